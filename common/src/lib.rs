@@ -1,0 +1,1 @@
+//! Quake file formats, geometry and BSP queries.

@@ -1,0 +1,1 @@
+//! Checks, compares, walks and exports Quake BSPs.

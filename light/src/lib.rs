@@ -1,0 +1,1 @@
+//! Bakes a Quake BSP's lightmaps.

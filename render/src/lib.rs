@@ -1,0 +1,1 @@
+//! Draws a Quake BSP in software, as the engine would.

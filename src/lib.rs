@@ -1,0 +1,1 @@
+//! The command lines of brushwork. The libraries are the `brushwork-*` packages.

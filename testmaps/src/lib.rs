@@ -1,0 +1,1 @@
+//! The maps and textures that brushwork is tested with.

@@ -1,0 +1,1 @@
+//! Computes a Quake BSP's potentially visible sets.
