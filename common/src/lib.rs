@@ -1,1 +1,17 @@
 //! Quake file formats, geometry and BSP queries.
+
+pub mod bsp;
+pub mod game;
+pub mod math;
+pub mod palette;
+
+mod diagnostic;
+mod entity;
+mod progress;
+mod texture;
+
+pub use bsp::Bsp;
+pub use diagnostic::{Diagnostic, Error, ErrorKind, Result, Severity};
+pub use entity::Entity;
+pub use progress::{Progress, Silent};
+pub use texture::Texture;
