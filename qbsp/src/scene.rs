@@ -1,0 +1,107 @@
+//! A map with everything resolved that is not geometry: the input of [`crate::compile`].
+
+use brushwork_common::bsp::Texinfo;
+use brushwork_common::game::Contents;
+use brushwork_common::math::{Bounds, Plane};
+use brushwork_common::{Diagnostic, Entity, Texture};
+use glam::DVec3;
+use std::path::PathBuf;
+
+/// A map with its classes, external maps and textures resolved.
+#[derive(Clone, Debug, Default)]
+pub struct Scene {
+    /// As they go into the BSP, `model` keys included. Worldspawn is first.
+    pub(crate) entities: Vec<Entity>,
+    /// The world, then `*1` and so on.
+    pub(crate) models: Vec<Model>,
+    /// Without repeats. Those that no face ends up with are dropped from the BSP.
+    pub(crate) surfaces: Vec<Surface>,
+    /// As they go into the BSP.
+    pub(crate) textures: Vec<Option<Texture>>,
+    /// The map, then the other maps that brushes come from.
+    pub(crate) maps: Vec<PathBuf>,
+    pub(crate) diagnostics: Vec<Diagnostic>,
+}
+
+/// The world or a brush entity.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Model {
+    /// An index into [`Scene::entities`].
+    pub entity: usize,
+    /// In the model's own space. Where coplanar sides overlap, the later brush wins.
+    pub brushes: Vec<Brush>,
+    /// Whether its bounds must hold it however it turns about its origin, as for `rotate_*`.
+    pub rotates: bool,
+}
+
+/// A closed convex solid with some volume.
+#[derive(Clone, Debug)]
+pub(crate) struct Brush {
+    pub sides: Vec<Side>,
+    /// Around its sides' windings.
+    pub bounds: Bounds,
+    /// `EMPTY` for a hint brush, and `CLIP` for one that only the clip hulls hold.
+    pub contents: Contents,
+    pub class: Class,
+    /// Whether its faces are also drawn from inside. The default for its contents is applied.
+    pub mirror_inside: bool,
+    /// Whether its faces vanish inside and against its own kind: false under `_noclipfaces`.
+    pub clips_own_kind: bool,
+    /// Bit `n` is set if hull `n` holds it.
+    pub hulls: u8,
+    /// An index into [`Scene::maps`].
+    pub map: u32,
+    /// The line of its opening brace.
+    pub line: u32,
+}
+
+/// How a brush takes part in the world.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Class {
+    /// Seals the map and blocks sight, if it is solid or sky.
+    #[default]
+    Structural,
+    /// `func_detail`
+    Detail,
+    /// `func_detail_wall`
+    Wall,
+    /// `func_detail_fence`
+    Fence,
+    /// `func_detail_illusionary`
+    Illusionary,
+    /// `func_illusionary_visblocker`
+    Visblocker,
+}
+
+/// One side of a brush.
+#[derive(Clone, Debug)]
+pub(crate) struct Side {
+    /// Facing out, as its three points give it: nothing is snapped yet.
+    pub plane: Plane,
+    /// Its corners, clockwise from outside.
+    pub winding: smallvec::SmallVec<[DVec3; 4]>,
+    /// An index into [`Scene::surfaces`].
+    pub surface: u32,
+}
+
+/// How a side looks.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Surface {
+    pub texinfo: Texinfo,
+    pub role: Role,
+    /// Whether large faces are cut to [`crate::Options::subdivide`].
+    pub subdivided: bool,
+}
+
+/// What becomes of a side.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Role {
+    /// It gives faces.
+    Drawn,
+    /// It bounds its brush's contents and gives no face.
+    Skip,
+    /// It splits the tree and gives no face.
+    Hint,
+    /// It only closes a hint brush.
+    HintSkip,
+}
