@@ -2,8 +2,10 @@
 
 pub mod bsp;
 pub mod game;
+pub mod lit;
 pub mod math;
 pub mod palette;
+pub mod side_files;
 
 mod diagnostic;
 mod entity;
