@@ -1,1 +1,39 @@
-//! The command lines of brushwork. The libraries are the `brushwork-*` packages.
+//! The programs `qbsp`, `vis`, `light` and `brushwork`: their command lines, files and terminal.
+//!
+//! This library only serves those four binaries. To compile or inspect maps from Rust, use
+//! `brushwork-qbsp`, `brushwork-vis`, `brushwork-light`, `brushwork-render` and `brushwork-inspect`.
+
+#![allow(dead_code)]
+
+mod commands;
+mod console;
+mod files;
+mod flags;
+mod light;
+mod machine;
+mod outputs;
+mod qbsp;
+mod stage;
+mod vis;
+
+use std::process::ExitCode;
+
+#[doc(hidden)]
+pub fn qbsp_main() -> ExitCode {
+    stage::main::<qbsp::Flags>()
+}
+
+#[doc(hidden)]
+pub fn vis_main() -> ExitCode {
+    stage::main::<vis::Flags>()
+}
+
+#[doc(hidden)]
+pub fn light_main() -> ExitCode {
+    stage::main::<light::Flags>()
+}
+
+#[doc(hidden)]
+pub fn brushwork_main() -> ExitCode {
+    commands::main()
+}

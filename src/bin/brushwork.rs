@@ -1,0 +1,5 @@
+//! The `brushwork` program.
+
+fn main() -> std::process::ExitCode {
+    brushwork::brushwork_main()
+}

@@ -1,0 +1,5 @@
+//! The `light` program.
+
+fn main() -> std::process::ExitCode {
+    brushwork::light_main()
+}

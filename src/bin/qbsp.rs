@@ -1,0 +1,5 @@
+//! The `qbsp` program.
+
+fn main() -> std::process::ExitCode {
+    brushwork::qbsp_main()
+}

@@ -1,0 +1,5 @@
+//! The `vis` program.
+
+fn main() -> std::process::ExitCode {
+    brushwork::vis_main()
+}

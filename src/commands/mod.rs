@@ -1,0 +1,58 @@
+//! The `brushwork` program and its subcommands.
+
+mod manual;
+
+use std::process::ExitCode;
+
+use brushwork_common::Result;
+use clap::Parser;
+
+use crate::console::{Console, Stream, Verbosity};
+use crate::machine::Machine;
+
+/// The exit status of an error. 1 is a finding: a leak, a difference, a broken rule.
+const ERROR: u8 = 2;
+
+/// Builds, inspects and draws Quake maps
+#[derive(Parser)]
+#[command(name = "brushwork", version, args_override_self = true)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten, next_help_heading = "Options of every command")]
+    machine: Machine,
+    /// Print details, each step's time and every repeat of a warning
+    #[arg(long, short, global = true)]
+    verbose: bool,
+    /// Print only results, warnings and errors
+    #[arg(long, short, global = true)]
+    quiet: bool,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    /// Write man pages, shell completions or the flag reference
+    Manual(manual::Flags),
+}
+
+impl Cli {
+    fn run(&self, console: &Console) -> Result<ExitCode> {
+        match &self.command {
+            Command::Manual(flags) => manual::run(flags, console),
+        }
+    }
+}
+
+pub(crate) fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let talk = !cli.quiet;
+    let verbosity =
+        Verbosity { details: cli.verbose, status: talk, statistics: talk, percent: talk, color: true };
+    // Standard output is kept for results, so that they can be piped.
+    let console = Console::new(verbosity, Stream::Errors);
+    let outcome = cli.machine.run(|| cli.run(&console));
+    outcome.and_then(|status| console.check_printed().map(|()| status)).unwrap_or_else(|error| {
+        console.error(&error);
+        ExitCode::from(ERROR)
+    })
+}

@@ -1,0 +1,123 @@
+//! Which files a command line means, and reading them.
+
+use std::ffi::OsString;
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use brushwork_common::{Bsp, Error, ErrorKind, Result};
+
+/// A BSP addresses its lumps with signed 32-bit offsets; nothing else that we read is larger.
+const LARGEST_FILE: u64 = i32::MAX as u64;
+
+/// The files of one map. `X`, `X.map` and `X.bsp` all name the same set.
+#[derive(Clone, Debug)]
+pub(crate) struct Files {
+    /// The source, which only qbsp reads.
+    pub(crate) map: PathBuf,
+    pub(crate) bsp: PathBuf,
+}
+
+impl Files {
+    /// The files for `qbsp SOURCE [DEST]`, or for `vis SOURCE` and `light SOURCE`.
+    pub(crate) fn resolve(source: &Path, destination: Option<&Path>) -> Self {
+        Self { map: find_map(source), bsp: named(destination.unwrap_or(source), "bsp") }
+    }
+
+    /// The file beside the BSP whose name ends in `suffix`, such as `.prt` or `-vis.log`.
+    pub(crate) fn beside(&self, suffix: &str) -> PathBuf {
+        appended(&self.bsp.with_extension(""), suffix)
+    }
+
+    /// Refuses a missing output folder before any time is spent on compiling.
+    pub(crate) fn check_output_folder(&self) -> Result<()> {
+        let folder = folder_of(&self.bsp);
+        if folder.is_dir() {
+            return Ok(());
+        }
+        Err(Error::new(ErrorKind::Io, "the output folder does not exist; create it first").in_file(folder))
+    }
+}
+
+/// Reads a whole file.
+pub(crate) fn read(path: &Path) -> Result<Vec<u8>> {
+    read_optional(path)?.ok_or_else(|| Error::new(ErrorKind::Io, "there is no such file").in_file(path))
+}
+
+/// Reads a whole file, if it exists.
+pub(crate) fn read_optional(path: &Path) -> Result<Option<Vec<u8>>> {
+    let failed = |error: io::Error| Error::io(path, &error);
+    let file = match File::open(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
+        opened => opened.map_err(failed)?,
+    };
+    let size = file.metadata().map_err(failed)?.len();
+    if size > LARGEST_FILE {
+        return Err(Error::limit("the file is larger than 2 GiB, the most that is read").in_file(path));
+    }
+    let mut bytes = Vec::with_capacity(size as usize);
+    file.take(LARGEST_FILE).read_to_end(&mut bytes).map_err(failed)?;
+    Ok(Some(bytes))
+}
+
+pub(crate) fn read_bsp(path: &Path) -> Result<Bsp> {
+    Bsp::read(&read(path)?).map_err(|error| error.in_file(path))
+}
+
+/// The folder that holds `path`; never the empty path.
+pub(crate) fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+pub(crate) fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension))
+}
+
+fn find_map(source: &Path) -> PathBuf {
+    let map = named(source, "map");
+    if map.exists() {
+        return map;
+    }
+    // A source that is not called `.map` is still read, so that the error says what kind of file it is.
+    let mut others = [map.with_extension("MAP"), source.to_owned()].into_iter();
+    others.find(|other| fs::metadata(other).is_ok_and(|found| found.is_file())).unwrap_or(map)
+}
+
+/// `path` with the given extension. A dot in a bare name, as in `castle.v2`, is part of the name.
+fn named(path: &Path, extension: &str) -> PathBuf {
+    if has_extension(path, extension) {
+        path.to_owned()
+    } else if ["map", "bsp", "prt"].iter().any(|known| has_extension(path, known)) {
+        path.with_extension(extension)
+    } else {
+        appended(path, &format!(".{extension}"))
+    }
+}
+
+fn appended(path: &Path, suffix: &str) -> PathBuf {
+    let mut name = OsString::from(path);
+    name.push(suffix);
+    name.into()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_spelling_names_the_same_files() {
+        for source in ["src/castle.v2", "src/castle.v2.map", "src/castle.v2.bsp"] {
+            let files = Files::resolve(source.as_ref(), None);
+            assert_eq!(files.map, Path::new("src/castle.v2.map"));
+            assert_eq!(files.bsp, Path::new("src/castle.v2.bsp"));
+            assert_eq!(files.beside("-vis.log"), Path::new("src/castle.v2-vis.log"));
+        }
+    }
+
+    #[test]
+    fn the_destination_names_the_outputs() {
+        let files = Files::resolve("src/X.MAP".as_ref(), Some("out/Y".as_ref()));
+        assert_eq!(files.map, Path::new("src/X.MAP"));
+        assert_eq!(files.beside(".prt"), Path::new("out/Y.prt"));
+    }
+}

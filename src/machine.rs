@@ -1,0 +1,83 @@
+//! How much of the machine a run may use. None of it changes the output.
+
+use brushwork_common::{Error, Result};
+use fearless_simd::Level;
+
+/// Tree walks recurse as deep as the tree. Only the pages that are touched cost memory.
+const STACK_BYTES: usize = if cfg!(target_pointer_width = "64") { 256 << 20 } else { 16 << 20 };
+const MOST_THREADS: usize = 1024;
+
+#[derive(clap::Args, Clone, Debug, Default)]
+#[command(about = None, long_about = None)]
+pub(crate) struct Machine {
+    /// Use this many threads; 0, the default, is one per core
+    #[arg(long, value_name = "N", global = true)]
+    threads: Option<usize>,
+    /// Give way to other programs
+    #[arg(long, global = true)]
+    lowpriority: bool,
+    /// Use no wider vector instructions than these
+    #[arg(long, value_name = "LEVEL", global = true, ignore_case = true)]
+    simd: Option<Simd>,
+}
+
+#[derive(clap::ValueEnum, Clone, Copy, Debug)]
+enum Simd {
+    Sse2,
+    #[value(name = "sse4.2")]
+    Sse42,
+    Avx2,
+    Avx512,
+}
+
+impl Machine {
+    /// Runs `work` inside a pool of threads with large stacks.
+    pub(crate) fn run<T: Send>(&self, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+        if self.lowpriority {
+            lower_priority();
+        }
+        let pool = rayon::ThreadPoolBuilder::new()
+            .num_threads(self.threads.unwrap_or(0).min(MOST_THREADS))
+            .stack_size(STACK_BYTES)
+            .build()
+            .map_err(|error| Error::limit(format!("cannot start the threads ({error}); try -threads 1")))?;
+        // The process is about to end: waking the threads to stop them would only delay that.
+        std::mem::ManuallyDrop::new(pool).install(work)
+    }
+
+    /// The processor's best level, held to `-simd`.
+    pub(crate) fn simd_level(&self) -> Level {
+        let best = Level::new();
+        let held = match self.simd {
+            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+            Some(Simd::Sse2) => best.as_sse2().map(Level::Sse2),
+            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+            Some(Simd::Sse42) => best.as_sse4_2().map(Level::Sse4_2),
+            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+            Some(Simd::Avx2) => best.as_avx2().map(Level::Avx2),
+            _ => None,
+        };
+        held.unwrap_or(best)
+    }
+}
+
+/// Threads started afterwards inherit the priority. Failure only means that the run stays eager.
+#[allow(unsafe_code)]
+fn lower_priority() {
+    #[cfg(unix)]
+    // SAFETY: `nice` takes and returns plain integers.
+    unsafe {
+        libc::nice(10);
+    }
+    #[cfg(windows)]
+    {
+        const BELOW_NORMAL_PRIORITY_CLASS: u32 = 0x4000;
+        #[link(name = "kernel32")]
+        unsafe extern "system" {
+            safe fn GetCurrentProcess() -> *mut std::ffi::c_void;
+            fn SetPriorityClass(process: *mut std::ffi::c_void, class: u32) -> i32;
+        }
+        // SAFETY: the current process's handle is always valid.
+        unsafe { SetPriorityClass(GetCurrentProcess(), BELOW_NORMAL_PRIORITY_CLASS) };
+    }
+}

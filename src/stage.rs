@@ -1,0 +1,123 @@
+//! What `qbsp`, `vis` and `light` have in common: from the command line to the exit status.
+
+use std::ffi::OsString;
+use std::fs::OpenOptions;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::time::Instant;
+
+use brushwork_common::{Diagnostic, Error, Result};
+use clap::{Arg, ArgMatches, Args, Command, FromArgMatches, value_parser};
+
+use crate::console::{Console, Stream, Verbosity};
+use crate::files::Files;
+use crate::flags::{self, Foreign, Request, SHARED_FOREIGN, Shared, help};
+
+pub(crate) const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+/// One of the three compilers, implemented on the struct of its own flags.
+pub(crate) trait Stage: Args + FromArgMatches + Sync {
+    const NAME: &'static str;
+    /// The first line of `-help`.
+    const ABOUT: &'static str;
+    /// What the log's name ends in, such as `-vis.log`.
+    const LOG_SUFFIX: &'static str;
+    /// Whether it is called as `SOURCE [DEST]`.
+    const TAKES_DESTINATION: bool = false;
+    const FOREIGN: &'static [Foreign];
+
+    /// Reads the inputs, does the work inside the thread pool, and commits the outputs.
+    /// An error is printed and exits with 1.
+    fn run(&self, files: &Files, shared: &Shared, console: &Console) -> Result<ExitCode>;
+}
+
+/// The whole program.
+pub(crate) fn main<S: Stage>() -> ExitCode {
+    let started = Instant::now();
+    let plain = Console::new(Verbosity::default(), Stream::Output);
+    let words: Vec<OsString> = std::env::args_os().skip(1).collect();
+    let help = || help::text(&command::<S>(), &foreign::<S>());
+    if words.is_empty() {
+        plain.print(help());
+        return ExitCode::FAILURE;
+    }
+    let outcome = flags::parse(command::<S>(), &foreign::<S>(), words).and_then(|request| match request {
+        Request::Run { matches, notes } => run::<S>(&matches, &notes, started),
+        Request::Help => Ok(print_and_succeed(&plain, &help())),
+        Request::Version => Ok(print_and_succeed(&plain, &format!("{} (brushwork) {VERSION}", S::NAME))),
+    });
+    outcome.unwrap_or_else(|error| {
+        plain.error(&error);
+        ExitCode::FAILURE
+    })
+}
+
+/// The program's flags and files.
+pub(crate) fn command<S: Stage>() -> Command {
+    let file = |name: &'static str, help: &'static str| {
+        Arg::new(name).help(help).help_heading(None).value_parser(value_parser!(PathBuf))
+    };
+    let command = flags_only::<S>().arg(file("SOURCE", "The map, as X, X.map or X.bsp").required(true));
+    match S::TAKES_DESTINATION {
+        true => command.arg(file("DEST", "The BSP to write; by default, X.bsp beside the map")),
+        false => command,
+    }
+}
+
+/// The program's flags without its files.
+pub(crate) fn flags_only<S: Stage>() -> Command {
+    let command = Shared::augment_args(S::augment_args(Command::new(S::NAME)));
+    flags::id_style(command).about(S::ABOUT).long_about(None).version(VERSION)
+}
+
+pub(crate) fn foreign<S: Stage>() -> [&'static [Foreign]; 2] {
+    [S::FOREIGN, SHARED_FOREIGN]
+}
+
+pub(crate) fn from_matches<T: FromArgMatches>(matches: &ArgMatches) -> Result<T> {
+    T::from_arg_matches(matches).map_err(|error| Error::malformed(error.to_string()))
+}
+
+fn run<S: Stage>(matches: &ArgMatches, notes: &[String], started: Instant) -> Result<ExitCode> {
+    let (stage, shared): (S, Shared) = (from_matches(matches)?, from_matches(matches)?);
+    let file = |name| matches.try_get_one::<PathBuf>(name).ok().flatten().map(PathBuf::as_path);
+    let files = Files::resolve(file("SOURCE").expect("clap requires it"), file("DEST"));
+
+    let console = Console::new(shared.verbosity(), Stream::Output);
+    console.status(format_args!("---- {} / brushwork {VERSION} ----", S::NAME));
+    notes.iter().for_each(|note| console.flag_note(note));
+    let outcome = shared.machine.run(|| {
+        if S::TAKES_DESTINATION && files.map.exists() {
+            files.check_output_folder()?;
+        }
+        stage.run(&files, &shared, &console)
+    });
+    match &outcome {
+        Ok(_) => console.status(format_args!("{:.3} seconds elapsed", started.elapsed().as_secs_f64())),
+        Err(error) => console.error(error),
+    }
+
+    // A mistyped name leaves no log behind.
+    if shared.log != Some(false) && (files.bsp.exists() || files.map.exists()) {
+        let path = shared.logfile.clone().unwrap_or_else(|| files.beside(S::LOG_SUFFIX));
+        if let Err(error) = write_log(&path, &console.take_log(), shared.logappend)
+            && outcome.is_ok()
+        {
+            let warning = Diagnostic::warning("log", format!("cannot write the log: {error}"));
+            console.diagnostics(&[warning.in_file(path)]);
+        }
+    }
+    Ok(outcome.unwrap_or(ExitCode::FAILURE))
+}
+
+/// The log is written in place, because `-logfile` may name a device or a file that is being followed.
+fn write_log(path: &Path, log: &str, append: bool) -> std::io::Result<()> {
+    let mut file = OpenOptions::new().create(true).write(true).append(append).truncate(!append).open(path)?;
+    file.write_all(log.as_bytes())
+}
+
+fn print_and_succeed(console: &Console, text: &str) -> ExitCode {
+    console.print(text);
+    ExitCode::SUCCESS
+}
