@@ -1,6 +1,8 @@
 //! The `brushwork` program and its subcommands.
 
+mod inspecting;
 mod manual;
+mod render;
 
 use std::process::ExitCode;
 
@@ -31,6 +33,8 @@ struct Cli {
 
 #[derive(clap::Subcommand)]
 enum Command {
+    /// Draw a BSP as an engine would, or show its leafs, hulls or load
+    Render(render::Flags),
     /// Write man pages, shell completions or the flag reference
     Manual(manual::Flags),
 }
@@ -38,6 +42,7 @@ enum Command {
 impl Cli {
     fn run(&self, console: &Console) -> Result<ExitCode> {
         match &self.command {
+            Command::Render(flags) => render::run(flags, console),
             Command::Manual(flags) => manual::run(flags, console),
         }
     }

@@ -38,6 +38,16 @@ impl Bsp {
         if row.len() > length { Err(fault("its end")) } else { Ok(row) }
     }
 
+    /// How many faces the leafs in a leaf's PVS mark. A damaged row counts as one that sees everything.
+    pub fn faces_in_pvs(&self, leaf: usize) -> usize {
+        let row = self.pvs_row(leaf).ok();
+        let seen = (1..=self.models[0].visleafs as usize)
+            .filter(|&leaf| row.as_ref().is_none_or(|row| Self::row_sees(row, leaf)));
+        let mut counted = vec![false; self.faces.len()];
+        let marks = seen.flat_map(|leaf| &self.marksurfaces[self.leafs[leaf].marksurfaces.range()]);
+        marks.filter(|&&face| !std::mem::replace(&mut counted[face as usize], true)).count()
+    }
+
     /// Whether an expanded row holds a leaf.
     #[inline]
     pub fn row_sees(row: &[u8], leaf: usize) -> bool {

@@ -1,0 +1,106 @@
+//! Where a picture is taken from.
+
+use brushwork_common::game::{Contents, EYE_HEIGHT};
+use brushwork_common::math::Bounds;
+use brushwork_common::{Bsp, Entity};
+use glam::DVec3;
+
+/// The classes that give a view, in order of preference.
+const VIEW_CLASSES: [&str; 6] = [
+    "info_player_start",
+    "info_player_deathmatch",
+    "info_player_coop",
+    "info_player_start2",
+    "testplayerstart",
+    "info_intermission",
+];
+
+/// An eye and the way that it looks.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Camera {
+    /// The eye.
+    pub position: DVec3,
+    /// Degrees below the horizon, as in Quake.
+    pub pitch: f64,
+    /// Degrees from the x axis toward the y axis.
+    pub yaw: f64,
+    /// Degrees across the picture.
+    pub fov: f64,
+    /// In a plan, the height above which nothing is drawn.
+    pub(crate) cut: Option<f64>,
+}
+
+impl Camera {
+    /// A camera with Quake's field of view of 90 degrees.
+    pub fn new(position: DVec3, pitch: f64, yaw: f64) -> Self {
+        Self { position, pitch, yaw, fov: 90.0, cut: None }
+    }
+
+    /// A camera that has a point in the middle of its picture.
+    pub fn looking_at(position: DVec3, target: DVec3) -> Self {
+        let way = target - position;
+        let pitch = libm::atan2(-way.z, way.truncate().length());
+        Self::new(position, pitch.to_degrees(), libm::atan2(way.y, way.x).to_degrees())
+    }
+
+    /// A view from straight above, north up, of all that lies below the top of `bounds`.
+    /// `aspect` is the picture's width over its height.
+    pub fn plan(bounds: &Bounds, aspect: f64) -> Self {
+        let half_width = 0.52 * bounds.size().x.max(bounds.size().y * aspect).max(1.0);
+        // From this far, rays are parallel to within a pixel.
+        let distance = 512.0 * half_width;
+        Self {
+            fov: 2.0 * libm::atan2(half_width, distance).to_degrees(),
+            cut: Some(bounds.max.z),
+            ..Self::new(bounds.centre().with_z(bounds.max.z + distance), 90.0, 90.0)
+        }
+    }
+
+    pub(crate) fn is_plan(&self) -> bool {
+        self.cut.is_some()
+    }
+}
+
+/// A view that a map itself offers.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Viewpoint {
+    /// The class of the entity that gives it, or `room` if none does.
+    pub class: &'static str,
+    /// The view.
+    pub camera: Camera,
+}
+
+pub(crate) fn viewpoints(bsp: &Bsp, entities: &[Entity]) -> Vec<Viewpoint> {
+    let of_class = |class: &'static str| {
+        let members = entities.iter().filter(move |entity| entity.classname() == class);
+        members.map(move |entity| Viewpoint { class, camera: camera_of(entity) })
+    };
+    let mut views: Vec<_> = VIEW_CLASSES.into_iter().flat_map(of_class).collect();
+    if views.is_empty() {
+        views.push(Viewpoint { class: "room", camera: Camera::new(largest_room(bsp), 0.0, 0.0) });
+    }
+    views
+}
+
+fn camera_of(entity: &Entity) -> Camera {
+    let origin = entity.vector("origin").unwrap_or_default();
+    let facing = DVec3::new(0.0, entity.number("angle").unwrap_or(0.0), 0.0);
+    let (eye, key) = if entity.classname() == "info_intermission" {
+        (origin, "mangle")
+    } else {
+        (origin + DVec3::Z * EYE_HEIGHT, "angles")
+    };
+    let angles = entity.vector(key).unwrap_or(facing);
+    Camera::new(eye, angles.x, angles.y)
+}
+
+fn largest_room(bsp: &Bsp) -> DVec3 {
+    let world = &bsp.models[0];
+    let rooms = bsp.leafs[1..=world.visleafs as usize].iter().map(|leaf| leaf.bounds);
+    let rooms = rooms.filter(|room| bsp.contents_at(0, 0, room.centre()) == Contents::EMPTY);
+    let rooms = rooms.filter(|room| world.bounds.contains(room.centre()));
+    let volume = |room: &Bounds| room.size().element_product();
+    let outside = world.bounds.centre() - DVec3::X * world.bounds.size().length();
+    rooms.max_by(|a, b| volume(a).total_cmp(&volume(b))).map_or(outside, |room| room.centre())
+}

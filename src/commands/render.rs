@@ -1,0 +1,213 @@
+//! `brushwork render`: a picture of a BSP.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use brushwork_common::{Bsp, Error, Result};
+use brushwork_render::{Camera, MAX_SIDE, Mode, Options, Renderer, Viewpoint, contact_sheet};
+use glam::DVec3;
+use serde_json::json;
+
+use super::inspecting::{self, amount, number};
+use crate::console::Console;
+use crate::files;
+use crate::outputs::Outputs;
+
+/// Fewer bare pixels than this are the sparkle of a T-junction, not a hole.
+const LEAST_HOLE: usize = 16;
+
+/// A contact sheet stops at this many pixels.
+const SHEET_PIXELS: usize = 64 << 20;
+
+#[derive(clap::Args)]
+#[command(allow_negative_numbers = true, group(clap::ArgGroup::new("camera")))]
+pub(crate) struct Flags {
+    /// The map to draw
+    bsp: PathBuf,
+    /// The PNG file to write [default: beside the BSP]
+    #[arg(long, short, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// The size of the picture, or of each one on a sheet
+    #[arg(long, value_name = "WIDTHxHEIGHT", default_value = "640x480", value_parser = size)]
+    size: (u32, u32),
+    /// Print the views and their counts as JSON
+    #[arg(long)]
+    json: bool,
+
+    /// Look from the Nth player start [default: 1]
+    #[arg(long, value_name = "N", group = "camera", help_heading = "View")]
+    start: Option<usize>,
+    /// Look from the Nth intermission camera
+    #[arg(long, value_name = "N", group = "camera", help_heading = "View")]
+    intermission: Option<usize>,
+    /// Look from an eye position; a positive pitch looks down
+    #[arg(long, num_args = 5, value_names = ["X", "Y", "Z", "PITCH", "YAW"], value_parser = number)]
+    #[arg(action = clap::ArgAction::Set, group = "camera", help_heading = "View")]
+    view: Option<Vec<f64>>,
+    /// Put every start and intermission camera on a contact sheet
+    #[arg(long, group = "camera", help_heading = "View")]
+    sheet: bool,
+    /// Look down on the whole map
+    #[arg(long, group = "camera", help_heading = "View")]
+    plan: bool,
+    /// Leave all above this height out of the plan
+    #[arg(long, value_name = "Z", requires = "plan", value_parser = number, help_heading = "View")]
+    cut: Option<f64>,
+    /// The field of view, in degrees across
+    #[arg(long, value_name = "DEGREES", default_value = "90", value_parser = fov, help_heading = "View")]
+    fov: f64,
+
+    /// What to show
+    #[arg(long, value_enum, default_value = "textured", help_heading = "Picture")]
+    mode: Show,
+    /// The hull that `--mode hull` shows: 0 for a point, 1 for the player, 2 for a large monster
+    #[arg(long, value_name = "N", default_value = "1", value_parser = 0..=2, help_heading = "Picture")]
+    hull: i64,
+    /// Animate lights, textures, sky and liquids to this time [default: still, with every light on]
+    #[arg(long, value_name = "SECONDS", value_parser = amount, help_heading = "Picture")]
+    time: Option<f64>,
+    /// The engine's gamma setting; 0.7 lifts a dark map
+    #[arg(long, value_name = "G", default_value = "1", value_parser = amount, help_heading = "Picture")]
+    gamma: f64,
+    /// Use the 256 colours and grey light of the original engine
+    #[arg(long, help_heading = "Picture")]
+    palette: bool,
+    /// Draw point entities as boxes
+    #[arg(long, help_heading = "Picture")]
+    markers: bool,
+    /// Do not cull by the PVS
+    #[arg(long, help_heading = "Picture")]
+    no_pvs: bool,
+    /// Leave out doors, lifts and other brush entities
+    #[arg(long, help_heading = "Picture")]
+    no_brush_entities: bool,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Show {
+    /// Textures under their light
+    Textured,
+    /// The light alone
+    Lightmap,
+    /// The edges of all faces drawn, dim where they are hidden
+    Wireframe,
+    /// A colour for each leaf
+    Leafs,
+    /// What a moving box collides with
+    Hull,
+    /// A heat map of the faces drawn from each place
+    Heat,
+    /// A heat map of the faces drawn over each pixel
+    Overdraw,
+}
+
+pub(crate) fn run(flags: &Flags, console: &Console) -> Result<ExitCode> {
+    let path = inspecting::bsp_path(&flags.bsp);
+    let output = flags.output.clone().unwrap_or_else(|| path.with_extension("png"));
+    if !files::has_extension(&output, "png") {
+        return Err(Error::malformed("pictures are PNG files; end the name in .png").in_file(output));
+    }
+    let bsp = files::read_bsp(&path)?;
+    let colour = inspecting::read_colour(&bsp, &path, console)?;
+    let mut renderer = Renderer::new(&bsp, colour.as_deref()).map_err(|error| error.in_file(&path))?;
+    let cameras =
+        flags.cameras(&bsp, renderer.viewpoints(), console).map_err(|error| error.in_file(&path))?;
+
+    let (mut pictures, mut views, mut whole) = (vec![], vec![], true);
+    for (name, camera) in cameras {
+        let mut frame = renderer.render(&camera, &flags.options());
+        let (faces, void) = (frame.faces_drawn(), frame.void_pixels());
+        let Camera { position: DVec3 { x, y, z }, pitch, yaw, .. } = camera;
+        let place = format!("--view {x} {y} {z} {pitch} {yaw}");
+        if void >= LEAST_HOLE {
+            console.alert(format_args!("{void} pixels show the void, in magenta ({place})"));
+            whole = false;
+        }
+        if flags.sheet {
+            frame.draw_caption(&format!("{name}\n{place}"));
+        }
+        pictures.push(frame.into_image());
+        views.push(json!({
+            "name": name, "position": [x, y, z], "pitch": pitch, "yaw": yaw,
+            "faces_drawn": faces, "void_pixels": void,
+        }));
+    }
+    let picture = contact_sheet(&pictures);
+    Outputs::write_one(&output, &inspecting::png(&picture))?;
+    if flags.json {
+        let (output, (width, height)) = (output.to_string_lossy(), picture.dimensions());
+        let report =
+            json!({ "ok": whole, "output": output, "width": width, "height": height, "views": views });
+        inspecting::print_json(console, &report);
+    } else {
+        console.status(format_args!("Wrote {}", output.display()));
+    }
+    Ok(inspecting::verdict(whole))
+}
+
+impl Flags {
+    fn options(&self) -> Options {
+        let mut options = Options::default();
+        (options.width, options.height) = self.size;
+        options.mode = match self.mode {
+            Show::Textured => Mode::Textured,
+            Show::Lightmap => Mode::Lightmap,
+            Show::Wireframe => Mode::Wireframe,
+            Show::Leafs => Mode::Leafs,
+            Show::Hull => Mode::Hull(self.hull as usize),
+            Show::Heat => Mode::Heat,
+            Show::Overdraw => Mode::Overdraw,
+        };
+        options.time = self.time;
+        options.gamma = self.gamma;
+        options.palette = self.palette;
+        options.markers = self.markers;
+        options.pvs = !self.no_pvs;
+        options.brush_entities = !self.no_brush_entities;
+        options
+    }
+
+    /// The views that were asked for, with their names.
+    fn cameras(&self, bsp: &Bsp, offered: Vec<Viewpoint>, console: &Console) -> Result<Vec<(&str, Camera)>> {
+        let (width, height) = self.size;
+        if self.plan {
+            let mut bounds = bsp.models[0].bounds.grown(2.0);
+            bounds.max.z = self.cut.unwrap_or(bounds.max.z);
+            return Ok(vec![("plan", Camera::plan(&bounds, f64::from(width) / f64::from(height)))]);
+        }
+        let mut cameras: Vec<_> = offered.into_iter().map(|view| (view.class, view.camera)).collect();
+        if let Some(&[x, y, z, pitch, yaw]) = self.view.as_deref() {
+            cameras = vec![("view", Camera::new(DVec3::new(x, y, z), pitch, yaw))];
+        } else if let Some(number) = self.intermission {
+            cameras.retain(|(class, _)| *class == "info_intermission");
+            cameras = vec![nth(&cameras, number, "intermission camera")?];
+        } else if let Some(number) = self.start {
+            cameras.retain(|(class, _)| class.contains("player"));
+            cameras = vec![nth(&cameras, number, "player start")?];
+        }
+        let most = if self.sheet { SHEET_PIXELS / (width * height) as usize } else { 1 };
+        if self.sheet && cameras.len() > most {
+            console
+                .alert(format_args!("At this --size the sheet holds {most} of the {} views", cameras.len()));
+        }
+        cameras.truncate(most);
+        cameras.iter_mut().for_each(|(_, camera)| camera.fov = self.fov);
+        Ok(cameras)
+    }
+}
+
+fn nth<T: Copy>(views: &[T], number: usize, what: &str) -> Result<T> {
+    let missing = || Error::malformed(format!("there is no {what} {number}; the map has {}", views.len()));
+    number.checked_sub(1).and_then(|index| views.get(index).copied()).ok_or_else(missing)
+}
+
+fn size(text: &str) -> Result<(u32, u32), String> {
+    let side = |side: &str| side.parse().ok().filter(|side| (1..=MAX_SIDE).contains(side));
+    let sides = text.split_once(['x', 'X']).and_then(|(width, height)| side(width).zip(side(height)));
+    sides.ok_or_else(|| format!("give a size such as 1280x720, with sides of at most {MAX_SIDE}"))
+}
+
+fn fov(text: &str) -> Result<f64, String> {
+    let degrees = text.parse().ok().filter(|degrees| (1.0..=179.0).contains(degrees));
+    degrees.ok_or_else(|| "give 1 to 179 degrees".into())
+}
