@@ -5,12 +5,15 @@ pub mod game;
 pub mod lit;
 pub mod math;
 pub mod palette;
+pub mod prt;
+pub mod pts;
 pub mod side_files;
 
 mod diagnostic;
 mod entity;
 mod progress;
 mod texture;
+mod words;
 
 pub use bsp::Bsp;
 pub use diagnostic::{Diagnostic, Error, ErrorKind, Result, Severity};
