@@ -64,6 +64,13 @@ pub(crate) fn read_bsp(path: &Path) -> Result<Bsp> {
     Bsp::read(&read(path)?).map_err(|error| error.in_file(path))
 }
 
+/// Creates a folder and those above it.
+pub(crate) fn create_folder(folder: &Path) -> Result<()> {
+    let failed =
+        |error| Error::new(ErrorKind::Io, format!("cannot create the folder: {error}")).in_file(folder);
+    fs::create_dir_all(folder).map_err(failed)
+}
+
 /// The folder that holds `path`; never the empty path.
 pub(crate) fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))

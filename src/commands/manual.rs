@@ -1,15 +1,28 @@
 //! `brushwork manual`: documents made from the flags' declarations.
 
 use std::fmt::Write;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use brushwork_common::Result;
-use clap::CommandFactory;
+use brushwork_common::{Error, Result};
+use clap::{Arg, Command, CommandFactory, ValueEnum};
+use clap_complete::{Generator, Shell};
 
+use super::Cli;
 use crate::console::Console;
 use crate::flags::help::{self, Group};
+use crate::flags::{SHARED_FOREIGN, Shared};
+use crate::outputs::Outputs;
 use crate::stage::{self, Stage};
-use crate::{light, qbsp, vis};
+use crate::{files, flags, light, qbsp, vis};
+
+const REFERENCE_HEAD: &str = "# Flags
+
+`brushwork manual reference` prints this page from the flags' declarations.
+
+The flags of `qbsp`, `vis` and `light` take one dash or two, and may be repeated: the last value wins.
+A switch may be followed by `0` or `1`. The keys that light reads are in [lighting.md](lighting.md).
+";
 
 #[derive(clap::Args)]
 pub(crate) struct Flags {
@@ -19,33 +32,124 @@ pub(crate) struct Flags {
 
 #[derive(clap::Subcommand)]
 enum Document {
+    /// Write a man page for each program and subcommand
+    Pages {
+        /// The folder to write them in, such as ~/.local/share/man/man1
+        folder: PathBuf,
+    },
+    /// Write each program's shell completions
+    Completions {
+        /// The folder to write them in
+        folder: PathBuf,
+        /// Write them for this shell alone
+        #[arg(long)]
+        shell: Option<Shell>,
+    },
     /// Print the reference of every flag, as Markdown
     Reference,
 }
 
 pub(crate) fn run(flags: &Flags, console: &Console) -> Result<ExitCode> {
-    match flags.document {
+    match &flags.document {
+        Document::Pages { folder } => write_pages(folder)?,
+        Document::Completions { folder, shell } => {
+            write_completions(folder, shell.as_ref().map_or(Shell::value_variants(), std::slice::from_ref))?;
+        }
         Document::Reference => console.print_bytes(reference().as_bytes()),
     }
     Ok(ExitCode::SUCCESS)
 }
 
+/// The four programs, in the form that clap's generators describe truly.
+fn programs() -> [Command; 4] {
+    fn stage<S: Stage>() -> Command {
+        let note = "Flags take one dash or two. A switch may be followed by 0 or 1. \
+                    -help also lists the flags of ericw-tools that are accepted with a note, or refused.";
+        flags::spelled_out(stage::command::<S>()).after_help(note)
+    }
+    [stage::<qbsp::Flags>(), stage::<vis::Flags>(), stage::<light::Flags>(), Cli::command()].map(
+        |mut program| {
+            program = program.disable_help_subcommand(true);
+            program.set_bin_name(program.get_name().to_owned());
+            program.build();
+            program
+        },
+    )
+}
+
+/// `command`, then all the subcommands below it.
+fn family(command: &Command) -> Vec<&Command> {
+    std::iter::once(command).chain(command.get_subcommands().flat_map(family)).collect()
+}
+
+fn write_pages(folder: &Path) -> Result<()> {
+    files::create_folder(folder)?;
+    let mut outputs = Outputs::default();
+    for command in programs().iter().flat_map(family) {
+        let page = clap_mangen::Man::new(command.clone()).source(format!("brushwork {}", stage::VERSION));
+        let (path, mut text) = (folder.join(page.get_filename()), vec![]);
+        page.render(&mut text).map_err(|error| Error::io(&path, &error))?;
+        outputs.write(path, text)?;
+    }
+    outputs.commit()
+}
+
+fn write_completions(folder: &Path, shells: &[Shell]) -> Result<()> {
+    files::create_folder(folder)?;
+    let mut outputs = Outputs::default();
+    for program in programs() {
+        for shell in shells {
+            let mut script = vec![];
+            shell.generate(&program, &mut script);
+            outputs.write(folder.join(shell.file_name(program.get_name())), script)?;
+        }
+    }
+    outputs.commit()
+}
+
 fn reference() -> String {
-    let mut page = String::from("# Flags\n");
+    let mut page = format!("{REFERENCE_HEAD}\n## Shared by qbsp, vis and light\n");
+    let shared = flags::id_style(<Shared as clap::Args>::augment_args(Command::new("shared")));
+    push_groups(&mut page, help::groups(&shared, &[SHARED_FOREIGN]));
     push_stage::<qbsp::Flags>(&mut page);
     push_stage::<vis::Flags>(&mut page);
     push_stage::<light::Flags>(&mut page);
-    _ = super::Cli::command();
+    let [.., brushwork] = programs();
+    for command in family(&brushwork) {
+        push_command(&mut page, command, command.get_name() == brushwork.get_name());
+    }
     page
 }
 
 fn push_stage<S: Stage>(page: &mut String) {
-    let command = stage::command::<S>();
-    _ = write!(page, "\n## {}\n\n{}.\n\n    {}\n", S::NAME, S::ABOUT, help::usage(&command));
-    for Group { heading, rows } in help::groups(&command, &[S::FOREIGN]) {
-        _ = write!(page, "\n| {heading} | |\n|---|---|\n");
+    _ = write!(page, "\n## {}\n\n{}.\n\n    {}\n", S::NAME, S::ABOUT, help::usage(&stage::command::<S>()));
+    let own = flags::id_style(S::augment_args(Command::new(S::NAME)));
+    push_groups(page, help::groups(&own, &[S::FOREIGN]));
+}
+
+fn push_command(page: &mut String, command: &Command, with_global: bool) {
+    let name = command.get_bin_name().unwrap_or_default();
+    let about = command.get_about().map(ToString::to_string).unwrap_or_default();
+    let usage = command.clone().render_usage().to_string();
+    _ = write!(page, "\n## {name}\n\n{about}.\n\n    {}\n", usage.trim_start_matches("Usage: "));
+    let shown = |arg: &&Arg| {
+        !arg.is_hide_set()
+            && (with_global || !arg.is_global_set())
+            && !matches!(arg.get_long(), Some("help" | "version"))
+    };
+    let row = |arg: &Arg| {
+        let short = arg.get_short().map(|short| format!("-{short}, ")).filter(|_| arg.get_long().is_some());
+        (format!("{}{arg}", short.unwrap_or_default()), help::meaning(arg))
+    };
+    let rows: Vec<_> = command.get_arguments().filter(shown).map(row).collect();
+    push_groups(page, (!rows.is_empty()).then(|| Group { heading: "Argument".to_owned(), rows }));
+}
+
+fn push_groups(page: &mut String, groups: impl IntoIterator<Item = Group>) {
+    for Group { heading, rows } in groups {
+        _ = write!(page, "\n| {heading} | Meaning |\n|---|---|\n");
         for (spelling, meaning) in rows {
-            _ = writeln!(page, "| `{spelling}` | {meaning} |");
+            _ = writeln!(page, "| `{}` | {} |", spelling.replace('|', "\\|"), meaning.replace('|', "\\|"));
         }
     }
 }

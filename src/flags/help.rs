@@ -76,7 +76,8 @@ fn spelling(arg: &Arg) -> String {
     }
 }
 
-fn meaning(arg: &Arg) -> String {
+/// A flag's help, with its choices and default.
+pub(crate) fn meaning(arg: &Arg) -> String {
     let mut text = arg.get_help().map(ToString::to_string).unwrap_or_default();
     if matches!(Shape::of(arg), Shape::Values(_)) {
         let choices: Vec<_> =

@@ -70,6 +70,24 @@ pub(crate) fn id_style(command: Command) -> Command {
         })
 }
 
+/// Turns each switch into the two plain flags that users see, for man pages and completions.
+pub(crate) fn spelled_out(command: Command) -> Command {
+    let plain = |name: String, like: &Arg| {
+        let heading = like.get_help_heading().unwrap_or("Flags").to_owned();
+        Arg::new(name.clone()).long(name).action(ArgAction::SetTrue).help_heading(heading)
+    };
+    let args = command.get_arguments().flat_map(|arg| match (Shape::of(arg), arg.get_long()) {
+        (Shape::Switch, Some(long)) => vec![
+            plain(long.to_owned(), arg).help(help::meaning(arg)),
+            plain(format!("no{long}"), arg).help(format!("Turn off --{long}")),
+        ],
+        _ => vec![arg.clone()],
+    });
+    Command::new(command.get_name().to_owned())
+        .about(command.get_about().cloned().unwrap_or_default())
+        .args(args)
+}
+
 /// What may follow a flag.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Shape {
