@@ -1,0 +1,59 @@
+//! Whether a portal file and a BSP come from the same run of qbsp.
+
+use brushwork_common::bsp::Child;
+use brushwork_common::math::centre;
+use brushwork_common::prt::{Portal, Portals};
+use brushwork_common::{Bsp, Diagnostic, Error, Result};
+use rayon::prelude::*;
+use smallvec::{SmallVec, smallvec};
+
+/// How near to a portal's middle its two clusters must come.
+const NEAR: f64 = 0.5;
+/// Compilers leave the odd stray portal. More than one in this many means another build.
+const STRAY_SHARE: usize = 100;
+
+pub(crate) fn check(bsp: &Bsp, portals: &Portals) -> Result<Option<Diagnostic>> {
+    let another_build = |why: String| {
+        Err(Error::malformed(format!("the portals belong to another build ({why}); run qbsp again")))
+    };
+    let (leafs, counted) = (bsp.models[0].visleafs as usize, portals.leaf_clusters().len());
+    if counted != leafs {
+        let forced = counted < leafs && counted == portals.cluster_count();
+        let hint = if forced { ", or were written with -forceprt1" } else { "" };
+        return another_build(format!("they are for {counted} leafs and the BSP has {leafs}{hint}"));
+    }
+    let is_stray = |&index: &usize| !lies_between_its_clusters(bsp, portals, portals.portal(index));
+    let strays: Vec<usize> = (0..portals.len()).into_par_iter().filter(is_stray).collect();
+    let Some(&first) = strays.first() else { return Ok(None) };
+    let [x, y, z] = centre(portals.portal(first).winding).round().to_array();
+    let what =
+        format!("{} of {} do not fit the BSP, the first at ({x} {y} {z})", strays.len(), portals.len());
+    if strays.len() * STRAY_SHARE > portals.len() {
+        return another_build(what);
+    }
+    Ok(Some(Diagnostic::warning("stray-portals", format!("the portals may belong to another build: {what}"))))
+}
+
+fn lies_between_its_clusters(bsp: &Bsp, portals: &Portals, portal: Portal) -> bool {
+    let (middle, mut missing) = (centre(portal.winding), [true; 2]);
+    let mut pending: SmallVec<[Child; 16]> = smallvec![bsp.models[0].root];
+    while let Some(at) = pending.pop() {
+        match at {
+            Child::Node(node) => {
+                let node = &bsp.nodes[node as usize];
+                let height = bsp.planes[node.plane as usize].wide().height(middle);
+                pending.push(node.children[usize::from(height < 0.0)]);
+                if height.abs() < NEAR {
+                    pending.push(node.children[usize::from(height >= 0.0)]);
+                }
+            }
+            // Solid detail may stand in a portal, and says nothing of its cluster.
+            Child::Leaf(0) => return true,
+            Child::Leaf(leaf) => {
+                let cluster = portals.leaf_clusters().get(leaf as usize - 1);
+                missing = [0, 1].map(|side| missing[side] && cluster != Some(&portal.clusters[side]));
+            }
+        }
+    }
+    missing == [false; 2]
+}

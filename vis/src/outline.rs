@@ -1,0 +1,152 @@
+//! Flat convex polygons of up to eight corners, one corner to a SIMD lane.
+
+use fearless_simd::{f32x8, prelude::*, u32x8};
+
+/// Eight numbers that are worked on together.
+pub(crate) type Lanes = [f32; 8];
+
+/// A convex polygon in its plane's own coordinates. Spare lanes repeat a corner.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Outline {
+    pub x: Lanes,
+    pub y: Lanes,
+    pub count: u32,
+}
+
+impl Outline {
+    /// `a x + b y + c` at each corner.
+    #[inline(always)]
+    pub fn evaluate<S: Simd>(&self, simd: S, [a, b, c]: [f32; 3]) -> f32x8<S> {
+        load(simd, &self.x) * a + load(simd, &self.y) * b + c
+    }
+
+    /// The part where `side`, given at each corner, is positive; its count is 0 if there is none.
+    ///
+    /// A cut that would leave nine corners is not made, which errs toward seeing more.
+    #[inline(always)]
+    pub fn clipped<S: Simd>(&self, simd: S, side: f32x8<S>) -> Outline {
+        let top = 1 << self.count;
+        let case = (side.simd_gt(0.0).to_bitmask() as usize & (top - 1) | top) % CASES;
+        let from = u32x8::simd_from(simd, CUTS.edges[case]);
+        let to = from >> 3;
+        let (near, far) = (permute(simd, side, from), permute(simd, side, to));
+        let along = near.simd_eq(far).select(f32x8::splat(simd, 0.0), near / (near - far));
+        let (x, y) = (load(simd, &self.x), load(simd, &self.y));
+        let (x0, y0) = (permute(simd, x, from), permute(simd, y, from));
+        Outline {
+            x: (x0 + along * (permute(simd, x, to) - x0)).into(),
+            y: (y0 + along * (permute(simd, y, to) - y0)).into(),
+            count: CUTS.counts[case].into(),
+        }
+    }
+}
+
+#[inline(always)]
+pub(crate) fn load<S: Simd>(simd: S, lanes: &Lanes) -> f32x8<S> {
+    f32x8::simd_from(simd, *lanes)
+}
+
+/// Lane `i` of the result is the lane of `values` that the low three bits of `lanes[i]` name.
+#[inline(always)]
+fn permute<S: Simd>(simd: S, values: f32x8<S>, lanes: u32x8<S>) -> f32x8<S> {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(avx2) = simd.level().as_avx2() {
+        return f32x8::simd_from(simd, permute_avx2(avx2, values.into(), lanes.into()));
+    }
+    values.swizzle_dyn(((lanes & 7) * 0x0404_0404 + 0x0302_0100).to_bytes())
+}
+
+#[cfg(target_arch = "x86_64")]
+fearless_simd::kernel!(
+    #[inline(always)]
+    fn permute_avx2(avx2: Avx2, values: Lanes, lanes: [u32; 8]) -> Lanes {
+        let (values, lanes) = (f32x8::simd_from(avx2, values), u32x8::simd_from(avx2, lanes));
+        let picked = core::arch::x86_64::_mm256_permutevar8x32_ps(values.into(), lanes.into());
+        f32x8::simd_from(avx2, picked).into()
+    }
+);
+
+/// A case is one bit for each corner that is kept, under a leading bit that gives their number.
+const CASES: usize = 512;
+
+/// For each case, the old edge (`from | to << 3`) on which each new corner lies.
+#[repr(align(32))]
+struct Cuts {
+    edges: [[u32; 8]; CASES],
+    counts: [u8; CASES],
+}
+
+static CUTS: Cuts = {
+    let mut cuts = Cuts { edges: [[0; 8]; CASES], counts: [0; CASES] };
+    let mut case = 1;
+    while case < CASES {
+        (cuts.edges[case], cuts.counts[case]) = cut(case as u32);
+        case += 1;
+    }
+    cuts
+};
+
+const fn cut(case: u32) -> ([u32; 8], u8) {
+    let corners = case.ilog2();
+    let (mut found, mut count, mut corner) = ([0; 16], 0, 0);
+    while corner < corners {
+        let next = (corner + 1) % corners;
+        let (kept, next_kept) = (case >> corner & 1 != 0, case >> next & 1 != 0);
+        if kept {
+            found[count] = corner | corner << 3;
+            count += 1;
+        }
+        if kept != next_kept {
+            found[count] = corner | next << 3;
+            count += 1;
+        }
+        corner += 1;
+    }
+    let (mut edges, mut lane) = ([0; 8], 0);
+    while lane < 8 {
+        edges[lane] = match count {
+            1..=8 => found[if lane < count { lane } else { 0 }],
+            _ => (lane | lane << 3) as u32,
+        };
+        lane += 1;
+    }
+    (edges, if count > 8 { corners as u8 } else { count as u8 })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use fearless_simd::{Level, dispatch};
+
+    fn clip(outline: Outline, line: [f32; 3]) -> Outline {
+        let [best, baseline] = [Level::new(), Level::baseline()]
+            .map(|level| dispatch!(level, simd => outline.clipped(simd, outline.evaluate(simd, line))));
+        assert_eq!(best, baseline);
+        best
+    }
+
+    const SQUARE: Outline =
+        Outline { x: [0., 4., 4., 0., 0., 0., 0., 0.], y: [0., 0., 4., 4., 0., 0., 0., 0.], count: 4 };
+
+    #[test]
+    fn cutting_a_corner_adds_one() {
+        let cut = clip(SQUARE, [-1.0, -1.0, 6.0]);
+        assert_eq!(cut.count, 5);
+        assert_eq!((cut.x, cut.y), ([0., 4., 4., 2., 0., 0., 0., 0.], [0., 0., 2., 4., 4., 0., 0., 0.]));
+    }
+
+    #[test]
+    fn a_line_that_misses_keeps_all_or_nothing() {
+        assert_eq!(clip(SQUARE, [1.0, 0.0, 1.0]), SQUARE);
+        let gone = clip(SQUARE, [1.0, 0.0, -5.0]);
+        assert_eq!(gone.count, 0);
+        assert_eq!(clip(gone, [1.0, 0.0, 1.0]).count, 0);
+    }
+
+    #[test]
+    fn a_ninth_corner_is_not_made() {
+        let octagon =
+            Outline { x: [1., 2., 3., 3., 2., 1., 0., 0.], y: [0., 0., 1., 2., 3., 3., 2., 1.], count: 8 };
+        assert_eq!(clip(octagon, [1.0, 2.0, -1.5]), octagon);
+    }
+}
