@@ -3,14 +3,20 @@
 pub mod bsp;
 pub mod game;
 pub mod lit;
+pub mod map;
 pub mod math;
 pub mod palette;
 pub mod prt;
 pub mod pts;
+pub mod search;
 pub mod side_files;
+pub mod wad;
 
+mod archive;
 mod diagnostic;
 mod entity;
+mod pak;
+mod picture;
 mod progress;
 mod texture;
 mod words;

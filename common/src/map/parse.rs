@@ -1,0 +1,217 @@
+//! The grammar of a map.
+
+use super::lexer::Lexer;
+use super::{Alignment, Brush, Face, MAX_BRUSH_FACES, MAX_BRUSHES, MAX_ENTITIES, Map, MapEntity};
+use crate::{Entity, Error, ErrorKind, Result};
+use bstr::{BString, ByteSlice};
+use glam::{DVec2, DVec3};
+use rayon::prelude::*;
+use smallvec::SmallVec;
+
+/// Nearly all of a map is brushes. So one thread finds where each starts, on the guess that it ends
+/// at the next `}`, and all threads parse them. If the guess or the map is wrong, one thread starts over.
+pub(super) fn map(text: &[u8]) -> Result<Map> {
+    in_parallel(text).map_or_else(|| entities(text, brush), Ok)
+}
+
+fn in_parallel(text: &[u8]) -> Option<Map> {
+    let mut bodies = vec![];
+    let mut map = entities(text, |lexer, line| {
+        let Some(end) = (lexer.peek() == Some(b'(')).then(|| lexer.rest.find_byte(b'}')).flatten() else {
+            bodies.push(None);
+            return brush(lexer, line);
+        };
+        bodies.push(Some(Lexer { line: lexer.line, rest: lexer.skip(end + 1) }));
+        Ok(Brush { line, faces: vec![] })
+    })
+    .ok()?;
+    let brushes: Vec<_> = map.entities.iter_mut().flat_map(|entity| &mut entity.brushes).collect();
+    brushes.into_par_iter().zip(bodies).with_min_len(32).try_for_each(|(slot, body)| {
+        if let Some(mut body) = body {
+            *slot = brush(&mut body, slot.line).ok()?;
+        }
+        Some(())
+    })?;
+    Some(map)
+}
+
+/// `brush` is called after each brush's opening brace, with that brace's line.
+fn entities<'a>(text: &'a [u8], mut brush: impl FnMut(&mut Lexer<'a>, u32) -> Result<Brush>) -> Result<Map> {
+    let mut lexer = Lexer { rest: text, line: 1 };
+    let (mut map, mut brushes) = (Map::default(), 0);
+    while let Some(mark) = lexer.peek() {
+        if !lexer.eat(b'{') {
+            return Err(match mark {
+                _ if map.entities.is_empty() => lexer.unexpected("the { that starts a Quake map"),
+                b'}' => lexer.error("this } closes nothing; remove it, or add the { that is missing above"),
+                _ => lexer.unexpected("the { of an entity"),
+            });
+        }
+        let entity = entity(&mut lexer, &mut |lexer, line| {
+            brushes += 1;
+            within(brushes, MAX_BRUSHES, "brushes in the map", line)?;
+            brush(lexer, line)
+        })?;
+        within(map.entities.len() + 1, MAX_ENTITIES, "entities in the map", entity.entity.line)?;
+        map.entities.push(entity);
+    }
+    Ok(map)
+}
+
+/// A list of names, each followed by an entity.
+pub(super) fn aliases(text: &[u8]) -> Result<Vec<(BString, Entity)>> {
+    let (mut lexer, mut aliases) = (Lexer { rest: text, line: 1 }, vec![]);
+    while lexer.peek().is_some() {
+        let name = name(&mut lexer)?;
+        lexer.expect(b'{')?;
+        aliases.push((name.as_slice().into(), entity(&mut lexer, &mut brush)?.entity));
+    }
+    Ok(aliases)
+}
+
+fn within(count: usize, most: usize, what: &str, line: u32) -> Result<()> {
+    if count > most {
+        return Err(Error::limit(format!("over the limit of {most} {what}; split it up")).at_line(line));
+    }
+    Ok(())
+}
+
+fn entity<'a>(
+    lexer: &mut Lexer<'a>,
+    brush: &mut impl FnMut(&mut Lexer<'a>, u32) -> Result<Brush>,
+) -> Result<MapEntity> {
+    let mut parsed = MapEntity::default();
+    let start = lexer.line;
+    parsed.entity.line = start;
+    loop {
+        if lexer.eat(b'}') {
+            return Ok(parsed);
+        } else if lexer.eat(b'{') {
+            let line = lexer.line;
+            if lexer.peek() == Some(b'"') {
+                let message = format!("the entity at line {start} is not closed; add a }} before this line");
+                return Err(Error::malformed(message).at_line(line));
+            }
+            parsed.brushes.push(brush(lexer, line)?);
+        } else if lexer.peek() == Some(b'"') {
+            let key = lexer.quoted()?;
+            parsed.entity.pairs.push((key.trim_ascii_end().into(), value(lexer, key)?.into()));
+        } else if lexer.peek() == Some(b'(') {
+            return Err(lexer.error("this face is in no brush; add the missing { above it"));
+        } else {
+            return Err(lexer.unexpected(&format!("a quoted key or the }} of the entity at line {start}")));
+        }
+    }
+}
+
+fn value(lexer: &mut Lexer, key: &[u8]) -> Result<Vec<u8>> {
+    let line = lexer.line;
+    if lexer.peek() != Some(b'"') || lexer.line != line {
+        let key = key[..key.len().min(32)].escape_ascii();
+        let message = format!("the key \"{key}\" has no quoted value; check this line's quotes");
+        return Err(Error::malformed(message).at_line(line));
+    }
+    Ok(lexer.quoted()?.iter().copied().filter(|&c| c != b'\r').collect())
+}
+
+fn brush(lexer: &mut Lexer, line: u32) -> Result<Brush> {
+    let primitives = lexer.peek().is_some_and(|c| c.is_ascii_alphabetic());
+    if primitives {
+        open_primitives(lexer)?;
+    }
+    let mut faces = Vec::with_capacity(6);
+    while !lexer.eat(b'}') {
+        if lexer.peek() != Some(b'(') {
+            return Err(lexer.unexpected(&format!("a face or the }} of the brush at line {line}")));
+        }
+        within(faces.len() + 1, MAX_BRUSH_FACES, "faces on a brush", line)?;
+        faces.push(face(lexer, primitives)?);
+    }
+    if primitives {
+        lexer.expect(b'}')?;
+    }
+    Ok(Brush { line, faces })
+}
+
+fn open_primitives(lexer: &mut Lexer) -> Result<()> {
+    let refusal = match lexer.rest {
+        word if word.starts_with(b"patchDef") => "Quake has no curved patches; replace this one with brushes",
+        word if word.starts_with(b"brushDef2") || word.starts_with(b"brushDef3") => {
+            "this brush is in Doom 3's format; export the map for Quake"
+        }
+        word if word.starts_with(b"brushDef") => {
+            lexer.skip("brushDef".len());
+            return lexer.expect(b'{');
+        }
+        _ => return Err(lexer.unexpected("a face")),
+    };
+    Err(Error::new(ErrorKind::Unsupported, refusal).at_line(lexer.line))
+}
+
+fn face(lexer: &mut Lexer, primitives: bool) -> Result<Face> {
+    let line = lexer.line;
+    let points = [triple(lexer)?, triple(lexer)?, triple(lexer)?].map(DVec3::from);
+    if !points.iter().all(|point| point.is_finite()) {
+        return Err(lexer.error("a point of this face is not a finite number; rebuild the brush"));
+    }
+    let (texture, mut alignment) = if primitives {
+        lexer.expect(b'(')?;
+        let matrix = [triple(lexer)?, triple(lexer)?];
+        lexer.expect(b')')?;
+        (name(lexer)?, Alignment::Primitives { matrix })
+    } else {
+        (name(lexer)?, alignment(lexer)?)
+    };
+    let mut surface = None;
+    for index in 0.. {
+        let [b'0'..=b'9' | b'-' | b'+' | b'.', ..] = lexer.on_this_line() else { break };
+        let number = lexer.number()? as i64 as i32;
+        // Some games add more than three.
+        if let Some(slot) = surface.get_or_insert([0; 3]).get_mut(index) {
+            *slot = number;
+        }
+    }
+    if let ([b'/', b'/', b'T', b'X', kind @ (b'1' | b'2'), ..], Alignment::Standard { .. }) =
+        (lexer.rest, alignment)
+    {
+        alignment = Alignment::Quark { swapped: *kind == b'1' };
+    }
+    Ok(Face { line, points, alignment, surface, texture })
+}
+
+#[inline]
+fn triple(lexer: &mut Lexer) -> Result<[f64; 3]> {
+    lexer.expect(b'(')?;
+    let numbers = [lexer.number()?, lexer.number()?, lexer.number()?];
+    lexer.expect(b')')?;
+    Ok(numbers)
+}
+
+fn name(lexer: &mut Lexer) -> Result<SmallVec<[u8; 16]>> {
+    lexer.peek();
+    Ok(SmallVec::from_slice(match lexer.rest {
+        [b'"', ..] => lexer.quoted()?,
+        // Some editors write nothing for a face with no texture.
+        [b'[', ..=b' ', ..] => b"",
+        _ => lexer.word(),
+    }))
+}
+
+fn alignment(lexer: &mut Lexer) -> Result<Alignment> {
+    let pair = |lexer: &mut Lexer| Ok::<_, Error>(DVec2::new(lexer.number()?, lexer.number()?));
+    if lexer.peek() != Some(b'[') {
+        return Ok(Alignment::Standard {
+            shift: pair(lexer)?,
+            rotation: lexer.number()?,
+            scale: pair(lexer)?,
+        });
+    }
+    let (mut axes, mut shift) = ([DVec3::ZERO; 2], DVec2::ZERO);
+    for (index, axis) in axes.iter_mut().enumerate() {
+        lexer.expect(b'[')?;
+        *axis = DVec3::new(lexer.number()?, lexer.number()?, lexer.number()?);
+        shift[index] = lexer.number()?;
+        lexer.expect(b']')?;
+    }
+    Ok(Alignment::Valve { axes, shift, rotation: lexer.number()?, scale: pair(lexer)? })
+}
