@@ -1,8 +1,10 @@
 //! What a caller may choose.
 
 use brushwork_common::bsp::Format;
+use brushwork_common::search::SearchOptions;
+use std::path::PathBuf;
 
-/// The settings of [`crate::compile`].
+/// The settings of [`crate::load`] and [`crate::compile`].
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Options {
@@ -28,6 +30,12 @@ pub struct Options {
     pub subdivide: u32,
     /// The most vertices on a face; 0 for no limit.
     pub max_edges: usize,
+    /// Whether the BSPX brush list is written.
+    pub brush_list: bool,
+    /// What is made of the map's entities and brushes.
+    pub source: SourceOptions,
+    /// Where textures come from and how they lie.
+    pub textures: TextureOptions,
 }
 
 impl Default for Options {
@@ -44,8 +52,70 @@ impl Default for Options {
             repair_t_junctions: true,
             subdivide: 240,
             max_edges: brushwork_common::game::MAX_FACE_VERTICES,
+            brush_list: false,
+            source: SourceOptions::default(),
+            textures: TextureOptions::default(),
         }
     }
+}
+
+/// What is made of a map's entities and brushes. By default, all is compiled as it is written.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct SourceOptions {
+    /// Maps that are appended.
+    pub add: Vec<PathBuf>,
+    /// Files of entity aliases.
+    pub aliases: Vec<PathBuf>,
+    /// A factor on brushes and entity origins.
+    pub scale: Option<f64>,
+    /// Whether all classes of detail are compiled as structural.
+    pub detail_as_structural: bool,
+    /// Whether all classes of detail are left out.
+    pub omit_detail: bool,
+    /// Whether `func_detail_wall` is left out.
+    pub omit_detail_wall: bool,
+    /// Whether `func_detail_fence` is left out.
+    pub omit_detail_fence: bool,
+    /// Whether `func_detail_illusionary` is left out.
+    pub omit_detail_illusionary: bool,
+    /// Whether the layers that TrenchBroom would omit from an export are left out.
+    pub omit_layers: bool,
+    /// Whether brush entities may hold liquid or sky, and not solid alone.
+    pub model_contents: bool,
+    /// Whether triggers get `mins` and `maxs` keys in place of a model.
+    pub triggers_as_boxes: bool,
+}
+
+/// Where textures come from and how they lie.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct TextureOptions {
+    /// Folders of WADs.
+    pub wad_folders: Vec<PathBuf>,
+    /// Folders of WADs whose pixels stay out of the BSP.
+    pub external_wad_folders: Vec<PathBuf>,
+    /// The game's folders and archives, for WADs, pictures and external maps.
+    pub search: SearchOptions,
+    /// Files that replace one texture name by another, a pair on each line.
+    pub replacements: Vec<PathBuf>,
+    /// Folders of `.shader` files that give textures their surface properties.
+    pub shader_folders: Vec<PathBuf>,
+    /// Whether all pixels stay out of the BSP.
+    pub headers_only: bool,
+    /// Whether a missing texture has no size, in place of a placeholder's pixels.
+    pub missing_as_zero_size: bool,
+    /// Whether liquids get lightmaps, unless their entity says otherwise. `None` follows worldspawn's
+    /// `_litwater` key, and without one they do.
+    pub lit_liquids: Option<bool>,
+    /// Whether sky is subdivided like any lit face.
+    pub split_sky: bool,
+    /// Whether `skip` and its kin are drawn like any texture.
+    pub draw_skip: bool,
+    /// Whether a face at exactly 45 degrees is projected along the last of z, x and y, not the first.
+    pub last_axis: bool,
+    /// Whether a rotating entity's textures are aligned as if it stood at the world's origin.
+    pub align_at_origin: bool,
 }
 
 /// Which open space is made solid, once a hull is known to be sealed.

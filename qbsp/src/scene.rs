@@ -3,6 +3,7 @@
 use brushwork_common::bsp::Texinfo;
 use brushwork_common::game::Contents;
 use brushwork_common::math::{Bounds, Plane};
+use brushwork_common::side_files::SurfaceFlags;
 use brushwork_common::{Diagnostic, Entity, Texture};
 use glam::DVec3;
 use std::path::PathBuf;
@@ -20,7 +21,26 @@ pub struct Scene {
     pub(crate) textures: Vec<Option<Texture>>,
     /// The map, then the other maps that brushes come from.
     pub(crate) maps: Vec<PathBuf>,
+    pub(crate) inputs: Vec<PathBuf>,
     pub(crate) diagnostics: Vec<Diagnostic>,
+}
+
+impl Scene {
+    /// What was skipped, repaired or not found.
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        &self.diagnostics
+    }
+
+    /// Every file that was read or looked for in vain, and the shader folders, sorted. A file that was
+    /// not found was not there in any letter case.
+    pub fn inputs(&self) -> &[PathBuf] {
+        &self.inputs
+    }
+
+    /// The number of brushes in all models.
+    pub fn brush_count(&self) -> usize {
+        self.models.iter().map(|model| model.brushes.len()).sum()
+    }
 }
 
 /// The world or a brush entity.
@@ -91,10 +111,12 @@ pub(crate) struct Surface {
     pub role: Role,
     /// Whether large faces are cut to [`crate::Options::subdivide`].
     pub subdivided: bool,
+    /// What light and vis are told about it.
+    pub flags: SurfaceFlags,
 }
 
 /// What becomes of a side.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Role {
     /// It gives faces.
     Drawn,

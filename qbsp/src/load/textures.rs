@@ -1,0 +1,215 @@
+//! The textures that faces name, and the list of them that goes into the BSP.
+
+use super::classes::{self, Tool};
+use super::library::Library;
+use super::models::Piece;
+use crate::TextureOptions;
+use brushwork_common::game::{self, Contents, MAX_TEXTURE_NAME};
+use brushwork_common::map::Face;
+use brushwork_common::{Diagnostic, Result, Texture};
+use bstr::{BString, ByteSlice};
+use glam::DVec2;
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::path::{Path, PathBuf};
+
+/// The size that editors show a missing texture at.
+pub(crate) const DEFAULT_SIZE: DVec2 = DVec2::splat(64.0);
+
+/// A texture that some face names.
+pub(super) struct Named {
+    /// As the map first writes it, with any folders.
+    written: BString,
+    /// In lower case, without folders.
+    pub name: BString,
+    pub tool: Option<Tool>,
+    pub contents: Contents,
+    pub found: Option<Texture>,
+    /// Its index in the BSP, once a face draws it.
+    slot: Option<u32>,
+}
+
+impl Named {
+    fn new(written: &[u8]) -> Self {
+        let name = BString::from(written.rsplit_str("/").next().unwrap_or(written).to_ascii_lowercase());
+        let (tool, contents) = (Tool::of(&name), Contents::of_texture(&name));
+        Self { written: written.into(), name, tool, contents, found: None, slot: None }
+    }
+
+    pub fn size(&self) -> DVec2 {
+        self.found
+            .as_ref()
+            .map_or(DEFAULT_SIZE, |texture| DVec2::new(texture.width.into(), texture.height.into()))
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Textures<'a> {
+    /// Indices into `named`, for each spelling.
+    by_spelling: FxHashMap<&'a [u8], u32>,
+    pub named: Vec<Named>,
+    /// For each of the BSP's textures: an index into `named`, and the file and line of its first face.
+    drawn: Vec<(u32, PathBuf, u32)>,
+}
+
+impl<'a> Textures<'a> {
+    /// Looks up every name on the pieces' faces.
+    pub fn find(pieces: &[Piece<'a>], library: &Library, options: &TextureOptions) -> Result<Self> {
+        let (mut textures, mut by_name, mut last) = (Self::default(), FxHashMap::default(), None);
+        for face in pieces.iter().flat_map(|piece| piece.brushes).flat_map(|brush| &brush.faces) {
+            let spelling = face.texture().as_bytes();
+            if last.replace(spelling) != Some(spelling) {
+                textures.by_spelling.entry(spelling).or_insert_with(|| {
+                    *by_name.entry(spelling.to_ascii_lowercase()).or_insert_with(|| {
+                        textures.named.push(Named::new(spelling));
+                        textures.named.len() as u32 - 1
+                    })
+                });
+            }
+        }
+        let drawable = |named: &&mut Named| named.tool != Some(Tool::Skip) || options.draw_skip;
+        let wanted = textures.named.par_iter_mut().filter(drawable);
+        let results: Vec<_> =
+            wanted.map(|named| library.texture(&named.written).map(|found| named.found = found)).collect();
+        results.into_iter().collect::<Result<()>>()?;
+        Ok(textures)
+    }
+
+    /// An index into [`Textures::named`].
+    pub fn of(&self, face: &Face) -> u32 {
+        self.by_spelling[face.texture().as_bytes()]
+    }
+
+    /// The BSP's index for a texture that the face at this place draws.
+    pub fn draw(&mut self, named: u32, file: &Path, line: u32) -> u32 {
+        *self.named[named as usize].slot.get_or_insert_with(|| {
+            self.drawn.push((named, file.into(), line));
+            self.drawn.len() as u32 - 1
+        })
+    }
+
+    /// The drawn textures, then the other frames of their animations.
+    pub fn embed(
+        mut self,
+        library: &Library,
+        options: &TextureOptions,
+        warnings: &mut Vec<Diagnostic>,
+    ) -> Result<Vec<Option<Texture>>> {
+        let mut present: FxHashSet<_> =
+            self.drawn.iter().map(|drawn| short(&self.named[drawn.0 as usize].name)).collect();
+        for index in 0..self.drawn.len() {
+            let (named, file, line) = self.drawn[index].clone();
+            for frame in other_frames(&self.named[named as usize], library, &mut present)? {
+                self.named.push(frame);
+                self.draw(self.named.len() as u32 - 1, &file, line);
+            }
+        }
+        let mut textures = vec![];
+        for (named, file, line) in &self.drawn {
+            let mut warn = |code, message| {
+                warnings.push(Diagnostic::warning(code, message).in_file(file).at_line(*line))
+            };
+            textures.push(Some(finish(&mut self.named[*named as usize], options, &mut warn)));
+        }
+        Ok(textures)
+    }
+}
+
+pub(super) fn is_whole_luxels(texture: &Texture) -> bool {
+    texture.width.is_multiple_of(16) && texture.height.is_multiple_of(16)
+}
+
+fn short(name: &[u8]) -> Vec<u8> {
+    name[..name.len().min(MAX_TEXTURE_NAME)].to_vec()
+}
+
+/// The frames of a texture's two cycles that are not `present` yet. Engines stop at a gap below a
+/// cycle's last frame, so a missing frame there is listed too.
+fn other_frames(named: &Named, library: &Library, present: &mut FxHashSet<Vec<u8>>) -> Result<Vec<Named>> {
+    if game::animation_frame(&named.name).is_none() {
+        return Ok(vec![]);
+    }
+    let (mut frames, from_wad) = (vec![], library.in_wads(&named.written)?.is_some());
+    let mark = named.written.len() - named.name.len() + 1;
+    for cycle in [b"9876543210", b"jihgfedcba"] {
+        let mut has_later = false;
+        for &frame in cycle {
+            let mut written = named.written.clone();
+            written[mark] = frame;
+            let mut other = Named::new(&written);
+            if present.contains(&short(&other.name)) {
+                has_later = true;
+                continue;
+            }
+            other.found = if from_wad { library.in_wads(&written)? } else { library.texture(&written)? };
+            has_later |= other.found.is_some();
+            if has_later {
+                present.insert(short(&other.name));
+                frames.push(other);
+            }
+        }
+    }
+    frames.reverse();
+    Ok(frames)
+}
+
+/// The texture under a name that every engine accepts.
+fn finish(
+    named: &mut Named,
+    options: &TextureOptions,
+    warn: &mut impl FnMut(&'static str, String),
+) -> Texture {
+    let written = &named.written;
+    let mut texture = named.found.take().unwrap_or_else(|| {
+        if !classes::is_invisible(&named.name) {
+            warn("missing-texture", format!("unable to find texture {written}"));
+        }
+        if options.missing_as_zero_size {
+            Texture::new(named.name.clone(), 0, 0, vec![])
+        } else {
+            placeholder(named)
+        }
+    });
+    if options.headers_only {
+        texture.pixels.clear();
+        // The engine finds the picture by this name, folders and all.
+        if written.contains(&b'/') && written.len() <= MAX_TEXTURE_NAME {
+            texture.name.clone_from(written);
+        }
+    } else if !is_whole_luxels(&texture) {
+        let size = format!("{} x {}", texture.width, texture.height);
+        warn(
+            "texture-size",
+            format!("texture {written} is {size}; the original engines need multiples of 16"),
+        );
+    }
+    // Engines match `sky`, `*lava` and the frames of an animation in one letter case alone.
+    if named.contents != Contents::SOLID || named.name.starts_with(b"+") {
+        texture.name.make_ascii_lowercase();
+    }
+    texture.name.truncate(MAX_TEXTURE_NAME);
+    if named.name.len() > MAX_TEXTURE_NAME {
+        warn("long-texture-name", format!("texture name {written} is shortened to {}", texture.name));
+    }
+    if texture.name.starts_with(b"+") && game::animation_frame(&texture.name).is_none() {
+        texture.name[0] = b'_';
+        let fault = "is no animation frame, which would stop engines";
+        warn("animation-name", format!("texture {written} {fault}; it is stored as {}", texture.name));
+    }
+    texture
+}
+
+/// A grey chessboard, at the size that the original engine needs of a sky or a liquid.
+fn placeholder(named: &Named) -> Texture {
+    const GREYS: [u8; 2] = [6, 10];
+    let (width, height) = if named.contents == Contents::SKY { (256, 128) } else { (64, 64) };
+    let mut pixels = vec![];
+    for level in 0..4 {
+        for y in (0..height).step_by(1 << level) {
+            pixels.extend((0..width).step_by(1 << level).map(|x| GREYS[(x / 16 + y / 16) as usize % 2]));
+        }
+    }
+    // An empty name would read as no texture at all.
+    let name = if named.name.is_empty() { "notexture".into() } else { named.name.clone() };
+    Texture::new(name, width, height, pixels)
+}
