@@ -1,1 +1,18 @@
-//! The maps and textures that brushwork is tested with.
+//! The maps and textures that brushwork is tested with, and a way to write small maps in a test.
+
+mod source;
+pub mod textures;
+
+pub use source::{Brush, Source};
+
+use std::path::{Path, PathBuf};
+
+/// The file of a committed map, such as `demo` or `geometry/hint`.
+pub fn path(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("{name}.map"))
+}
+
+/// The WAD that holds [`textures::all`].
+pub fn wad() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("textures.wad")
+}
