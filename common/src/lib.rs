@@ -10,6 +10,7 @@ pub mod prt;
 pub mod pts;
 pub mod search;
 pub mod side_files;
+pub mod surface_properties;
 pub mod wad;
 
 mod archive;

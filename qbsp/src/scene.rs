@@ -4,6 +4,7 @@ use brushwork_common::bsp::Texinfo;
 use brushwork_common::game::Contents;
 use brushwork_common::math::{Bounds, Plane};
 use brushwork_common::side_files::SurfaceFlags;
+use brushwork_common::surface_properties::SurfaceProperties;
 use brushwork_common::{Diagnostic, Entity, Texture};
 use glam::DVec3;
 use std::path::PathBuf;
@@ -19,6 +20,8 @@ pub struct Scene {
     pub(crate) surfaces: Vec<Surface>,
     /// As they go into the BSP.
     pub(crate) textures: Vec<Option<Texture>>,
+    /// One for each of `textures`, or none if no shaders were asked for.
+    pub(crate) surface_properties: Vec<SurfaceProperties>,
     /// The map, then the other maps that brushes come from.
     pub(crate) maps: Vec<PathBuf>,
     pub(crate) inputs: Vec<PathBuf>,

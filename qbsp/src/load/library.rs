@@ -8,7 +8,7 @@ use brushwork_common::{Diagnostic, Entity, Result, Texture};
 use bstr::ByteSlice;
 use std::path::Path;
 
-pub(crate) struct Library<'a> {
+pub(super) struct Library<'a> {
     /// In the order of the `wad` key, each with whether its pixels stay out of the BSP.
     wads: Vec<(Wad, bool)>,
     search: &'a SearchPath,

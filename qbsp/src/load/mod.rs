@@ -2,14 +2,18 @@
 
 mod brushes;
 mod classes;
+mod convert;
 mod entities;
 mod external;
 mod layers;
 mod library;
 mod models;
+mod shaders;
 mod source;
 mod surfaces;
 mod textures;
+
+pub use convert::convert;
 
 use crate::{Options, Scene};
 use brushwork_common::Result;
@@ -36,6 +40,9 @@ pub fn load(map: &Path, options: &Options) -> Result<Scene> {
         models::box_triggers(&pieces, &mut scene);
     }
     entities::finish(&options.source, &mut scene);
-    scene.inputs = search.consulted();
+    scene.surface_properties = shaders::properties(&options.textures.shader_folders, &search, &mut scene)?;
+    scene.inputs.extend(search.consulted());
+    scene.inputs.sort();
+    scene.inputs.dedup();
     Ok(scene)
 }

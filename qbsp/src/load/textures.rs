@@ -14,7 +14,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use std::path::{Path, PathBuf};
 
 /// The size that editors show a missing texture at.
-pub(crate) const DEFAULT_SIZE: DVec2 = DVec2::splat(64.0);
+pub(super) const DEFAULT_SIZE: DVec2 = DVec2::splat(64.0);
 
 /// A texture that some face names.
 pub(super) struct Named {
@@ -37,9 +37,7 @@ impl Named {
     }
 
     pub fn size(&self) -> DVec2 {
-        self.found
-            .as_ref()
-            .map_or(DEFAULT_SIZE, |texture| DVec2::new(texture.width.into(), texture.height.into()))
+        texel_size(self.found.as_ref())
     }
 }
 
@@ -115,11 +113,15 @@ impl<'a> Textures<'a> {
     }
 }
 
+pub(super) fn texel_size(texture: Option<&Texture>) -> DVec2 {
+    texture.map_or(DEFAULT_SIZE, |texture| DVec2::new(texture.width.into(), texture.height.into()))
+}
+
 pub(super) fn is_whole_luxels(texture: &Texture) -> bool {
     texture.width.is_multiple_of(16) && texture.height.is_multiple_of(16)
 }
 
-fn short(name: &[u8]) -> Vec<u8> {
+pub(super) fn short(name: &[u8]) -> Vec<u8> {
     name[..name.len().min(MAX_TEXTURE_NAME)].to_vec()
 }
 

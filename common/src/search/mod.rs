@@ -185,3 +185,6 @@ fn in_any_case(path: &Path, wanted: fn(&Path) -> bool) -> Option<PathBuf> {
     let matches = names.filter(|other| other.to_string_lossy().to_lowercase() == name);
     matches.map(|name| folder.join(name)).filter(|path| wanted(path)).min()
 }
+
+#[cfg(test)]
+mod tests;

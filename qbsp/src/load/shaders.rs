@@ -1,0 +1,213 @@
+//! The `surfaceparm` lines of Quake III's `.shader` files, and the custom parms of `custinfoparms.txt`.
+
+use super::textures::short;
+use crate::Scene;
+use brushwork_common::map::read_text;
+use brushwork_common::search::SearchPath;
+use brushwork_common::surface_properties::{MAX_PARMS_LENGTH, SurfaceProperties};
+use brushwork_common::{Diagnostic, Error, Result, Texture};
+use bstr::ByteSlice;
+use rustc_hash::FxHashMap;
+use std::path::{Path, PathBuf};
+
+const CONTENT_PARMS: &[(&str, u32)] = &[
+    ("lava", 0x8),
+    ("slime", 0x10),
+    ("water", 0x20),
+    ("fog", 0x40),
+    ("areaportal", 0x8000),
+    ("playerclip", 0x1_0000),
+    ("monsterclip", 0x2_0000),
+    ("clusterportal", 0x10_0000),
+    ("donotenter", 0x20_0000),
+    ("botclip", 0x40_0000),
+    ("origin", 0x100_0000),
+    ("detail", 0x800_0000),
+    ("structural", 0x1000_0000),
+    ("trans", 0x2000_0000),
+    ("trigger", 0x4000_0000),
+    ("nodrop", 0x8000_0000),
+];
+
+/// The last two are for Quake III's compiler, and have no bit.
+const SURFACE_PARMS: &[(&str, u32)] = &[
+    ("nodamage", 0x1),
+    ("slick", 0x2),
+    ("sky", 0x4),
+    ("ladder", 0x8),
+    ("noimpact", 0x10),
+    ("nomarks", 0x20),
+    ("flesh", 0x40),
+    ("nodraw", 0x80),
+    ("hint", 0x100),
+    ("skip", 0x200),
+    ("nolightmap", 0x400),
+    ("pointlight", 0x800),
+    ("metalsteps", 0x1000),
+    ("nosteps", 0x2000),
+    ("nonsolid", 0x4000),
+    ("lightfilter", 0x8000),
+    ("alphashadow", 0x1_0000),
+    ("nodlight", 0x2_0000),
+    ("dust", 0x4_0000),
+    ("antiportal", 0),
+    ("lightgrid", 0),
+];
+
+/// Each parm's content bits and surface bits.
+type Parms = FxHashMap<String, [u32; 2]>;
+
+/// Properties by the name that a BSP has for their texture, in lower case.
+type Shaders = FxHashMap<Vec<u8>, SurfaceProperties>;
+
+/// The properties of each of the scene's textures, or of none if there are no shader folders.
+pub(super) fn properties(
+    folders: &[PathBuf],
+    search: &SearchPath,
+    scene: &mut Scene,
+) -> Result<Vec<SurfaceProperties>> {
+    if folders.is_empty() {
+        return Ok(vec![]);
+    }
+    let shaders = read(folders, search, scene)?;
+    let of = |texture: &Option<Texture>| {
+        let name = texture.as_ref()?.name.rsplit_str("/").next()?;
+        shaders.get(&name.to_ascii_lowercase()).cloned()
+    };
+    Ok(scene.textures.iter().map(|texture| of(texture).unwrap_or_default()).collect())
+}
+
+/// Reads the folders' shaders, in the order of their file names. A texture's first shader counts.
+fn read(folders: &[PathBuf], search: &SearchPath, scene: &mut Scene) -> Result<Shaders> {
+    let contents = CONTENT_PARMS.iter().map(|&(name, bits)| (name.into(), [bits, 0]));
+    let mut parms: Parms =
+        contents.chain(SURFACE_PARMS.iter().map(|&(name, bits)| (name.into(), [0, bits]))).collect();
+    for file in folders.iter().filter_map(|folder| search.locate(&folder.join("custinfoparms.txt"))) {
+        custom_parms(&read_text(&file)?, &mut parms).map_err(|error| error.in_file(&file))?;
+    }
+    let mut shaders = Shaders::default();
+    for folder in folders {
+        let files = shader_files(folder)?;
+        if files.is_empty() {
+            let warning = Diagnostic::warning("no-shaders", "the shader folder has no .shader file");
+            scene.diagnostics.push(warning.in_file(folder));
+        }
+        for file in &files {
+            let mut warnings = vec![];
+            parse(&read_text(file)?, &parms, &mut shaders, &mut warnings)
+                .map_err(|error| error.in_file(file))?;
+            scene.diagnostics.extend(warnings.into_iter().map(|warning| warning.in_file(file)));
+        }
+        scene.inputs.extend(files.into_iter().chain([folder.clone()]));
+    }
+    Ok(shaders)
+}
+
+fn shader_files(folder: &Path) -> Result<Vec<PathBuf>> {
+    let listing = folder.read_dir().and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+    let mut files: Vec<PathBuf> = listing.map_err(|error| Error::io(folder, &error))?;
+    // macOS leaves a binary `._name` beside each file that it copies.
+    let hidden = |file: &Path| file.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
+    files.retain(|file| {
+        file.extension().is_some_and(|end| end.eq_ignore_ascii_case("shader")) && !hidden(file)
+    });
+    files.sort();
+    Ok(files)
+}
+
+/// The words and braces of a file, in lower case, each with its line.
+fn words(text: &[u8]) -> Vec<(u32, Vec<u8>)> {
+    let (mut words, mut rest, mut line) = (vec![], text, 1);
+    loop {
+        let (length, is_word) = match rest {
+            [] => return words,
+            [..=b' ' | b'"', ..] => (1, false),
+            [b'/', b'/', ..] => (rest.find_byte(b'\n').unwrap_or(rest.len()), false),
+            // Within a word, `/*` is a folder before a liquid's name.
+            [b'/', b'*', after @ ..] => (after.find("*/").map_or(rest.len(), |end| end + 4), false),
+            [b'{' | b'}', ..] => (1, true),
+            _ => {
+                let ends = |at: &usize| match &rest[at - 1..] {
+                    [b'/', b'{', ..] => false,
+                    after => matches!(after, [_, ..=b' ' | b'"' | b'{' | b'}', ..] | [_, b'/', b'/', ..]),
+                };
+                ((1..rest.len()).find(ends).unwrap_or(rest.len()), true)
+            }
+        };
+        words.extend(is_word.then(|| (line, rest[..length].to_ascii_lowercase())));
+        line += rest[..length].iter().filter(|&&c| c == b'\n').count() as u32;
+        rest = &rest[length..];
+    }
+}
+
+/// Two blocks of names and hexadecimal values: content flags, then surface flags.
+fn custom_parms(text: &[u8], parms: &mut Parms) -> Result<()> {
+    let mut words = words(text).into_iter();
+    let mut line = 1;
+    let mut next = |wanted: &str| {
+        let word =
+            words.next().ok_or_else(|| Error::malformed(format!("the file ends where {wanted} should be")));
+        word.inspect(|word| line = word.0).map_err(|error| error.at_line(line))
+    };
+    for (kind, block) in ["content", "surface"].into_iter().enumerate() {
+        let wanted = format!("the {{ of the {block} flags");
+        let (line, brace) = next(&wanted)?;
+        if brace != b"{" {
+            return Err(Error::malformed(format!("expected {wanted}")).at_line(line));
+        }
+        while let Some((line, name)) = Some(next("a name or }")?).filter(|word| word.1 != b"}") {
+            let (name, value) = (name.to_str_lossy(), next("a value")?.1);
+            let bits = u32::from_str_radix(value.to_str_lossy().trim_start_matches("0x"), 16);
+            let fault = format!("{name} needs a hexadecimal value of 32 bits, such as 0x80000");
+            parms.entry(name.into()).or_default()[kind] =
+                bits.map_err(|_| Error::malformed(fault).at_line(line))?;
+        }
+    }
+    Ok(())
+}
+
+fn parse(text: &[u8], parms: &Parms, shaders: &mut Shaders, warnings: &mut Vec<Diagnostic>) -> Result<()> {
+    let mut words = words(text).into_iter().peekable();
+    while let Some((start, name)) = words.next() {
+        if matches!(name[..], [b'{' | b'}']) || words.next_if(|word| word.1 == b"{").is_none() {
+            let message = "expected a shader's name and then {; check the braces above this line";
+            return Err(Error::malformed(message).at_line(start));
+        }
+        let (mut properties, mut depth) = (SurfaceProperties::default(), 1);
+        while depth > 0 {
+            let unclosed = || Error::malformed(format!("shader {} lacks its closing }}", name.as_bstr()));
+            match words.next().ok_or_else(|| unclosed().at_line(start))? {
+                (_, word) if word == b"{" => depth += 1,
+                (_, word) if word == b"}" => depth -= 1,
+                (line, word) if word == b"surfaceparm" => {
+                    let parm = words.next_if(|word| word.0 == line && word.1 != b"}").unwrap_or_default().1;
+                    if let Err(fault) = add_parm(&mut properties, &parm.to_str_lossy(), parms) {
+                        warnings.push(Diagnostic::warning("unknown-surfaceparm", fault).at_line(line));
+                    }
+                }
+                _ => {}
+            }
+        }
+        // Windows has no `*` in file names, so a liquid's picture and shader have `#`.
+        let texture = name.rsplit(|c| b"/\\".contains(c)).next().unwrap_or_default().replace("#", "*");
+        shaders.entry(short(&texture)).or_insert(properties);
+    }
+    Ok(())
+}
+
+fn add_parm(properties: &mut SurfaceProperties, name: &str, parms: &Parms) -> Result<(), String> {
+    let unknown = || format!("unknown surfaceparm \"{name}\"; give it a value in custinfoparms.txt");
+    let [content_flags, surface_flags] = parms.get(name).ok_or_else(unknown)?;
+    properties.content_flags |= content_flags;
+    properties.surface_flags |= surface_flags;
+    if !properties.parms.iter().any(|known| known == name) {
+        if properties.parms.iter().map(|known| known.len() + 1).sum::<usize>() + name.len() > MAX_PARMS_LENGTH
+        {
+            return Err(format!(
+                "a shader's parms are over {MAX_PARMS_LENGTH} bytes; {name} is stored as bits alone"
+            ));
+        }
+        properties.parms.push(name.into());
+    }
+    Ok(())
+}
