@@ -5,7 +5,7 @@ use brushwork_common::search::SearchOptions;
 use std::path::PathBuf;
 
 /// The settings of [`crate::load`] and [`crate::compile`].
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Options {
     /// The encoding that is asked for.
@@ -30,6 +30,8 @@ pub struct Options {
     pub subdivide: u32,
     /// The most vertices on a face; 0 for no limit.
     pub max_edges: usize,
+    /// The vector instructions to use. The output is the same with any.
+    pub simd: fearless_simd::Level,
     /// Whether the BSPX brush list is written.
     pub brush_list: bool,
     /// What is made of the map's entities and brushes.
@@ -52,6 +54,7 @@ impl Default for Options {
             repair_t_junctions: true,
             subdivide: 240,
             max_edges: brushwork_common::game::MAX_FACE_VERTICES,
+            simd: fearless_simd::Level::new(),
             brush_list: false,
             source: SourceOptions::default(),
             textures: TextureOptions::default(),

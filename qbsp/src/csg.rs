@@ -1,0 +1,242 @@
+//! Cuts from each brush side the parts that other brushes bury.
+
+use crate::geometry::NOISE;
+use crate::geometry::planes::PlaneId;
+use crate::geometry::winding::{self, Scratch, Side, Winding};
+use crate::matter::Matter;
+use crate::scene::{Role, Surface};
+use crate::solid::{Solid, SolidSide, Solids};
+use crate::tree::{Facet, Look, Rank};
+use brushwork_common::math::{Bounds, Plane};
+use rayon::prelude::*;
+use smallvec::{SmallVec, smallvec};
+
+/// An overlap or a remainder narrower than this is not cut off. Welding the vertices closes it.
+const SLIVER: f64 = 0.005;
+
+/// Sides that face each other across a narrower gap than this touch.
+const TOUCH: f64 = 0.01;
+
+/// How a side lies against another brush, where the two overlap.
+#[derive(Clone, Copy)]
+enum Contact {
+    Inside,
+    /// Against one of the brush's sides, face to face.
+    Against,
+    /// Flush with the brush's side that has this surface.
+    Flush(u32),
+}
+
+/// What an overlap leaves of a side.
+#[derive(Clone, Copy, PartialEq)]
+enum Fate {
+    Kept,
+    /// It shows no face there, but the tree must still split along it.
+    Undrawn(Rank),
+    /// It is hidden but not cut: `func_detail_wall` trades overdraw for fewer faces.
+    Masked,
+    Gone,
+}
+
+pub(crate) struct Csg<'a> {
+    pub solids: &'a Solids<'a>,
+    pub surfaces: &'a [Surface],
+}
+
+impl Csg<'_> {
+    /// What remains of every side, for which `keep` has the last word.
+    pub fn facets(&self, keep: impl Fn(&Solid, Facet) -> Option<Facet> + Sync) -> Vec<Facet> {
+        let of_solid = |(index, solid): (usize, &Solid), facets: &mut Vec<Facet>| {
+            let mut neighbours: SmallVec<[usize; 32]> = SmallVec::new();
+            self.solids.index.touching(&solid.bounds.grown(TOUCH), |other| {
+                if other != index
+                    && self.solids.list[other].matter.is_some_and(|matter| matter != Matter::Air)
+                {
+                    neighbours.push(other);
+                }
+            });
+            // Walls mask the fewest pieces if they come last.
+            neighbours
+                .sort_unstable_by_key(|&other| (self.solids.list[other].matter == Some(Matter::Wall), other));
+            for side in solid.sides.iter().filter(|side| !side.winding.is_empty()) {
+                facets.extend(
+                    self.remains(index, side, &neighbours).into_iter().filter_map(|facet| keep(solid, facet)),
+                );
+            }
+        };
+        let solids = self
+            .solids
+            .list
+            .par_iter()
+            .enumerate()
+            .with_min_len(16)
+            .filter(|(_, solid)| solid.matter.is_some());
+        let batches = solids.fold(Vec::new, |mut facets, solid| {
+            of_solid(solid, &mut facets);
+            facets
+        });
+        batches.flatten_iter().collect()
+    }
+
+    fn remains(&self, index: usize, side: &SolidSide, neighbours: &[usize]) -> SmallVec<[Facet; 2]> {
+        let Some(whole) = self.whole(&self.solids.list[index], side) else { return smallvec![] };
+        let reach = Bounds::of(side.winding.iter().copied()).grown(TOUCH);
+        let (mut pieces, mut masks): (SmallVec<[Facet; 2]>, SmallVec<[&Solid; 8]>) =
+            (smallvec![whole], smallvec![]);
+        for &other_index in neighbours {
+            let other = &self.solids.list[other_index];
+            if !reach.touches(&other.bounds) {
+                continue;
+            }
+            for at in (0..pieces.len()).rev() {
+                let Some((overlap, contact)) = self.overlap(&pieces[at].winding, side.plane, other) else {
+                    continue;
+                };
+                let rank = match self.fate(index, side, other_index, contact) {
+                    Fate::Kept => continue,
+                    Fate::Masked => {
+                        masks.push(other);
+                        break;
+                    }
+                    Fate::Undrawn(rank) if pieces[at].look.is_none() && rank <= pieces[at].rank => continue,
+                    Fate::Undrawn(rank) => Some(rank.max(pieces[at].rank)),
+                    Fate::Gone => None,
+                };
+                let piece = pieces.swap_remove(at);
+                self.around(&piece.winding, side.plane, other, &overlap, |winding| {
+                    pieces.push(Facet { winding, ..piece })
+                });
+                pieces.extend(rank.map(|rank| Facet {
+                    winding: overlap[..].into(),
+                    rank,
+                    look: None,
+                    ..piece
+                }));
+            }
+        }
+        if !masks.is_empty() {
+            pieces
+                .retain(|piece| piece.rank != Rank::Detail || self.shows(&piece.winding, side.plane, &masks));
+        }
+        pieces
+    }
+
+    fn whole(&self, solid: &Solid, side: &SolidSide) -> Option<Facet> {
+        let look =
+            Look { surface: side.surface, mirrored: solid.brush.mirror_inside && !solid.matter?.is_opaque() };
+        let rank = if solid.structural { Rank::Structural } else { Rank::Detail };
+        let (rank, look) = match (self.surfaces[side.surface as usize].role, solid.matter?) {
+            (Role::Hint, Matter::Air) => (Rank::Hint, None),
+            (Role::Drawn, matter) if matter != Matter::Air => (rank, Some(look)),
+            // The engine finds air on both sides.
+            (_, Matter::Air | Matter::Illusionary) => return None,
+            _ => (rank, None),
+        };
+        Some(Facet { winding: side.winding[..].into(), plane: side.plane, rank, look })
+    }
+
+    fn fate(&self, index: usize, side: &SolidSide, other_index: usize, contact: Contact) -> Fate {
+        let [own, other] = [index, other_index].map(|index| &self.solids.list[index]);
+        let [matter, rival] = [own, other].map(|solid| solid.matter.unwrap_or_default());
+        // Detail must not open a hole in the surfaces that bound clusters.
+        let lost =
+            if own.structural && !other.structural { Fate::Undrawn(Rank::Structural) } else { Fate::Gone };
+        match contact {
+            _ if matter == Matter::Air => {
+                if other.seals() {
+                    Fate::Gone
+                } else {
+                    Fate::Kept
+                }
+            }
+            Contact::Flush(surface) => {
+                let drawn = |surface: u32| self.surfaces[surface as usize].role == Role::Drawn;
+                let wins = (matter, drawn(side.surface), index) > (rival, drawn(surface), other_index);
+                if wins { Fate::Kept } else { lost }
+            }
+            _ if rival == Matter::Wall && matter >= Matter::Wall => Fate::Masked,
+            _ if rival == Matter::Sky && matter == Matter::Solid => Fate::Undrawn(Rank::Buried),
+            _ if rival.is_opaque() => lost,
+            _ if rival == matter && own.brush.clips_own_kind && other.brush.clips_own_kind => lost,
+            Contact::Against if rival > matter => lost,
+            Contact::Against | Contact::Inside => Fate::Kept,
+        }
+    }
+
+    /// The part of a polygon that another brush holds or touches.
+    fn overlap(&self, points: &[glam::DVec3], plane: PlaneId, other: &Solid) -> Option<(Scratch, Contact)> {
+        let (mut inside, mut contact, mut facing) = (Scratch::from_slice(points), Contact::Inside, None);
+        let own = &self.solids.planes[plane];
+        for side in &other.sides {
+            let cutter = &self.solids.planes[side.plane];
+            let alignment = own.normal.dot(cutter.normal);
+            if side.plane == plane.flipped() {
+                contact = Contact::Against;
+            } else if side.plane == plane {
+                contact = Contact::Flush(side.surface);
+            } else if alignment < -0.9999 && facing.is_none() {
+                facing = Some(cutter);
+            } else {
+                match winding::keep_behind(&mut inside, cutter, tolerance(own, cutter)) {
+                    Side::On if alignment > 0.9999 => contact = Contact::Flush(side.surface),
+                    Side::On | Side::Front => return None,
+                    Side::Back | Side::Across => {}
+                }
+            }
+        }
+        // Whether a facing side touches depends on the gap where the two overlap, so it comes last.
+        if let Some(cutter) = facing {
+            if Side::of(&inside, cutter, TOUCH) == Side::On {
+                contact = Contact::Against;
+            } else if winding::keep_behind(&mut inside, cutter, tolerance(own, cutter)) == Side::Front {
+                return None;
+            }
+        }
+        (!winding::is_thin(&inside, SLIVER)).then_some((inside, contact))
+    }
+
+    /// Visits the parts of a polygon around its overlap with another brush.
+    fn around(
+        &self,
+        points: &[glam::DVec3],
+        plane: PlaneId,
+        other: &Solid,
+        overlap: &[glam::DVec3],
+        mut visit: impl FnMut(Winding),
+    ) {
+        let (own, mut rest) = (&self.solids.planes[plane], Winding::from_slice(points));
+        for cutter in other.sides.iter().map(|side| &self.solids.planes[side.plane]) {
+            let tolerance = tolerance(own, cutter);
+            // A side that the overlap has no edge on would only make more pieces.
+            let bounds_it =
+                || overlap.iter().filter(|&&corner| cutter.height(corner).abs() <= tolerance).count() >= 2;
+            if Side::of(&rest, cutter, tolerance) == Side::Across && bounds_it() {
+                let [outside, inside] = winding::halves(&rest, cutter, tolerance);
+                visit(outside);
+                rest = inside;
+            }
+        }
+    }
+
+    /// Whether any of a polygon lies outside all the masks.
+    fn shows(&self, points: &[glam::DVec3], plane: PlaneId, masks: &[&Solid]) -> bool {
+        let mut pieces: SmallVec<[(Winding, usize); 4]> = smallvec![(points.into(), 0)];
+        while let Some((piece, next)) = pieces.pop() {
+            let Some(mask) = masks.get(next) else { return true };
+            match self.overlap(&piece, plane, mask) {
+                Some((overlap, _)) => {
+                    self.around(&piece, plane, mask, &overlap, |part| pieces.push((part, next + 1)))
+                }
+                None => pieces.push((piece, next + 1)),
+            }
+        }
+        false
+    }
+}
+
+/// The height above `cutter` that is a sliver's width along `own`. A fixed height would be a wide
+/// strip where the two are nearly parallel.
+#[inline]
+fn tolerance(own: &Plane, cutter: &Plane) -> f64 {
+    SLIVER * own.normal.cross(cutter.normal).length() + NOISE
+}

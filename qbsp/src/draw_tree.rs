@@ -1,0 +1,132 @@
+//! Hull 0 of one model: its tree, what the leafs hold, and its faces.
+
+use crate::Options;
+use crate::csg::Csg;
+use crate::faces::{self, Mesh};
+use crate::geometry::nodes::Node;
+use crate::geometry::winding;
+use crate::matter::Matter;
+use crate::scene::Surface;
+use crate::solid::{Solid, Solids};
+use crate::space::{Blocks, Sealing, Seed, Space, State};
+use crate::tree::{self, Builder, Facet, Goal, Rank, Region, Tree};
+use brushwork_common::game;
+use brushwork_common::math::Bounds;
+use glam::DVec3;
+use rayon::prelude::*;
+
+/// The open space around a model that its outermost leafs hold.
+const MARGIN: f64 = 32.0;
+
+pub(crate) struct DrawTree {
+    pub tree: Tree,
+    /// What each leaf holds. A split has `Some` only if it is not needed.
+    pub matter: Vec<Option<Matter>>,
+    pub mesh: Mesh,
+    pub sealing: Sealing,
+}
+
+impl DrawTree {
+    /// The leafs under a node that are not leaf 0, in the BSP's order.
+    pub fn leafs_below(&self, at: usize) -> impl Iterator<Item = usize> {
+        let mut pending: smallvec::SmallVec<[usize; 32]> = smallvec::smallvec![at];
+        std::iter::from_fn(move || {
+            loop {
+                let at = pending.pop()?;
+                match self.matter[at] {
+                    None => pending.extend(self.tree.nodes[at].children(at).into_iter().rev()),
+                    Some(matter) if matter.is_leaf_zero() => {}
+                    Some(_) => return Some(at),
+                }
+            }
+        })
+    }
+}
+
+/// Builds hull 0 of a model, filled from `seeds` if there are any.
+pub(crate) fn build(solids: &Solids, surfaces: &[Surface], seeds: &[Seed], options: &Options) -> DrawTree {
+    let (sealing, space) = fill(solids, seeds, options);
+    let csg = Csg { solids, surfaces };
+    let mut facets = csg.facets(|solid, facet| after_fill(solid, facet, solids, space.as_ref(), options));
+    if options.merge_faces {
+        facets = tree::merge_alike(facets, &solids.planes);
+    }
+    facets.retain(|facet| !winding::is_thin(&facet.winding, 0.005));
+    let bounds =
+        if solids.list.is_empty() { Bounds::of([DVec3::ZERO]) } else { solids.bounds() }.grown(MARGIN);
+    let mut tree =
+        Builder { planes: &solids.planes, goal: Goal::Drawing, simd: options.simd }.build(facets, &bounds);
+
+    let of_leaf =
+        |(node, region): (&Node, &Region)| node.is_leaf().then(|| matter_of(region, solids, space.as_ref()));
+    let mut matter: Vec<_> =
+        tree.nodes.par_iter().zip(&tree.regions).with_min_len(256).map(of_leaf).collect();
+    drop(space);
+    let polygons = faces::polygons(&mut tree, &solids.planes, &matter, surfaces, options);
+    prune(&tree, &polygons, &mut matter);
+    DrawTree { tree, matter, mesh: Mesh::new(polygons, surfaces, options), sealing }
+}
+
+/// The filled space, if the model is sealed.
+fn fill(solids: &Solids, seeds: &[Seed], options: &Options) -> (Sealing, Option<Space>) {
+    if seeds.is_empty() {
+        return (Sealing::Unoccupied, None);
+    }
+    let state = |solid: &Solid| match solid.seals() {
+        true => Some(State::Solid),
+        false => (options.fill_detail && solid.matter == Some(Matter::Solid)).then_some(State::Detail),
+    };
+    let mut space = Space::carve(&Blocks::new(solids, &game::HULLS[0], state).list);
+    let sealing = space.flood(seeds, options);
+    space.sections = vec![];
+    (sealing, (sealing == Sealing::Sealed).then_some(space))
+}
+
+/// What the fill leaves of a facet.
+fn after_fill(
+    solid: &Solid,
+    facet: Facet,
+    solids: &Solids,
+    space: Option<&Space>,
+    options: &Options,
+) -> Option<Facet> {
+    let buried = if options.transparent_sky { Rank::Structural } else { Rank::Buried };
+    if facet.rank == Rank::Buried {
+        return Some(Facet { rank: buried, ..facet });
+    }
+    match space
+        .map_or(State::Open, |space| space.state_before(&facet.winding, solids.planes[facet.plane].normal))
+    {
+        State::Open => Some(facet),
+        State::Detail if facet.rank <= Rank::Structural => Some(Facet { look: None, ..facet }),
+        // Sky keeps its shape, since projectiles fly on into it.
+        _ if solid.matter == Some(Matter::Sky) => Some(Facet { rank: buried, look: None, ..facet }),
+        _ => None,
+    }
+}
+
+fn matter_of(leaf: &Region, solids: &Solids, space: Option<&Space>) -> Matter {
+    let Some(centre) = leaf.centre else { return Matter::Solid };
+    // A thin leaf may lie within a grown side, so open space nearby counts.
+    let filled =
+        space.is_some_and(|space| space.state_near(centre, 1.5 * crate::space::GROWTH) != State::Open);
+    match solids.matter_at(centre, |_| true) {
+        matter if filled && matter != Matter::Sky => Matter::Solid,
+        Matter::Wall => Matter::Solid,
+        matter => matter,
+    }
+}
+
+/// Makes a leaf of each split that has no faces and the same thing on both sides.
+fn prune(tree: &Tree, polygons: &[faces::Polygon], matter: &mut [Option<Matter>]) {
+    let mut needed = vec![false; matter.len()];
+    for polygon in polygons {
+        needed[polygon.node as usize] = true;
+    }
+    for (at, node) in tree.nodes.iter().enumerate().rev().filter(|(at, node)| !node.is_leaf() && !needed[*at])
+    {
+        let [front, back] = node.children(at).map(|child| matter[child]);
+        let parts_clusters = tree.regions[at].section.is_some() && front != Some(Matter::Solid);
+        matter[at] = front.filter(|_| front == back && !parts_clusters);
+    }
+}

@@ -1,0 +1,128 @@
+//! Lays the models' trees out as the lumps of a BSP.
+
+mod clipnodes;
+mod draw;
+
+use crate::clip_hull::ClipHull;
+use crate::draw_tree::DrawTree;
+use crate::scene::{self, Scene};
+use crate::space::Sealing;
+use brushwork_common::bsp::{self, ClipChild, Leaf, Texinfo};
+use brushwork_common::game::Contents;
+use brushwork_common::math::{Bounds, Plane};
+use brushwork_common::side_files::{LeafFlags, SurfaceFlags};
+use brushwork_common::{Bsp, Entity};
+use glam::{DVec3, Vec3};
+use rustc_hash::FxHashMap;
+
+/// All that was built for one model.
+pub(crate) struct Built {
+    pub draw: DrawTree,
+    /// Hulls 1 and 2, or neither.
+    pub hulls: Vec<ClipHull>,
+}
+
+impl Built {
+    pub fn leaking_hull(&self) -> Option<usize> {
+        let clip_hulls = self.hulls.iter().map(|hull| hull.leaks);
+        std::iter::once(self.draw.sealing == Sealing::Leaks).chain(clip_hulls).position(|leaks| leaks)
+    }
+}
+
+pub(crate) struct Emitter<'a> {
+    scene: &'a Scene,
+    pub bsp: Bsp,
+    pub surface_flags: Vec<SurfaceFlags>,
+    pub leaf_flags: Vec<LeafFlags>,
+    planes: PlaneNumbers,
+    /// By surface, for projections that were not nudged.
+    plain_texinfo: Vec<Option<u32>>,
+    nudged_texinfo: FxHashMap<(u32, [[u32; 4]; 2]), u32>,
+}
+
+impl<'a> Emitter<'a> {
+    pub fn run(scene: &'a Scene, models: &[Built]) -> Self {
+        let mut emitter = Self {
+            scene,
+            bsp: Bsp::default(),
+            surface_flags: vec![],
+            leaf_flags: vec![LeafFlags::SOLID],
+            planes: PlaneNumbers::default(),
+            plain_texinfo: vec![None; scene.surfaces.len()],
+            nudged_texinfo: FxHashMap::default(),
+        };
+        let mut clip = clipnodes::Shared::default();
+        rayon::join(|| emitter.draw_trees(models), || clip = clipnodes::Shared::of(models));
+        // Faces hold 16-bit plane numbers and clipnodes do not, so the clip hulls' planes go last.
+        clip.write(&mut emitter.bsp, &mut emitter.planes);
+        emitter.bsp.planes = std::mem::take(&mut emitter.planes.list);
+        emitter
+    }
+
+    fn draw_trees(&mut self, models: &[Built]) {
+        self.bsp.entities = Entity::write_lump(&self.scene.entities);
+        self.bsp.textures = self.scene.textures.clone();
+        self.bsp.leafs.push(Leaf { contents: Contents::SOLID, ..Leaf::default() });
+        self.bsp.edges.push([0, 0]);
+        for (built, source) in models.iter().zip(&self.scene.models) {
+            let (first_face, first_leaf) = (self.bsp.faces.len(), self.bsp.leafs.len());
+            let root = self.draw_tree(&built.draw);
+            let drawn = built.draw.mesh.vertices.iter().map(|vertex| vertex.as_dvec3());
+            self.bsp.models.push(bsp::Model {
+                bounds: model_bounds(source, Bounds::of(drawn)),
+                origin: Vec3::ZERO,
+                root,
+                clip_roots: [ClipChild::Contents(Contents::EMPTY); 3],
+                visleafs: (self.bsp.leafs.len() - first_leaf) as u32,
+                faces: (first_face..self.bsp.faces.len()).into(),
+            });
+        }
+    }
+
+    fn texinfo(&mut self, surface: u32, nudged: Option<Texinfo>) -> u32 {
+        let mut add = || {
+            let source = &self.scene.surfaces[surface as usize];
+            self.bsp.texinfo.push(nudged.unwrap_or(source.texinfo));
+            self.surface_flags.push(source.flags.clone());
+            self.bsp.texinfo.len() as u32 - 1
+        };
+        match nudged {
+            None => *self.plain_texinfo[surface as usize].get_or_insert_with(add),
+            Some(nudged) => *self
+                .nudged_texinfo
+                .entry((surface, nudged.axes.map(|axis| axis.map(f32::to_bits))))
+                .or_insert_with(&mut add),
+        }
+    }
+}
+
+/// Engines grow these bounds by a unit again.
+fn model_bounds(model: &scene::Model, drawn: Bounds) -> Bounds {
+    let brushes = model.brushes.iter().filter(|brush| brush.contents != Contents::EMPTY);
+    let all = brushes.fold(drawn, |all, brush| all.union(&brush.bounds));
+    if all.is_empty() {
+        return Bounds::of([DVec3::ZERO]);
+    }
+    let radius = all.min.abs().max(all.max.abs()).length();
+    if model.rotates { Bounds::of([DVec3::ZERO]).grown(radius) } else { all }.grown(-1.0)
+}
+
+/// Planes as they are stored, without repeats.
+#[derive(Default)]
+struct PlaneNumbers {
+    list: Vec<bsp::Plane>,
+    known: FxHashMap<[u32; 4], u32>,
+}
+
+impl PlaneNumbers {
+    fn number(&mut self, plane: Plane) -> u32 {
+        self.number_of_stored(plane.into())
+    }
+
+    fn number_of_stored(&mut self, plane: bsp::Plane) -> u32 {
+        *self.known.entry(plane.normal.extend(plane.dist).to_array().map(f32::to_bits)).or_insert_with(|| {
+            self.list.push(plane);
+            self.list.len() as u32 - 1
+        })
+    }
+}

@@ -1,0 +1,89 @@
+//! Joins coplanar convex polygons into fewer.
+
+use super::winding::{Winding, edges};
+use glam::DVec3;
+use rustc_hash::FxHashMap;
+
+/// How far corners may be apart and count as one, and how far one may be off a straight line.
+const TOLERANCE: f64 = 0.002;
+
+/// Joins polygons that share an edge, wherever the union is convex and `allowed`.
+pub(crate) fn merge(windings: &mut Vec<Winding>, normal: DVec3, allowed: impl Fn(&[DVec3]) -> bool) {
+    if windings.len() < 2 {
+        return;
+    }
+    // Most groups are tiny, and comparing their edges outright is quicker than hashing them.
+    let indexed = windings.len() > 12;
+    let mut owners: FxHashMap<u64, usize> = FxHashMap::default();
+    for current in 0..windings.len() {
+        loop {
+            let own = &windings[current];
+            let attempt =
+                |other: usize| Some((other, join(own, &windings[other], normal).filter(|w| allowed(w))?));
+            let found = match indexed {
+                true => edges(own).find_map(|(a, b)| attempt(*owners.get(&edge_key(b, a))?)),
+                false => (0..current).find_map(attempt),
+            };
+            let Some((other, union)) = found else { break };
+            windings[other].clear();
+            windings[current] = union;
+        }
+        if indexed {
+            owners.extend(edges(&windings[current]).map(|(a, b)| (edge_key(a, b), current)));
+        }
+    }
+    windings.retain(|winding| !winding.is_empty());
+}
+
+fn edge_key(from: DVec3, to: DVec3) -> u64 {
+    let mix = |key: u64, x: f64| {
+        (key.rotate_left(23) ^ (x * 16.0 + (1e9 + 0.437)) as i64 as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+    };
+    [from.x, from.y, from.z, to.x, to.y, to.z].into_iter().fold(0, mix)
+}
+
+fn join(a: &[DVec3], b: &[DVec3], normal: DVec3) -> Option<Winding> {
+    let same = |p: DVec3, q: DVec3| p.distance_squared(q) <= TOLERANCE * TOLERANCE;
+    let (i, j) = edges(a).enumerate().find_map(|(i, (from, to))| {
+        Some((i, edges(b).position(|(other_from, other_to)| same(from, other_to) && same(to, other_from))?))
+    })?;
+    let at = |points: &[DVec3], index: usize| points[index % points.len()];
+    let start = bulge(at(a, i + a.len() - 1), a[i], at(b, j + 2), normal);
+    let end = bulge(at(b, j + b.len() - 1), b[j], at(a, i + 2), normal);
+    if start < -TOLERANCE || end < -TOLERANCE {
+        return None;
+    }
+    let from_a = (1 + usize::from(end <= TOLERANCE)..a.len()).map(|step| at(a, i + step));
+    let from_b = (1 + usize::from(start <= TOLERANCE)..b.len()).map(|step| at(b, j + step));
+    Some(from_a.chain(from_b).collect::<Winding>()).filter(|union| union.len() >= 3)
+}
+
+/// How far a corner stands out from the line between its neighbours; negative if it is a dent.
+fn bulge(before: DVec3, corner: DVec3, after: DVec3, normal: DVec3) -> f64 {
+    let chord = after - before;
+    chord.cross(corner - before).dot(normal) / chord.length().max(TOLERANCE)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::geometry::winding::tests::rectangle;
+
+    #[test]
+    fn a_row_of_tiles_becomes_one_rectangle() {
+        for count in [3, 30] {
+            let mut tiles = (0..count).map(f64::from).map(|x| rectangle(x, 0.0, x + 1.0, 2.0)).collect();
+            merge(&mut tiles, DVec3::Z, |_| true);
+            assert_eq!((tiles.len(), tiles[0].len()), (1, 4));
+            assert_eq!(brushwork_common::math::area_vector(&tiles[0]).z, f64::from(2 * count));
+        }
+    }
+
+    #[test]
+    fn an_l_stays_two_polygons() {
+        let mut tiles =
+            vec![rectangle(0.0, 0.0, 1.0, 1.0), rectangle(1.0, 0.0, 2.0, 1.0), rectangle(0.0, 1.0, 1.0, 2.0)];
+        merge(&mut tiles, DVec3::Z, |_| true);
+        assert_eq!(tiles.len(), 2);
+    }
+}

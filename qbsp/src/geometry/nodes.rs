@@ -1,0 +1,99 @@
+//! A binary partition of space, stored so that a subtree is a run of nodes and can be moved whole.
+
+use super::planes::PlaneId;
+use super::winding::{self, Scratch, Side};
+use brushwork_common::math::Plane;
+use glam::DVec3;
+
+/// A split is followed by its front subtree and then by its back subtree.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Node {
+    pub plane: Plane,
+    pub id: PlaneId,
+    /// How far ahead the back child is, or 0 for a leaf.
+    pub back: u32,
+}
+
+impl Node {
+    pub fn is_leaf(&self) -> bool {
+        self.back == 0
+    }
+
+    /// The front and back child of this node, which has index `at`.
+    pub fn children(&self, at: usize) -> [usize; 2] {
+        [at + 1, at + self.back as usize]
+    }
+}
+
+/// Sends a polygon down from a node, and visits each piece with the node where it ends.
+pub(crate) struct Descent<'a, F> {
+    pub nodes: &'a [Node],
+    /// Whether pieces end at a node. Leafs always end them.
+    pub ends: F,
+    /// A piece that lies on a plane goes to the side that this points to.
+    pub toward: DVec3,
+    pub tolerance: f64,
+}
+
+impl<F: Fn(usize) -> bool> Descent<'_, F> {
+    pub fn run(&self, mut at: usize, points: &[DVec3], visit: &mut impl FnMut(usize, &[DVec3])) {
+        loop {
+            let node = &self.nodes[at];
+            if node.is_leaf() || (self.ends)(at) {
+                return visit(at, points);
+            }
+            let [front, back] = node.children(at);
+            at = match Side::of(points, &node.plane, self.tolerance) {
+                Side::Front => front,
+                Side::On if node.plane.normal.dot(self.toward) > 0.0 => front,
+                Side::Back | Side::On => back,
+                Side::Across => {
+                    let mut halves = [Scratch::new(), Scratch::new()];
+                    winding::split(points, &node.plane, self.tolerance, &mut halves);
+                    self.run(front, &halves[0], visit);
+                    return self.run(back, &halves[1], visit);
+                }
+            };
+        }
+    }
+}
+
+/// Cuts the section of the split `at` into portals, and visits each with the nodes in front and behind.
+/// Portals whose front node fails `wanted` are skipped.
+pub(crate) fn portals(
+    nodes: &[Node],
+    (at, section): (usize, &[DVec3]),
+    ends: impl Fn(usize) -> bool,
+    wanted: impl Fn(usize) -> bool,
+    mut visit: impl FnMut([usize; 2], &[DVec3]),
+) {
+    let ([front, back], normal) = (nodes[at].children(at), nodes[at].plane.normal);
+    let [forward, backward] =
+        [normal, -normal].map(|toward| Descent { nodes, ends: &ends, toward, tolerance: super::NOISE });
+    if !section.is_empty() {
+        forward.run(front, section, &mut |front, piece| {
+            if wanted(front) {
+                backward.run(back, piece, &mut |back, portal| visit([front, back], portal));
+            }
+        });
+    }
+}
+
+/// Whether any leaf within `reach` of a point passes a test.
+pub(crate) fn any_near(
+    nodes: &[Node],
+    mut at: usize,
+    point: DVec3,
+    reach: f64,
+    test: &mut impl FnMut(usize) -> bool,
+) -> bool {
+    while !nodes[at].is_leaf() {
+        let ([front, back], height) = (nodes[at].children(at), nodes[at].plane.height(point));
+        let (near, far) = if height < 0.0 { (back, front) } else { (front, back) };
+        if height.abs() <= reach && any_near(nodes, far, point, reach, test) {
+            return true;
+        }
+        at = near;
+    }
+    test(at)
+}

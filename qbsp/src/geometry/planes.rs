@@ -1,0 +1,136 @@
+//! The table of planes, in which sides that were meant to be coplanar share one entry.
+
+use super::cells_near;
+use super::winding::height_range;
+use brushwork_common::math::{self, Plane};
+use glam::DVec3;
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+/// How far welding may move a side. Editors' rounding moves one by up to half of this.
+const WELD_DISTANCE: f64 = 0.002;
+
+/// How far welding may turn a side, in radians.
+const WELD_ANGLE: f64 = 0.002;
+
+/// Axial planes at multiples of this are exact, and two of them leave no narrower gap.
+const GRID: f64 = 0.125;
+
+/// A plane with a facing. The low bit is set if it faces against its entry in the table.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct PlaneId(u32);
+
+impl PlaneId {
+    pub fn flipped(self) -> Self {
+        Self(self.0 ^ 1)
+    }
+
+    /// The facing that the table and the BSP store.
+    pub fn forward(self) -> Self {
+        Self(self.0 & !1)
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Planes {
+    both_ways: Vec<Plane>,
+    known: FxHashMap<[i64; 4], PlaneId>,
+}
+
+impl std::ops::Index<PlaneId> for Planes {
+    type Output = Plane;
+
+    fn index(&self, id: PlaneId) -> &Plane {
+        &self.both_ways[id.0 as usize]
+    }
+}
+
+impl Planes {
+    /// Adds a plane, unless the table has it but for rounding errors.
+    pub fn add(&mut self, plane: Plane) -> PlaneId {
+        facing_as(plane, |plane| {
+            *self.known.entry(key(&plane)).or_insert_with(|| {
+                self.both_ways.extend([plane, plane.flipped()]);
+                PlaneId(self.both_ways.len() as u32 - 2)
+            })
+        })
+    }
+
+    /// Gives each side, as its plane and corners, an entry that its corners lie close to.
+    pub fn weld(sides: &[(Plane, &[DVec3])]) -> (Self, Vec<PlaneId>) {
+        let snapped: Vec<_> = sides.par_iter().map(|&(plane, corners)| snap(plane, corners)).collect();
+        let (mut planes, mut ids, mut loose) = (Self::default(), vec![PlaneId(0); sides.len()], vec![]);
+        for (side, plane) in snapped.iter().enumerate() {
+            match is_on_grid(plane) {
+                true => ids[side] = planes.add(*plane),
+                false => loose.push((!math::area_vector(sides[side].1).length_squared().to_bits(), side)),
+            }
+        }
+        // Rounding turns a large side least, so the large ones set the planes.
+        loose.par_sort_unstable();
+        let mut near: FxHashMap<[i32; 4], smallvec::SmallVec<[PlaneId; 4]>> = FxHashMap::default();
+        for (_, side) in loose {
+            ids[side] = facing_as(snapped[side], |plane| {
+                let place = (plane.normal * 16.0).extend(plane.dist / 32.0).to_array();
+                let fits = |id: &PlaneId| holds(&planes[*id], plane.normal, sides[side].1);
+                let mut cells =
+                    cells_near(place, [16.0 * WELD_ANGLE, 16.0 * WELD_ANGLE, 16.0 * WELD_ANGLE, 0.1])
+                        .peekable();
+                let own = *cells.peek().expect("a point has a cell");
+                cells.filter_map(|cell| near.get(&cell)).flatten().copied().find(fits).unwrap_or_else(|| {
+                    let id = planes.add(plane);
+                    near.entry(own).or_default().push(id);
+                    id
+                })
+            });
+        }
+        (planes, ids)
+    }
+}
+
+/// Whether a plane is axial and at a round distance, so that arithmetic on it is exact.
+pub(crate) fn is_on_grid(plane: &Plane) -> bool {
+    plane.axis().is_some() && to_grid(plane.dist) == plane.dist
+}
+
+/// The nearest multiple of the grid, if `x` misses one by no more than rounding would.
+pub(crate) fn snap_to_grid(x: f64, tolerance: f64) -> f64 {
+    if (to_grid(x) - x).abs() <= tolerance { to_grid(x) } else { x }
+}
+
+fn to_grid(x: f64) -> f64 {
+    // Adding a number this large rounds away all that is finer than the grid.
+    const LARGE: f64 = GRID * (3_u64 << 51) as f64;
+    x + LARGE - LARGE
+}
+
+/// Looks a plane up by its forward facing. No plane that a mapper would build is on the fence.
+fn facing_as(plane: Plane, find: impl FnOnce(Plane) -> PlaneId) -> PlaneId {
+    match plane.normal.dot(DVec3::new(1.0, 0.813_7, 0.657_3)) < 0.0 {
+        true => find(plane.flipped()).flipped(),
+        false => find(plane),
+    }
+}
+
+fn key(plane: &Plane) -> [i64; 4] {
+    (plane.normal * f64::from(1 << 30))
+        .extend(plane.dist * 65536.0)
+        .to_array()
+        .map(|x| (x + (1e12 + 0.437)) as i64)
+}
+
+fn holds(plane: &Plane, normal: DVec3, corners: &[DVec3]) -> bool {
+    plane.normal.distance_squared(normal) <= WELD_ANGLE * WELD_ANGLE && {
+        let (low, high) = height_range(corners, plane);
+        low >= -WELD_DISTANCE && high <= WELD_DISTANCE
+    }
+}
+
+/// The axial plane that a side was meant to have, or else its own.
+fn snap(plane: Plane, corners: &[DVec3]) -> Plane {
+    let axis = plane.normal.abs().max_position();
+    let normal = DVec3::AXES[axis] * plane.normal[axis].signum();
+    let dist = if normal == plane.normal { plane.dist } else { normal.dot(math::centre(corners)) };
+    let axial = [to_grid(dist), dist].map(|dist| Plane { normal, dist });
+    axial.into_iter().find(|axial| holds(axial, plane.normal, corners)).unwrap_or(plane)
+}

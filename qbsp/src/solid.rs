@@ -1,0 +1,134 @@
+//! A model's brushes on welded planes.
+
+use crate::geometry::NOISE;
+use crate::geometry::box_tree::BoxTree;
+use crate::geometry::planes::{PlaneId, Planes};
+use crate::geometry::winding::{self, Scratch, Side, Winding};
+use crate::matter::Matter;
+use crate::scene::{Brush, Class};
+use brushwork_common::math::{self, Bounds, Plane};
+use glam::DVec3;
+use rayon::prelude::*;
+use std::borrow::Cow;
+
+pub(crate) struct Solids<'a> {
+    /// In the model's order.
+    pub list: Vec<Solid<'a>>,
+    pub planes: Planes,
+    pub index: BoxTree,
+}
+
+pub(crate) struct Solid<'a> {
+    pub brush: &'a Brush,
+    /// Axial sides come first, so that a cut by all of them leaves rectangles where it can.
+    pub sides: Vec<SolidSide<'a>>,
+    pub bounds: Bounds,
+    /// `None` if the draw tree does not hold it.
+    pub matter: Option<Matter>,
+    /// Whether its sides bound clusters.
+    pub structural: bool,
+}
+
+pub(crate) struct SolidSide<'a> {
+    pub plane: PlaneId,
+    /// Empty if welding left nothing of the side.
+    pub winding: Cow<'a, [DVec3]>,
+    pub surface: u32,
+}
+
+impl<'a> Solids<'a> {
+    pub fn weld(brushes: &'a [Brush]) -> Self {
+        let sides = brushes.iter().flat_map(|brush| &brush.sides);
+        let sides: Vec<_> = sides.map(|side| (side.plane, &side.winding[..])).collect();
+        let (planes, ids) = Planes::weld(&sides);
+        let mut rest = &ids[..];
+        let own_ids: Vec<_> =
+            brushes.iter().map(|brush| rest.split_off(..brush.sides.len()).unwrap_or_default()).collect();
+        let list: Vec<_> = brushes
+            .par_iter()
+            .zip(own_ids)
+            .with_min_len(64)
+            .map(|(brush, ids)| Solid::new(brush, ids, &planes))
+            .collect();
+        let index = BoxTree::new(list.iter().map(|solid| solid.bounds));
+        Self { list, planes, index }
+    }
+
+    /// The strongest matter at a point, among the solids that pass a test.
+    pub fn matter_at(&self, point: DVec3, counts: impl Fn(&Solid) -> bool) -> Matter {
+        let mut strongest = Matter::Air;
+        self.index.touching(&Bounds { min: point, max: point }, |index| {
+            let solid = &self.list[index];
+            if let Some(matter) = solid.matter.filter(|&matter| matter > strongest)
+                && counts(solid)
+                && self.height_above(solid, point) <= NOISE
+            {
+                strongest = matter;
+            }
+        });
+        strongest
+    }
+
+    /// How far a point lies above the side of a solid that it is most above: negative inside.
+    pub fn height_above(&self, solid: &Solid, point: DVec3) -> f64 {
+        solid.sides.iter().map(|side| self.planes[side.plane].height(point)).fold(f64::MIN, f64::max)
+    }
+
+    pub fn bounds(&self) -> Bounds {
+        self.list.iter().fold(Bounds::EMPTY, |all, solid| all.union(&solid.bounds))
+    }
+}
+
+impl<'a> Solid<'a> {
+    fn new(brush: &'a Brush, ids: &[PlaneId], planes: &Planes) -> Self {
+        let moved = brush
+            .sides
+            .iter()
+            .zip(ids)
+            .any(|(side, &id)| Side::of(&side.winding, &planes[id], NOISE / 16.0) != Side::On);
+        let mut sides: Vec<SolidSide> = Vec::with_capacity(ids.len());
+        for (side, &plane) in brush.sides.iter().zip(ids) {
+            if sides.iter().all(|earlier| earlier.plane != plane) {
+                let others = ids.iter().filter(|&&other| other != plane).map(|&other| &planes[other]);
+                let winding = match moved {
+                    true => Cow::Owned(winding_on(&planes[plane], others, &brush.bounds).into_vec()),
+                    false => Cow::Borrowed(&side.winding[..]),
+                };
+                sides.push(SolidSide { plane, winding, surface: side.surface });
+            }
+        }
+        sides.sort_by_key(|side| planes[side.plane].axis().is_none());
+        let bounds = Bounds::of(sides.iter().flat_map(|side| side.winding.iter().copied()));
+        let matter = Matter::of(brush).filter(|_| brush.hulls & 1 != 0);
+        let structural =
+            matches!(brush.class, Class::Structural | Class::Visblocker) || matter == Some(Matter::Sky);
+        Self {
+            brush,
+            sides,
+            bounds: if bounds.is_empty() { brush.bounds } else { bounds },
+            matter,
+            structural,
+        }
+    }
+
+    /// Whether the void stops at it.
+    pub fn seals(&self) -> bool {
+        self.structural && self.matter.is_some_and(Matter::encloses)
+    }
+}
+
+/// The part of a plane that lies behind all the others, near a box.
+fn winding_on<'p>(plane: &Plane, others: impl Iterator<Item = &'p Plane>, near: &Bounds) -> Winding {
+    let centre = near.centre() - plane.normal * plane.height(near.centre());
+    let across = plane.normal.cross(DVec3::AXES[plane.normal.abs().min_position()]).normalize()
+        * (near.size().length() + 1.0);
+    let along = across.cross(plane.normal);
+    let mut points: Scratch = [across, along, -across, -along].into_iter().map(|arm| centre + arm).collect();
+    for other in others {
+        if winding::keep_behind(&mut points, other, NOISE) == Side::Front {
+            return Winding::new();
+        }
+    }
+    debug_assert!(math::area_vector(&points).dot(plane.normal) > -NOISE);
+    Winding::from_slice(&points)
+}

@@ -1,0 +1,238 @@
+//! Picks the plane for each split, by trying candidates against eight facets at a time.
+
+use super::{Builder, Facet, Rank};
+use crate::geometry::planes::PlaneId;
+use brushwork_common::math::Bounds;
+use fearless_simd::{dispatch, f32x8, prelude::*};
+use glam::{DVec3, Vec3};
+
+pub(crate) fn knob(n: usize) -> f32 {
+    static K: std::sync::LazyLock<Vec<f32>> = std::sync::LazyLock::new(|| {
+        let mut k = vec![
+            0.05, 0.0, 0.5, 0.3, 48.0, 1.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.05, 0.0, 0.5, 0.3, 48.0, 1.0,
+            0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.05, 0.0, 0.5, 0.3, 48.0, 1.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0,
+        ];
+        for p in std::env::var("K").unwrap_or_default().split_whitespace() {
+            let (a, b) = p.split_once('=').unwrap();
+            k[a.parse::<usize>().unwrap()] = b.parse().unwrap();
+        }
+        k
+    });
+    K[n]
+}
+
+/// What a tree is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Goal {
+    Drawing,
+    Collision,
+}
+
+impl Goal {
+    /// A facet this close to a plane lies on it.
+    pub fn tolerance(self) -> f64 {
+        match self {
+            Self::Drawing => 0.01,
+            // Its facets come from grown blocks.
+            Self::Collision => 0.06,
+        }
+    }
+}
+
+/// Eight facets, relative to the middle of their cell.
+#[derive(Clone, Default)]
+struct Batch {
+    low: [[f32; 8]; 3],
+    high: [[f32; 8]; 3],
+    /// Four of each facet's corners, by corner and then axis.
+    corners: [[[f32; 8]; 3]; 4],
+    /// What each adds to the work on its side.
+    load: [f32; 8],
+    /// What cutting it costs beyond that.
+    penalty: [f32; 8],
+}
+
+struct Candidate {
+    id: PlaneId,
+    area: f32,
+    axial: bool,
+}
+
+/// Buffers that are reused from split to split.
+#[derive(Default)]
+pub(super) struct Chooser {
+    batches: Vec<Batch>,
+    candidates: Vec<Candidate>,
+}
+
+impl Chooser {
+    /// The plane to split by and the rank whose turn it is, or `None` for a leaf.
+    pub fn choose(&mut self, builder: &Builder, facets: &[Facet], cell: &Bounds) -> Option<(PlaneId, Rank)> {
+        let turn = facets.iter().map(|facet| facet.rank).min()?.max(Rank::Structural);
+        let mut eligible =
+            facets.iter().filter(|facet| facet.rank <= turn).map(|facet| facet.plane.forward());
+        let first = eligible.next()?;
+        if eligible.next_back().is_none_or(|last| last == first) {
+            return Some((first, turn));
+        }
+        let origin = if cell.is_empty() { facets[0].winding[0] } else { cell.centre() };
+        let base = if builder.goal == Goal::Collision {
+            24
+        } else if turn == Rank::Structural {
+            0
+        } else {
+            12
+        };
+        let k: [f32; 12] = std::array::from_fn(|i| knob(base + i));
+        self.gather(builder, facets, turn, origin, &k);
+        let most = k[4] as usize;
+        if self.candidates.len() > most {
+            let merit = |c: &Candidate| if c.axial { 4.0 * c.area } else { c.area };
+            self.candidates
+                .select_nth_unstable_by(most, |a, b| merit(b).total_cmp(&merit(a)).then(a.id.cmp(&b.id)));
+            self.candidates.truncate(most);
+        }
+        let size = cell.size().as_vec3();
+        Some((dispatch!(builder.simd, simd => self.cheapest(simd, builder, origin, size, &k)), turn))
+    }
+
+    fn gather(&mut self, builder: &Builder, facets: &[Facet], turn: Rank, origin: DVec3, k: &[f32; 12]) {
+        self.batches.clear();
+        self.batches.resize(facets.len().div_ceil(8), Batch::default());
+        self.candidates.clear();
+        let mut index = 0;
+        for run in facets.chunk_by(|a, b| a.plane.forward() == b.plane.forward()) {
+            let (id, mut area) = (run[0].plane.forward(), None);
+            let share = (1.0 - k[1]) + k[1] / run.len() as f32;
+            for facet in run {
+                let (batch, lane) = (&mut self.batches[index / 8], index % 8);
+                let points = &facet.winding[..];
+                let local = |point: &DVec3| (*point - origin).as_vec3();
+                let corners: [Vec3; 4] =
+                    std::array::from_fn(|corner| local(&points[corner * points.len() / 4]));
+                let widen = |(low, high): (Vec3, Vec3), point: Vec3| (low.min(point), high.max(point));
+                let (low, high) = match points.len() {
+                    0..=4 => corners.into_iter().fold((corners[0], corners[0]), widen),
+                    _ => points.iter().map(local).fold((corners[0], corners[0]), widen),
+                };
+                for axis in 0..3 {
+                    (batch.low[axis][lane], batch.high[axis][lane]) = (low[axis], high[axis]);
+                    (0..4).for_each(|corner| batch.corners[corner][axis][lane] = corners[corner][axis]);
+                }
+                (batch.load[lane], batch.penalty[lane]) = match facet.rank {
+                    Rank::Hint => (1.0, 50.0),
+                    rank if rank <= turn => (share, k[9]),
+                    _ => (0.0, k[2]),
+                };
+                if facet.rank <= turn {
+                    let size = high - low;
+                    *area.get_or_insert(0.0) += size.x * size.y + size.y * size.z + size.z * size.x;
+                }
+                index += 1;
+            }
+            self.candidates.extend(area.map(|area| Candidate {
+                id,
+                area,
+                axial: builder.planes[id].axis().is_some(),
+            }));
+        }
+    }
+
+    #[inline(always)]
+    fn cheapest<S: Simd>(
+        &self,
+        simd: S,
+        builder: &Builder,
+        origin: DVec3,
+        size: Vec3,
+        k: &[f32; 12],
+    ) -> PlaneId {
+        let mut best = (f32::INFINITY, self.candidates[0].id);
+        let total_area: f32 = self.candidates.iter().map(|c| c.area).sum();
+        let tolerance = builder.goal.tolerance() as f32;
+        for candidate in &self.candidates {
+            let plane = &builder.planes[candidate.id];
+            let (normal, dist) = (plane.normal.as_vec3(), -plane.height(origin) as f32);
+            let [front, back, cut] = match plane.axis() {
+                Some(axis) => self.weigh(
+                    simd,
+                    dist,
+                    tolerance,
+                    #[inline(always)]
+                    |batch| {
+                        [f32x8::simd_from(simd, batch.low[axis]), f32x8::simd_from(simd, batch.high[axis])]
+                    },
+                ),
+                None => self.weigh(
+                    simd,
+                    dist,
+                    tolerance,
+                    #[inline(always)]
+                    |batch| height_range(simd, batch, normal),
+                ),
+            };
+            let work = |load: f32| load * (1.0 + k[0] * rough_log2(load + 1.0));
+            let cross = normal.abs().dot(Vec3::new(size.y * size.z, size.z * size.x, size.x * size.y));
+            let mean = (size.y * size.z + size.z * size.x + size.x * size.y) / 3.0 + 1.0;
+            let both = front > 0.0 && back > 0.0;
+            let root = (front + back).sqrt();
+            let cost = work(front)
+                + work(back)
+                + cut
+                + if candidate.axial { 0.0 } else { k[3] + k[10] * root }
+                + if both { k[5] + k[6] * root * cross / mean } else { 0.0 }
+                - (k[7] + k[8] * root) * candidate.area / (total_area + 1.0)
+                - k[11] * root * (candidate.area / (cross + 1.0)).min(1.0);
+            if cost < best.0 {
+                best = (cost, candidate.id);
+            }
+        }
+        best.1
+    }
+
+    /// The load in front of a plane, the load behind it, and the penalties of the facets that it cuts.
+    #[inline(always)]
+    fn weigh<S: Simd>(
+        &self,
+        simd: S,
+        dist: f32,
+        tolerance: f32,
+        range: impl Fn(&Batch) -> [f32x8<S>; 2],
+    ) -> [f32; 3] {
+        let zero = f32x8::splat(simd, 0.0);
+        let (mut front, mut back, mut cut) = (zero, zero, zero);
+        for batch in &self.batches {
+            let [low, high] = range(batch);
+            let (in_front, behind) = (high.simd_gt(dist + tolerance), low.simd_lt(dist - tolerance));
+            let load = f32x8::simd_from(simd, batch.load);
+            front += in_front.select(load, zero);
+            back += behind.select(load, zero);
+            cut += (in_front & behind).select(f32x8::simd_from(simd, batch.penalty), zero);
+        }
+        [sum(front.into()), sum(back.into()), sum(cut.into())]
+    }
+}
+
+#[inline(always)]
+fn height_range<S: Simd>(simd: S, batch: &Batch, normal: Vec3) -> [f32x8<S>; 2] {
+    let (mut low, mut high) = (f32x8::splat(simd, f32::MAX), f32x8::splat(simd, f32::MIN));
+    for &[x, y, z] in &batch.corners {
+        let height = f32x8::simd_from(simd, x) * normal.x
+            + f32x8::simd_from(simd, y) * normal.y
+            + f32x8::simd_from(simd, z) * normal.z;
+        (low, high) = (low.min(height), high.max(height));
+    }
+    [low, high]
+}
+
+/// In a fixed order, so that every instruction set agrees.
+#[inline(always)]
+fn sum(x: [f32; 8]) -> f32 {
+    ((x[0] + x[4]) + (x[2] + x[6])) + ((x[1] + x[5]) + (x[3] + x[7]))
+}
+
+/// Exact at powers of two and linear between them.
+#[inline(always)]
+fn rough_log2(x: f32) -> f32 {
+    x.to_bits() as i32 as f32 / (1 << 23) as f32 - 127.0
+}
