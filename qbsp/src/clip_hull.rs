@@ -3,7 +3,7 @@
 use crate::Options;
 use crate::geometry::nodes::Node;
 use crate::solid::Solids;
-use crate::space::{Blocks, Sealing, Seed, Space, State};
+use crate::space::{Blocks, Growth, Sealing, Seed, Space, State};
 use crate::tree::{Builder, Goal};
 use brushwork_common::game::{self, Contents};
 use rayon::prelude::*;
@@ -17,7 +17,7 @@ pub(crate) struct ClipHull {
 
 /// The blocks of one hull. Liquids and hints are not among them, and sky is solid.
 pub(crate) fn blocks(solids: &Solids, hull: usize) -> Blocks {
-    Blocks::new(solids, &game::HULLS[hull], |solid| {
+    Blocks::new(solids, &game::HULLS[hull], Growth::Rounding, |solid| {
         (solid.brush.hulls >> hull & 1 != 0).then_some(State::Solid)
     })
 }
@@ -25,11 +25,11 @@ pub(crate) fn blocks(solids: &Solids, hull: usize) -> Blocks {
 /// Builds one hull of a model, filled from `seeds` if there are any.
 pub(crate) fn build(solids: &Solids, hull: usize, seeds: &[Seed], options: &Options) -> ClipHull {
     let blocks = blocks(solids, hull);
-    let mut space = Space::carve(&blocks.list);
+    let mut space = Space::carve(&blocks);
     let leaks = !seeds.is_empty() && space.flood(seeds, options) == Sealing::Leaks;
     let builder = Builder { planes: &blocks.planes, goal: Goal::Collision, simd: options.simd };
     let facets = space.boundary(&blocks.planes);
-    space.sections = vec![];
+    let space = space.without_sections();
     let tree = builder.build(facets, &space.bounds);
     let of_leaf = |(node, region): (&Node, &crate::tree::Region)| {
         let open = || region.centre.is_some_and(|centre| space.state_near(centre, 0.001) == State::Open);

@@ -8,7 +8,7 @@ use crate::geometry::winding;
 use crate::matter::Matter;
 use crate::scene::Surface;
 use crate::solid::{Solid, Solids};
-use crate::space::{Blocks, Sealing, Seed, Space, State};
+use crate::space::{Blocks, Growth, Sealing, Seed, Space, State};
 use crate::tree::{self, Builder, Facet, Goal, Rank, Region, Tree};
 use brushwork_common::game;
 use brushwork_common::math::Bounds;
@@ -76,10 +76,15 @@ fn fill(solids: &Solids, seeds: &[Seed], options: &Options) -> (Sealing, Option<
         true => Some(State::Solid),
         false => (options.fill_detail && solid.matter == Some(Matter::Solid)).then_some(State::Detail),
     };
-    let mut space = Space::carve(&Blocks::new(solids, &game::HULLS[0], state).list);
-    let sealing = space.flood(seeds, options);
-    space.sections = vec![];
-    (sealing, (sealing == Sealing::Sealed).then_some(space))
+    for (growth, sealed) in [(Growth::Rounding, Sealing::Sealed), (Growth::Hairline, Sealing::Hairline)] {
+        let mut space = Space::carve(&Blocks::new(solids, &game::HULLS[0], growth, state));
+        match space.flood(seeds, options) {
+            Sealing::Sealed => return (sealed, Some(space.without_sections())),
+            Sealing::Unoccupied if growth == Growth::Rounding => return (Sealing::Unoccupied, None),
+            _ => {}
+        }
+    }
+    (Sealing::Leaks, None)
 }
 
 /// What the fill leaves of a facet.
@@ -108,8 +113,7 @@ fn after_fill(
 fn matter_of(leaf: &Region, solids: &Solids, space: Option<&Space>) -> Matter {
     let Some(centre) = leaf.centre else { return Matter::Solid };
     // A thin leaf may lie within a grown side, so open space nearby counts.
-    let filled =
-        space.is_some_and(|space| space.state_near(centre, 1.5 * crate::space::GROWTH) != State::Open);
+    let filled = space.is_some_and(|space| space.state_near(centre, space.clearance()) != State::Open);
     match solids.matter_at(centre, |_| true) {
         matter if filled && matter != Matter::Sky => Matter::Solid,
         Matter::Wall => Matter::Solid,

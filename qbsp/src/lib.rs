@@ -55,44 +55,69 @@ pub struct Compiled {
 /// Builds every model's hulls and lays them out as a BSP.
 pub fn compile(scene: &Scene, options: &Options, progress: &dyn Progress) -> Result<Compiled> {
     let seeds = if options.fill == Fill::None { vec![] } else { Seed::all(&scene.entities) };
-    let hulls = if options.clip_hulls { game::HULLS.len() } else { 1 };
-    progress.begin("hulls", (hulls * scene.brush_count()) as u64);
+    progress.begin("hulls", (hull_count(options) * scene.brush_count()) as u64);
     let build = |(number, model): (usize, &'_ scene::Model)| {
         let (solids, seeds) = (Solids::weld(&model.brushes), if number == 0 { &seeds[..] } else { &[] });
-        let done = || progress.advance(model.brushes.len() as u64);
-        let draw = || {
-            let draw = draw_tree::build(&solids, &scene.surfaces, seeds, options);
-            let wanted = number == 0 && draw.sealing != Sealing::Leaks;
-            let portals = wanted.then(|| clusters::portals(&draw, &solids, options));
-            done();
-            (draw, portals)
-        };
-        let clip = || {
-            (1..hulls)
-                .into_par_iter()
-                .map(|hull| clip_hull::build(&solids, hull, seeds, options))
-                .inspect(|_| done())
-                .collect()
-        };
-        let ((draw, portals), hulls) = rayon::join(draw, clip);
-        let built = Built { draw, hulls };
-        let leak = built.leaking_hull().and_then(|hull| leak::locate(scene, &solids, hull, seeds));
-        (built, (portals, leak))
+        let built = build_hulls(&solids, scene, seeds, options, progress);
+        let findings = (number == 0).then(|| survey(&built, &solids, scene, seeds, options));
+        (built, findings)
     };
     let (models, findings): (Vec<_>, Vec<_>) =
         scene.models.par_iter().enumerate().with_max_len(1).map(build).unzip();
-    let (portals, leak) = findings.into_iter().next().unwrap_or_default();
+    let Findings { portals, leak, mut diagnostics } =
+        findings.into_iter().flatten().next().unwrap_or_default();
 
     let Emitter { mut bsp, surface_flags, leaf_flags, .. } = Emitter::run(scene, &models);
-    let mut diagnostics = vec![];
-    if options.fill != Fill::None
-        && models.first().is_some_and(|world| world.draw.sealing == Sealing::Unoccupied)
-    {
-        diagnostics
-            .push(Diagnostic::warning("unoccupied", "no entity is in open space, so nothing was filled"));
-    }
     bsp.format = format_for(&bsp, options, &mut diagnostics)?;
     Ok(Compiled { bsp, portals, surface_flags, leaf_flags, leak, diagnostics })
+}
+
+fn hull_count(options: &Options) -> usize {
+    if options.clip_hulls { game::HULLS.len() } else { 1 }
+}
+
+fn build_hulls(
+    solids: &Solids,
+    scene: &Scene,
+    seeds: &[Seed],
+    options: &Options,
+    progress: &dyn Progress,
+) -> Built {
+    let done = || progress.advance(solids.list.len() as u64);
+    let clip_hull = |hull| clip_hull::build(solids, hull, seeds, options);
+    let (draw, hulls) = rayon::join(
+        || {
+            let draw = draw_tree::build(solids, &scene.surfaces, seeds, options);
+            done();
+            draw
+        },
+        || (1..hull_count(options)).into_par_iter().map(clip_hull).inspect(|_| done()).collect(),
+    );
+    Built { draw, hulls }
+}
+
+/// What is learnt of the world besides its lumps.
+#[derive(Default)]
+struct Findings {
+    portals: Option<Portals>,
+    leak: Option<Leak>,
+    diagnostics: Vec<Diagnostic>,
+}
+
+fn survey(world: &Built, solids: &Solids, scene: &Scene, seeds: &[Seed], options: &Options) -> Findings {
+    let (sealing, locate) = (world.draw.sealing, |hull| leak::locate(scene, solids, hull, seeds));
+    let diagnostics = match sealing {
+        Sealing::Unoccupied if options.fill != Fill::None => {
+            vec![Diagnostic::warning("unoccupied", "no entity is in open space, so nothing was filled")]
+        }
+        Sealing::Hairline => {
+            let holes = locate(0).into_iter().flat_map(|leak| leak.holes);
+            holes.map(|hole| Diagnostic::note("hairline", format!("closed a hairline {hole}"))).collect()
+        }
+        _ => vec![],
+    };
+    let portals = (sealing != Sealing::Leaks).then(|| clusters::portals(&world.draw, solids, options));
+    Findings { portals, leak: world.leaking_hull().and_then(locate), diagnostics }
 }
 
 /// The format that was asked for, or BSP2 if the map has outgrown it.

@@ -11,7 +11,7 @@ pub use report::{Hole, Leak, Occupant, Source};
 use crate::geometry::box_tree::BoxTree;
 use crate::scene::Scene;
 use crate::solid::Solids;
-use crate::space::{Blocks, Groups, Seed, Space, State};
+use crate::space::{Blocks, Groups, Growth, Seed, Space, State};
 use brushwork_common::game;
 use glam::DVec3;
 use graph::{Graph, Role};
@@ -27,16 +27,23 @@ const ROUNDS: usize = 16;
 
 pub(crate) fn locate(scene: &Scene, solids: &Solids, hull: usize, seeds: &[Seed]) -> Option<Leak> {
     let blocks = match hull {
-        0 => Blocks::new(solids, &game::HULLS[0], |solid| solid.seals().then_some(State::Solid)),
+        0 => Blocks::new(solids, &game::HULLS[0], Growth::Rounding, |solid| {
+            solid.seals().then_some(State::Solid)
+        }),
         _ => crate::clip_hull::blocks(solids, hull),
     };
     let index = BoxTree::new(blocks.list.iter().map(|block| block.bounds));
-    let space = Space::carve_finely(&blocks.list, &index);
+    let space = Space::carve_finely(&blocks, &index);
     let (mut graph, sight) = (Graph::new(&space), Sight::new(&space));
     let (strays, indoors) = reached_seeds(&space, &graph, &sight, seeds);
     indoors.iter().for_each(|&(leaf, _)| graph.roles[leaf] = Role::Indoors);
 
     let (mut openings, sure) = openings(&mut graph, &sight);
+    // Hairlines would not make the map leak on their own.
+    let is_hairline = |opening: &Opening| opening.size[1] < 2.0 * Growth::Hairline.distance();
+    if !openings.iter().all(is_hairline) {
+        openings.retain(|opening| !is_hairline(opening));
+    }
     openings.sort_by(|a, b| a.size[1].total_cmp(&b.size[1]));
     let (trail, start) = match openings.first() {
         Some(first) => {

@@ -1,6 +1,6 @@
 //! A brush as a hull sees it: swept by the hull's box, so that the box can be traced as a point.
 
-use super::{GROWTH, State};
+use super::{Growth, State};
 use crate::geometry::planes::{self, PlaneId, Planes};
 use crate::geometry::winding::{edges, height_range};
 use crate::solid::{Solid, Solids};
@@ -15,6 +15,7 @@ const SAME_NORMAL: f64 = 5e-4;
 pub(crate) struct Blocks {
     pub list: Vec<Block>,
     pub planes: Planes,
+    pub growth: Growth,
 }
 
 pub(crate) struct Block {
@@ -36,7 +37,12 @@ pub(crate) struct BlockSide {
 
 impl Blocks {
     /// Sweeps a box over each solid that `state` names a state for.
-    pub fn new(solids: &Solids, hull: &Bounds, state: impl Fn(&Solid) -> Option<State> + Sync) -> Self {
+    pub fn new(
+        solids: &Solids,
+        hull: &Bounds,
+        growth: Growth,
+        state: impl Fn(&Solid) -> Option<State> + Sync,
+    ) -> Self {
         let sweep = |(brush, solid)| {
             state(solid).map(|state| (swept_sides(solid, &solids.planes, hull), state, brush))
         };
@@ -46,13 +52,14 @@ impl Blocks {
             for side in &mut sides {
                 side.id = planes.add(side.plane);
                 side.plane = planes[side.id];
-                side.plane.dist += if planes::is_on_grid(&side.plane) { 0.0 } else { GROWTH };
+                let exact = growth == Growth::Rounding && planes::is_on_grid(&side.plane);
+                side.plane.dist += if exact { 0.0 } else { growth.distance() };
             }
             let [low, high] =
                 [0, 1].map(|end| DVec3::from([0, 2, 4].map(|side| sides[side + end].plane.dist)));
             Block { sides, bounds: Bounds { min: -low, max: high }, state, brush }
         };
-        Self { list: swept.into_iter().map(block).collect(), planes }
+        Self { list: swept.into_iter().map(block).collect(), planes, growth }
     }
 }
 

@@ -2,8 +2,8 @@
 //!
 //! A leaf is solid exactly when its cell lies behind all the sides of one block.
 
-use super::block::{Block, BlockSide};
-use super::{Space, State};
+use super::block::{Block, BlockSide, Blocks};
+use super::{Growth, Space, State};
 use crate::geometry::NOISE;
 use crate::geometry::box_tree::BoxTree;
 use crate::geometry::cell::Cell;
@@ -31,28 +31,28 @@ struct Carver<'a> {
 }
 
 impl Space {
-    pub fn carve(blocks: &[Block]) -> Self {
-        Self::carve_by(Carver { blocks, index: None })
+    pub fn carve(blocks: &Blocks) -> Self {
+        Self::carve_by(Carver { blocks: &blocks.list, index: None }, blocks.growth)
     }
 
     /// Also ends each open leaf where a block beside it ends, so that every gap has a portal across it.
-    pub fn carve_finely(blocks: &[Block], index: &BoxTree) -> Self {
-        Self::carve_by(Carver { blocks, index: Some(index) })
+    pub fn carve_finely(blocks: &Blocks, index: &BoxTree) -> Self {
+        Self::carve_by(Carver { blocks: &blocks.list, index: Some(index) }, blocks.growth)
     }
 
-    fn carve_by(carver: Carver) -> Self {
+    fn carve_by(carver: Carver, growth: Growth) -> Self {
         let blocks = carver.blocks;
         let all = blocks.iter().map(|block| block.bounds).reduce(|a, b| a.union(&b));
         let all = all.unwrap_or(Bounds::of([DVec3::ZERO]));
         let bounds = Bounds { min: all.min.floor(), max: all.max.ceil() }.grown(MARGIN);
-        let mut space = Self::default();
+        let mut space = Self { bounds, growth, ..Self::default() };
         let region = Region { cell: &Cell::of_box(&bounds), bounds, state: State::Open };
         space.fill(carver, region, (0..blocks.len() as u32).collect());
         nodes::any_near(&space.nodes, 0, bounds.min + 1.0, 0.0, &mut |leaf| {
             space.void = leaf;
             true
         });
-        space.bounds = bounds;
+
         space.summarise();
         space
     }

@@ -1,6 +1,6 @@
 //! Floods the open leafs from the entities, and fills what the flood does not reach.
 
-use super::{GROWTH, Space, State};
+use super::{Space, State};
 use crate::geometry::nodes;
 use crate::{Fill, Options};
 use brushwork_common::Entity;
@@ -30,6 +30,8 @@ impl Seed {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Sealing {
     Sealed,
+    /// Sealed, but for gaps that [`super::Growth::Hairline`] closes.
+    Hairline,
     Leaks,
     /// No entity is in open space, so there is no inside.
     Unoccupied,
@@ -42,7 +44,7 @@ impl Space {
             return (Some(self.void), [self.void][..].into());
         }
         let (mut clear, mut leafs) = (true, smallvec::SmallVec::new());
-        nodes::any_near(&self.nodes, 0, seed.origin, 1.5 * GROWTH, &mut |leaf| {
+        nodes::any_near(&self.nodes, 0, seed.origin, self.clearance(), &mut |leaf| {
             if self.state(leaf) == State::Solid {
                 clear = false
             } else {

@@ -1,7 +1,7 @@
 //! Which space is open, and which of it entities reach.
 //!
-//! This partition is quick to build and is thrown away. Sides off the grid are moved out by
-//! [`GROWTH`] first, so a hairline gap is closed in the geometry itself and the flood needs no rule
+//! This partition is quick to build and is thrown away. Sides off the grid are moved out a
+//! little first, so a gap from rounding is closed in the geometry itself and the flood needs no rule
 //! for narrow portals.
 
 mod block;
@@ -21,8 +21,24 @@ use brushwork_common::math::Bounds;
 use glam::DVec3;
 use rayon::prelude::*;
 
-/// Closes every gap under 0.01 units, even after welding has widened it.
-pub(crate) const GROWTH: f64 = 1.0 / 64.0;
+/// How far sides are moved out.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Growth {
+    /// Closes every gap under 0.01 units, even after welding has widened it.
+    #[default]
+    Rounding,
+    /// Closes every gap under 0.2 units. Other compilers overlook those, so finished maps have them.
+    Hairline,
+}
+
+impl Growth {
+    pub const fn distance(self) -> f64 {
+        match self {
+            Self::Rounding => 1.0 / 64.0,
+            Self::Hairline => 0.1,
+        }
+    }
+}
 
 /// What a leaf is, from most closed to most open.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -44,9 +60,15 @@ pub(crate) struct Space {
     /// The leaf at a corner of the bounds, which is in the void.
     pub void: usize,
     pub bounds: Bounds,
+    growth: Growth,
 }
 
 impl Space {
+    /// How far from a brush a point is sure to be outside its block.
+    pub fn clearance(&self) -> f64 {
+        1.5 * self.growth.distance()
+    }
+
     /// The most open state within `reach` of a point.
     pub fn state_near(&self, point: DVec3, reach: f64) -> State {
         let mut best = State::Solid;
@@ -59,7 +81,7 @@ impl Space {
 
     /// The most open state just in front of a polygon on a brush's side.
     pub fn state_before(&self, points: &[DVec3], normal: DVec3) -> State {
-        let lift = normal * (1.5 * GROWTH);
+        let lift = normal * self.clearance();
         if self.state_near(brushwork_common::math::centre(points) + lift, 0.0) == State::Open {
             return State::Open;
         }
@@ -71,7 +93,7 @@ impl Space {
             &lifted,
             &mut |at, piece| {
                 // Lifting pushes an edge out of a corner that is sharper than a right angle.
-                if self.state(at) > best && !winding::is_thin(piece, GROWTH) {
+                if self.state(at) > best && !winding::is_thin(piece, self.growth.distance()) {
                     best = self.state(at);
                 }
             },
@@ -109,7 +131,7 @@ impl Space {
             }
             sides.into_iter().zip([id, id.flipped()]).flat_map(|(mut windings, plane): (Vec<Winding>, _)| {
                 merge(&mut windings, planes[plane].normal, |_| true);
-                windings.retain(|winding| !winding::is_thin(winding, 2.0 * GROWTH));
+                windings.retain(|winding| !winding::is_thin(winding, 2.0 * self.growth.distance()));
                 windings.into_iter().map(move |winding| Facet {
                     winding,
                     plane,
@@ -119,6 +141,11 @@ impl Space {
             })
         };
         splits.par_chunk_by(|a, b| a.0 == b.0).flat_map_iter(on_plane).collect()
+    }
+
+    /// Frees what only portals are made from.
+    pub fn without_sections(self) -> Self {
+        Self { sections: vec![], ..self }
     }
 
     /// The state of a leaf.
