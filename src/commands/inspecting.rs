@@ -4,9 +4,13 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use brushwork_common::{Bsp, Diagnostic, Error, Result, game, lit};
+use brushwork_inspect::{Engine, Finding};
 
-use crate::console::Console;
+use crate::console::{Console, printable};
 use crate::files::{self, Files};
+
+/// How many findings of one kind are printed. JSON has the rest.
+const SHOWN: usize = 5;
 
 /// The BSP that an argument means: the file itself, or `X.bsp` for `X` and `X.map`.
 pub(crate) fn bsp_path(argument: &Path) -> PathBuf {
@@ -35,6 +39,35 @@ pub(crate) fn png(image: &image::RgbImage) -> Vec<u8> {
 
 pub(crate) fn print_json(console: &Console, value: &impl serde::Serialize) {
     console.print(serde_json::to_string_pretty(value).expect("reports have only strings as keys"));
+}
+
+/// Prints groups of lines, with a blank line between them. Text from a map cannot steer the terminal.
+pub(crate) fn print_paragraphs(console: &Console, paragraphs: &[Vec<String>]) {
+    let paragraph = |lines: &Vec<String>| {
+        let lines = lines.iter().map(|line| printable(&line.trim_end().replace('\n', "\\n"), true));
+        lines.collect::<Vec<_>>().join("\n")
+    };
+    console.print(
+        paragraphs.iter().filter(|lines| !lines.is_empty()).map(paragraph).collect::<Vec<_>>().join("\n\n"),
+    );
+}
+
+pub(crate) fn finding_lines(findings: &[Finding]) -> Vec<String> {
+    let of_kind = |kind: &[Finding]| {
+        let rest = (kind.len() > SHOWN).then(|| {
+            format!("  and {} more places with {}; --json lists them", kind.len() - SHOWN, kind[0].kind)
+        });
+        kind.iter().take(SHOWN).map(ToString::to_string).chain(rest).collect::<Vec<_>>()
+    };
+    findings.chunk_by(|a, b| (a.level, a.kind) == (b.level, b.kind)).flat_map(of_kind).collect()
+}
+
+pub(crate) fn engine_table(engines: &[Engine]) -> Vec<String> {
+    let row = |name, loads, reasons: &str| format!("{name:<12} {loads:<6} {reasons}");
+    let rows = engines
+        .iter()
+        .map(|engine| row(engine.name, if engine.loads { "yes" } else { "no" }, &engine.reasons.join("; ")));
+    [row("Engine", "Loads", "")].into_iter().chain(rows).collect()
 }
 
 /// 0 if all is well, and 1 for a finding.

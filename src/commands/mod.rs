@@ -1,8 +1,12 @@
 //! The `brushwork` program and its subcommands.
 
+mod check;
+mod diff;
+mod info;
 mod inspecting;
 mod manual;
 mod render;
+mod trace;
 
 use std::process::ExitCode;
 
@@ -35,6 +39,14 @@ struct Cli {
 enum Command {
     /// Draw a BSP as an engine would, or show its leafs, hulls or load
     Render(render::Flags),
+    /// Find what is wrong with a BSP, and which engines can load it
+    Check(check::Flags),
+    /// Find what changed between two builds, or two folders of them
+    Diff(diff::Flags),
+    /// List a BSP's lumps, limits, textures and entities, or extract the last two
+    Info(info::Flags),
+    /// Move a point or a box through a BSP, and say what it hits
+    Trace(trace::Flags),
     /// Write man pages, shell completions or the flag reference
     Manual(manual::Flags),
 }
@@ -43,6 +55,10 @@ impl Cli {
     fn run(&self, console: &Console) -> Result<ExitCode> {
         match &self.command {
             Command::Render(flags) => render::run(flags, console),
+            Command::Check(flags) => check::run(flags, console),
+            Command::Diff(flags) => diff::run(flags, console),
+            Command::Info(flags) => info::run(flags, console),
+            Command::Trace(flags) => trace::run(flags, console),
             Command::Manual(flags) => manual::run(flags, console),
         }
     }

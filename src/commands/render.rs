@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use brushwork_common::{Bsp, Error, Result};
+use brushwork_common::{Bsp, Error, Result, pts};
 use brushwork_render::{Camera, MAX_SIDE, Mode, Options, Renderer, Viewpoint, contact_sheet};
 use glam::DVec3;
 use serde_json::json;
@@ -75,6 +75,9 @@ pub(crate) struct Flags {
     /// Draw point entities as boxes
     #[arg(long, help_heading = "Picture")]
     markers: bool,
+    /// Lay a leak's pointfile over the picture
+    #[arg(long, value_name = "FILE", help_heading = "Picture")]
+    pointfile: Option<PathBuf>,
     /// Do not cull by the PVS
     #[arg(long, help_heading = "Picture")]
     no_pvs: bool,
@@ -109,6 +112,8 @@ pub(crate) fn run(flags: &Flags, console: &Console) -> Result<ExitCode> {
     }
     let bsp = files::read_bsp(&path)?;
     let colour = inspecting::read_colour(&bsp, &path, console)?;
+    let read_trail = |file: &PathBuf| pts::read(&files::read(file)?).map_err(|error| error.in_file(file));
+    let trail = flags.pointfile.as_ref().map(read_trail).transpose()?.unwrap_or_default();
     let mut renderer = Renderer::new(&bsp, colour.as_deref()).map_err(|error| error.in_file(&path))?;
     let cameras =
         flags.cameras(&bsp, renderer.viewpoints(), console).map_err(|error| error.in_file(&path))?;
@@ -123,6 +128,7 @@ pub(crate) fn run(flags: &Flags, console: &Console) -> Result<ExitCode> {
             console.alert(format_args!("{void} pixels show the void, in magenta ({place})"));
             whole = false;
         }
+        frame.draw_trail(&trail);
         if flags.sheet {
             frame.draw_caption(&format!("{name}\n{place}"));
         }

@@ -16,6 +16,7 @@ use indicatif::MultiProgress;
 
 pub(crate) use progress::Meter;
 use text::Sources;
+pub(crate) use text::printable;
 
 /// How many diagnostics of one kind are shown before the rest are only counted.
 const SHOWN_PER_KIND: usize = 5;

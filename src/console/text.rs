@@ -7,7 +7,7 @@ const LONGEST_QUOTE: usize = 160;
 
 /// Escapes control characters, so that a name in a map cannot move the cursor, and all else
 /// beyond ASCII unless `unicode` is set.
-pub(super) fn printable(text: &str, unicode: bool) -> String {
+pub(crate) fn printable(text: &str, unicode: bool) -> String {
     let mut out = String::with_capacity(text.len());
     for c in text.chars() {
         if c == '\n' || c == '\t' || (!c.is_control() && (unicode || c.is_ascii())) {

@@ -1,0 +1,138 @@
+//! Convex polygons, clockwise from their front. None of this is shared with qbsp, whose work it checks.
+
+use brushwork_common::math::{self, Bounds, Plane};
+use glam::DVec3;
+use smallvec::SmallVec;
+
+/// A corner this near to a plane is on it.
+const ON_PLANE: f64 = 1e-5;
+
+pub(crate) type Polygon = SmallVec<[DVec3; 6]>;
+
+#[expect(clippy::large_enum_variant, reason = "it is never stored, and a box would allocate on each cut")]
+pub(crate) enum Split {
+    Front,
+    Back,
+    On,
+    Both([Polygon; 2]),
+}
+
+/// A square on a plane that reaches past a box.
+pub(crate) fn across(plane: &Plane, bounds: &Bounds) -> Polygon {
+    let middle = bounds.centre() - plane.normal * plane.height(bounds.centre());
+    let (u, v) = plane.normal.normalize_or(DVec3::Z).any_orthonormal_pair();
+    [u + v, u - v, -u - v, v - u].into_iter().map(|corner| middle + corner * bounds.size().length()).collect()
+}
+
+/// The six sides of a box, facing in.
+pub(crate) fn walls(bounds: &Bounds) -> impl Iterator<Item = Plane> + use<> {
+    let Bounds { min, max } = *bounds;
+    DVec3::AXES.into_iter().flat_map(move |normal| {
+        [Plane { normal, dist: normal.dot(min) }, Plane { normal, dist: normal.dot(max) }.flipped()]
+    })
+}
+
+pub(crate) fn edges(polygon: &[DVec3]) -> impl Iterator<Item = (DVec3, DVec3)> + Clone {
+    polygon.iter().copied().zip(polygon.iter().copied().cycle().skip(1))
+}
+
+pub(crate) fn split(polygon: &[DVec3], plane: &Plane) -> Split {
+    let (mut ahead, mut behind) = (false, false);
+    for &corner in polygon {
+        let height = plane.height(corner);
+        ahead |= height > ON_PLANE;
+        behind |= height < -ON_PLANE;
+    }
+    match (ahead, behind) {
+        (true, false) => return Split::Front,
+        (false, true) => return Split::Back,
+        (false, false) => return Split::On,
+        (true, true) => {}
+    }
+    let [mut front, mut back] = [Polygon::new(), Polygon::new()];
+    for (from, to) in edges(polygon) {
+        let (height, next) = (plane.height(from), plane.height(to));
+        if height >= -ON_PLANE {
+            front.push(from);
+        }
+        if height <= ON_PLANE {
+            back.push(from);
+        }
+        if height.min(next) < -ON_PLANE && height.max(next) > ON_PLANE {
+            let crossing = from + (to - from) * (height / (height - next));
+            front.push(crossing);
+            back.push(crossing);
+        }
+    }
+    Split::Both([front, back])
+}
+
+/// The part that lies in front of all the planes.
+pub(crate) fn clipped(mut polygon: Polygon, planes: impl Iterator<Item = Plane>) -> Option<Polygon> {
+    for plane in planes {
+        match split(&polygon, &plane) {
+            Split::Front => {}
+            Split::Both([front, _]) => polygon = front,
+            Split::Back | Split::On => return None,
+        }
+    }
+    Some(polygon)
+}
+
+/// The planes through a polygon's edges, facing out. An edge too short to have a direction has none.
+pub(crate) fn fences(polygon: &[DVec3], normal: DVec3) -> impl Iterator<Item = Plane> {
+    edges(polygon).filter(|(from, to)| from.distance_squared(*to) > 1e-4).filter_map(move |(from, to)| {
+        let normal = normal.cross(to - from).try_normalize()?;
+        Some(Plane { normal, dist: normal.dot(from) })
+    })
+}
+
+/// Whether a point lies over a polygon, or within `margin` of doing so.
+pub(crate) fn covers(polygon: &[DVec3], normal: DVec3, point: DVec3, margin: f64) -> bool {
+    let within = |(from, to): (DVec3, DVec3)| {
+        let (along, out) = (to - from, normal.cross(to - from).dot(point - from));
+        // Rounding turns a short edge, and its line with it, so it is trusted less far from itself.
+        let slack = margin * margin * along.length_squared() + 1e-7 * point.distance_squared(from);
+        out <= 0.0 || out * out <= slack
+    };
+    edges(polygon).all(within) && Bounds::of(polygon.iter().copied()).grown(margin + 0.25).contains(point)
+}
+
+pub(crate) fn area(polygon: &[DVec3]) -> f64 {
+    math::area_vector(polygon).length()
+}
+
+/// A long, thin polygon's width; for others, between half the width and all of it.
+pub(crate) fn width(polygon: &[DVec3]) -> f64 {
+    2.0 * area(polygon) / edges(polygon).map(|(from, to)| from.distance(to)).sum::<f64>().max(1e-9)
+}
+
+/// The middle of a polygon, then a point a little inside each corner.
+pub(crate) fn samples(polygon: &[DVec3]) -> impl Iterator<Item = DVec3> {
+    let middle = math::centre(polygon);
+    let inset = move |&corner: &DVec3| corner + ((middle - corner) / 2.0).clamp_length_max(3.0);
+    (polygon.len() > 2).then_some(middle).into_iter().chain(polygon.iter().map(inset))
+}
+
+pub(crate) fn random_point(polygon: &[DVec3], random: &mut fastrand::Rng) -> DVec3 {
+    let (middle, at) = (math::centre(polygon), random.u32(..polygon.len() as u32) as usize);
+    let on_edge = polygon[at] + (polygon[(at + 1) % polygon.len()] - polygon[at]) * random.f64();
+    middle + (on_edge - middle) * random.f64().sqrt()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_plane_cut_to_a_box_has_the_box_s_area_and_winds_clockwise() {
+        let (bounds, plane) =
+            (Bounds::of([DVec3::ZERO, DVec3::new(8.0, 4.0, 2.0)]), Plane { normal: DVec3::Z, dist: 1.0 });
+        let polygon = clipped(across(&plane, &bounds), walls(&bounds)).unwrap();
+        assert!(math::area_vector(&polygon).abs_diff_eq(DVec3::Z * 32.0, 1e-9));
+        assert!(samples(&polygon).all(|sample| covers(&polygon, DVec3::Z, sample, 0.0)));
+        assert!(fences(&polygon, DVec3::Z).all(|fence| fence.height(bounds.centre()) < 0.0));
+        let outside = DVec3::new(8.2, 2.0, 1.0);
+        assert!(covers(&polygon, DVec3::Z, outside, 0.3) && !covers(&polygon, DVec3::Z, outside, 0.1));
+    }
+}

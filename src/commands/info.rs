@@ -1,0 +1,131 @@
+//! `brushwork info`: what a BSP holds.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use brushwork_common::wad::Wad;
+use brushwork_common::{Bsp, Error, Result};
+use brushwork_inspect::{ENGINES, Info, Limit, info};
+
+use super::inspecting;
+use crate::console::Console;
+use crate::files;
+use crate::outputs::Outputs;
+
+#[derive(clap::Args)]
+pub(crate) struct Flags {
+    /// The map to describe
+    bsp: PathBuf,
+    /// Save the entity text in this file, or print it alone if the name is -
+    #[arg(long, value_name = "FILE")]
+    entities: Option<PathBuf>,
+    /// Save the textures in this WAD
+    #[arg(long, value_name = "FILE")]
+    wad: Option<PathBuf>,
+    /// Print it all as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub(crate) fn run(flags: &Flags, console: &Console) -> Result<ExitCode> {
+    let path = inspecting::bsp_path(&flags.bsp);
+    let file = files::read(&path)?;
+    let bsp = Bsp::read(&file).map_err(|error| error.in_file(&path))?;
+    let extracts = [&flags.entities, &flags.wad].into_iter().flatten();
+    if let Some(target) = extracts
+        .clone()
+        .find(|target| files::has_extension(target, "bsp") || files::has_extension(target, "map"))
+    {
+        return Err(Error::malformed("this would replace a map; name a .ent or .wad file").in_file(target));
+    }
+
+    let text = bsp.entities.split(|&byte| byte == 0).next().unwrap_or_default();
+    let prints_entities = flags.entities.as_ref().is_some_and(|target| target.as_os_str() == "-");
+    let mut outputs = Outputs::default();
+    if let Some(target) = flags.entities.as_ref().filter(|_| !prints_entities) {
+        outputs.write(target, text)?;
+    }
+    if let Some(target) = &flags.wad {
+        outputs.write(
+            target,
+            Wad::write(bsp.textures.iter().flatten().filter(|texture| !texture.pixels.is_empty())),
+        )?;
+    }
+    outputs.commit()?;
+    extracts
+        .clone()
+        .filter(|target| target.as_os_str() != "-")
+        .for_each(|target| console.status(format_args!("Wrote {}", target.display())));
+    if prints_entities {
+        console.print_bytes(text);
+    }
+    if prints_entities || (extracts.count() > 0 && !flags.json) {
+        return Ok(ExitCode::SUCCESS);
+    }
+
+    let info = info(&bsp, &file).map_err(|error| error.in_file(&path))?;
+    let loads = info.engines.iter().any(|engine| engine.loads);
+    if flags.json {
+        inspecting::print_json(console, &info);
+    } else {
+        let [low, high] = info.bounds.map(|[x, y, z]| format!("({x} {y} {z})"));
+        let summary =
+            format!("{}: {}, {} bytes, from {low} to {high}", path.display(), info.format, info.bytes);
+        let heading = [summary].into_iter().chain(info.title.clone()).collect();
+        let engines = inspecting::engine_table(&info.engines);
+        inspecting::print_paragraphs(
+            console,
+            &[heading, lumps(&info), limits(&info), engines, textures(&info), classes(&info)],
+        );
+    }
+    Ok(inspecting::verdict(loads))
+}
+
+fn table(heading: String, rows: impl Iterator<Item = String>) -> Vec<String> {
+    [heading].into_iter().chain(rows).collect()
+}
+
+fn lumps(info: &Info) -> Vec<String> {
+    let rows = info.lumps.iter().map(|lump| {
+        format!(
+            "{:<24} {:>8} {:>10}",
+            lump.name,
+            lump.count.map_or(String::new(), |count| count.to_string()),
+            lump.bytes
+        )
+    });
+    table(format!("{:<24} {:>8} {:>10}", "Lump", "Count", "Bytes"), rows)
+}
+
+fn limits(info: &Info) -> Vec<String> {
+    let row = |limit: &Limit| {
+        let shares = limit.ceilings.iter().map(|ceiling| match ceiling {
+            None => format!(" {:>10}", "-"),
+            Some(0) => format!(" {:>10}", "refused"),
+            Some(most) => format!(" {:>9}%", (100 * limit.used).div_ceil(*most)),
+        });
+        format!("{:<32} {:>8}{}", limit.name, limit.used, shares.collect::<String>())
+    };
+    let engines: String = ENGINES.iter().map(|name| format!(" {name:>10}")).collect();
+    table(
+        format!("{:<32} {:>8}{engines}", "Limit", "Used"),
+        info.limits.iter().filter(|limit| limit.used > 0).map(row),
+    )
+}
+
+fn textures(info: &Info) -> Vec<String> {
+    let rows = info.textures.iter().map(|texture| {
+        let size = if texture.embedded {
+            format!("{} x {}", texture.width, texture.height)
+        } else {
+            "missing".into()
+        };
+        format!("{:<16} {size:>11} {:>6}", texture.name, texture.faces)
+    });
+    table(format!("{:<16} {:>11} {:>6}", "Texture", "Size", "Faces"), rows)
+}
+
+fn classes(info: &Info) -> Vec<String> {
+    let rows = info.entities.iter().map(|(class, count)| format!("{class:<32} {count:>6}"));
+    table(format!("{:<32} {:>6}", "Entity", "Count"), rows)
+}
