@@ -1,0 +1,6 @@
+//! Runs the four programs as their users do. One test binary holds them all, because each costs a link.
+
+#[allow(dead_code)]
+mod project;
+
+mod manual;

@@ -1,0 +1,19 @@
+//! The documents that are made from the flags' declarations.
+
+use crate::project::Project;
+
+#[test]
+fn every_program_has_a_man_page_and_completions() {
+    let project = Project::new();
+    project.succeeds("brushwork manual pages man && brushwork manual completions shells");
+    for name in ["qbsp", "vis", "light", "brushwork"] {
+        assert!(project.text(&format!("man/{name}.1")).contains(r"\-\-threads"), "{name}");
+        for script in
+            [format!("{name}.bash"), format!("{name}.fish"), format!("_{name}"), format!("_{name}.ps1")]
+        {
+            assert!(project.text(&format!("shells/{script}")).contains("threads"), "{script}");
+        }
+    }
+    assert!(project.text("man/vis.1").contains(r"\-\-nolog"));
+    assert!(project.has("man/brushwork-render.1"));
+}
