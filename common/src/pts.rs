@@ -18,9 +18,13 @@ pub fn read(file: &[u8]) -> Result<Vec<DVec3>> {
 /// Writes a trail: its corners, and dots between them so that an engine shows a line.
 pub fn write(corners: &[DVec3]) -> Vec<u8> {
     let length: f64 = corners.array_windows().map(|[a, b]| a.distance(*b)).sum();
-    let spacing = (length / (MOST_DOTS - corners.len() as f64).max(1.0)).max(LEAST_SPACING);
+    write_spaced(corners, (length / (MOST_DOTS - corners.len() as f64).max(1.0)).max(LEAST_SPACING))
+}
+
+/// Writes a trail with dots at most `spacing` apart, which is taken as 1 if it is less.
+pub fn write_spaced(corners: &[DVec3], spacing: f64) -> Vec<u8> {
     let dots = corners.array_windows().flat_map(|[a, b]| {
-        let steps = (a.distance(*b) / spacing).ceil() as usize;
+        let steps = (a.distance(*b) / spacing.max(1.0)).ceil() as usize;
         (0..steps).map(move |step| a.lerp(*b, step as f64 / steps as f64))
     });
     let mut text = String::new();

@@ -7,6 +7,7 @@ mod clusters;
 mod csg;
 mod draw_tree;
 mod emit;
+mod extensions;
 mod faces;
 mod geometry;
 mod leak;
@@ -68,6 +69,7 @@ pub fn compile(scene: &Scene, options: &Options, progress: &dyn Progress) -> Res
         findings.into_iter().flatten().next().unwrap_or_default();
 
     let Emitter { mut bsp, surface_flags, leaf_flags, .. } = Emitter::run(scene, &models);
+    extensions::add(scene, options, &mut bsp);
     bsp.format = format_for(&bsp, options, &mut diagnostics)?;
     Ok(Compiled { bsp, portals, surface_flags, leaf_flags, leak, diagnostics })
 }

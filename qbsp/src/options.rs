@@ -72,6 +72,8 @@ pub struct SourceOptions {
     pub aliases: Vec<PathBuf>,
     /// A factor on brushes and entity origins.
     pub scale: Option<f64>,
+    /// A brush that reaches farther than this from the origin gets a warning.
+    pub world_extent: Option<f64>,
     /// Whether all classes of detail are compiled as structural.
     pub detail_as_structural: bool,
     /// Whether all classes of detail are left out.
@@ -108,6 +110,8 @@ pub struct TextureOptions {
     pub headers_only: bool,
     /// Whether a missing texture has no size, in place of a placeholder's pixels.
     pub missing_as_zero_size: bool,
+    /// Whether sizes that the software engine rejects pass without a warning.
+    pub any_size: bool,
     /// Whether liquids get lightmaps, unless their entity says otherwise. `None` follows worldspawn's
     /// `_litwater` key, and without one they do.
     pub lit_liquids: Option<bool>,

@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use brushwork_common::search::SearchOptions;
+
 use super::{Foreign, Takes};
 use crate::console::Verbosity;
 use crate::machine::Machine;
@@ -18,6 +20,12 @@ pub(crate) struct Shared {
     /// The base game's folder; by default, `id1` beside the mod's folder
     #[arg(long, value_name = "DIR", help_heading = "Finding files")]
     pub(crate) basedir: Option<PathBuf>,
+    /// Guess the mod's and base game's folders from where the map lies (on by default)
+    #[arg(long, help_heading = "Finding files")]
+    defaultpaths: Option<bool>,
+    /// Whether a folder's loose files (the default) or its PAKs come first
+    #[arg(long, value_name = "FIRST", value_parser = ["loose", "archive"], help_heading = "Finding files")]
+    filepriority: Option<String>,
 
     #[command(flatten, next_help_heading = "Machine")]
     pub(crate) machine: Machine,
@@ -52,12 +60,6 @@ pub(crate) struct Shared {
 }
 
 pub(crate) const SHARED_FOREIGN: &[Foreign] = &[
-    Foreign::noted("filepriority", Takes::Values(1), "the search order is fixed"),
-    Foreign::noted(
-        "defaultpaths nodefaultpaths",
-        Takes::Nothing,
-        "the folders around the map are always searched",
-    ),
     Foreign::noted("tex_saturation_boost", Takes::Values(1), "it applies to Quake II textures"),
     Foreign::refused("q2rtx", "Quake II support"),
 ];
@@ -66,6 +68,16 @@ impl Shared {
     /// The widest vector instructions that the kernels may use.
     pub(crate) fn simd_level(&self) -> fearless_simd::Level {
         self.machine.simd_level()
+    }
+
+    pub(crate) fn search_options(&self) -> SearchOptions {
+        let mut options = SearchOptions::default();
+        options.paths.clone_from(&self.path);
+        options.game_dir.clone_from(&self.gamedir);
+        options.base_dir.clone_from(&self.basedir);
+        options.default_paths = self.defaultpaths.unwrap_or(options.default_paths);
+        options.archives_first = self.filepriority.as_deref() == Some("archive");
+        options
     }
 
     pub(crate) fn verbosity(&self) -> Verbosity {

@@ -1,8 +1,12 @@
 //! The maps and textures that brushwork is tested with, and a way to write small maps in a test.
 
+mod compile;
+mod probe;
 mod source;
 pub mod textures;
 
+pub use compile::{compile, compile_file, compile_text};
+pub use probe::{first_face, texture_seen};
 pub use source::{Brush, Source};
 
 use std::path::{Path, PathBuf};

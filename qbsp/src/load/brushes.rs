@@ -97,6 +97,11 @@ impl Drafter<'_> {
         let brush =
             self.piece.motion.map_or(Cow::Borrowed(written), |motion| Cow::Owned(moved(written, &motion)));
         let Some(shape) = brush.shape(&mut draft.warnings)? else { return Ok(()) };
+        let reach = shape.bounds.min.abs().max(shape.bounds.max.abs()).max_element();
+        if let Some(extent) = self.options.source.world_extent.filter(|&extent| reach > extent) {
+            let message = format!("a brush reaches past the world's extent of {extent} units");
+            draft.warnings.push(Diagnostic::warning("world-extent", message).at_line(brush.line));
+        }
         let names: smallvec::SmallVec<[u32; 16]> =
             brush.faces.iter().map(|face| self.textures.of(face)).collect();
         let contents = self.contents(written, &names, &mut draft.warnings);

@@ -178,7 +178,7 @@ fn finish(
         if written.contains(&b'/') && written.len() <= MAX_TEXTURE_NAME {
             texture.name.clone_from(written);
         }
-    } else if !is_whole_luxels(&texture) {
+    } else if !is_whole_luxels(&texture) && !options.any_size {
         let size = format!("{} x {}", texture.width, texture.height);
         warn(
             "texture-size",

@@ -1,0 +1,314 @@
+//! The flags of `qbsp`, and the options that they come to.
+
+use std::path::PathBuf;
+
+use brushwork_common::bsp::Format;
+use brushwork_common::map::Syntax;
+use brushwork_qbsp::{Fill, Options, SourceOptions, TextureOptions};
+use clap::ValueEnum;
+
+use crate::flags::{Foreign, Shared, Takes};
+
+const TASK: &str = "Task";
+const SOURCE: &str = "What is compiled";
+const TEXTURES: &str = "Textures";
+const SURFACES: &str = "Liquids, sky and faces";
+const SEALING: &str = "Sealing";
+const OUTPUT: &str = "Output";
+
+#[derive(clap::Args, Clone, Debug)]
+pub(crate) struct Flags {
+    /// Replace the entities of the existing BSP, and keep the rest
+    #[arg(long, help_heading = TASK)]
+    pub(super) onlyents: bool,
+    /// Compile nothing; write the map as X-FORMAT.map
+    #[arg(long, value_name = "FORMAT", ignore_case = true, help_heading = TASK)]
+    pub(super) convert: Option<MapFormat>,
+
+    /// Append this map's entities and brushes; may be repeated
+    #[arg(long, value_name = "MAP", help_heading = SOURCE)]
+    add: Vec<PathBuf>,
+    /// Turn entities into others, as this file says; may be repeated
+    #[arg(long, value_name = "FILE", help_heading = SOURCE)]
+    aliasdef: Vec<PathBuf>,
+    /// Multiply brushes and entity origins by this
+    #[arg(long, value_name = "FACTOR", value_parser = positive, help_heading = SOURCE)]
+    scale: Option<f64>,
+    /// Warn of brushes farther than this from the origin; 0, the default, is no limit
+    #[arg(long, value_name = "UNITS", help_heading = SOURCE)]
+    worldextent: Option<f64>,
+    /// Compile all detail as structural
+    #[arg(long, help_heading = SOURCE)]
+    nodetail: bool,
+    /// Leave out all classes of detail
+    #[arg(long, help_heading = SOURCE)]
+    omitdetail: bool,
+    /// Leave out func_detail_wall
+    #[arg(long, help_heading = SOURCE)]
+    omitdetailwall: bool,
+    /// Leave out func_detail_illusionary
+    #[arg(long, help_heading = SOURCE)]
+    omitdetailillusionary: bool,
+    /// Leave out func_detail_fence
+    #[arg(long, help_heading = SOURCE)]
+    omitdetailfence: bool,
+    /// Leave out the TrenchBroom layers that are marked "omit from export"
+    #[arg(long, help_heading = SOURCE)]
+    omitlayers: bool,
+    /// Let brush entities hold liquid or sky, and not solid alone
+    #[arg(long, help_heading = SOURCE)]
+    bmodelcontents: bool,
+    /// Give triggers mins and maxs keys in place of a model
+    #[arg(long, help_heading = SOURCE)]
+    notriggermodels: bool,
+
+    /// Also look for WADs in this folder; may be repeated
+    #[arg(long, value_name = "DIR", help_heading = TEXTURES)]
+    wadpath: Vec<PathBuf>,
+    /// Like -wadpath, but these WADs' pixels stay out of the BSP
+    #[arg(long, value_name = "DIR", help_heading = TEXTURES)]
+    xwadpath: Vec<PathBuf>,
+    /// Store each texture's name and size, but no pixels
+    #[arg(long, help_heading = TEXTURES)]
+    notex: bool,
+    /// Store a missing texture with no size, not as a placeholder
+    #[arg(long, help_heading = TEXTURES)]
+    missing_textures_as_zero_size: bool,
+    /// Replace texture names by this file's pairs, old then new; may be repeated
+    #[arg(long, value_name = "FILE", help_heading = TEXTURES)]
+    texturedefs: Vec<PathBuf>,
+    /// Store the surfaceparms of this folder's .shader files; may be repeated
+    #[arg(long, value_name = "DIR", help_heading = TEXTURES)]
+    shaders: Vec<PathBuf>,
+    /// Warn of texture sizes that the software engine rejects (on by default)
+    #[arg(long, help_heading = TEXTURES)]
+    software: Option<bool>,
+    /// Project textures on faces at 45 degrees as id's tools do (on by default)
+    #[arg(long, help_heading = TEXTURES)]
+    oldaxis: Option<bool>,
+    /// Align a rotating entity's textures as if it stood at the world's origin
+    #[arg(long, help_heading = TEXTURES)]
+    oldrottex: bool,
+
+    /// Give liquids lightmaps (on by default)
+    #[arg(long, alias = "splitturb", help_heading = SURFACES)]
+    litwater: Option<bool>,
+    /// Let vis see through liquids (on by default)
+    #[arg(long, help_heading = SURFACES)]
+    transwater: Option<bool>,
+    /// Let vis see through sky
+    #[arg(long, help_heading = SURFACES)]
+    transsky: bool,
+    /// Subdivide sky like any lit face
+    #[arg(long, help_heading = SURFACES)]
+    splitsky: bool,
+    /// Both -splitsky and -litwater
+    #[arg(long, help_heading = SURFACES)]
+    splitspecial: bool,
+    /// The most texels that a lit face spans; 240 by default, 0 for no limit
+    #[arg(long, value_name = "TEXELS", value_parser = zero_or_at_least::<16>, help_heading = SURFACES)]
+    subdivide: Option<u32>,
+    /// The same as -subdivide 0
+    #[arg(long, overrides_with = "subdivide", help_heading = SURFACES)]
+    nosubdivide: bool,
+    /// The most corners on a face; 60 by default, 0 for no limit
+    #[arg(long, value_name = "N", value_parser = zero_or_at_least::<3>, help_heading = SURFACES)]
+    maxedges: Option<u32>,
+    /// Draw skip faces like any others
+    #[arg(long, alias = "includeskip", help_heading = SURFACES)]
+    noskip: bool,
+    /// Do not merge coplanar faces
+    #[arg(long, help_heading = SURFACES)]
+    nomerge: bool,
+    /// none leaves T-junctions; the other levels all repair them in one way
+    #[arg(long, value_name = "LEVEL", ignore_case = true, help_heading = SURFACES)]
+    tjunc: Option<Junctions>,
+    /// The same as -tjunc none
+    #[arg(long, overrides_with = "tjunc", help_heading = SURFACES)]
+    notjunc: bool,
+
+    /// Exit with 1 if the map leaks
+    #[arg(long, help_heading = SEALING)]
+    pub(super) leaktest: bool,
+    /// The distance between the pointfile's dots; by default, it suits the trail's length
+    #[arg(long, value_name = "UNITS", help_heading = SEALING)]
+    pub(super) leakdist: Option<u32>,
+    /// Keep the old X.prt if the map leaks
+    #[arg(long, help_heading = SEALING)]
+    pub(super) keepprt: bool,
+    /// Fill nothing, and look for no leak
+    #[arg(long, help_heading = SEALING)]
+    nofill: bool,
+    /// Fill all that no entity reaches (inside), or only what the void reaches (outside)
+    #[arg(long, value_name = "TYPE", ignore_case = true, help_heading = SEALING)]
+    filltype: Option<FillType>,
+    /// Fill pockets that solid detail encloses (on by default)
+    #[arg(long, help_heading = SEALING)]
+    filldetail: Option<bool>,
+
+    /// Write BSP2, which has higher limits
+    #[arg(long, help_heading = OUTPUT)]
+    bsp2: bool,
+    /// Write 2PSB, the older form of BSP2
+    #[arg(long = "2psb", overrides_with = "bsp2", help_heading = OUTPUT)]
+    bsp2_rmq: bool,
+    /// Write BSP2 if the map is past BSP29's limits (on by default)
+    #[arg(long, help_heading = OUTPUT)]
+    allowupgrade: Option<bool>,
+    /// Build no clip hulls
+    #[arg(long, help_heading = OUTPUT)]
+    noclip: bool,
+    /// Add the BSPX brush list, for collision with boxes of any size
+    #[arg(long, alias = "bspx", help_heading = OUTPUT)]
+    wrbrushes: bool,
+    /// Both -wrbrushes and -noclip
+    #[arg(long, alias = "bspxonly", help_heading = OUTPUT)]
+    wrbrushesonly: bool,
+    /// Write X.prt as PRT1, for older editors; vis cannot use it if the map has detail
+    #[arg(long, help_heading = OUTPUT)]
+    pub(super) forceprt1: bool,
+    /// Write no X.texinfo.json
+    #[arg(long, help_heading = OUTPUT)]
+    pub(crate) noextendedsurfflags: bool,
+    /// Write no X.content.json
+    #[arg(long, help_heading = OUTPUT)]
+    pub(crate) noextendedcontentflags: bool,
+}
+
+pub(super) const FOREIGN: &[Foreign] = &[
+    Foreign::noted(
+        "forcegoodtree chop nochop chopfragment contenthack fixupdetailfence nomergeacrossliquids noedgereuse",
+        Takes::Nothing,
+        "it steers a step that is not used here",
+    ),
+    Foreign::noted(
+        "maxnodesize midsplitsurffraction midsplitbrushfraction",
+        Takes::Values(1),
+        "split planes are chosen in another way here",
+    ),
+    Foreign::noted("epsilon microvolume", Takes::Values(1), "the tolerances are fixed"),
+    Foreign::noted("loghulls logbmodels", Takes::Nothing, "`brushwork info` gives the counts"),
+    Foreign::noted(
+        "objexport outsidedebug expand debugchop debugleak debugbspbrushes debugleafvolumes debug_missing_portal_sides",
+        Takes::Nothing,
+        "no debugging files are written; see `brushwork render` and `brushwork export`",
+    ),
+    Foreign::noted("debugexpand", Takes::Numbers(6), "`brushwork render` draws the clip hulls"),
+    Foreign::refused("q2bsp qbism", "Quake II support"),
+    Foreign::refused("hlbsp", "Half-Life support"),
+    Foreign::refused("hexen2", "Hexen II support"),
+    Foreign::refused("lmscale", "LMSHIFT lump; use light's -world_units_per_luxel"),
+];
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+pub(super) enum MapFormat {
+    Quake,
+    Quake2,
+    Valve,
+    Bp,
+}
+
+impl MapFormat {
+    /// Its syntax, and what the converted map's name ends in.
+    pub(super) fn syntax_and_suffix(self) -> (Syntax, &'static str) {
+        match self {
+            Self::Quake => (Syntax::Quake, "-quake.map"),
+            Self::Quake2 => (Syntax::Quake2, "-quake2.map"),
+            Self::Valve => (Syntax::Valve, "-valve.map"),
+            Self::Bp => (Syntax::Primitives, "-bp.map"),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
+enum Junctions {
+    None,
+    Rotate,
+    Retopologize,
+    Mwt,
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+enum FillType {
+    Auto,
+    Inside,
+    Outside,
+}
+
+fn positive(text: &str) -> Result<f64, &'static str> {
+    text.parse()
+        .ok()
+        .filter(|&number: &f64| number > 0.0 && number.is_normal())
+        .ok_or("it must be a number above 0")
+}
+
+fn zero_or_at_least<const LEAST: u32>(text: &str) -> Result<u32, String> {
+    let number = text.parse().ok().filter(|&number| number == 0 || number >= LEAST);
+    number.ok_or_else(|| format!("it must be 0, or a whole number from {LEAST} up"))
+}
+
+impl Flags {
+    pub(crate) fn options(&self, shared: &Shared) -> Options {
+        let mut options = Options::default();
+        options.format = match (self.bsp2, self.bsp2_rmq) {
+            (true, _) => Format::Bsp2,
+            (_, true) => Format::Bsp2Rmq,
+            _ => Format::Bsp29,
+        };
+        options.allow_upgrade = self.allowupgrade.unwrap_or(options.allow_upgrade);
+        options.fill = match self.filltype {
+            _ if self.nofill => Fill::None,
+            Some(FillType::Inside) => Fill::Inside,
+            Some(FillType::Outside) => Fill::Outside,
+            Some(FillType::Auto) | None => Fill::Auto,
+        };
+        options.fill_detail = self.filldetail.unwrap_or(options.fill_detail);
+        options.clip_hulls = !(self.noclip || self.wrbrushesonly);
+        options.brush_list = self.wrbrushes || self.wrbrushesonly;
+        options.transparent_liquids = self.transwater.unwrap_or(options.transparent_liquids);
+        options.transparent_sky = self.transsky;
+        options.merge_faces = !self.nomerge;
+        options.repair_t_junctions = !self.notjunc && self.tjunc != Some(Junctions::None);
+        options.subdivide = if self.nosubdivide { 0 } else { self.subdivide.unwrap_or(options.subdivide) };
+        options.max_edges = self.maxedges.map_or(options.max_edges, |most| most as usize);
+        options.simd = shared.simd_level();
+        options.source = self.source_options();
+        options.textures = self.texture_options(shared);
+        options
+    }
+
+    fn source_options(&self) -> SourceOptions {
+        let mut options = SourceOptions::default();
+        options.add.clone_from(&self.add);
+        options.aliases.clone_from(&self.aliasdef);
+        options.scale = self.scale;
+        options.world_extent = self.worldextent.filter(|&extent| extent > 0.0);
+        options.detail_as_structural = self.nodetail;
+        options.omit_detail = self.omitdetail;
+        options.omit_detail_wall = self.omitdetailwall;
+        options.omit_detail_fence = self.omitdetailfence;
+        options.omit_detail_illusionary = self.omitdetailillusionary;
+        options.omit_layers = self.omitlayers;
+        options.model_contents = self.bmodelcontents;
+        options.triggers_as_boxes = self.notriggermodels;
+        options
+    }
+
+    fn texture_options(&self, shared: &Shared) -> TextureOptions {
+        let mut options = TextureOptions::default();
+        options.wad_folders.clone_from(&self.wadpath);
+        options.external_wad_folders.clone_from(&self.xwadpath);
+        options.search = shared.search_options();
+        options.replacements.clone_from(&self.texturedefs);
+        options.shader_folders.clone_from(&self.shaders);
+        options.headers_only = self.notex;
+        options.missing_as_zero_size = self.missing_textures_as_zero_size;
+        options.any_size = self.software == Some(false);
+        options.lit_liquids = self.litwater.or(self.splitspecial.then_some(true));
+        options.split_sky = self.splitsky || self.splitspecial;
+        options.draw_skip = self.noskip;
+        options.last_axis = self.oldaxis == Some(false);
+        options.align_at_origin = self.oldrottex;
+        options
+    }
+}

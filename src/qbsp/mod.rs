@@ -1,0 +1,136 @@
+//! The `qbsp` program's files and messages.
+
+mod flags;
+
+use std::process::ExitCode;
+
+use brushwork_common::prt::Portals;
+use brushwork_common::side_files::{write_leaf_flags, write_surface_flags};
+use brushwork_common::{Bsp, Result, pts};
+use brushwork_qbsp::{Compiled, Leak, Options};
+
+use crate::console::Console;
+use crate::files::{self, Files};
+use crate::flags::{Foreign, Shared};
+use crate::outputs::Outputs;
+use crate::stage::Stage;
+
+pub(crate) use flags::Flags;
+
+/// What a file's name ends in, and its bytes, or `None` if one from an earlier build is to go.
+pub(crate) type SideFile = (&'static str, Option<Vec<u8>>);
+
+impl Stage for Flags {
+    const NAME: &'static str = "qbsp";
+    const ABOUT: &'static str = "Compiles a Quake map into a BSP, and locates its leaks";
+    const LOG_SUFFIX: &'static str = ".log";
+    const TAKES_DESTINATION: bool = true;
+    const FOREIGN: &'static [Foreign] = flags::FOREIGN;
+
+    fn run(&self, files: &Files, shared: &Shared, console: &Console) -> Result<ExitCode> {
+        let options = self.options(shared);
+        match self.convert {
+            Some(format) => convert(format, files, &options, console),
+            None if self.onlyents => replace_entities(files, &options, console),
+            None => self.compile(files, &options, console),
+        }
+    }
+}
+
+impl Flags {
+    fn compile(&self, files: &Files, options: &Options, console: &Console) -> Result<ExitCode> {
+        let scene = brushwork_qbsp::load(&files.map, options)?;
+        console.diagnostics(scene.diagnostics());
+        console.statistic(format_args!("{} brushes", scene.brush_count()));
+        let compiled = brushwork_qbsp::compile(&scene, options, &console.meter(""));
+        let compiled = compiled.map_err(|error| error.in_file(&files.map))?;
+        console.diagnostics(&compiled.diagnostics);
+        console.statistic(counts(&compiled.bsp));
+        compiled.leak.iter().for_each(|leak| console.alert(leak));
+
+        let (bsp, side_files) = rayon::join(|| compiled.bsp.write(), || self.side_files(&compiled));
+        let mut outputs = Outputs::default();
+        for (suffix, bytes) in side_files {
+            match bytes {
+                Some(bytes) => outputs.write(files.beside(suffix), bytes)?,
+                None => outputs.remove(files.beside(suffix)),
+            }
+        }
+        outputs.write(&files.bsp, bsp.map_err(|error| error.in_file(&files.map))?)?;
+        outputs.commit()?;
+
+        let leaks = compiled.leak.is_some();
+        if leaks {
+            console.status(format_args!("wrote the leak's trail to {}", files.beside(".pts").display()));
+        }
+        console.status(format_args!("wrote {}", files.bsp.display()));
+        std::mem::forget((scene, compiled));
+        Ok(if leaks && self.leaktest { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+    }
+
+    /// The files that go beside the BSP.
+    pub(crate) fn side_files(&self, compiled: &Compiled) -> Vec<SideFile> {
+        let write_portals = if self.forceprt1 { Portals::write_prt1 } else { Portals::write };
+        let surfaces = || (!self.noextendedsurfflags).then(|| write_surface_flags(&compiled.surface_flags));
+        let leafs = || (!self.noextendedcontentflags).then(|| write_leaf_flags(&compiled.leaf_flags));
+        let (portals, (surfaces, leafs)) =
+            rayon::join(|| compiled.portals.as_ref().map(write_portals), || rayon::join(surfaces, leafs));
+        let trail = |leak: &Leak| match self.leakdist {
+            Some(spacing @ 1..) => pts::write_spaced(&leak.trail, spacing.into()),
+            _ => pts::write(&leak.trail),
+        };
+        let mut files = vec![
+            (".texinfo.json", surfaces),
+            (".content.json", leafs),
+            (".pts", compiled.leak.as_ref().map(trail)),
+            (".leak.prt", compiled.leak.as_ref().and_then(outlines)),
+        ];
+        if portals.is_some() || !self.keepprt {
+            files.push((".prt", portals));
+        }
+        files
+    }
+}
+
+/// The holes as a portal file, which editors can show.
+fn outlines(leak: &Leak) -> Option<Vec<u8>> {
+    let mut portals = Portals::new(vec![0, 1], 2);
+    let outlines = leak.holes.iter().flat_map(|hole| &hole.outlines);
+    outlines.filter(|outline| outline.len() >= 3).for_each(|outline| portals.push([0, 1], outline));
+    (!portals.is_empty()).then(|| portals.write())
+}
+
+fn counts(bsp: &Bsp) -> String {
+    let [models, faces, leafs, nodes, clipnodes] =
+        [bsp.models.len(), bsp.faces.len(), bsp.leafs.len(), bsp.nodes.len(), bsp.clipnodes.len()];
+    let format = bsp.format.name();
+    format!("{format}: {models} models, {faces} faces, {leafs} leafs, {nodes} nodes, {clipnodes} clipnodes")
+}
+
+fn replace_entities(files: &Files, options: &Options, console: &Console) -> Result<ExitCode> {
+    let (scene, bsp) =
+        rayon::join(|| brushwork_qbsp::load(&files.map, options), || files::read_bsp(&files.bsp));
+    let (scene, mut bsp) = (scene?, bsp?);
+    // The textures stay as they are, so it does not matter which are at hand.
+    let mut diagnostics = scene.diagnostics().to_vec();
+    diagnostics.retain(|diagnostic| !diagnostic.code.starts_with("missing-"));
+    console.diagnostics(&diagnostics);
+    let replaced = brushwork_qbsp::replace_entities(&mut bsp, &scene).and_then(|()| bsp.write());
+    Outputs::write_one(&files.bsp, &replaced.map_err(|error| error.in_file(&files.bsp))?)?;
+    console.status(format_args!("wrote the entities of {}", files.bsp.display()));
+    Ok(ExitCode::SUCCESS)
+}
+
+fn convert(
+    format: flags::MapFormat,
+    files: &Files,
+    options: &Options,
+    console: &Console,
+) -> Result<ExitCode> {
+    let (syntax, suffix) = format.syntax_and_suffix();
+    let (text, warnings) = brushwork_qbsp::convert(&files.map, syntax, options)?;
+    console.diagnostics(&warnings);
+    Outputs::write_one(&files.beside(suffix), &text)?;
+    console.status(format_args!("wrote {}", files.beside(suffix).display()));
+    Ok(ExitCode::SUCCESS)
+}
