@@ -1,8 +1,10 @@
 //! The portal file, rearranged for sweeping: each cluster's exits side by side, grouped by plane.
 
+use crate::source::{Planes, Source};
 use crate::window::Window;
 use brushwork_common::math::{area_vector, centre};
 use brushwork_common::prt::Portals;
+use fearless_simd::Simd;
 use glam::{DVec3, Vec3};
 use rayon::prelude::*;
 use smallvec::SmallVec;
@@ -36,7 +38,6 @@ pub(crate) struct Exit {
 
 /// A cluster's exits in one plane. Sight from all of them is swept at once.
 pub(crate) struct Side {
-    pub cluster: u32,
     pub exits: Range<usize>,
 }
 
@@ -47,7 +48,9 @@ pub(crate) struct Graph<'a> {
     pub exits: Vec<Exit>,
     /// Where each cluster's exits start, and at last their number.
     starts: Vec<u32>,
-    pub sides: Vec<Side>,
+    /// The exits again, in blocks of eight, and where each cluster's blocks start.
+    planes: Vec<Planes>,
+    plane_starts: Vec<u32>,
 }
 
 impl<'a> Graph<'a> {
@@ -60,9 +63,22 @@ impl<'a> Graph<'a> {
                 (normal, Window::around(winding, normal.normalize_or(DVec3::Z)))
             })
             .unzip();
-        let mut graph = Graph { portals, normals, windows, exits: vec![], starts: vec![], sides: vec![] };
+        let mut graph = Graph {
+            portals,
+            normals,
+            windows,
+            exits: vec![],
+            starts: vec![],
+            planes: vec![],
+            plane_starts: vec![],
+        };
         graph.list_exits();
         graph.find_sides();
+        for cluster in 0..portals.cluster_count() as u32 {
+            graph.plane_starts.push(graph.planes.len() as u32);
+            let exits = &graph.exits[graph.exits_of(cluster)];
+            graph.planes.extend(exits.chunks(8).map(Planes::new));
+        }
         graph
     }
 
@@ -73,6 +89,36 @@ impl<'a> Graph<'a> {
     #[inline(always)]
     pub fn exits_of(&self, cluster: u32) -> Range<usize> {
         self.starts[cluster as usize] as usize..self.starts[cluster as usize + 1] as usize
+    }
+
+    pub fn sides_of(&self, cluster: u32) -> impl Iterator<Item = Side> {
+        let exits = self.exits_of(cluster);
+        self.exits[exits.clone()].chunk_by(|a, b| a.side == b.side).scan(exits.start, |end, side| {
+            *end += side.len();
+            Some(Side { exits: *end - side.len()..*end })
+        })
+    }
+
+    /// Calls `each` with those of a cluster's exits that face away from a source, and their indices.
+    #[inline(always)]
+    pub fn exits_facing<S: Simd>(
+        &self,
+        simd: S,
+        source: &Source,
+        cluster: u32,
+        mut each: impl FnMut(&Exit, u32),
+    ) {
+        let Range { mut start, end } = self.exits_of(cluster);
+        let mut block = self.plane_starts[cluster as usize] as usize;
+        while start < end {
+            let mut facing = source.faces(simd, &self.planes[block]);
+            while facing != 0 {
+                let index = start + facing.trailing_zeros() as usize;
+                each(&self.exits[index], index as u32);
+                facing &= facing - 1;
+            }
+            (start, block) = (start + 8, block + 1);
+        }
     }
 
     /// The window around all of a side's exits.
@@ -131,14 +177,9 @@ impl<'a> Graph<'a> {
         let mut both_sides = vec![0; self.windows.len()];
         exits.iter().for_each(|exit| both_sides[exit.window as usize] ^= exit.side);
         for cluster in 0..self.cluster_count() as u32 {
-            let mut start = self.exits_of(cluster).start;
-            for side in exits[self.exits_of(cluster)].chunk_by_mut(|a, b| a.side == b.side) {
-                for exit in side.iter_mut() {
-                    exit.far_side = both_sides[exit.window as usize] ^ exit.side;
-                    exit.slack = [slack[cluster as usize], slack[exit.to as usize]];
-                }
-                self.sides.push(Side { cluster, exits: start..start + side.len() });
-                start += side.len();
+            for exit in &mut exits[self.exits_of(cluster)] {
+                exit.far_side = both_sides[exit.window as usize] ^ exit.side;
+                exit.slack = [slack[cluster as usize], slack[exit.to as usize]];
             }
         }
         self.exits = exits;

@@ -7,24 +7,26 @@
 mod ambient;
 mod beam;
 mod fast;
-mod frontier;
 mod full;
+mod gates;
 mod graph;
 mod matching;
+mod order;
 mod outline;
 mod rows;
-mod sources;
+mod source;
 mod sweep;
 mod tray;
+mod vectors;
 mod window;
 
 use brushwork_common::prt::Portals;
 use brushwork_common::{Bsp, Diagnostic, Progress, Result};
-use fearless_simd::{Level, dispatch};
-use frontier::ClusterTree;
+use fast::FastSweep;
+use fearless_simd::Level;
+use full::FullSweep;
 use graph::Graph;
-use rayon::prelude::*;
-use sources::Sources;
+use order::ClusterTree;
 
 /// How to compute the PVS.
 #[derive(Clone, Debug)]
@@ -85,27 +87,13 @@ pub fn compute(
     let diagnostics = matching::check(bsp, portals)?.into_iter().collect();
     let graph = Graph::new(portals);
     let tree = ClusterTree::new(bsp, &graph);
-    let rows = rows::keep_mutual(&sweep_from_every_side(&graph, &tree, options, progress));
+    let rows = match options.fast {
+        true => sweep::from_every_cluster::<FastSweep>(&graph, &tree, options, progress),
+        false => sweep::from_every_cluster::<FullSweep>(&graph, &tree, options, progress),
+    };
+    let rows = rows::keep_mutual(&rows);
     let leaf_clusters = portals.leaf_clusters();
     let visible = rows::store(bsp, &rows, leaf_clusters)?;
     ambient::store(bsp, &rows, leaf_clusters, options);
     Ok(Summary { average_leafs_visible: visible as f64 / leaf_clusters.len().max(1) as f64, diagnostics })
-}
-
-fn sweep_from_every_side(
-    graph: &Graph,
-    tree: &ClusterTree,
-    options: &Options,
-    progress: &dyn Progress,
-) -> Vec<rows::Row> {
-    progress.begin("sweep", graph.sides.len() as u64);
-    let sources = Sources::new(graph, tree, options.max_distance.unwrap_or(f64::INFINITY) as f32, progress);
-    let threads = rayon::current_num_threads();
-    // A thread that took too many sides at once would be left with them when the others have finished.
-    let together = (graph.sides.len() / (8 * threads)).clamp(1, 8);
-    (0..threads).into_par_iter().for_each(|_| match options.fast {
-        true => dispatch!(options.simd, simd => fast::sweep_all(simd, &sources)),
-        false => dispatch!(options.simd, simd => full::sweep_all(simd, &sources, together)),
-    });
-    sources.into_rows()
 }

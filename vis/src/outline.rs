@@ -21,23 +21,42 @@ impl Outline {
     }
 
     /// The part where `side`, given at each corner, is positive; its count is 0 if there is none.
-    ///
-    /// A cut that would leave nine corners is not made, which errs toward seeing more.
     #[inline(always)]
     pub fn clipped<S: Simd>(&self, simd: S, side: f32x8<S>) -> Outline {
-        let top = 1 << self.count;
+        let cut = Cut::new(simd, side, self.count);
+        let (x, y) = (cut.apply(load(simd, &self.x)), cut.apply(load(simd, &self.y)));
+        Outline { x: x.into(), y: y.into(), count: cut.count }
+    }
+}
+
+/// How to get the corners of a clipped polygon from those of the whole one.
+///
+/// A cut that would leave nine corners is not made, which errs toward seeing more.
+pub(crate) struct Cut<S: Simd> {
+    from: u32x8<S>,
+    to: u32x8<S>,
+    along: f32x8<S>,
+    pub count: u32,
+}
+
+impl<S: Simd> Cut<S> {
+    /// Keeps the part where `side`, given at each of `count` corners, is positive.
+    #[inline(always)]
+    pub fn new(simd: S, side: f32x8<S>, count: u32) -> Self {
+        let top = 1 << count;
         let case = (side.simd_gt(0.0).to_bitmask() as usize & (top - 1) | top) % CASES;
         let from = u32x8::simd_from(simd, CUTS.edges[case]);
         let to = from >> 3;
         let (near, far) = (permute(simd, side, from), permute(simd, side, to));
         let along = near.simd_eq(far).select(f32x8::splat(simd, 0.0), near / (near - far));
-        let (x, y) = (load(simd, &self.x), load(simd, &self.y));
-        let (x0, y0) = (permute(simd, x, from), permute(simd, y, from));
-        Outline {
-            x: (x0 + along * (permute(simd, x, to) - x0)).into(),
-            y: (y0 + along * (permute(simd, y, to) - y0)).into(),
-            count: CUTS.counts[case].into(),
-        }
+        Cut { from, to, along, count: CUTS.counts[case].into() }
+    }
+
+    /// Carries a coordinate over to the new corners.
+    #[inline(always)]
+    pub fn apply(&self, values: f32x8<S>) -> f32x8<S> {
+        let near = permute(values.simd, values, self.from);
+        near + self.along * (permute(values.simd, values, self.to) - near)
     }
 }
 

@@ -54,7 +54,7 @@ impl Gatherer {
         self.used[index as usize / 64] |= 1 << (index % 64);
     }
 
-    pub fn insert_row(&mut self, row: &Row) {
+    fn insert_row(&mut self, row: &Row) {
         row.words.iter().for_each(|&(index, bits)| self.insert_word(index, bits));
     }
 

@@ -1,171 +1,92 @@
-//! One sweep's bookkeeping: what has reached each exit so far, and where to go on from.
+//! Runs a sweep from every side of every cluster, and collects what each one sees.
+//!
+//! No sweep reads another's result, and a cluster's row is a union, so their order cannot matter.
 
-use crate::beam::{Flow, Source};
-use crate::frontier::Frontier;
-use crate::graph::{Exit, Side};
-use crate::rows::Gatherer;
-use crate::sources::Sources;
-use crate::tray::Tray;
-use fearless_simd::Simd;
-use std::ops::Range;
+use crate::Options;
+use crate::graph::{Graph, Side};
+use crate::order::{ClusterTree, Queue};
+use crate::rows::{Gatherer, Row};
+use crate::source::Source;
+use brushwork_common::Progress;
+use fearless_simd::{Simd, dispatch};
+use rayon::prelude::*;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
-/// Flows can creep round a loop of clusters. An exit that has grown this often is thrown wide open.
-const MOST_ROUNDS: u8 = 16;
-const NONE: u32 = u32::MAX;
+/// A way to carry sight from cluster to cluster. One value serves a thread for all its sources.
+pub(crate) trait Sweep<'a> {
+    fn new(graph: &'a Graph) -> Self;
 
-/// An exit that faces away from the source, in a cluster that the sweep has reached.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Gate {
-    pub exit: u32,
-    pub window: u32,
-    pub side: u32,
-    /// The next gate that waits at the same cluster.
-    next: u32,
-    rounds: u8,
-    waiting: bool,
-    /// Whether its flow can grow no more.
-    pub full: bool,
+    /// Forgets the last source and lets sight out through a side.
+    fn start<S: Simd>(&mut self, simd: S, side: &Side, source: &Source, frontier: &mut Frontier);
+
+    /// Passes on what has entered a cluster since the last visit.
+    fn visit<S: Simd>(&mut self, simd: S, cluster: u32, source: &Source, frontier: &mut Frontier);
 }
 
-#[derive(Clone, Copy, Default)]
-struct Visit {
-    /// The sweep that last reached this cluster. The rest is stale if that is not the current one.
-    turn: u32,
-    /// The first of the gates into it whose flow has grown.
-    waiting: u32,
-    /// Its own gates, listed at the first visit.
-    first_gate: u32,
-    end_gate: u32,
-}
-
-pub(crate) struct Sweep<'a> {
-    sources: &'a Sources<'a>,
-    pub source: Source,
-    /// The source's cluster, while a sweep is under way.
-    home: Option<u32>,
-    turn: u32,
-    frontier: Frontier<'a>,
-    visits: Vec<Visit>,
-    pub gates: Tray<Gate>,
-    /// One for each gate.
-    pub flows: Tray<Flow>,
+/// The clusters that sight has reached, and those of them that wait for a visit.
+pub(crate) struct Frontier<'a> {
     seen: Gatherer,
+    queue: Queue<'a>,
 }
 
-impl<'a> Sweep<'a> {
-    pub fn new(sources: &'a Sources<'a>) -> Self {
-        let clusters = sources.graph.cluster_count();
-        Sweep {
-            sources,
-            source: Source::default(),
-            home: None,
-            turn: 0,
-            frontier: Frontier::new(sources.tree),
-            visits: vec![Visit::default(); clusters],
-            gates: Tray::default(),
-            flows: Tray::default(),
-            seen: Gatherer::new(clusters),
-        }
-    }
-
-    /// The nearest cluster with flow waiting. When a source is done, goes on to another, if any is left.
+impl Frontier<'_> {
     #[inline(always)]
-    pub fn next_cluster<S: Simd>(&mut self, simd: S) -> Option<u32> {
-        loop {
-            if let Some(cluster) = self.frontier.pop() {
-                return Some(cluster);
-            }
-            if let Some(home) = self.home.take() {
-                self.sources.finish(home, &mut self.seen);
-            }
-            let (side, source) = self.sources.take(simd)?;
-            self.start(simd, side, source);
-        }
-    }
-
-    /// The source sees all of its neighbours, and so all of their exits.
-    #[inline(always)]
-    fn start<S: Simd>(&mut self, simd: S, side: &Side, source: Source) {
-        self.frontier.look_from(source.origin);
-        (self.source, self.home) = (source, Some(side.cluster));
-        self.turn += 1;
-        self.gates.clear();
-        self.flows.clear();
-        for exit in &self.sources.graph.exits[side.exits.clone()] {
-            self.reach(exit.to);
-            for gate in self.gates_of(simd, exit.to) {
-                if self.gates[gate].side != exit.far_side {
-                    self.fill(simd, gate);
-                    self.pass_on(gate);
-                }
-            }
-        }
-    }
-
-    #[inline(always)]
-    fn reach(&mut self, cluster: u32) -> &mut Visit {
+    pub fn see(&mut self, cluster: u32) {
         self.seen.insert(cluster);
-        let visit = &mut self.visits[cluster as usize];
-        if visit.turn != self.turn {
-            *visit = Visit { turn: self.turn, waiting: NONE, first_gate: NONE, end_gate: NONE };
-        }
-        visit
     }
 
-    /// The gates out of a cluster that has been reached.
+    /// Asks for a visit, at which the cluster counts as seen.
     #[inline(always)]
-    pub fn gates_of<S: Simd>(&mut self, simd: S, cluster: u32) -> Range<usize> {
-        let visit = &mut self.visits[cluster as usize];
-        if visit.first_gate == NONE {
-            visit.first_gate = self.gates.len() as u32;
-            let exits = self.sources.graph.exits_of(cluster);
-            for (exit, index) in self.sources.graph.exits[exits.clone()].iter().zip(exits.start as u32..) {
-                let faces = self.sources.faces(simd, &self.source, exit);
-                let gate = Gate { exit: index, window: exit.window, side: exit.side, ..Gate::default() };
-                self.gates.push_if(faces, gate);
-                self.flows.push_if(faces, Flow::default());
+    pub fn push(&mut self, cluster: u32) {
+        self.queue.push(cluster);
+    }
+}
+
+/// For each cluster, the clusters that it may see.
+pub(crate) fn from_every_cluster<'a, W: Sweep<'a>>(
+    graph: &'a Graph,
+    tree: &ClusterTree,
+    options: &Options,
+    progress: &dyn Progress,
+) -> Vec<Row> {
+    let (count, range) = (graph.cluster_count(), options.max_distance.unwrap_or(f64::INFINITY) as f32);
+    progress.begin("sweep", count as u64);
+    // Each thread's scratch is as large as the map, so it is made once and clusters are dealt out singly.
+    let next = AtomicUsize::new(0);
+    let work = |_| {
+        let mut sweep = W::new(graph);
+        let mut frontier = Frontier { seen: Gatherer::new(count), queue: Queue::new(tree) };
+        let clusters = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+        let row = |cluster: usize| {
+            for side in graph.sides_of(cluster as u32) {
+                dispatch!(options.simd, simd => from_side(simd, graph, &side, range, &mut sweep, &mut frontier));
             }
-            visit.end_gate = self.gates.len() as u32;
-        }
-        visit.first_gate as usize..visit.end_gate as usize
-    }
+            frontier.see(cluster as u32);
+            progress.advance(1);
+            (cluster, frontier.seen.take())
+        };
+        clusters.take_while(|&cluster| cluster < count).map(row).collect::<Vec<_>>()
+    };
+    let shares: Vec<_> = (0..rayon::current_num_threads().min(count)).into_par_iter().map(work).collect();
+    let mut rows = vec![Row::default(); count];
+    shares.into_iter().flatten().for_each(|(cluster, row)| rows[cluster] = row);
+    rows
+}
 
-    #[inline(always)]
-    pub fn exit(&self, gate: usize) -> &'a Exit {
-        &self.sources.graph.exits[self.gates[gate].exit as usize]
-    }
-
-    /// Takes one of the gates that wait at a cluster.
-    #[inline(always)]
-    pub fn next_entry<S: Simd>(&mut self, simd: S, cluster: u32) -> Option<usize> {
-        let visit = &mut self.visits[cluster as usize];
-        let entry = visit.waiting as usize;
-        let gate = self.gates.get_mut(entry)?;
-        (visit.waiting, gate.waiting) = (gate.next, false);
-        gate.rounds += 1;
-        if gate.rounds > MOST_ROUNDS {
-            self.fill(simd, entry);
-        }
-        Some(entry)
-    }
-
-    /// Lets every line from the source through a gate.
-    #[inline(always)]
-    pub fn fill<S: Simd>(&mut self, simd: S, gate: usize) {
-        let window = &self.sources.graph.windows[self.gates[gate].window as usize];
-        let [_, slopes] = self.source.slopes(simd, window, &window.outline);
-        self.flows[gate] = Flow { reach: window.reach, slopes: slopes.into() };
-        self.gates[gate].full = true;
-    }
-
-    /// Makes a gate whose flow has grown wait at the cluster that it leads to.
-    #[inline(always)]
-    pub fn pass_on(&mut self, gate: usize) {
-        if std::mem::replace(&mut self.gates[gate].waiting, true) {
-            return;
-        }
-        let to = self.exit(gate).to;
-        self.gates[gate].next = std::mem::replace(&mut self.reach(to).waiting, gate as u32);
-        self.frontier.push(to);
+#[inline(always)]
+fn from_side<'a, S: Simd>(
+    simd: S,
+    graph: &Graph,
+    side: &Side,
+    range: f32,
+    sweep: &mut impl Sweep<'a>,
+    frontier: &mut Frontier,
+) {
+    let source = Source::new(simd, &graph.side_window(side), graph.exits[side.exits.start].normal, range);
+    frontier.queue.look_from(source.origin);
+    sweep.start(simd, side, &source, frontier);
+    while let Some(cluster) = frontier.queue.pop() {
+        frontier.see(cluster);
+        sweep.visit(simd, cluster, &source, frontier);
     }
 }

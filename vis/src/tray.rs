@@ -35,6 +35,17 @@ impl<T: Clone + Default> Tray<T> {
         self.slots.resize(self.len + 32, T::default());
     }
 
+    #[inline(always)]
+    pub fn truncate(&mut self, len: usize) {
+        self.len = self.len.min(len);
+    }
+
+    #[inline(always)]
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    #[inline(always)]
     pub fn clear(&mut self) {
         self.len = 0;
     }

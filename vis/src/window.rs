@@ -5,7 +5,7 @@ use glam::{DVec2, DVec3, Vec3};
 use smallvec::SmallVec;
 
 /// One lane stays free, so that an outline's first cut always has room.
-const MOST_CORNERS: usize = 7;
+pub(crate) const MOST_CORNERS: usize = 7;
 /// Narrower openings are widened to this, or the sweep's tolerances would close them.
 const LEAST_WIDTH: f64 = 0.125;
 

@@ -76,7 +76,7 @@ fn partition<T>(items: &mut [T], passes: impl Fn(&T) -> bool) -> usize {
 }
 
 /// A queue of clusters. Its cost follows the clusters that it meets, not the size of the map.
-pub(crate) struct Frontier<'a> {
+pub(crate) struct Queue<'a> {
     branches: &'a [Branch],
     eye: Vec3,
     /// Counts the eyes so far.
@@ -89,10 +89,10 @@ pub(crate) struct Frontier<'a> {
     summary: Vec<u64>,
 }
 
-impl<'a> Frontier<'a> {
+impl<'a> Queue<'a> {
     pub fn new(tree: &'a ClusterTree) -> Self {
         let clusters = tree.branches.len().div_ceil(2);
-        Frontier {
+        Queue {
             branches: &tree.branches,
             eye: Vec3::ZERO,
             turn: 0,
