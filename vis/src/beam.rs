@@ -4,11 +4,11 @@
 //! as far as the opening reaches; eight hinge on lines that touch the opening and lean on the source.
 
 use crate::graph::Exit;
-use crate::outline::{Cut, Lanes, load};
+use crate::outline::{Cut, Lanes, load, permute};
 use crate::source::{Flow, LEAST_DEPTH, MARGIN, SHRINK, STEEPEST, Source};
 use crate::vectors::Vectors;
 use crate::window::Window;
-use fearless_simd::{f32x8, f32x16, prelude::*};
+use fearless_simd::{f32x8, f32x16, prelude::*, u32x8};
 use glam::Vec3;
 
 /// Sixteen planes, facing in, that hold a flow beyond its window.
@@ -33,6 +33,23 @@ impl Lines {
     #[inline(always)]
     pub fn get(&self, line: usize) -> [f32; 3] {
         [self.0[0][line % 16], self.0[1][line % 16], self.0[2][line % 16]]
+    }
+
+    /// The window's directions, with the last ones replaced by the normals of up to four of these lines.
+    ///
+    /// `cuts` holds their numbers, four bits each from the low end, under a leading one. Shadow edges rarely
+    /// run along a window's own directions, and a flow measured without them would spill over them.
+    #[inline(always)]
+    pub fn directions<S: Simd>(&self, simd: S, window: &Window, cuts: u64) -> [Lanes; 2] {
+        let cuts = if cuts >> 20 == 0 { cuts as u32 } else { cuts as u32 | 1 << 20 };
+        let lines = u32x8::splat(simd, cuts) >> u32x8::simd_from(simd, [28, 28, 28, 28, 12, 8, 4, 0]);
+        let used = lines.simd_ge(16) & u32x8::simd_from(simd, [0, 0, 0, 0, 1, 1, 1, 1]).simd_eq(1);
+        let (a, b) = (pick(simd, &self.0[0], lines), pick(simd, &self.0[1], lines));
+        let length = -a.abs().max(b.abs()).max(f32::MIN_POSITIVE);
+        [
+            used.select(a / length, load(simd, &window.dx)).into(),
+            used.select(b / length, load(simd, &window.dy)).into(),
+        ]
     }
 }
 
@@ -63,7 +80,7 @@ impl Beam {
         let slopes_back = slopes_back(simd, source, window, exit, flow);
         let bounded = slopes_back.simd_le(STEEPEST);
         let (lean_back, hinge_back) = (bounded.select(slopes_back, zero), bounded.select(one, zero));
-        let directions = Vectors::in_plane(simd, window.axes, &window.dx, &window.dy);
+        let directions = Vectors::in_plane(simd, window.axes, &flow.dx, &flow.dy);
         let window_offsets = bounded.select(load(simd, &flow.reach), one);
 
         let mut normals = [[0.0; 16]; 3];
@@ -109,7 +126,7 @@ fn slopes_back<S: Simd>(simd: S, source: &Source, window: &Window, exit: &Exit, 
     let corners = source.corners.moved(simd, source.origin - window.origin);
     let (x, y) = (corners.dot(simd, window.axes[0]), corners.dot(simd, window.axes[1]));
     let depths = -corners.dot(simd, exit.normal);
-    let (dx, dy) = (load(simd, &window.dx), load(simd, &window.dy));
+    let (dx, dy) = (load(simd, &flow.dx), load(simd, &flow.dy));
     let reach = load(simd, &flow.reach) - SHRINK;
     if source.corner_count <= 4 && depths.simd_gt(-LEAST_DEPTH).all_true() {
         return steepest::<S, 4>(simd, [dx, dy, reach], [x, y, depths]);
@@ -132,4 +149,11 @@ fn steepest<S: Simd, const N: usize>(
         most = most.max((reach - (dx * x[corner] + dy * y[corner])) * scales[corner]);
     }
     most
+}
+
+/// Lane `i` of the result is the one of `values` that the low four bits of `lanes[i]` name.
+#[inline(always)]
+fn pick<S: Simd>(simd: S, values: &[f32; 16], lanes: u32x8<S>) -> f32x8<S> {
+    let (low, high) = f32x16::simd_from(simd, *values).split();
+    (lanes & 8).simd_eq(0).select(permute(simd, low, lanes), permute(simd, high, lanes))
 }

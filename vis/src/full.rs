@@ -6,12 +6,13 @@
 use crate::beam::{Beam, Lines};
 use crate::gates::{Gate, Gates};
 use crate::graph::{Graph, Side};
-use crate::outline::Outline;
-use crate::source::Source;
+use crate::outline::{Outline, load};
+use crate::source::{Flow, Source};
 use crate::sweep::{Frontier, Sweep};
 use crate::tray::Tray;
 use crate::window::{MOST_CORNERS, Window};
-use fearless_simd::Simd;
+use fearless_simd::prelude::*;
+use std::hint::select_unpredictable;
 use std::ops::Range;
 
 /// Cutting with the source's last four planes, which mostly touch only its corners, gains next to nothing.
@@ -27,6 +28,8 @@ struct Piece {
     cutting: u32,
     beam: u32,
     gate: u32,
+    /// The lines that have cut, as [`Lines::directions`] takes them.
+    cuts: u64,
 }
 
 pub(crate) struct FullSweep<'a> {
@@ -121,11 +124,11 @@ impl FullSweep<'_> {
             let reaches = !meeting.misses & (beam.side != gate.side);
             dark_corners &= meeting.dark_corners | u32::from(reaches).wrapping_sub(1);
             let piece = self.pieces.next_slot();
-            (piece.lines, piece.outline) = (meeting.lines, window.outline);
+            (piece.lines, piece.outline, piece.cuts) = (meeting.lines, window.outline, 1);
             (piece.cutting, piece.beam, piece.gate) = (meeting.cutting & WORTH_CUTTING, beam_index, index);
             self.pieces.keep_if(reaches);
         }
-        self.pieces.truncate(std::hint::select_unpredictable(dark_corners == 0, before, usize::MAX));
+        self.pieces.truncate(select_unpredictable(dark_corners == 0, before, usize::MAX));
         dark_corners == 0
     }
 
@@ -142,10 +145,13 @@ impl FullSweep<'_> {
             later.clear();
             for &index in now.iter() {
                 let piece = &mut pieces[index as usize];
-                let line = piece.lines.get(piece.cutting.trailing_zeros() as usize);
+                let line = piece.cutting.trailing_zeros();
                 piece.cutting &= piece.cutting - 1;
                 later.push_if(piece.cutting != 0, index);
-                piece.outline = piece.outline.clipped(simd, piece.outline.evaluate(simd, line));
+                let side = piece.outline.evaluate(simd, piece.lines.get(line as usize));
+                let bites = side.simd_lt(0.0).any_true();
+                piece.cuts = select_unpredictable(bites, piece.cuts << 4 | u64::from(line), piece.cuts);
+                piece.outline = piece.outline.clipped(simd, side);
             }
             (now, later) = (later, now);
         }
@@ -156,8 +162,11 @@ impl FullSweep<'_> {
         for piece in self.pieces.iter() {
             if piece.outline.count > 0 {
                 let window = &self.graph.windows[self.gates.all[piece.gate as usize].window as usize];
-                let flow = source.flow(simd, window, &piece.outline, &self.beams[piece.beam as usize].slopes);
-                let grew = self.gates.flow_mut(piece.gate as usize).merge(simd, &flow);
+                let [_, slopes] = source.slopes::<S, 8>(simd, window, &piece.outline);
+                let slopes = slopes.min(load(simd, &self.beams[piece.beam as usize].slopes));
+                let empty = Flow::empty(piece.lines.directions(simd, window, piece.cuts));
+                let grew =
+                    self.gates.flow_mut(piece.gate as usize, empty).widen(simd, &piece.outline, slopes);
                 self.grown.push_if(grew, piece.gate);
             }
         }

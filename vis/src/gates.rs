@@ -119,13 +119,13 @@ impl Gates {
         self.flows[gate.flow as usize]
     }
 
-    /// A gate's flow, which starts empty.
+    /// A gate's flow, which starts as `empty`.
     #[inline(always)]
-    pub fn flow_mut(&mut self, gate: usize) -> &mut Flow {
+    pub fn flow_mut(&mut self, gate: usize, empty: Flow) -> &mut Flow {
         let index = &mut self.all[gate].flow;
         let fresh = *index == NONE;
         *index = (*index).min(self.flows.len() as u32);
-        self.flows.push_if(fresh, Flow::default());
+        self.flows.push_if(fresh, empty);
         &mut self.flows[*index as usize]
     }
 }

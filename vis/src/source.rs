@@ -24,32 +24,37 @@ const LEAST_GROWTH: f32 = 0.002;
 const LEAST_LEAN: f32 = 1e-6;
 
 /// All that the sweep remembers of the lines that pass a window.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 #[repr(C, align(64))]
 pub(crate) struct Flow {
-    /// How far they reach along each of the window's directions.
+    /// Eight directions in the window's plane.
+    pub dx: Lanes,
+    pub dy: Lanes,
+    /// How far the lines reach along each of them.
     pub reach: Lanes,
-    /// Their greatest slope inward from each of the source's eight lines.
+    /// Their greatest slope from each of the source's eight lines.
     pub slopes: Lanes,
 }
 
-impl Default for Flow {
-    /// No lines at all.
-    #[inline(always)]
-    fn default() -> Self {
-        Flow { reach: [-1e30; 8], slopes: [-1e30; 8] }
-    }
-}
-
 impl Flow {
-    /// Widens it to hold `other` too, and says whether it grew.
+    /// No lines at all, to be measured in these directions.
     #[inline(always)]
-    pub fn merge<S: Simd>(&mut self, simd: S, other: &Flow) -> bool {
-        let (reach, slopes) = (load(simd, &self.reach), load(simd, &self.slopes));
-        let (new_reach, new_slopes) = (load(simd, &other.reach), load(simd, &other.slopes));
-        (self.reach, self.slopes) = (reach.max(new_reach).into(), slopes.max(new_slopes).into());
-        (new_reach.simd_gt(reach + LEAST_GROWTH) | new_slopes.simd_gt(slopes + slopes.abs() * LEAST_LEAN))
-            .any_true()
+    pub fn empty([dx, dy]: [Lanes; 2]) -> Self {
+        Flow { dx, dy, reach: [-1e30; 8], slopes: [-1e30; 8] }
+    }
+
+    /// Widens it to hold the lines that pass an outline at up to these slopes, and says whether it grew.
+    #[inline(always)]
+    pub fn widen<S: Simd>(&mut self, simd: S, outline: &Outline, slopes: f32x8<S>) -> bool {
+        let (dx, dy) = (load(simd, &self.dx), load(simd, &self.dy));
+        let mut reach = dx * outline.x[0] + dy * outline.y[0];
+        for corner in 1..8 {
+            reach = reach.max(dx * outline.x[corner] + dy * outline.y[corner]);
+        }
+        let (old_reach, old_slopes) = (load(simd, &self.reach), load(simd, &self.slopes));
+        (self.reach, self.slopes) = (reach.max(old_reach).into(), slopes.max(old_slopes).into());
+        let leans = slopes.simd_gt(old_slopes + old_slopes.abs() * LEAST_LEAN);
+        (reach.simd_gt(old_reach + LEAST_GROWTH) | leans).any_true()
     }
 }
 
@@ -157,22 +162,10 @@ impl Source {
         [least, most.min(UNBOUNDED)]
     }
 
-    /// The flow of all lines from here through an outline in `window`, up to the `steepest` slopes.
-    #[inline(always)]
-    pub fn flow<S: Simd>(&self, simd: S, window: &Window, outline: &Outline, steepest: &Lanes) -> Flow {
-        let (dx, dy) = (load(simd, &window.dx), load(simd, &window.dy));
-        let mut reach = dx * outline.x[0] + dy * outline.y[0];
-        for corner in 1..8 {
-            reach = reach.max(dx * outline.x[corner] + dy * outline.y[corner]);
-        }
-        let [_, slopes] = self.slopes::<S, 8>(simd, window, outline);
-        Flow { reach: reach.into(), slopes: slopes.min(load(simd, steepest)).into() }
-    }
-
     /// The flow of all lines from here through the whole of `window`.
     #[inline(always)]
     pub fn full_flow<S: Simd>(&self, simd: S, window: &Window) -> Flow {
         let [_, slopes] = self.slopes::<S, MOST_CORNERS>(simd, window, &window.outline);
-        Flow { reach: window.reach, slopes: slopes.into() }
+        Flow { dx: window.dx, dy: window.dy, reach: window.reach, slopes: slopes.into() }
     }
 }

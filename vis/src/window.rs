@@ -118,12 +118,15 @@ fn drop_an_edge(corners: &mut Corners) {
     corners.remove((i + 1) % count);
 }
 
-/// The edges' normals, then the bisectors of the widest gaps between them.
+/// The edges' normals, longest first, then the bisectors of the widest gaps between them.
 fn directions(corners: &[DVec2]) -> [DVec2; 8] {
     let mut around: SmallVec<[DVec2; 8]> =
         (0..corners.len()).map(|i| -edge(corners, i).perp().normalize_or(DVec2::X)).collect();
     let mut directions = [DVec2::ZERO; 8];
-    directions[..around.len()].copy_from_slice(&around);
+    let mut by_length: SmallVec<[usize; 8]> = (0..corners.len()).collect();
+    by_length
+        .sort_by(|&a, &b| edge(corners, b).length_squared().total_cmp(&edge(corners, a).length_squared()));
+    directions.iter_mut().zip(by_length).for_each(|(direction, i)| *direction = around[i]);
     while around.len() < 8 {
         let next = |i: usize| around[if i + 1 < around.len() { i + 1 } else { 0 }];
         let cosines = (0..around.len()).map(|i| (around[i].dot(next(i)), i));
