@@ -77,7 +77,7 @@ fn convex_hull(mut points: Corners) -> Corners {
     while i < hull.len() && hull.len() > 3 {
         let [a, b, c] = [hull.len() - 1, 0, 1].map(|step| hull[(i + step) % hull.len()]);
         let (bulge, chord) = ((b - a).perp_dot(c - a), (c - a).length_squared());
-        if bulge * bulge < 1e-6 * chord && (b - a).dot(c - b) > -1e-3 {
+        if bulge * bulge < 1e-6 * chord && (b - a).dot(c - b) >= 0.0 || a.distance_squared(b) < 1e-6 {
             hull.remove(i);
         } else {
             i += 1;
