@@ -27,8 +27,12 @@ impl Entity {
 
     /// The finite numbers that a value starts with.
     pub fn numbers(&self, key: &str) -> impl Iterator<Item = f64> {
-        let words = self.get(key).unwrap_or_default().split(u8::is_ascii_whitespace);
-        words.filter(|word| !word.is_empty()).map_while(leading_number)
+        Self::numbers_in(self.get(key).unwrap_or_default())
+    }
+
+    /// The finite numbers that some text starts with, read as a value is.
+    pub fn numbers_in(text: &[u8]) -> impl Iterator<Item = f64> {
+        text.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty()).map_while(leading_number)
     }
 
     /// The number that a value starts with.

@@ -1,0 +1,255 @@
+//! Sixteen samples side by side. Only exactly rounded operations are used, so that every SIMD level
+//! gives the same bits.
+
+use fearless_simd::{f32x16, mask32x16, prelude::*};
+use glam::Vec3A;
+use std::ops::{Add, Mul, Sub};
+
+pub(crate) const LANES: usize = 16;
+
+/// One bit a lane.
+pub(crate) type Mask = u16;
+
+/// A number in each lane.
+pub(crate) type Wide<S> = f32x16<S>;
+
+/// A [`Wide`] in memory.
+#[derive(Clone, Copy, Default)]
+#[repr(align(64))]
+pub(crate) struct Row(pub [f32; LANES]);
+
+impl Row {
+    #[inline(always)]
+    pub fn load<S: Simd>(&self, simd: S) -> Wide<S> {
+        Wide::load_array_ref(simd, &self.0)
+    }
+
+    #[inline(always)]
+    pub fn store<S: Simd>(&mut self, value: Wide<S>) {
+        value.store_array(&mut self.0);
+    }
+}
+
+/// A [`Wide3`] in memory.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Row3(pub [Row; 3]);
+
+impl Row3 {
+    #[inline(always)]
+    pub fn load<S: Simd>(&self, simd: S) -> Wide3<S> {
+        Wide3 { x: self.0[0].load(simd), y: self.0[1].load(simd), z: self.0[2].load(simd) }
+    }
+
+    #[inline(always)]
+    pub fn store<S: Simd>(&mut self, value: Wide3<S>) {
+        self.0[0].store(value.x);
+        self.0[1].store(value.y);
+        self.0[2].store(value.z);
+    }
+
+    #[inline(always)]
+    pub fn get(&self, lane: usize) -> Vec3A {
+        Vec3A::new(self.0[0].0[lane], self.0[1].0[lane], self.0[2].0[lane])
+    }
+
+    #[inline(always)]
+    pub fn set(&mut self, lane: usize, value: Vec3A) {
+        [self.0[0].0[lane], self.0[1].0[lane], self.0[2].0[lane]] = value.to_array();
+    }
+}
+
+/// A vector in each lane.
+#[derive(Clone, Copy)]
+pub(crate) struct Wide3<S: Simd> {
+    pub x: Wide<S>,
+    pub y: Wide<S>,
+    pub z: Wide<S>,
+}
+
+impl<S: Simd> Wide3<S> {
+    #[inline(always)]
+    pub fn splat(simd: S, vector: impl Into<[f32; 3]>) -> Self {
+        let [x, y, z] = vector.into();
+        Self { x: splat(simd, x), y: splat(simd, y), z: splat(simd, z) }
+    }
+
+    #[inline(always)]
+    pub fn dot(self, other: Self) -> Wide<S> {
+        self.x * other.x + self.y * other.y + self.z * other.z
+    }
+
+    /// The dot product with one vector for all lanes.
+    #[inline(always)]
+    pub fn along(self, vector: impl Into<[f32; 3]>) -> Wide<S> {
+        let [x, y, z] = vector.into();
+        self.x * x + self.y * y + self.z * z
+    }
+
+    #[inline(always)]
+    pub fn cross(self, other: Self) -> Self {
+        Self {
+            x: self.y * other.z - self.z * other.y,
+            y: self.z * other.x - self.x * other.z,
+            z: self.x * other.y - self.y * other.x,
+        }
+    }
+
+    #[inline(always)]
+    pub fn normalized(self) -> Self {
+        self * (splat(self.x.simd, 1.0) / self.dot(self).max(1e-12).sqrt())
+    }
+
+    #[inline(always)]
+    pub fn largest_magnitude(self) -> Wide<S> {
+        self.x.abs().max(self.y.abs()).max(self.z.abs())
+    }
+
+    /// This vector in the lanes of `mask`, and `other` in the rest.
+    #[inline(always)]
+    pub fn or(self, mask: Mask, other: Self) -> Self {
+        Self {
+            x: pick(mask, self.x, other.x),
+            y: pick(mask, self.y, other.y),
+            z: pick(mask, self.z, other.z),
+        }
+    }
+
+    #[inline(always)]
+    pub fn min(self, other: Self) -> Self {
+        Self { x: self.x.min(other.x), y: self.y.min(other.y), z: self.z.min(other.z) }
+    }
+
+    #[inline(always)]
+    pub fn max(self, other: Self) -> Self {
+        Self { x: self.x.max(other.x), y: self.y.max(other.y), z: self.z.max(other.z) }
+    }
+
+    #[inline(always)]
+    pub fn least(self) -> Vec3A {
+        Vec3A::new(self.x.reduce_min(), self.y.reduce_min(), self.z.reduce_min())
+    }
+
+    #[inline(always)]
+    pub fn greatest(self) -> Vec3A {
+        Vec3A::new(self.x.reduce_max(), self.y.reduce_max(), self.z.reduce_max())
+    }
+
+    /// The box around the lanes of `mask`.
+    #[inline(always)]
+    pub fn bounds(self, mask: Mask) -> Box3 {
+        let (high, low) =
+            (Self::splat(self.x.simd, Box3::EMPTY.min), Self::splat(self.x.simd, Box3::EMPTY.max));
+        Box3 { min: self.or(mask, high).least(), max: self.or(mask, low).greatest() }
+    }
+}
+
+impl<S: Simd> Add for Wide3<S> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn add(self, other: Self) -> Self {
+        Self { x: self.x + other.x, y: self.y + other.y, z: self.z + other.z }
+    }
+}
+
+impl<S: Simd> Sub for Wide3<S> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn sub(self, other: Self) -> Self {
+        Self { x: self.x - other.x, y: self.y - other.y, z: self.z - other.z }
+    }
+}
+
+impl<S: Simd> Mul<Wide<S>> for Wide3<S> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn mul(self, scale: Wide<S>) -> Self {
+        Self { x: self.x * scale, y: self.y * scale, z: self.z * scale }
+    }
+}
+
+#[inline(always)]
+pub(crate) fn splat<S: Simd>(simd: S, value: f32) -> Wide<S> {
+    Wide::splat(simd, value)
+}
+
+#[inline(always)]
+pub(crate) fn bits<S: Simd>(mask: mask32x16<S>) -> Mask {
+    mask.to_bitmask() as Mask
+}
+
+/// `yes` in the lanes of `mask`, and `no` in the rest.
+#[inline(always)]
+pub(crate) fn pick<S: Simd>(mask: Mask, yes: Wide<S>, no: Wide<S>) -> Wide<S> {
+    mask32x16::from_bitmask(yes.simd, mask.into()).select(yes, no)
+}
+
+/// The set bits of a mask, lowest first.
+#[inline(always)]
+pub(crate) fn ones(mask: impl Into<u64>) -> impl Iterator<Item = usize> {
+    let mut rest: u64 = mask.into();
+    std::iter::from_fn(move || {
+        let lane = (rest != 0).then_some(rest.trailing_zeros() as usize)?;
+        rest &= rest - 1;
+        Some(lane)
+    })
+}
+
+/// An axis-aligned box in single precision.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Box3 {
+    pub min: Vec3A,
+    pub max: Vec3A,
+}
+
+impl Box3 {
+    pub const EMPTY: Self = Self { min: Vec3A::splat(1e18), max: Vec3A::splat(-1e18) };
+
+    #[inline(always)]
+    pub fn around(centre: Vec3A, half: Vec3A) -> Self {
+        Self { min: centre - half, max: centre + half }
+    }
+
+    #[inline(always)]
+    pub fn point(at: Vec3A) -> Self {
+        Self { min: at, max: at }
+    }
+
+    pub fn of(points: impl IntoIterator<Item = Vec3A>) -> Self {
+        points.into_iter().fold(Self::EMPTY, |bounds, at| bounds.union(Self::point(at)))
+    }
+
+    #[inline(always)]
+    pub fn union(self, other: Self) -> Self {
+        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+
+    /// All sums of a point of each box.
+    #[inline(always)]
+    pub fn plus(self, other: Self) -> Self {
+        Self { min: self.min + other.min, max: self.max + other.max }
+    }
+
+    #[inline(always)]
+    pub fn grown(self, margin: f32) -> Self {
+        Self { min: self.min - margin, max: self.max + margin }
+    }
+
+    #[inline(always)]
+    pub fn centre(self) -> Vec3A {
+        (self.min + self.max) * 0.5
+    }
+
+    #[inline(always)]
+    pub fn half(self) -> Vec3A {
+        (self.max - self.min) * 0.5
+    }
+
+    /// Half of its surface area.
+    pub fn area(self) -> f32 {
+        let size = (self.max - self.min).max(Vec3A::ZERO);
+        size.x * size.y + size.z * (size.x + size.y)
+    }
+}

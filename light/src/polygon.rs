@@ -1,0 +1,78 @@
+//! Convex polygons, clockwise from their front.
+
+use crate::lanes::Box3;
+use glam::Vec3A;
+use smallvec::{SmallVec, smallvec};
+
+pub(crate) type Polygon = SmallVec<[Vec3A; 12]>;
+
+pub(crate) fn edges(corners: &[Vec3A]) -> impl Iterator<Item = (Vec3A, Vec3A)> + '_ {
+    corners.iter().zip(corners.iter().skip(1).chain(corners.first())).map(|(&from, &to)| (from, to))
+}
+
+/// The area and the centre of mass.
+pub(crate) fn area_and_centroid(corners: &[Vec3A]) -> (f32, Vec3A) {
+    let first = corners.first().copied().unwrap_or_default();
+    let (mut area, mut moment) = (0.0, Vec3A::ZERO);
+    for (from, to) in edges(corners) {
+        let triangle = (from - first).cross(to - first).length() * 0.5;
+        area += triangle;
+        moment += ((from - first) + (to - first)) * (triangle / 3.0);
+    }
+    (area, if area > 0.0 { first + moment / area } else { first })
+}
+
+/// Drops the corners that welded T-junctions leave along straight edges.
+pub(crate) fn without_straight_corners(corners: &[Vec3A]) -> Polygon {
+    let mut kept = Polygon::new();
+    for (corner, next) in edges(corners) {
+        let before = kept.last().or(corners.last()).copied().unwrap_or(corner);
+        let (arrival, chord) = (corner - before, next - before);
+        let turns = arrival.cross(chord).length_squared() > 1e-5 * chord.length_squared();
+        if turns || arrival.dot(next - corner) < 0.0 {
+            kept.push(corner);
+        }
+    }
+    kept
+}
+
+/// The part that is behind a plane.
+pub(crate) fn behind(corners: &[Vec3A], normal: Vec3A, dist: f32) -> Polygon {
+    let mut part = Polygon::new();
+    for (from, to) in edges(corners) {
+        let (start, end) = (normal.dot(from) - dist, normal.dot(to) - dist);
+        if start <= 0.0 {
+            part.push(from);
+        }
+        if start * end < 0.0 {
+            part.push(from + (to - from) * (start / (start - end)));
+        }
+    }
+    part
+}
+
+/// A square on a plane that reaches past a box on every side.
+pub(crate) fn across(bounds: Box3, normal: Vec3A, dist: f32) -> Polygon {
+    let centre = bounds.centre() - normal * (normal.dot(bounds.centre()) - dist);
+    let right = normal.any_orthonormal_vector() * (2.0 * bounds.half().length() + 8.0);
+    let down = right.cross(normal);
+    smallvec![centre + right, centre + down, centre - right, centre - down]
+}
+
+/// Cuts a polygon along a world grid, but takes off no piece that is narrower than `margin`.
+pub(crate) fn dice(corners: &[Vec3A], spacing: f32, margin: f32, piece: &mut impl FnMut(&[Vec3A])) {
+    let bounds = Box3::of(corners.iter().copied());
+    let cut = (bounds.centre() / spacing + 0.5).floor() * spacing;
+    let room = (bounds.max - cut).min(cut - bounds.min);
+    match (0..3).find(|&axis| room[axis] >= margin) {
+        Some(axis) => {
+            for sign in [-1.0, 1.0] {
+                let mut half = behind(corners, Vec3A::AXES[axis] * sign, cut[axis] * sign);
+                // Rounding must not leave a corner past the cut, or the same cut would be made again.
+                half.iter_mut().for_each(|at| at[axis] = (at[axis] * sign).min(cut[axis] * sign) * sign);
+                dice(&half, spacing, margin, piece);
+            }
+        }
+        None => piece(corners),
+    }
+}

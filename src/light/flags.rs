@@ -1,0 +1,227 @@
+//! The `light` program's flags.
+
+use std::path::Path;
+
+use brushwork_common::{Entity, Error, Result};
+use brushwork_light::{EmissiveQuality, Options, Preview, Quality, Soft};
+use bstr::ByteSlice;
+
+use super::world_flags::WorldFlags;
+use crate::files;
+use crate::flags::{Foreign, Shared, Takes};
+
+pub(super) const FOREIGN: &[Foreign] = &[
+    Foreign::noted("visapprox", Takes::Values(1), "lights are only culled where they cannot shine"),
+    Foreign::noted("backend", Takes::Values(1), "there is one ray tracer"),
+    Foreign::noted("novisapprox", Takes::Nothing, "lights are only culled where they cannot shine"),
+    Foreign::noted("debugface debugvert", Takes::Numbers(3), "no face or vertex is dumped"),
+    Foreign::noted("debug_lightgrid_octree", Takes::Nothing, "the light grid's tree is not dumped"),
+    Foreign::noted("surflightbouncescale", Takes::Values(1), "glowing faces bounce as -bouncescale says"),
+    Foreign::refused("lit2", ".lit2 output"),
+    Foreign::refused("lightmap_scale lmscale lmshift", "scaled lightmaps; use -world_units_per_luxel"),
+    Foreign::refused("wrnormals", "FACENORMALS lump"),
+    Foreign::refused("arghradcompat", "Quake II support"),
+    Foreign::refused("exportobj phongdebug_obj", "OBJ output; use `brushwork export` or -phongdebug"),
+    Foreign::refused("surflight_dump", "dump of surface lights"),
+    Foreign::refused("highlightseams debugneighbours", "such preview; use -debugoccluded"),
+    Foreign::refused("bouncelightsdebug", "such preview; use -bouncedebug"),
+];
+
+#[derive(clap::ValueEnum, Clone, Copy, Debug)]
+enum Emissive {
+    Low,
+    Medium,
+    High,
+}
+
+/// The lights of a `-radlights` file.
+#[derive(Clone, Debug)]
+struct SurfaceLights(Vec<Entity>);
+
+#[derive(clap::Args, Clone, Debug)]
+pub(crate) struct Flags {
+    /// For iterating: the same brightness and colour, with coarser shadows and bounce
+    #[arg(long, overrides_with = "full", help_heading = "Quality")]
+    fast: bool,
+    /// For release: 4 x 4 samples, and bounce that does not depend on how faces were split
+    #[arg(long, help_heading = "Quality")]
+    full: bool,
+    /// Take 2 x 2 samples in each luxel
+    #[arg(long, overrides_with = "extra4", help_heading = "Quality")]
+    extra: bool,
+    /// Take 4 x 4 samples in each luxel
+    #[arg(long, help_heading = "Quality")]
+    extra4: bool,
+    /// Blur by this many samples each way; by default 1 with -extra and 2 with -extra4
+    #[arg(long, value_name = "N", num_args = 0..=1, default_missing_value = "-1", help_heading = "Quality")]
+    soft: Option<i32>,
+    /// Drop light that is weaker than this (default 0.001)
+    #[arg(long, value_name = "N", help_heading = "Quality")]
+    gate: Option<f32>,
+    /// About how many rays the sky has, and the most that a soft sun has (default 64)
+    #[arg(long, value_name = "N", help_heading = "Quality")]
+    sunsamples: Option<u32>,
+    /// How far apart the copies of a _surface light are (default 128)
+    #[arg(long, value_name = "UNITS", help_heading = "Quality")]
+    surflight_subdivide: Option<f32>,
+    /// Faces glow and bounce from their middle (low, the default), their corners too (medium) or a grid (high)
+    #[arg(long, value_name = "LEVEL", ignore_case = true, help_heading = "Quality")]
+    emissivequality: Option<Emissive>,
+
+    /// Ignore the light entities
+    #[arg(long, help_heading = "Lights")]
+    nolights: bool,
+    /// Add surface lights from lines of `texture red green blue brightness`, or from an .ent file
+    #[arg(long, value_name = "FILE", value_parser = read_surface_lights, help_heading = "Lights")]
+    radlights: Vec<SurfaceLights>,
+
+    /// Write X.lit even if no light is coloured
+    #[arg(long, help_heading = "Output")]
+    lit: bool,
+    /// Write X.lit for the BSP's present lightmaps, and leave the BSP alone
+    #[arg(long, help_heading = "Output")]
+    pub(super) litonly: bool,
+    /// Write X.lit in high range
+    #[arg(long, help_heading = "Output")]
+    hdr: bool,
+    /// Write the directions that light comes from to X.lux
+    #[arg(long, help_heading = "Output")]
+    lux: bool,
+    /// Store colour in the BSP
+    #[arg(long, help_heading = "Output")]
+    bspxlit: bool,
+    /// Store directions in the BSP
+    #[arg(long, help_heading = "Output")]
+    bspxlux: bool,
+    /// Store colour in high range in the BSP
+    #[arg(long, help_heading = "Output")]
+    bspxhdr: bool,
+    /// Both -bspxlit and -bspxlux
+    #[arg(long, help_heading = "Output")]
+    bspx: bool,
+    /// Both -bspx and -novanilla
+    #[arg(long, help_heading = "Output")]
+    bspxonly: bool,
+    /// Store colour in the BSP, and no grey lightmaps
+    #[arg(long, help_heading = "Output")]
+    novanilla: bool,
+    /// Also store decoupled lightmaps, with luxels of this size
+    #[arg(long, value_name = "UNITS", help_heading = "Output")]
+    world_units_per_luxel: Option<f32>,
+    /// Also store a grid of light for moving things
+    #[arg(long, help_heading = "Output")]
+    lightgrid: bool,
+    /// How far apart its points are (default 32 32 32)
+    #[arg(long, num_args = 3, value_names = ["X", "Y", "Z"], help_heading = "Output")]
+    lightgrid_dist: Option<Vec<f32>>,
+    /// Its lump; only `octree` is built
+    #[arg(long, value_name = "FORMAT", value_parser = ["octree"], ignore_case = true, help_heading = "Output")]
+    lightgrid_format: Option<String>,
+    /// The most styles that a face keeps, up to 4
+    #[arg(long, value_name = "N", help_heading = "Output")]
+    facestyles: Option<u32>,
+    /// Only give switchable lights their styles, as is needed after `qbsp -onlyents`
+    #[arg(long, conflicts_with = "litonly", help_heading = "Output")]
+    pub(super) onlyents: bool,
+    /// Give switchable lights their styles, and store no lightmaps
+    #[arg(long, help_heading = "Output")]
+    nolighting: bool,
+
+    /// Show dirt on white
+    #[arg(long, alias = "debugdirt", group = "preview", help_heading = "Previews")]
+    dirtdebug: bool,
+    /// Show the shading normals as colours
+    #[arg(long, group = "preview", help_heading = "Previews")]
+    phongdebug: bool,
+    /// Show bounced light alone
+    #[arg(long, group = "preview", help_heading = "Previews")]
+    bouncedebug: bool,
+    /// Show samples that are buried or off their face in red
+    #[arg(long, group = "preview", help_heading = "Previews")]
+    debugoccluded: bool,
+    /// Show the pattern of a mottled minlight
+    #[arg(long, group = "preview", help_heading = "Previews")]
+    debugmottle: bool,
+
+    #[command(flatten)]
+    world: WorldFlags,
+}
+
+/// The value of the first flag that is set.
+fn chosen<T, const N: usize>(choices: [(bool, T); N]) -> Option<T> {
+    choices.into_iter().find(|choice| choice.0).map(|choice| choice.1)
+}
+
+impl Flags {
+    pub(crate) fn options(&self, shared: &Shared) -> Options {
+        let mut options = Options::default();
+        options.quality =
+            chosen([(self.fast, Quality::Fast), (self.full, Quality::Full)]).unwrap_or_default();
+        options.extra = chosen([(self.extra, 2), (self.extra4, 4)]).unwrap_or(1);
+        options.soft =
+            self.soft.map_or(Soft::Off, |radius| radius.try_into().map_or(Soft::Auto, Soft::Radius));
+        options.gate = self.gate.unwrap_or(options.gate);
+        options.sun_samples = self.sunsamples.unwrap_or(options.sun_samples);
+        options.surface_light_spacing = self.surflight_subdivide.unwrap_or(options.surface_light_spacing);
+        options.emissive_quality = match self.emissivequality {
+            None | Some(Emissive::Low) => EmissiveQuality::Low,
+            Some(Emissive::Medium) => EmissiveQuality::Medium,
+            Some(Emissive::High) => EmissiveQuality::High,
+        };
+        options.world_keys = self.world.0.clone();
+        options.no_light_entities = self.nolights;
+        options.surface_lights = self.radlights.iter().flat_map(|file| file.0.clone()).collect();
+        options.preview = chosen([
+            (self.dirtdebug, Preview::Dirt),
+            (self.phongdebug, Preview::Phong),
+            (self.bouncedebug, Preview::Bounce),
+            (self.debugoccluded, Preview::Occluded),
+            (self.debugmottle, Preview::Mottle),
+        ]);
+        options.simd = Some(shared.simd_level());
+        self.choose_outputs(&mut options);
+        options
+    }
+
+    fn choose_outputs(&self, options: &mut Options) {
+        let both = self.bspx || self.bspxonly;
+        (options.colour.file, options.colour.lump) = (self.lit, self.bspxlit || both);
+        (options.direction.file, options.direction.lump) = (self.lux, self.bspxlux || both);
+        (options.hdr.file, options.hdr.lump) = (self.hdr, self.bspxhdr);
+        options.no_vanilla = self.novanilla || self.bspxonly;
+        options.files_only = self.litonly;
+        options.no_lightmaps = self.nolighting;
+        options.face_styles = self.facestyles.unwrap_or(options.face_styles);
+        options.units_per_luxel = self.world_units_per_luxel.filter(|&size| size != 0.0);
+        let step = self.lightgrid_dist.as_deref().and_then(|step| step.try_into().ok());
+        options.light_grid = self.lightgrid.then(|| step.unwrap_or([32.0; 3]));
+    }
+}
+
+fn read_surface_lights(path: &str) -> Result<SurfaceLights> {
+    let file = files::read(Path::new(path))?;
+    let text = file.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&file);
+    if files::has_extension(Path::new(path), "ent") {
+        return Entity::parse_lump(text).map(SurfaceLights);
+    }
+    let mut lights = vec![];
+    for (number, line) in (1..).zip(text.lines()) {
+        let line = line.split_str("//").next().unwrap_or_default().trim_ascii();
+        let Some(texture) = line.split(u8::is_ascii_whitespace).next().filter(|word| !word.is_empty()) else {
+            continue;
+        };
+        let [red, green, blue, level, ..] =
+            Entity::numbers_in(&line[texture.len()..]).collect::<Vec<_>>()[..]
+        else {
+            return Err(
+                Error::malformed("expected a texture, three colour values and a brightness").at_line(number)
+            );
+        };
+        let mut light = Entity::default();
+        light.set("classname", "light");
+        light.set("_surface", texture.replace("\"", ""));
+        light.set("light", format!("{red} {green} {blue} {level}"));
+        lights.push(light);
+    }
+    Ok(SurfaceLights(lights))
+}

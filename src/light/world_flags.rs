@@ -1,0 +1,68 @@
+//! Worldspawn's light keys as flags.
+
+use brushwork_light::{Key, Scope, Shape};
+use clap::{Arg, ArgMatches, Args, Command, FromArgMatches, value_parser};
+
+/// The keys that were given, with their values as a map would hold them.
+#[derive(Clone, Debug, Default)]
+pub(super) struct WorldFlags(pub(super) Vec<(String, String)>);
+
+fn flag(name: &str) -> String {
+    name.trim_start_matches('_').to_ascii_lowercase()
+}
+
+fn number(text: &str) -> Result<String, &'static str> {
+    let finite = text.parse::<f64>().is_ok_and(f64::is_finite);
+    if finite { Ok(text.to_owned()) } else { Err("it must be a number") }
+}
+
+fn arg(key: &Key) -> Arg {
+    let help = match key.default {
+        "" | "0" => key.help.replace('`', ""),
+        default => format!("{} (default {default})", key.help.replace('`', "")),
+    };
+    let arg = Arg::new(key.names[0])
+        .long(flag(key.names[0]))
+        .aliases(key.names[1..].iter().map(|name| flag(name)))
+        .help(help)
+        .help_heading("Worldspawn keys, which these overrule");
+    match key.shape {
+        Shape::Switch => arg.value_parser(value_parser!(bool)),
+        Shape::Vector => arg.value_parser(number).num_args(3).value_names(["X", "Y", "Z"]),
+        _ if key.names[0] == "_bounce" => {
+            arg.value_parser(number).value_name("N").num_args(0..=1).default_missing_value("1")
+        }
+        _ => arg.value_parser(number).value_name("N"),
+    }
+}
+
+impl Args for WorldFlags {
+    fn augment_args(command: Command) -> Command {
+        command.args(Key::all(Scope::World).iter().map(arg))
+    }
+
+    fn augment_args_for_update(command: Command) -> Command {
+        Self::augment_args(command)
+    }
+}
+
+impl FromArgMatches for WorldFlags {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+        let mut flags = Self::default();
+        flags.update_from_arg_matches(matches).map(|()| flags)
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        for key in Key::all(Scope::World) {
+            let name = key.names[0];
+            let value = match key.shape {
+                Shape::Switch => matches.get_one::<bool>(name).map(|&on| u8::from(on).to_string()),
+                _ => {
+                    matches.get_many::<String>(name).map(|parts| parts.cloned().collect::<Vec<_>>().join(" "))
+                }
+            };
+            self.0.extend(value.map(|value| (name.to_owned(), value)));
+        }
+        Ok(())
+    }
+}
