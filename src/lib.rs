@@ -3,8 +3,6 @@
 //! This library only serves those four binaries. To compile or inspect maps from Rust, use
 //! `brushwork-qbsp`, `brushwork-vis`, `brushwork-light`, `brushwork-render` and `brushwork-inspect`.
 
-#![allow(dead_code)]
-
 mod commands;
 mod console;
 mod files;

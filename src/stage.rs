@@ -17,7 +17,7 @@ use crate::flags::{self, Foreign, Request, SHARED_FOREIGN, Shared, help};
 pub(crate) const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 /// One of the three compilers, implemented on the struct of its own flags.
-pub(crate) trait Stage: Args + FromArgMatches + Sync {
+pub(crate) trait Stage: Args + FromArgMatches + std::fmt::Debug + Sync {
     const NAME: &'static str;
     /// The first line of `-help`.
     const ABOUT: &'static str;

@@ -1,5 +1,6 @@
 //! The `brushwork` program and its subcommands.
 
+mod build;
 mod check;
 mod diff;
 mod info;
@@ -37,6 +38,8 @@ struct Cli {
 
 #[derive(clap::Subcommand)]
 enum Command {
+    /// Run qbsp, vis and light on maps, redoing only what has changed
+    Build(build::Flags),
     /// Draw a BSP as an engine would, or show its leafs, hulls or load
     Render(render::Flags),
     /// Find what is wrong with a BSP, and which engines can load it
@@ -54,6 +57,7 @@ enum Command {
 impl Cli {
     fn run(&self, console: &Console) -> Result<ExitCode> {
         match &self.command {
+            Command::Build(flags) => build::run(flags, &self.machine, console),
             Command::Render(flags) => render::run(flags, console),
             Command::Check(flags) => check::run(flags, console),
             Command::Diff(flags) => diff::run(flags, console),

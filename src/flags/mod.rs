@@ -24,6 +24,7 @@ use brushwork_common::{Error, Result};
 use clap::{Arg, ArgAction, ArgMatches, Command};
 
 pub(crate) use foreign::{Foreign, Takes};
+pub(crate) use rewrite::rebase_paths;
 pub(crate) use shared::{SHARED_FOREIGN, Shared};
 
 /// What a command line asks for.

@@ -2,6 +2,7 @@
 
 use std::ffi::OsString;
 use std::iter::Peekable;
+use std::path::Path;
 
 use brushwork_common::{Error, ErrorKind, Result};
 use clap::{Arg, Command};
@@ -37,7 +38,7 @@ pub(super) fn rewrite(command: &Command, foreign: &[&[Foreign]], words: Vec<OsSt
         if let Some(value) = joined {
             words = std::iter::once(value.into()).chain(words).collect::<Vec<_>>().into_iter().peekable();
         }
-        let name = typed.trim_start_matches(['-', '_']).to_ascii_lowercase().replace('-', "_");
+        let name = bare_name(typed);
         if let Some(arg) = declared(command, &name) {
             out.push_declared(arg, &mut words)?;
         } else if let Some(arg) = negated(command, &name) {
@@ -98,6 +99,34 @@ impl Rewritten {
         }
         Ok(())
     }
+}
+
+/// Makes the paths among `words` start from `folder`. One that is not there stays as it is, since a
+/// bare name such as `-gamedir ad` has other meanings.
+pub(crate) fn rebase_paths(command: &Command, mut words: Vec<OsString>, folder: &Path) -> Vec<OsString> {
+    let takes_path = |flag: &str| {
+        let value = declared(command, &bare_name(flag)).and_then(|arg| arg.get_value_names()?.first());
+        flag.starts_with('-')
+            && value.is_some_and(|value| matches!(value.as_str(), "FILE" | "DIR" | "PATH" | "MAP"))
+    };
+    let rebased = |path: &str| Some(folder.join(path)).filter(|path| path.exists()).unwrap_or(path.into());
+    let mut is_path = false;
+    for word in &mut words {
+        let text = word.to_string_lossy().into_owned();
+        match text.split_once('=') {
+            _ if is_path => *word = rebased(&text).into(),
+            Some((flag, path)) if takes_path(flag) => {
+                *word = [flag.into(), rebased(path).into_os_string()].join("=".as_ref())
+            }
+            _ => {}
+        }
+        is_path = !is_path && takes_path(&text);
+    }
+    words
+}
+
+fn bare_name(flag: &str) -> String {
+    flag.trim_start_matches(['-', '_']).to_ascii_lowercase().replace('-', "_")
 }
 
 fn long(arg: &Arg) -> &str {
