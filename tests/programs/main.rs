@@ -3,4 +3,9 @@
 #[allow(dead_code)]
 mod project;
 
+mod bad_input;
+mod build;
+mod every_flag;
+mod incremental;
 mod manual;
+mod safety;
