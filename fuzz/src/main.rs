@@ -1,0 +1,98 @@
+//! Feeds the parser that `FORMAT` names, then uses what it accepted as the programs would.
+//! A panic, a hang or a large allocation is a fault.
+
+#![no_main]
+
+// The programs' own formats are private to them, so their sources are compiled in here.
+#[allow(dead_code)]
+#[path = "../../src/commands/build/config.rs"]
+mod config;
+#[path = "../../src/commands/build/entry.rs"]
+mod entry;
+#[allow(dead_code)]
+#[path = "../../src/files.rs"]
+mod files;
+
+use std::path::Path;
+use std::sync::LazyLock;
+
+use brushwork_common::game::Contents;
+use brushwork_common::map::Map;
+use brushwork_common::prt::Portals;
+use brushwork_common::search::{SearchOptions, SearchPath};
+use brushwork_common::wad::Wad;
+use brushwork_common::{Bsp, Entity, lit, pts, side_files};
+use glam::DVec3;
+
+static FORMAT: LazyLock<String> = LazyLock::new(|| std::env::var("FORMAT").expect("FORMAT names a format"));
+static FOLDER: LazyLock<tempfile::TempDir> = LazyLock::new(|| tempfile::tempdir().unwrap());
+
+libfuzzer_sys::fuzz_target!(|file: &[u8]| match FORMAT.as_str() {
+    "map" => map(file),
+    "bsp" => bsp(file),
+    "entities" => _ = Entity::parse_lump(file).map(|all| all.iter().map(|one| one.vector("origin")).count()),
+    "wad" => wad(file),
+    "pak" => pak(file),
+    "prt" => portals(file),
+    "pts" => _ = pts::read(file),
+    "lit" => _ = lit::read(file, file.len().saturating_sub(8) / 4),
+    "json" => _ = (side_files::read_surface_flags(file, 64), side_files::read_leaf_flags(file, 4)),
+    "toml" => _ = config::Config::parse(Path::new("brushwork.toml"), file),
+    "cache" => cache(file),
+    other => panic!("there is no format {other}"),
+});
+
+fn map(file: &[u8]) {
+    let Ok(map) = Map::parse(file) else { return };
+    for brush in map.entities.iter().flat_map(|entity| &entity.brushes) {
+        _ = brush.shape(&mut vec![]);
+    }
+    map.write();
+}
+
+fn bsp(file: &[u8]) {
+    let Ok(bsp) = Bsp::read(file) else { return };
+    _ = (bsp.parse_entities(), bsp.pvs_row(bsp.leaf_at(DVec3::ZERO)), lit::embedded(&bsp));
+    for hull in 0..3 {
+        bsp.contents_at(0, hull, DVec3::ONE);
+        bsp.trace(0, hull, DVec3::ONE, DVec3::splat(500.0), |contents| contents == Contents::SOLID);
+    }
+    for face in &bsp.faces {
+        _ = (bsp.face_extents(face).luxels(), bsp.face_plane(face), bsp.face_texture_name(face));
+    }
+    if let Ok(written) = bsp.write() {
+        Bsp::read(&written).expect("what was written can be read");
+    }
+}
+
+fn wad(file: &[u8]) {
+    let Ok(wad) = Wad::from_bytes(Path::new("a.wad"), file.to_vec()) else { return };
+    for name in wad.names() {
+        _ = wad.texture(name);
+    }
+}
+
+fn pak(file: &[u8]) {
+    let path = FOLDER.path().join("a.pak");
+    std::fs::write(&path, file).unwrap();
+    let mut options = SearchOptions::default();
+    (options.paths, options.default_paths) = (vec![path], false);
+    _ = SearchPath::new(Path::new("a.map"), &options).and_then(|search| search.texture(b"wall"));
+}
+
+fn portals(file: &[u8]) {
+    if let Ok(portals) = Portals::read(file) {
+        assert_eq!(
+            Portals::read(&portals.write()).expect("what was written can be read").len(),
+            portals.len()
+        );
+    }
+}
+
+/// The digest would stop every input at the door, so each is given a true one.
+fn cache(body: &[u8]) {
+    let key = entry::Key::of(&[]);
+    let empty = entry::seal(&[], key);
+    let header = &empty[..empty.len() - blake3::OUT_LEN];
+    entry::unseal(&[header, entry::Key::of(&[key.bytes(), body]).bytes(), body].concat(), key);
+}
