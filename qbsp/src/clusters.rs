@@ -27,7 +27,9 @@ pub(crate) fn portals(world: &DrawTree, solids: &Solids, options: &Options) -> P
                 solid.structural && solid.matter.is_some_and(|m| m.blocks_sight(options))
             };
             let medium = |&leaf: &usize| {
-                tree.regions[leaf].centre.map_or(Matter::Solid, |centre| solids.matter_at(centre, blocks))
+                tree.regions[leaf]
+                    .centre
+                    .map_or(Matter::Solid, |centre| solids.matter_at(centre, 0.0, blocks))
             };
             clusters[at] = Some((count, leafs.iter().map(medium).min().unwrap_or_default()));
             of_leaf.extend(leafs.iter().map(|_| count));

@@ -15,7 +15,7 @@ use smallvec::{SmallVec, smallvec};
 const SLIVER: f64 = 0.005;
 
 /// Sides that face each other across a narrower gap than this touch.
-const TOUCH: f64 = 0.01;
+pub(crate) const TOUCH: f64 = 0.01;
 
 /// How a side lies against another brush, where the two overlap.
 #[derive(Clone, Copy)]

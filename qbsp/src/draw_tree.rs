@@ -4,7 +4,7 @@ use crate::Options;
 use crate::csg::Csg;
 use crate::faces::{self, Mesh};
 use crate::geometry::nodes::Node;
-use crate::geometry::winding;
+
 use crate::matter::Matter;
 use crate::scene::Surface;
 use crate::solid::{Solid, Solids};
@@ -51,7 +51,7 @@ pub(crate) fn build(solids: &Solids, surfaces: &[Surface], seeds: &[Seed], optio
     if options.merge_faces {
         facets = tree::merge_alike(facets, &solids.planes);
     }
-    facets.retain(|facet| !winding::is_thin(&facet.winding, 0.005));
+
     let bounds =
         if solids.list.is_empty() { Bounds::of([DVec3::ZERO]) } else { solids.bounds() }.grown(MARGIN);
     let mut tree =
@@ -114,7 +114,9 @@ fn matter_of(leaf: &Region, solids: &Solids, space: Option<&Space>) -> Matter {
     let Some(centre) = leaf.centre else { return Matter::Solid };
     // A thin leaf may lie within a grown side, so open space nearby counts.
     let filled = space.is_some_and(|space| space.state_near(centre, space.clearance()) != State::Open);
-    match solids.matter_at(centre, |_| true) {
+    // The centre may lie in a gap between brushes that count as touching.
+    let slack = (leaf.clearance / 4.0).min(crate::csg::TOUCH);
+    match solids.matter_at(centre, slack, |_| true) {
         matter if filled && matter != Matter::Sky => Matter::Solid,
         Matter::Wall => Matter::Solid,
         matter => matter,

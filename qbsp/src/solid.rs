@@ -54,14 +54,14 @@ impl<'a> Solids<'a> {
         Self { list, planes, index }
     }
 
-    /// The strongest matter at a point, among the solids that pass a test.
-    pub fn matter_at(&self, point: DVec3, counts: impl Fn(&Solid) -> bool) -> Matter {
+    /// The strongest matter within `slack` of a point, among the solids that pass a test.
+    pub fn matter_at(&self, point: DVec3, slack: f64, counts: impl Fn(&Solid) -> bool) -> Matter {
         let mut strongest = Matter::Air;
-        self.index.touching(&Bounds { min: point, max: point }, |index| {
+        self.index.touching(&Bounds { min: point, max: point }.grown(slack), |index| {
             let solid = &self.list[index];
             if let Some(matter) = solid.matter.filter(|&matter| matter > strongest)
                 && counts(solid)
-                && self.height_above(solid, point) <= NOISE
+                && self.height_above(solid, point) <= slack + NOISE
             {
                 strongest = matter;
             }
@@ -70,7 +70,7 @@ impl<'a> Solids<'a> {
     }
 
     /// How far a point lies above the side of a solid that it is most above: negative inside.
-    pub fn height_above(&self, solid: &Solid, point: DVec3) -> f64 {
+    fn height_above(&self, solid: &Solid, point: DVec3) -> f64 {
         solid.sides.iter().map(|side| self.planes[side.plane].height(point)).fold(f64::MIN, f64::max)
     }
 

@@ -197,16 +197,21 @@ impl Region<'_> {
         const NEAR: f64 = 0.05;
         let mut best = (NEAR, None);
         index.touching(&self.bounds.grown(NEAR), |block| {
-            let (mut against, mut deepest) = (0, best);
+            let (mut against, mut deepest) = (None, best);
             for side in &blocks[block].sides {
                 match height_range(self.cell.corners(), &side.plane) {
                     (low, _) if low > NEAR => return,
-                    (low, _) if low > -NEAR => against += 1,
+                    // Lying against two sides is touching along an edge only.
+                    (low, _) if low > -NEAR => {
+                        if against.get_or_insert(side.plane.normal).dot(side.plane.normal) < 0.7 {
+                            return;
+                        }
+                    }
                     (low, high) if high.min(-low) > deepest.0 => deepest = (high.min(-low), Some(*side)),
                     _ => {}
                 }
             }
-            best = if against == 1 { deepest } else { best };
+            best = if against.is_some() { deepest } else { best };
         });
         best.1
     }

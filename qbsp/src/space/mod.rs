@@ -131,7 +131,7 @@ impl Space {
             }
             sides.into_iter().zip([id, id.flipped()]).flat_map(|(mut windings, plane): (Vec<Winding>, _)| {
                 merge(&mut windings, planes[plane].normal, |_| true);
-                windings.retain(|winding| !winding::is_thin(winding, 2.0 * self.growth.distance()));
+
                 windings.into_iter().map(move |winding| Facet {
                     winding,
                     plane,

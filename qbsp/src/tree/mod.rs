@@ -3,6 +3,7 @@
 //! The surfaces only choose the splits. What a leaf holds is asked afterwards, at its centre, so a
 //! sliver that is lost here cannot make a leaf solid or open the map.
 
+mod blade;
 mod choose;
 
 use crate::geometry::cell::Cell;
@@ -10,6 +11,7 @@ use crate::geometry::merge::merge;
 use crate::geometry::nodes::Node;
 use crate::geometry::planes::{PlaneId, Planes};
 use crate::geometry::winding::{self, Side, Winding};
+use blade::{Uncut, Walls};
 use brushwork_common::math::Bounds;
 use choose::Chooser;
 pub(crate) use choose::Goal;
@@ -57,6 +59,8 @@ pub(crate) struct Tree {
 pub(crate) struct Region {
     /// `None` if it has no volume.
     pub centre: Option<DVec3>,
+    /// For a leaf, how far its centre is from the nearest split.
+    pub clearance: f64,
     pub bounds: Bounds,
     /// The polygon between the children of a split that bounds clusters.
     pub section: Option<Box<[DVec3]>>,
@@ -70,19 +74,34 @@ pub(crate) struct Builder<'a> {
     pub simd: Level,
 }
 
+/// Where a subtree grows.
+#[derive(Clone, Copy)]
+struct Place<'a> {
+    cell: &'a Cell,
+    walls: Option<&'a Walls<'a>>,
+    uncut: &'a Uncut,
+}
+
 impl Builder<'_> {
     pub fn build(&self, mut facets: Vec<Facet>, bounds: &Bounds) -> Tree {
         // Splitting keeps this order, so each plane's facets are a run at every node.
         facets.par_sort_by_cached_key(|facet| facet.plane.forward());
-        let mut tree = Tree::default();
-        self.grow(&mut tree, &mut Chooser::default(), &Cell::of_box(bounds), facets);
+        let (mut tree, uncut) = (Tree::default(), Uncut::new(&facets));
+        facets.retain(|facet| !winding::is_thin(&facet.winding, self.goal.tolerance() / 2.0));
+        let place = Place { cell: &Cell::of_box(bounds), walls: None, uncut: &uncut };
+        self.grow(&mut tree, &mut Chooser::default(), place, facets);
         tree
     }
 
-    fn grow(&self, tree: &mut Tree, chooser: &mut Chooser, cell: &Cell, facets: Vec<Facet>) {
+    fn grow(&self, tree: &mut Tree, chooser: &mut Chooser, place: Place, facets: Vec<Facet>) {
+        let (cell, gap) = (place.cell, 2.0 * self.goal.tolerance());
         let (at, large) = (tree.nodes.len(), facets.len() > PARALLEL_FACETS);
         let mut region = Region { centre: cell.centre(), bounds: cell.bounds(), ..Region::default() };
-        let Some((id, rank)) = chooser.choose(self, &facets, &region.bounds) else {
+        let blade = || Some((place.uncut.across_blade(self.planes, cell, place.walls?, gap)?, Rank::Detail));
+        let Some((id, rank)) = chooser.choose(self, &facets, &region.bounds).or_else(blade) else {
+            if let (Some(walls), Some(centre), Goal::Drawing) = (place.walls, region.centre, self.goal) {
+                region.clearance = walls.distance(centre);
+            }
             tree.nodes.push(Node::default());
             return tree.regions.push(region);
         };
@@ -93,19 +112,22 @@ impl Builder<'_> {
         let [front, back] = self.partition(facets, id, &mut region.facets);
         tree.nodes.push(Node { plane, id, back: 0 });
         tree.regions.push(region);
+        let walls = [plane, plane.flipped()].map(|wall| Walls::new(place.walls, wall, &section, gap));
+        let [ahead, behind] =
+            [0, 1].map(|side| Place { cell: &cells[side], walls: Some(&walls[side]), ..place });
         if large {
-            let mut behind = Tree::default();
+            let mut other = Tree::default();
             rayon::join(
-                || self.grow(tree, chooser, &cells[0], front),
-                || self.grow(&mut behind, &mut Chooser::default(), &cells[1], back),
+                || self.grow(tree, chooser, ahead, front),
+                || self.grow(&mut other, &mut Chooser::default(), behind, back),
             );
             tree.nodes[at].back = (tree.nodes.len() - at) as u32;
-            tree.nodes.append(&mut behind.nodes);
-            tree.regions.append(&mut behind.regions);
+            tree.nodes.append(&mut other.nodes);
+            tree.regions.append(&mut other.regions);
         } else {
-            self.grow(tree, chooser, &cells[0], front);
+            self.grow(tree, chooser, ahead, front);
             tree.nodes[at].back = (tree.nodes.len() - at) as u32;
-            self.grow(tree, chooser, &cells[1], back);
+            self.grow(tree, chooser, behind, back);
         }
     }
 

@@ -1,0 +1,99 @@
+//! Ends the thin leafs between nearly parallel splits where the surfaces across them say so.
+//!
+//! A facet that pokes through a split by less than the tolerance is not cut, so a leaf as thin as that
+//! never learns of it. It would run on from a brush into the open as an invisible blade.
+
+use super::Facet;
+use crate::geometry::box_tree::BoxTree;
+use crate::geometry::cell::Cell;
+use crate::geometry::planes::{PlaneId, Planes};
+use crate::geometry::winding::{self, Scratch, Side, Winding, height_range};
+use brushwork_common::math::{Bounds, Plane};
+use glam::DVec3;
+use smallvec::SmallVec;
+
+/// Planes that meet more steeply than this cosine make a blade too short to notice.
+const PARALLEL: f64 = 0.9;
+
+/// A facet must enter a leaf by this much to end it.
+const ENTRY: f64 = 1e-5;
+
+/// The splits above a node, nearest first.
+pub(super) struct Walls<'a> {
+    /// Facing the node.
+    plane: Plane,
+    outer: Option<&'a Walls<'a>>,
+    /// Whether two of them nearly touched when the second was made.
+    pinched: bool,
+}
+
+impl<'a> Walls<'a> {
+    /// Adds a split that has this section. Walls less than `gap` apart pinch.
+    pub fn new(outer: Option<&'a Self>, plane: Plane, section: &[DVec3], gap: f64) -> Self {
+        let pinches = |other: &Plane| {
+            other.normal.dot(plane.normal) < -PARALLEL && height_range(section, other).0 < gap
+        };
+        Self {
+            plane,
+            outer,
+            pinched: outer.is_some_and(|outer| outer.pinched || outer.planes().any(pinches)),
+        }
+    }
+
+    pub fn distance(&self, point: DVec3) -> f64 {
+        self.planes().map(|wall| wall.height(point)).fold(f64::MAX, f64::min)
+    }
+
+    fn planes(&self) -> impl Iterator<Item = &Plane> {
+        std::iter::successors(Some(self), |walls| walls.outer).map(|walls| &walls.plane)
+    }
+}
+
+/// The facets as they were before any split.
+pub(super) struct Uncut {
+    facets: Vec<(PlaneId, Winding)>,
+    index: BoxTree,
+}
+
+impl Uncut {
+    pub fn new(facets: &[Facet]) -> Self {
+        let index = BoxTree::new(facets.iter().map(|facet| Bounds::of(facet.winding.iter().copied())));
+        Self {
+            facets: facets.iter().map(|facet| (facet.plane.forward(), facet.winding.clone())).collect(),
+            index,
+        }
+    }
+
+    /// The plane of a facet that stands across a leaf which is somewhere thinner than `gap`.
+    pub fn across_blade(&self, planes: &Planes, cell: &Cell, walls: &Walls, gap: f64) -> Option<PlaneId> {
+        let near = walls
+            .planes()
+            .take_while(|_| walls.pinched)
+            .filter(|wall| height_range(cell.corners(), wall).0 < gap);
+        let near: SmallVec<[&Plane; 16]> = near.collect();
+        let pinch = |a: &Plane, b: &Plane| {
+            a.normal.dot(b.normal) < -PARALLEL
+                && cell.corners().iter().any(|&corner| a.height(corner) + b.height(corner) < gap)
+        };
+        let flat = near.iter().find(|a| near.iter().any(|b| pinch(a, b)))?.normal;
+        let mut found = None;
+        self.index.touching(&cell.bounds(), |facet| {
+            let (id, winding) = &self.facets[facet];
+            let enters = || {
+                let mut piece = Scratch::from_slice(winding);
+                let mut sides =
+                    near.iter().map(|wall| winding::keep_behind(&mut piece, &wall.flipped(), ENTRY));
+                sides.all(|side| matches!(side, Side::Back | Side::Across))
+            };
+            let stands = planes[*id].normal.dot(flat).abs() < 0.999;
+            if found.is_none_or(|found| *id < found)
+                && stands
+                && Side::of(cell.corners(), &planes[*id], gap) == Side::Across
+                && enters()
+            {
+                found = Some(*id);
+            }
+        });
+        found
+    }
+}

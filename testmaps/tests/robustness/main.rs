@@ -1,0 +1,247 @@
+//! Holds the BSPs of random brush sets against the brushes themselves.
+//!
+//! `BRUSHWORK_SEEDS=1000..50000` runs other seeds than the usual few. A map that fails is saved.
+
+mod shapes;
+
+use brushwork_common::Bsp;
+use brushwork_common::game::{Contents, HULLS};
+use brushwork_common::math::Bounds;
+use brushwork_qbsp::{Fill, Options};
+use fastrand::Rng;
+use glam::DVec3;
+use shapes::{Shape, World, direction, pick};
+
+const ROOM: f64 = 384.0;
+
+/// Nothing is promised of a place this near to a surface.
+const MARGIN: f64 = 0.1;
+
+type Verdict = Result<(), String>;
+
+fn for_each_seed(name: &str, make: impl Fn(&mut Rng) -> World, check: impl Fn(&World, &mut Rng) -> Verdict) {
+    let seeds = std::env::var("BRUSHWORK_SEEDS").unwrap_or("0..40".into());
+    let (first, end) = seeds.split_once("..").expect("BRUSHWORK_SEEDS is FIRST..END");
+    let failure = |seed: u64| {
+        let mut rng = Rng::with_seed(seed);
+        let world = make(&mut rng);
+        let fault = check(&world, &mut rng).err()?;
+        let path = format!("{}/{name}-{seed}.map", env!("CARGO_TARGET_TMPDIR"));
+        std::fs::write(&path, world.text()).unwrap();
+        Some(format!("{path}: {fault}"))
+    };
+    let failures: Vec<String> =
+        (first.parse().unwrap()..end.parse().unwrap()).filter_map(failure).take(10).collect();
+    assert!(failures.is_empty(), "{}", failures.join("\n"));
+}
+
+/// A sealed room full of brushes of every kind, with some space left around the player.
+fn clutter(rng: &mut Rng) -> World {
+    let (mut shapes, player) = (shapes::shell(rng, ROOM, 0.0), DVec3::splat(ROOM / 2.0));
+    for _ in 0..rng.usize(1..40) {
+        let mut shape = Shape::random(rng, ROOM);
+        match rng.u32(..12) {
+            0..4 => {
+                shape.class = pick(
+                    rng,
+                    &["func_detail", "func_detail_wall", "func_detail_fence", "func_detail_illusionary"],
+                )
+            }
+            4..6 => shape.texture = pick(rng, &["*water", "*lava", "sky1", "clip"]),
+            _ => shape.texture = pick(rng, &["wall", "floor"]),
+        }
+        shapes.extend((shape.height(player) > 8.0).then_some(shape));
+    }
+    World::placed(rng, &shapes, player)
+}
+
+fn options(fill: Fill, clip_hulls: bool) -> Options {
+    let mut options = Options::default();
+    (options.fill, options.clip_hulls) = (fill, clip_hulls);
+    options
+}
+
+/// A point near a brush, and often near its edge or corner, which is where faults are.
+fn place_of_interest(world: &World, rng: &mut Rng) -> DVec3 {
+    let corners = &world.shapes[rng.usize(..world.shapes.len())].corners;
+    let between = pick(rng, corners)
+        .lerp(pick(rng, corners), rng.f64())
+        .lerp(pick(rng, corners), pick(rng, &[0.0, 0.3]));
+    between + direction(rng) * pick(rng, &[0.3, 2.0, 30.0])
+}
+
+/// What the brushes say is at a point, unless it is too near a surface to tell.
+fn true_contents(world: &World, point: DVec3) -> Option<Contents> {
+    let heights = || world.shapes.iter().map(|shape| (shape.height(point), shape));
+    let holds = |contents, weak: &[&str]| {
+        heights().any(|(height, shape)| {
+            height < 0.0 && shape.contents() == contents && !weak.contains(&shape.class)
+        })
+    };
+    let by_strength = [
+        (Contents::SOLID, &["func_detail_wall", "func_detail_fence"][..]),
+        (Contents::SKY, &[]),
+        (Contents::SOLID, &[]),
+        (Contents::LAVA, &[]),
+        (Contents::WATER, &[]),
+    ];
+    let strongest = by_strength.into_iter().find(|&(contents, weak)| holds(contents, weak));
+    heights()
+        .all(|(height, _)| height.abs() > MARGIN)
+        .then(|| strongest.map_or(Contents::EMPTY, |found| found.0))
+}
+
+#[test]
+fn contents_agree_at_random_points() {
+    for_each_seed("contents", clutter, |world, rng| {
+        let bsp = world.compile(&options(Fill::None, false)).bsp;
+        (0..2000).map(|_| place_of_interest(world, rng)).try_for_each(|point| {
+            match (true_contents(world, point), bsp.contents_at(0, 0, point)) {
+                (Some(wanted), found) if wanted != found => {
+                    Err(format!("{point} is {}, not {}", found.name(), wanted.name()))
+                }
+                _ => Ok(()),
+            }
+        })
+    });
+}
+
+/// How far a ray goes to the first brush that hides what is behind it or changes the contents.
+fn true_surface(world: &World, from: DVec3, way: DVec3) -> Option<(f64, DVec3)> {
+    let visible =
+        world.shapes.iter().filter(|shape| ![Contents::CLIP, Contents::EMPTY].contains(&shape.contents()));
+    visible.filter_map(|shape| shape.entry(from, way)).min_by(|a, b| a.0.total_cmp(&b.0))
+}
+
+/// Whether the engine, seeing from the start of a ray, draws a face that the ray meets at the surface.
+fn is_drawn(bsp: &Bsp, from: DVec3, way: DVec3, (distance, normal): (f64, DVec3)) -> bool {
+    let (own, leafs) = (bsp.leaf_at(from), bsp.leafs.iter().enumerate());
+    let row = bsp.pvs_row(own).unwrap();
+    let seen = leafs.filter(|(number, leaf)| {
+        own != 0 && Bsp::row_sees(&row, *number) && leaf.contents != Contents::SOLID
+    });
+    let marks = seen.flat_map(|(_, leaf)| &bsp.marksurfaces[leaf.marksurfaces.range()]);
+    marks.map(|&face| &bsp.faces[face as usize]).any(|face| {
+        let (plane, corners) = (bsp.face_plane(face), bsp.face_points(face));
+        let reach = -plane.height(from) / plane.normal.dot(way);
+        let within = |(a, b): (DVec3, DVec3)| {
+            a.distance(b) < 0.2
+                || plane.normal.cross(b - a).dot(from + way * reach - a) <= 0.03 * a.distance(b)
+        };
+        plane.normal.dot(way) < 0.0
+            && ((reach - distance) * normal.dot(way)).abs() < MARGIN
+            && corners.clone().zip(corners.cycle().skip(1)).all(within)
+    })
+}
+
+#[test]
+fn every_surface_that_a_ray_meets_is_drawn() {
+    for_each_seed("faces", clutter, |world, rng| {
+        let mut compiled = world.compile(&options(Fill::Auto, false));
+        if let Some(leak) = compiled.leak {
+            return Err(leak.to_string());
+        }
+        let portals = compiled.portals.ok_or("it has no portals")?;
+        brushwork_vis::compute(&mut compiled.bsp, &portals, &Default::default(), &brushwork_common::Silent)
+            .map_err(|error| error.to_string())?;
+        let mut from = world.player;
+        for _ in 0..1000 {
+            let way = (place_of_interest(world, rng) - from).normalize();
+            let Some((distance, _)) = true_surface(world, from, way) else { continue };
+            // A ray that only grazes an edge, or slips into a hairline, shows no fault.
+            let nudges = [[0, 0, 0], [1, 1, 1], [1, -1, -1], [-1, 1, -1], [-1, -1, 1]];
+            let starts = nudges.map(|nudge| from + glam::IVec3::from(nudge).as_dvec3() * 0.06);
+            let missed = starts.iter().all(|&start| {
+                true_surface(world, start, way).is_some_and(|hit| !is_drawn(&compiled.bsp, start, way, hit))
+            });
+            let is_plain_air = |point| world.shapes.iter().all(|shape| shape.height(point) > 0.5);
+            if missed && is_plain_air(from) {
+                return Err(format!("nothing is drawn at {}, seen from {from}", from + way * distance));
+            }
+            let next = from + way * distance * rng.f64();
+            let is_roomy = starts
+                .iter()
+                .all(|&start| true_surface(world, start, way).is_some_and(|hit| hit.0 > from.distance(next)));
+            from = if is_roomy && is_plain_air(next) { next } else { from };
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn the_clip_hulls_agree_with_a_box_swept_against_the_brushes() {
+    for_each_seed("hulls", clutter, |world, rng| {
+        let bsp = world.compile(&options(Fill::None, true)).bsp;
+        for hull in [1, 2].repeat(100) {
+            let gap = |at: DVec3| {
+                let body = Bounds { min: HULLS[hull].min + at, max: HULLS[hull].max + at };
+                world
+                    .shapes
+                    .iter()
+                    .filter(|shape| shape.collides())
+                    .map(|shape| shape.gap_to(&body))
+                    .fold(f64::MAX, f64::min)
+            };
+            let to = place_of_interest(world, rng);
+            let from = to + direction(rng) * 150.0;
+            let hit = bsp.trace(0, hull, from, to, |contents| contents == Contents::SOLID);
+            let stop = from.lerp(to, hit.map_or(1.0, |hit| hit.fraction));
+            if hit.is_some() && gap(stop) > 2.0 * MARGIN {
+                return Err(format!("hull {hull} stops {} short at {stop}, from {from}", gap(stop)));
+            }
+            let passed = [stop, from.lerp(stop, rng.f64())].into_iter().filter(|_| stop != from);
+            if let Some(inside) = passed.into_iter().find(|&at| gap(at) < -2.0 * MARGIN) {
+                return Err(format!("hull {hull} goes {} deep at {inside}, from {from}", -gap(inside)));
+            }
+        }
+        Ok(())
+    });
+}
+
+fn building(gap: f64) -> impl Fn(&mut Rng) -> World {
+    move |rng| {
+        let walls = shapes::shell(rng, ROOM, gap);
+        World::placed(rng, &walls, DVec3::splat(ROOM / 2.0))
+    }
+}
+
+#[test]
+fn a_sealed_map_stays_sealed_when_turned_and_moved() {
+    for gap in [0.0, 0.008] {
+        for_each_seed("sealed", building(gap), |world, _| {
+            let compiled = world.compile(&Options::default());
+            let outside = world.motion.transform_point3(DVec3::splat(ROOM + 100.0));
+            let contents = |point| [0, 1, 2].map(|hull| compiled.bsp.contents_at(0, hull, point));
+            let filled =
+                contents(outside) == [Contents::SOLID; 3] && contents(world.player) == [Contents::EMPTY; 3];
+            match (&compiled.leak, &compiled.diagnostics[..]) {
+                (None, []) if filled => Ok(()),
+                found => Err(format!("not sealed and filled: {found:?}")),
+            }
+        });
+    }
+}
+
+#[test]
+fn a_quarter_unit_gap_is_located_and_its_trail_avoids_the_walls() {
+    for_each_seed("gap", building(0.25), |world, _| {
+        let leak = world.compile(&options(Fill::Auto, false)).leak.ok_or("it does not leak")?;
+        let gap =
+            Bounds { min: DVec3::new(0.0, 0.0, ROOM), max: DVec3::new(0.25, ROOM, ROOM + 16.0) }.grown(0.5);
+        let in_gap = |point: DVec3| gap.contains(world.motion.inverse().transform_point3(point));
+        let crosses_wall = |leg: &[DVec3]| {
+            let entries = world
+                .shapes
+                .iter()
+                .filter_map(|shape| Some((shape, shape.entry(leg[0], leg[1] - leg[0])?.0)));
+            entries.into_iter().any(|(shape, at)| {
+                at < 1.0 && shape.height(leg[0].lerp(leg[1], (at + 0.002).min(1.0))) < -0.01
+            })
+        };
+        let located = matches!(&leak.holes[..], [hole] if in_gap(hole.centre));
+        let guided = leak.trail.len() < 10
+            && leak.trail.iter().any(|&point| in_gap(point))
+            && !leak.trail.windows(2).any(crosses_wall);
+        if located && guided { Ok(()) } else { Err(format!("{leak}\n{:?}", leak.trail)) }
+    });
+}
