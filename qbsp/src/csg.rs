@@ -8,6 +8,7 @@ use crate::scene::{Role, Surface};
 use crate::solid::{Solid, SolidSide, Solids};
 use crate::tree::{Facet, Look, Rank};
 use brushwork_common::math::{Bounds, Plane};
+use glam::DVec3;
 use rayon::prelude::*;
 use smallvec::{SmallVec, smallvec};
 
@@ -89,10 +90,10 @@ impl Csg<'_> {
                 continue;
             }
             for at in (0..pieces.len()).rev() {
-                let Some((overlap, contact)) = self.overlap(&pieces[at].winding, side.plane, other) else {
+                let Some(overlap) = self.overlap(&pieces[at].winding, side.plane, other) else {
                     continue;
                 };
-                let rank = match self.fate(index, side, other_index, contact) {
+                let rank = match self.fate(index, side, other_index, overlap.contact) {
                     Fate::Kept => continue,
                     Fate::Masked => {
                         masks.push(other);
@@ -103,11 +104,9 @@ impl Csg<'_> {
                     Fate::Gone => None,
                 };
                 let piece = pieces.swap_remove(at);
-                self.around(&piece.winding, side.plane, other, &overlap, |winding| {
-                    pieces.push(Facet { winding, ..piece })
-                });
+                overlap.around(piece.winding, |winding| pieces.push(Facet { winding, ..piece }));
                 pieces.extend(rank.map(|rank| Facet {
-                    winding: overlap[..].into(),
+                    winding: overlap.corners[..].into(),
                     rank,
                     look: None,
                     ..piece
@@ -164,21 +163,22 @@ impl Csg<'_> {
     }
 
     /// The part of a polygon that another brush holds or touches.
-    fn overlap(&self, points: &[glam::DVec3], plane: PlaneId, other: &Solid) -> Option<(Scratch, Contact)> {
-        let (mut inside, mut contact, mut facing) = (Scratch::from_slice(points), Contact::Inside, None);
-        let own = &self.solids.planes[plane];
+    fn overlap(&self, points: &[DVec3], plane: PlaneId, other: &Solid) -> Option<Overlap<'_>> {
+        let (own, mut facing) = (&self.solids.planes[plane], None);
+        let mut overlap =
+            Overlap { corners: Scratch::from_slice(points), contact: Contact::Inside, cuts: smallvec![] };
         for side in &other.sides {
             let cutter = &self.solids.planes[side.plane];
             let alignment = own.normal.dot(cutter.normal);
             if side.plane == plane.flipped() {
-                contact = Contact::Against;
+                overlap.contact = Contact::Against;
             } else if side.plane == plane {
-                contact = Contact::Flush(side.surface);
+                overlap.contact = Contact::Flush(side.surface);
             } else if alignment < -0.9999 && facing.is_none() {
                 facing = Some(cutter);
             } else {
-                match winding::keep_behind(&mut inside, cutter, tolerance(own, cutter)) {
-                    Side::On if alignment > 0.9999 => contact = Contact::Flush(side.surface),
+                match overlap.cut(own, cutter) {
+                    Side::On if alignment > 0.9999 => overlap.contact = Contact::Flush(side.surface),
                     Side::On | Side::Front => return None,
                     Side::Back | Side::Across => {}
                 }
@@ -186,47 +186,22 @@ impl Csg<'_> {
         }
         // Whether a facing side touches depends on the gap where the two overlap, so it comes last.
         if let Some(cutter) = facing {
-            if Side::of(&inside, cutter, TOUCH) == Side::On {
-                contact = Contact::Against;
-            } else if winding::keep_behind(&mut inside, cutter, tolerance(own, cutter)) == Side::Front {
+            if Side::of(&overlap.corners, cutter, TOUCH) == Side::On {
+                overlap.contact = Contact::Against;
+            } else if overlap.cut(own, cutter) == Side::Front {
                 return None;
             }
         }
-        (!winding::is_thin(&inside, SLIVER)).then_some((inside, contact))
-    }
-
-    /// Visits the parts of a polygon around its overlap with another brush.
-    fn around(
-        &self,
-        points: &[glam::DVec3],
-        plane: PlaneId,
-        other: &Solid,
-        overlap: &[glam::DVec3],
-        mut visit: impl FnMut(Winding),
-    ) {
-        let (own, mut rest) = (&self.solids.planes[plane], Winding::from_slice(points));
-        for cutter in other.sides.iter().map(|side| &self.solids.planes[side.plane]) {
-            let tolerance = tolerance(own, cutter);
-            // A side that the overlap has no edge on would only make more pieces.
-            let bounds_it =
-                || overlap.iter().filter(|&&corner| cutter.height(corner).abs() <= tolerance).count() >= 2;
-            if Side::of(&rest, cutter, tolerance) == Side::Across && bounds_it() {
-                let [outside, inside] = winding::halves(&rest, cutter, tolerance);
-                visit(outside);
-                rest = inside;
-            }
-        }
+        (!winding::is_thin(&overlap.corners, SLIVER)).then_some(overlap)
     }
 
     /// Whether any of a polygon lies outside all the masks.
-    fn shows(&self, points: &[glam::DVec3], plane: PlaneId, masks: &[&Solid]) -> bool {
+    fn shows(&self, points: &[DVec3], plane: PlaneId, masks: &[&Solid]) -> bool {
         let mut pieces: SmallVec<[(Winding, usize); 4]> = smallvec![(points.into(), 0)];
         while let Some((piece, next)) = pieces.pop() {
             let Some(mask) = masks.get(next) else { return true };
             match self.overlap(&piece, plane, mask) {
-                Some((overlap, _)) => {
-                    self.around(&piece, plane, mask, &overlap, |part| pieces.push((part, next + 1)))
-                }
+                Some(overlap) => overlap.around(piece, |part| pieces.push((part, next + 1))),
                 None => pieces.push((piece, next + 1)),
             }
         }
@@ -234,9 +209,34 @@ impl Csg<'_> {
     }
 }
 
-/// The height above `cutter` that is a sliver's width along `own`. A fixed height would be a wide
-/// strip where the two are nearly parallel.
-#[inline]
-fn tolerance(own: &Plane, cutter: &Plane) -> f64 {
-    SLIVER * own.normal.cross(cutter.normal).length() + NOISE
+struct Overlap<'a> {
+    corners: Scratch,
+    contact: Contact,
+    /// The planes that cut it out of its polygon, with their tolerances.
+    cuts: SmallVec<[(&'a Plane, f64); 8]>,
+}
+
+impl<'a> Overlap<'a> {
+    fn cut(&mut self, own: &Plane, cutter: &'a Plane) -> Side {
+        // A sliver's width along the side. A fixed height would be a wide strip at a shallow angle.
+        let tolerance = SLIVER * own.normal.cross(cutter.normal).length() + NOISE;
+        let side = winding::keep_behind(&mut self.corners, cutter, tolerance);
+        if side == Side::Across {
+            self.cuts.push((cutter, tolerance));
+        }
+        side
+    }
+
+    /// Visits the other parts of the polygon that it was cut from.
+    fn around(&self, mut rest: Winding, mut visit: impl FnMut(Winding)) {
+        for &(cutter, tolerance) in &self.cuts {
+            // A cut that later ones have trimmed away would only make more pieces.
+            let remains = self.corners.iter().any(|&corner| cutter.height(corner) >= -tolerance);
+            if remains && Side::of(&rest, cutter, tolerance) == Side::Across {
+                let [outside, inside] = winding::halves(&rest, cutter, tolerance);
+                visit(outside);
+                rest = inside;
+            }
+        }
+    }
 }

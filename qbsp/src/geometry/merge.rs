@@ -48,20 +48,25 @@ fn join(a: &[DVec3], b: &[DVec3], normal: DVec3) -> Option<Winding> {
         Some((i, edges(b).position(|(other_from, other_to)| same(from, other_to) && same(to, other_from))?))
     })?;
     let at = |points: &[DVec3], index: usize| points[index % points.len()];
-    let start = bulge(at(a, i + a.len() - 1), a[i], at(b, j + 2), normal);
-    let end = bulge(at(b, j + b.len() - 1), b[j], at(a, i + 2), normal);
-    if start < -TOLERANCE || end < -TOLERANCE {
-        return None;
-    }
-    let from_a = (1 + usize::from(end <= TOLERANCE)..a.len()).map(|step| at(a, i + step));
-    let from_b = (1 + usize::from(start <= TOLERANCE)..b.len()).map(|step| at(b, j + step));
+    let keeps_start = joint([at(a, i + a.len() - 1), a[i], at(b, j + 2)], [a, b], normal)?;
+    let keeps_end = joint([at(b, j + b.len() - 1), b[j], at(a, i + 2)], [b, a], normal)?;
+    let from_a = (2 - usize::from(keeps_end)..a.len()).map(|step| at(a, i + step));
+    let from_b = (2 - usize::from(keeps_start)..b.len()).map(|step| at(b, j + step));
     Some(from_a.chain(from_b).collect::<Winding>()).filter(|union| union.len() >= 3)
 }
 
-/// How far a corner stands out from the line between its neighbours; negative if it is a dent.
-fn bulge(before: DVec3, corner: DVec3, after: DVec3, normal: DVec3) -> f64 {
-    let chord = after - before;
-    chord.cross(corner - before).dot(normal) / chord.length().max(TOLERANCE)
+/// Whether the outline turns where it passes from one polygon to the other, or `None` if it has a dent.
+fn joint([before, corner, after]: [DVec3; 3], [first, second]: [&[DVec3]; 2], normal: DVec3) -> Option<bool> {
+    let (arriving, leaving) = (corner - before, after - corner);
+    // A short edge would hide a dent behind it, so all of its polygon is held against the longer edge.
+    let (edge, others) = if arriving.length_squared() > leaving.length_squared() {
+        (arriving, second)
+    } else {
+        (leaving, first)
+    };
+    let (outward, slack) = (normal.cross(edge), TOLERANCE * edge.length());
+    let is_convex = others.iter().all(|&other| outward.dot(other - corner) <= slack);
+    is_convex.then(|| arriving.dot(leaving) < 0.0 || leaving.cross(arriving).dot(normal) > slack)
 }
 
 #[cfg(test)]
@@ -77,6 +82,14 @@ mod tests {
             assert_eq!((tiles.len(), tiles[0].len()), (1, 4));
             assert_eq!(brushwork_common::math::area_vector(&tiles[0]).z, f64::from(2 * count));
         }
+    }
+
+    #[test]
+    fn a_short_edge_does_not_hide_a_dent() {
+        let wide = [(0.0, -9.0), (0.0, -0.001), (0.0, 0.0), (9.0, 0.0), (9.0, -9.0)]
+            .map(|(x, y)| DVec3::new(x, y, 0.0));
+        let tall = [(0.0, 0.0), (-5.0, 9.0), (9.0, 9.0), (9.0, 0.0)].map(|(x, y)| DVec3::new(x, y, 0.0));
+        assert!(join(&wide, &tall, DVec3::Z).is_none() && join(&tall, &wide, DVec3::Z).is_none());
     }
 
     #[test]
