@@ -122,16 +122,19 @@ fn is_drawn(bsp: &Bsp, from: DVec3, way: DVec3, (distance, normal): (f64, DVec3)
     });
     let marks = seen.flat_map(|(_, leaf)| &bsp.marksurfaces[leaf.marksurfaces.range()]);
     marks.map(|&face| &bsp.faces[face as usize]).any(|face| {
-        let (plane, corners) = (bsp.face_plane(face), bsp.face_points(face));
+        let plane = bsp.face_plane(face);
         let reach = -plane.height(from) / plane.normal.dot(way);
-        let within = |(a, b): (DVec3, DVec3)| {
-            a.distance(b) < 0.2
-                || plane.normal.cross(b - a).dot(from + way * reach - a) <= 0.03 * a.distance(b)
-        };
-        plane.normal.dot(way) < 0.0
-            && ((reach - distance) * normal.dot(way)).abs() < MARGIN
-            && corners.clone().zip(corners.cycle().skip(1)).all(within)
+        let is_there = plane.normal.dot(way) < 0.0 && ((reach - distance) * normal.dot(way)).abs() < MARGIN;
+        is_there && fan_holds(&bsp.face_points(face).collect::<Vec<_>>(), plane.normal, from + way * reach)
     })
+}
+
+/// Engines draw a face as a fan of triangles.
+fn fan_holds(corners: &[DVec3], normal: DVec3, point: DVec3) -> bool {
+    let within = |a: DVec3, b: DVec3| normal.cross(b - a).dot(point - a) <= 0.01 * a.distance(b);
+    corners[1..]
+        .windows(2)
+        .any(|edge| within(corners[0], edge[0]) && within(edge[0], edge[1]) && within(edge[1], corners[0]))
 }
 
 #[test]
