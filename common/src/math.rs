@@ -19,12 +19,14 @@ impl Plane {
     }
 
     /// The same plane, facing the other way.
+    #[inline]
     #[must_use]
     pub fn flipped(&self) -> Self {
         Self { normal: -self.normal, dist: -self.dist }
     }
 
     /// The axis that the normal lies on, if it lies exactly on one.
+    #[inline]
     pub fn axis(&self) -> Option<usize> {
         let on = |axis: usize| self.normal[(axis + 1) % 3] == 0.0 && self.normal[(axis + 2) % 3] == 0.0;
         (0..3).find(|&axis| on(axis))
@@ -88,11 +90,13 @@ impl Bounds {
     }
 
     /// Its middle.
+    #[inline]
     pub fn centre(&self) -> DVec3 {
         (self.min + self.max) * 0.5
     }
 
     /// The lengths of its sides.
+    #[inline]
     pub fn size(&self) -> DVec3 {
         self.max - self.min
     }

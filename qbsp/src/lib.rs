@@ -30,7 +30,8 @@ use brushwork_common::bsp::Format;
 use brushwork_common::prt::Portals;
 use brushwork_common::side_files::{LeafFlags, SurfaceFlags};
 use brushwork_common::{Bsp, Diagnostic, Error, Progress, Result, game};
-use emit::{Built, Emitter};
+use draw_tree::DrawTree;
+use emit::{Emitter, SharedClipnodes};
 use rayon::prelude::*;
 use solid::Solids;
 use space::{Sealing, Seed};
@@ -56,49 +57,30 @@ pub struct Compiled {
 /// Builds every model's hulls and lays them out as a BSP.
 pub fn compile(scene: &Scene, options: &Options, progress: &dyn Progress) -> Result<Compiled> {
     let seeds = if options.fill == Fill::None { vec![] } else { Seed::all(&scene.entities) };
-    progress.begin("hulls", (hull_count(options) * scene.brush_count()) as u64);
-    let build = |(number, model): (usize, &'_ scene::Model)| {
-        let (solids, seeds) = (Solids::weld(&model.brushes), if number == 0 { &seeds[..] } else { &[] });
-        let built = build_hulls(&solids, scene, seeds, options, progress);
-        let findings = (number == 0).then(|| survey(&built, &solids, scene, seeds, options));
-        (built, findings)
-    };
-    let (models, findings): (Vec<_>, Vec<_>) =
-        scene.models.par_iter().enumerate().with_max_len(1).map(build).unzip();
-    let Findings { portals, leak, mut diagnostics } =
-        findings.into_iter().flatten().next().unwrap_or_default();
+    let solids = scene.models.par_iter().with_max_len(1).map(|model| Solids::weld(&model.brushes)).collect();
+    let job = Job { scene, options, progress, solids, seeds };
+    progress.begin("hulls", (job.hull_count() * scene.brush_count()) as u64);
 
-    let Emitter { mut bsp, surface_flags, leaf_flags, .. } = Emitter::run(scene, &models);
+    let ((emitter, findings), (clipnodes, leaking_hull)) =
+        rayon::join(|| job.draw_trees(), || job.clip_hulls());
+    let Findings { portals, leak, mut diagnostics } = findings;
+    let leak = leak.or_else(|| job.locate_leak(leaking_hull?));
+    let Emitter { mut bsp, surface_flags, leaf_flags, .. } = emitter.with_clipnodes(clipnodes);
     extensions::add(scene, options, &mut bsp);
     bsp.format = format_for(&bsp, options, &mut diagnostics)?;
     Ok(Compiled { bsp, portals, surface_flags, leaf_flags, leak, diagnostics })
 }
 
-fn hull_count(options: &Options) -> usize {
-    if options.clip_hulls { game::HULLS.len() } else { 1 }
+struct Job<'a> {
+    scene: &'a Scene,
+    options: &'a Options,
+    progress: &'a dyn Progress,
+    /// By model.
+    solids: Vec<Solids<'a>>,
+    seeds: Vec<Seed>,
 }
 
-fn build_hulls(
-    solids: &Solids,
-    scene: &Scene,
-    seeds: &[Seed],
-    options: &Options,
-    progress: &dyn Progress,
-) -> Built {
-    let done = || progress.advance(solids.list.len() as u64);
-    let clip_hull = |hull| clip_hull::build(solids, hull, seeds, options);
-    let (draw, hulls) = rayon::join(
-        || {
-            let draw = draw_tree::build(solids, &scene.surfaces, seeds, options);
-            done();
-            draw
-        },
-        || (1..hull_count(options)).into_par_iter().map(clip_hull).inspect(|_| done()).collect(),
-    );
-    Built { draw, hulls }
-}
-
-/// What is learnt of the world besides its lumps.
+/// What is learnt of the world's draw tree besides its lumps.
 #[derive(Default)]
 struct Findings {
     portals: Option<Portals>,
@@ -106,20 +88,59 @@ struct Findings {
     diagnostics: Vec<Diagnostic>,
 }
 
-fn survey(world: &Built, solids: &Solids, scene: &Scene, seeds: &[Seed], options: &Options) -> Findings {
-    let (sealing, locate) = (world.draw.sealing, |hull| leak::locate(scene, solids, hull, seeds));
-    let diagnostics = match sealing {
-        Sealing::Unoccupied if options.fill != Fill::None => {
-            vec![Diagnostic::warning("unoccupied", "no entity is in open space, so nothing was filled")]
+impl<'a> Job<'a> {
+    fn hull_count(&self) -> usize {
+        if self.options.clip_hulls { game::HULLS.len() } else { 1 }
+    }
+
+    /// Builds one hull of every model. Only the world is filled.
+    fn each_model<T: Send>(&self, build: impl Fn(&Solids, &[Seed]) -> T + Sync) -> Vec<T> {
+        let of_model = |(number, solids): (usize, &Solids)| {
+            let built = build(solids, if number == 0 { &self.seeds } else { &[] });
+            self.progress.advance(solids.list.len() as u64);
+            built
+        };
+        self.solids.par_iter().enumerate().with_max_len(1).map(of_model).collect()
+    }
+
+    fn draw_trees(&self) -> (Emitter<'a>, Findings) {
+        let trees = self
+            .each_model(|solids, seeds| draw_tree::build(solids, &self.scene.surfaces, seeds, self.options));
+        let survey = || trees.first().map(|world| self.survey(world)).unwrap_or_default();
+        rayon::join(|| Emitter::new(self.scene, &trees), survey)
+    }
+
+    /// Also returns the first clip hull that leaks.
+    fn clip_hulls(&self) -> (SharedClipnodes, Option<usize>) {
+        let build =
+            |hull| self.each_model(|solids, seeds| clip_hull::build(solids, hull, seeds, self.options));
+        let hulls: Vec<_> = (1..self.hull_count()).into_par_iter().map(build).collect();
+        let leaking = hulls.iter().position(|models| models.iter().any(|hull| hull.leaks));
+        (SharedClipnodes::of(&hulls), leaking.map(|index| index + 1))
+    }
+
+    fn survey(&self, world: &DrawTree) -> Findings {
+        let diagnostics = match world.sealing {
+            Sealing::Leaks => return Findings { leak: self.locate_leak(0), ..Findings::default() },
+            Sealing::Unoccupied if self.options.fill != Fill::None => {
+                vec![Diagnostic::warning("unoccupied", "no entity is in open space, so nothing was filled")]
+            }
+            Sealing::Hairline => {
+                let holes = self.locate_leak(0).into_iter().flat_map(|leak| leak.holes);
+                holes.map(|hole| Diagnostic::note("hairline", format!("closed a hairline {hole}"))).collect()
+            }
+            _ => vec![],
+        };
+        Findings {
+            portals: Some(clusters::portals(world, &self.solids[0], self.options)),
+            leak: None,
+            diagnostics,
         }
-        Sealing::Hairline => {
-            let holes = locate(0).into_iter().flat_map(|leak| leak.holes);
-            holes.map(|hole| Diagnostic::note("hairline", format!("closed a hairline {hole}"))).collect()
-        }
-        _ => vec![],
-    };
-    let portals = (sealing != Sealing::Leaks).then(|| clusters::portals(&world.draw, solids, options));
-    Findings { portals, leak: world.leaking_hull().and_then(locate), diagnostics }
+    }
+
+    fn locate_leak(&self, hull: usize) -> Option<Leak> {
+        leak::locate(self.scene, &self.solids[0], hull, &self.seeds)
+    }
 }
 
 /// The format that was asked for, or BSP2 if the map has outgrown it.

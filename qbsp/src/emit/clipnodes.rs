@@ -1,6 +1,6 @@
 //! Stores each distinct subtree of the clip hulls once.
 
-use super::{Built, PlaneNumbers};
+use super::PlaneNumbers;
 use crate::clip_hull::ClipHull;
 use brushwork_common::Bsp;
 use brushwork_common::bsp::{ClipChild, Clipnode};
@@ -8,19 +8,20 @@ use rustc_hash::FxHashMap;
 
 /// Clipnodes with children before their parents.
 #[derive(Default)]
-pub(super) struct Shared {
+pub(crate) struct SharedClipnodes {
     nodes: Vec<Clipnode>,
     known: FxHashMap<Clipnode, u32>,
     planes: PlaneNumbers,
-    /// By model, last first, and then by hull.
+    /// By hull and then model, both last first.
     roots: Vec<Vec<ClipChild>>,
 }
 
-impl Shared {
-    pub fn of(models: &[Built]) -> Self {
+impl SharedClipnodes {
+    /// Takes each hull's models.
+    pub fn of(hulls: &[Vec<ClipHull>]) -> Self {
         let mut shared = Self::default();
-        for model in models.iter().rev() {
-            let roots = model.hulls.iter().map(|hull| shared.add(hull, 0)).collect();
+        for models in hulls.iter().rev() {
+            let roots = models.iter().rev().map(|model| shared.add(model, 0)).collect();
             shared.roots.push(roots);
         }
         shared
@@ -42,7 +43,7 @@ impl Shared {
     }
 
     /// Reverses the order: engines require every clipnode below a root to come after that root.
-    pub fn write(self, bsp: &mut Bsp, planes: &mut PlaneNumbers) {
+    pub(super) fn write(self, bsp: &mut Bsp, planes: &mut PlaneNumbers) {
         let numbers: Vec<u32> =
             self.planes.list.iter().map(|&plane| planes.number_of_stored(plane)).collect();
         let renumber = |child| match child {
@@ -54,8 +55,11 @@ impl Shared {
             children: node.children.map(renumber),
         };
         bsp.clipnodes = self.nodes.iter().rev().map(stored).collect();
-        for (model, roots) in bsp.models.iter_mut().zip(self.roots.iter().rev()) {
-            model.clip_roots.iter_mut().zip(roots).for_each(|(stored, &root)| *stored = renumber(root));
+        for (hull, roots) in self.roots.iter().rev().enumerate() {
+            bsp.models
+                .iter_mut()
+                .zip(roots.iter().rev())
+                .for_each(|(model, &root)| model.clip_roots[hull] = renumber(root));
         }
     }
 }

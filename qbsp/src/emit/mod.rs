@@ -3,10 +3,10 @@
 mod clipnodes;
 mod draw;
 
-use crate::clip_hull::ClipHull;
+pub(crate) use clipnodes::SharedClipnodes;
+
 use crate::draw_tree::DrawTree;
 use crate::scene::{self, Scene};
-use crate::space::Sealing;
 use brushwork_common::bsp::{self, ClipChild, Leaf, Texinfo};
 use brushwork_common::game::Contents;
 use brushwork_common::math::{Bounds, Plane};
@@ -14,20 +14,6 @@ use brushwork_common::side_files::{LeafFlags, SurfaceFlags};
 use brushwork_common::{Bsp, Entity};
 use glam::{DVec3, Vec3};
 use rustc_hash::FxHashMap;
-
-/// All that was built for one model.
-pub(crate) struct Built {
-    pub draw: DrawTree,
-    /// Hulls 1 and 2, or neither.
-    pub hulls: Vec<ClipHull>,
-}
-
-impl Built {
-    pub fn leaking_hull(&self) -> Option<usize> {
-        let clip_hulls = self.hulls.iter().map(|hull| hull.leaks);
-        std::iter::once(self.draw.sealing == Sealing::Leaks).chain(clip_hulls).position(|leaks| leaks)
-    }
-}
 
 pub(crate) struct Emitter<'a> {
     scene: &'a Scene,
@@ -41,7 +27,7 @@ pub(crate) struct Emitter<'a> {
 }
 
 impl<'a> Emitter<'a> {
-    pub fn run(scene: &'a Scene, models: &[Built]) -> Self {
+    pub fn new(scene: &'a Scene, models: &[DrawTree]) -> Self {
         let mut emitter = Self {
             scene,
             bsp: Bsp::default(),
@@ -51,23 +37,26 @@ impl<'a> Emitter<'a> {
             plain_texinfo: vec![None; scene.surfaces.len()],
             nudged_texinfo: FxHashMap::default(),
         };
-        let mut clip = clipnodes::Shared::default();
-        rayon::join(|| emitter.draw_trees(models), || clip = clipnodes::Shared::of(models));
-        // Faces hold 16-bit plane numbers and clipnodes do not, so the clip hulls' planes go last.
-        clip.write(&mut emitter.bsp, &mut emitter.planes);
-        emitter.bsp.planes = std::mem::take(&mut emitter.planes.list);
+        emitter.draw_trees(models);
         emitter
     }
 
-    fn draw_trees(&mut self, models: &[Built]) {
+    /// Faces hold 16-bit plane numbers and clipnodes do not, so the clip hulls' planes go last.
+    pub fn with_clipnodes(mut self, clipnodes: SharedClipnodes) -> Self {
+        clipnodes.write(&mut self.bsp, &mut self.planes);
+        self.bsp.planes = std::mem::take(&mut self.planes.list);
+        self
+    }
+
+    fn draw_trees(&mut self, models: &[DrawTree]) {
         self.bsp.entities = Entity::write_lump(&self.scene.entities);
         self.bsp.textures = self.scene.textures.clone();
         self.bsp.leafs.push(Leaf { contents: Contents::SOLID, ..Leaf::default() });
         self.bsp.edges.push([0, 0]);
-        for (built, source) in models.iter().zip(&self.scene.models) {
+        for (draw, source) in models.iter().zip(&self.scene.models) {
             let (first_face, first_leaf) = (self.bsp.faces.len(), self.bsp.leafs.len());
-            let root = self.draw_tree(&built.draw);
-            let drawn = built.draw.mesh.vertices.iter().map(|vertex| vertex.as_dvec3());
+            let root = self.draw_tree(draw);
+            let drawn = draw.mesh.vertices.iter().map(|vertex| vertex.as_dvec3());
             self.bsp.models.push(bsp::Model {
                 bounds: model_bounds(source, Bounds::of(drawn)),
                 origin: Vec3::ZERO,

@@ -4,38 +4,43 @@
 //! whatever the rounding errors say about which corner lies on which side.
 
 use super::NOISE;
-use super::winding::{self, Winding};
+use super::winding::{self, Side, Winding};
 use brushwork_common::math::{self, Bounds, Plane};
-use glam::DVec3;
+use glam::{BVec3, DVec3};
 use smallvec::SmallVec;
 
 const GONE: u32 = u32::MAX;
 
+/// Bit `n` of a box's corner number is set if the corner is high on axis `n`.
+const BOX_LINKS: [[u32; 3]; 8] =
+    [[1, 2, 4], [0, 5, 3], [3, 6, 0], [2, 1, 7], [5, 0, 6], [4, 7, 1], [7, 4, 2], [6, 3, 5]];
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Cell {
     corners: SmallVec<[DVec3; 16]>,
-    /// Each corner's neighbours, in the same turning order at every corner.
+    /// Each corner's neighbours, in the same turning order at every corner. A box needs none.
     links: SmallVec<[[u32; 3]; 16]>,
 }
 
 impl Cell {
     pub fn of_box(bounds: &Bounds) -> Self {
-        let corner = |i: u32| {
-            DVec3::select(glam::BVec3::new(i & 1 != 0, i & 2 != 0, i & 4 != 0), bounds.max, bounds.min)
-        };
-        let links = |i: u32| {
-            if i.count_ones().is_multiple_of(2) { [i ^ 1, i ^ 2, i ^ 4] } else { [i ^ 1, i ^ 4, i ^ 2] }
-        };
-        Self { corners: (0..8).map(corner).collect(), links: (0..8).map(links).collect() }
+        let corner =
+            |i: u32| DVec3::select(BVec3::new(i & 1 != 0, i & 2 != 0, i & 4 != 0), bounds.max, bounds.min);
+        Self { corners: (0..8).map(corner).collect(), links: SmallVec::new() }
     }
 
     /// None if the cell is empty. Corners may coincide.
+    #[inline]
     pub fn corners(&self) -> &[DVec3] {
         &self.corners
     }
 
+    #[inline]
     pub fn bounds(&self) -> Bounds {
-        Bounds::of(self.corners.iter().copied())
+        match self.corners[..] {
+            [min, .., max] if self.links.is_empty() => Bounds { min, max },
+            _ => Bounds::of(self.corners.iter().copied()),
+        }
     }
 
     /// A point well inside.
@@ -46,45 +51,72 @@ impl Cell {
     /// Fills the empty `parts` with what lies in front of a plane and behind it. Returns the section
     /// between them, facing as the plane does, which is empty if the plane misses the cell.
     pub fn split(&self, plane: &Plane, parts: &mut [Self; 2]) -> Winding {
-        let mut heights: SmallVec<[f64; 32]> =
-            self.corners.iter().map(|&corner| plane.height(corner)).collect();
-        let reaches = [heights.iter().any(|&h| h > NOISE), heights.iter().any(|&h| h < -NOISE)];
-        if reaches != [true; 2] {
-            parts[usize::from(!reaches[0])] = self.clone();
+        let side = Side::of(&self.corners, plane, NOISE);
+        if side != Side::Across {
+            parts[usize::from(side != Side::Front)] = self.clone();
             return Winding::new();
         }
-        let first_new = self.keep_below(&heights, plane, &mut parts[1]);
-        heights.iter_mut().for_each(|height| *height = -*height);
-        self.keep_below(&heights, plane, &mut parts[0]);
+        if let Some(axis) = plane.axis().filter(|_| self.links.is_empty()) {
+            return self.split_box(axis, plane, parts);
+        }
+        self.keep_behind(&plane.flipped(), &mut parts[0]);
+        let first_new = self.keep_behind(plane, &mut parts[1]);
         parts[1].rim(first_new)
     }
 
-    /// Copies the corners that are clearly below, adds one on each edge that leaves them, and returns
-    /// the index of the first such corner.
-    fn keep_below(&self, heights: &[f64], plane: &Plane, part: &mut Self) -> usize {
-        let mut renamed: SmallVec<[u32; 32]> = SmallVec::new();
-        for (&corner, &height) in self.corners.iter().zip(heights) {
-            renamed.push(if height < -NOISE { part.corners.len() as u32 } else { GONE });
-            if height < -NOISE {
-                part.corners.push(corner);
+    fn split_box(&self, axis: usize, plane: &Plane, parts: &mut [Self; 2]) -> Winding {
+        let [a, u, v] = [1 << axis, 1 << ((axis + 1) % 3), 1 << ((axis + 2) % 3)];
+        let (upward, level) = (plane.normal[axis] > 0.0, plane.dist * plane.normal[axis]);
+        // The corners of each part that move to the plane, clockwise from the plane's front.
+        let (moved, ring) = if upward { ([0, a], [0, v, u | v, u]) } else { ([a, 0], [0, u, u | v, v]) };
+        for (part, moved) in parts.iter_mut().zip(moved) {
+            part.corners.extend_from_slice(&self.corners[..8]);
+            let corners = &mut part.corners[..8];
+            ring.iter().for_each(|corner| corners[corner | moved][axis] = level);
+        }
+        let at = |corner: usize| parts[0].corners[ring[corner] | moved[0]];
+        Winding::from_buf([at(0), at(1), at(2), at(3)])
+    }
+
+    /// Copies the corners that are clearly behind a plane, adds one on each edge that leaves them, and
+    /// returns the index of the first such corner.
+    fn keep_behind(&self, plane: &Plane, part: &mut Self) -> usize {
+        let (old, old_links) =
+            (&self.corners[..], if self.links.is_empty() { &BOX_LINKS } else { &self.links[..] });
+        let mut renamed = SmallVec::<[u32; 32]>::from_elem(GONE, old.len());
+        let (renamed, mut kept) = (&mut renamed[..], 0);
+        for (name, &corner) in renamed.iter_mut().zip(old) {
+            let stays = plane.height(corner) < -NOISE;
+            *name = if stays { kept as u32 } else { GONE };
+            kept += usize::from(stays);
+        }
+        let is_gone = |corner: u32| usize::from(renamed[corner as usize] == GONE);
+        let leaving = |(&name, &[a, b, c]): (&u32, &[u32; 3])| {
+            if name == GONE { 0 } else { is_gone(a) + is_gone(b) + is_gone(c) }
+        };
+        let count = kept + renamed.iter().zip(old_links).map(leaving).sum::<usize>();
+        part.corners.resize(count, DVec3::ZERO);
+        part.links.resize(count, [GONE; 3]);
+        let (corners, links) = (&mut part.corners[..], &mut part.links[..]);
+
+        let mut cut = SmallVec::<[(u32, u32); 16]>::from_elem((0, 0), count - kept);
+        let (cut, mut new) = (&mut cut[..], kept);
+        for (from, &name) in renamed.iter().enumerate().filter(|&(_, &name)| name != GONE) {
+            corners[name as usize] = old[from];
+            for (slot, &to) in old_links[from].iter().enumerate() {
+                links[name as usize][slot] = renamed[to as usize];
+                if renamed[to as usize] == GONE {
+                    let end = |corner: usize| (old[corner], plane.height(old[corner]));
+                    let lost = end(to as usize);
+                    corners[new] =
+                        if lost.1 <= NOISE { lost.0 } else { winding::crossing(end(from), lost, plane) };
+                    (links[name as usize][slot], links[new][0], cut[new - kept]) =
+                        (new as u32, name, (from as u32, to));
+                    new += 1;
+                }
             }
         }
-        let (kept, renamed, old_links) = (part.corners.len(), &renamed[..], &self.links[..]);
-        let mut cut: SmallVec<[(u32, u32); 16]> = SmallVec::new();
-        for from in (0..renamed.len()).filter(|&from| renamed[from] != GONE) {
-            let links = old_links[from].map(|to| {
-                if renamed[to as usize] != GONE {
-                    return renamed[to as usize];
-                }
-                let [a, b] = [from, to as usize].map(|end| (self.corners[end], heights[end]));
-                part.corners.push(if b.1 <= NOISE { b.0 } else { winding::crossing(a, b, plane) });
-                cut.push((from as u32, to));
-                part.corners.len() as u32 - 1
-            });
-            part.links.push(links);
-        }
-        part.links.extend(cut.iter().map(|&(from, _)| [renamed[from as usize], GONE, GONE]));
-        for (new, &(mut from, mut to)) in (kept..).zip(&cut) {
+        for (new, &(mut from, mut to)) in (kept..).zip(&*cut) {
             // Follow the face beside this edge through the lost corners, to the edge where it comes back.
             while renamed[to as usize] == GONE {
                 let [a, b, c] = old_links[to as usize];
@@ -100,8 +132,7 @@ impl Cell {
                 );
             }
             let next = kept + cut.iter().position(|&edge| edge == (to, from)).expect("edges link both ways");
-            part.links[new][1] = next as u32;
-            part.links[next][2] = new as u32;
+            (links[new][1], links[next][2]) = (next as u32, new as u32);
         }
         kept
     }
@@ -136,6 +167,16 @@ mod tests {
         assert_eq!(parts.each_ref().map(|part| part.corners().len()), [6, 6]);
         assert!(plane.height(parts[0].centre().unwrap()) > 0.0);
         assert!(math::area_vector(&section).abs_diff_eq(DVec3::new(4.0, -4.0, 0.0), 1e-9));
+    }
+
+    #[test]
+    fn a_box_splits_into_boxes_whichever_way_the_plane_faces() {
+        for normal in [DVec3::X, DVec3::NEG_Y, DVec3::Z] {
+            let (plane, mut parts) =
+                (Plane { normal, dist: normal.dot(DVec3::ONE) + 0.5 }, Default::default());
+            assert_eq!(math::area_vector(&cube().split(&plane, &mut parts)), normal * 4.0);
+            assert_eq!(parts.map(|part| part.bounds().size().dot(normal.abs())), [0.5, 1.5]);
+        }
     }
 
     #[test]

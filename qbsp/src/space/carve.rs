@@ -106,10 +106,17 @@ impl Space {
                 let bounds = &carver.blocks[member as usize].bounds;
                 let farthest = || DVec3::select(inward.normal.cmpgt(DVec3::ZERO), bounds.max, bounds.min);
                 bounds.touches(&inner)
-                    && Some(member) != without
-                    && !(slanted && inward.height(farthest()) <= NOISE)
+                    & (Some(member) != without)
+                    & !(slanted && inward.height(farthest()) <= NOISE)
             };
-            space.fill(carver, part, members.iter().copied().filter(overlaps).collect());
+            let mut own = Members::from_slice(members);
+            let (slots, mut count) = (&mut own[..], 0);
+            for member in members {
+                slots[count] = *member;
+                count += usize::from(overlaps(member));
+            }
+            own.truncate(count);
+            space.fill(carver, part, own);
         };
         let front = |space: &mut Self| fill(space, &cells[0], side.plane, owner);
         let back = |space: &mut Self| fill(space, &cells[1], side.plane.flipped(), None);

@@ -6,20 +6,23 @@ use brushwork_common::math::Bounds;
 use fearless_simd::{dispatch, f32x8, prelude::*};
 use glam::{DVec3, Vec3};
 
-pub(crate) fn knob(n: usize) -> f32 {
-    static K: std::sync::LazyLock<Vec<f32>> = std::sync::LazyLock::new(|| {
-        let mut k = vec![
-            0.05, 0.0, 0.5, 0.3, 48.0, 1.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.05, 0.0, 0.5, 0.3, 48.0, 1.0,
-            0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.05, 0.0, 0.5, 0.3, 48.0, 1.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0,
-        ];
-        for p in std::env::var("K").unwrap_or_default().split_whitespace() {
-            let (a, b) = p.split_once('=').unwrap();
-            k[a.parse::<usize>().unwrap()] = b.parse().unwrap();
-        }
-        k
-    });
-    K[n]
-}
+/// Only this many planes, those with the most surface, are tried at a node.
+const MOST_CANDIDATES: usize = 48;
+
+// Costs are in splits still to be made. Each plane with facets on a side needs at least one there.
+
+/// The part of a plane's load that grows with the number of its facets.
+const FACET_LOAD: f32 = 0.1;
+/// How much dearer each split gets when their number doubles, which favours an even partition.
+const CROWDING: f32 = 0.1;
+/// Cutting a facet whose turn has not come.
+const PASSENGER_PENALTY: f32 = 0.5;
+/// Cutting a hint, which would put portals where the mapper wanted none.
+const HINT_PENALTY: f32 = 50.0;
+/// A slanted plane cuts later facets askew.
+const SLANT_PENALTY: f32 = 0.3;
+/// A plane with facets on both sides adds an open leaf; one that only trims off solid does not.
+const LEAF_PENALTY: f32 = 1.0;
 
 /// What a tree is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -76,34 +79,26 @@ impl Chooser {
             return Some((first, turn));
         }
         let origin = if cell.is_empty() { facets[0].winding[0] } else { cell.centre() };
-        let base = if builder.goal == Goal::Collision {
-            24
-        } else if turn == Rank::Structural {
-            0
-        } else {
-            12
-        };
-        let k: [f32; 12] = std::array::from_fn(|i| knob(base + i));
-        self.gather(builder, facets, turn, origin, &k);
-        let most = k[4] as usize;
-        if self.candidates.len() > most {
+        self.gather(builder, facets, turn, origin);
+        if self.candidates.len() > MOST_CANDIDATES {
             let merit = |c: &Candidate| if c.axial { 4.0 * c.area } else { c.area };
-            self.candidates
-                .select_nth_unstable_by(most, |a, b| merit(b).total_cmp(&merit(a)).then(a.id.cmp(&b.id)));
-            self.candidates.truncate(most);
+            self.candidates.select_nth_unstable_by(MOST_CANDIDATES, |a, b| {
+                merit(b).total_cmp(&merit(a)).then(a.id.cmp(&b.id))
+            });
+            self.candidates.truncate(MOST_CANDIDATES);
         }
-        let size = cell.size().as_vec3();
-        Some((dispatch!(builder.simd, simd => self.cheapest(simd, builder, origin, size, &k)), turn))
+
+        Some((dispatch!(builder.simd, simd => self.cheapest(simd, builder, origin)), turn))
     }
 
-    fn gather(&mut self, builder: &Builder, facets: &[Facet], turn: Rank, origin: DVec3, k: &[f32; 12]) {
+    fn gather(&mut self, builder: &Builder, facets: &[Facet], turn: Rank, origin: DVec3) {
         self.batches.clear();
         self.batches.resize(facets.len().div_ceil(8), Batch::default());
         self.candidates.clear();
         let mut index = 0;
         for run in facets.chunk_by(|a, b| a.plane.forward() == b.plane.forward()) {
             let (id, mut area) = (run[0].plane.forward(), None);
-            let share = (1.0 - k[1]) + k[1] / run.len() as f32;
+            let share = FACET_LOAD + (1.0 - FACET_LOAD) / run.len() as f32;
             for facet in run {
                 let (batch, lane) = (&mut self.batches[index / 8], index % 8);
                 let points = &facet.winding[..];
@@ -120,9 +115,9 @@ impl Chooser {
                     (0..4).for_each(|corner| batch.corners[corner][axis][lane] = corners[corner][axis]);
                 }
                 (batch.load[lane], batch.penalty[lane]) = match facet.rank {
-                    Rank::Hint => (1.0, 50.0),
-                    rank if rank <= turn => (share, k[9]),
-                    _ => (0.0, k[2]),
+                    Rank::Hint => (1.0, HINT_PENALTY),
+                    rank if rank <= turn => (share, 0.0),
+                    _ => (0.0, PASSENGER_PENALTY),
                 };
                 if facet.rank <= turn {
                     let size = high - low;
@@ -139,16 +134,9 @@ impl Chooser {
     }
 
     #[inline(always)]
-    fn cheapest<S: Simd>(
-        &self,
-        simd: S,
-        builder: &Builder,
-        origin: DVec3,
-        size: Vec3,
-        k: &[f32; 12],
-    ) -> PlaneId {
+    fn cheapest<S: Simd>(&self, simd: S, builder: &Builder, origin: DVec3) -> PlaneId {
         let mut best = (f32::INFINITY, self.candidates[0].id);
-        let total_area: f32 = self.candidates.iter().map(|c| c.area).sum();
+
         let tolerance = builder.goal.tolerance() as f32;
         for candidate in &self.candidates {
             let plane = &builder.planes[candidate.id];
@@ -171,18 +159,10 @@ impl Chooser {
                     |batch| height_range(simd, batch, normal),
                 ),
             };
-            let work = |load: f32| load * (1.0 + k[0] * rough_log2(load + 1.0));
-            let cross = normal.abs().dot(Vec3::new(size.y * size.z, size.z * size.x, size.x * size.y));
-            let mean = (size.y * size.z + size.z * size.x + size.x * size.y) / 3.0 + 1.0;
-            let both = front > 0.0 && back > 0.0;
-            let root = (front + back).sqrt();
-            let cost = work(front)
-                + work(back)
-                + cut
-                + if candidate.axial { 0.0 } else { k[3] + k[10] * root }
-                + if both { k[5] + k[6] * root * cross / mean } else { 0.0 }
-                - (k[7] + k[8] * root) * candidate.area / (total_area + 1.0)
-                - k[11] * root * (candidate.area / (cross + 1.0)).min(1.0);
+            let work = |load: f32| load * (1.0 + CROWDING * rough_log2(load + 1.0));
+            let slant = if candidate.axial { 0.0 } else { SLANT_PENALTY };
+            let leaf = if front > 0.0 && back > 0.0 { LEAF_PENALTY } else { 0.0 };
+            let cost = work(front) + work(back) + cut + slant + leaf;
             if cost < best.0 {
                 best = (cost, candidate.id);
             }
