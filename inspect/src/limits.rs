@@ -1,5 +1,6 @@
 //! What each engine can load.
 
+use crate::survey::polygon;
 use brushwork_common::bsp::{Face, Format};
 use brushwork_common::game::{self, LUXEL_SIZE};
 use brushwork_common::{Bsp, Entity, Texture};
@@ -129,7 +130,10 @@ fn faces(bsp: &Bsp) -> Vec<Limit> {
             face.used_styles().iter().max().map_or(0, |&style| style.into())
         }),
         offenders("lit faces of no extent", [0, 0, ANY, ANY, ANY], &mut |face| {
-            !special(face) && bsp.face_extents(face).size.min_element() < 2
+            // A face of no area is never drawn, and so never reaches the surface cache.
+            !special(face)
+                && bsp.face_extents(face).size.min_element() < 2
+                && polygon::area(&bsp.face_points(face).collect::<Vec<_>>()) > 0.1
         }),
         offenders("faces that reuse an edge one way", [0, 0, ANY, ANY, ANY], &mut |face| {
             bsp.surfedges[face.surfedges.range()].iter().filter(|&&edge| !used.insert(edge)).count() > 0

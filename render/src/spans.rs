@@ -5,6 +5,7 @@ use crate::edges::Span;
 use crate::surfaces::{Paint, Texel};
 use crate::view::Gradients;
 use brushwork_common::math;
+use brushwork_common::palette::TRANSPARENT;
 use glam::{DVec2, DVec3, Vec3Swizzles};
 use std::sync::LazyLock;
 
@@ -41,7 +42,7 @@ pub(crate) fn draw(frame: &mut Frame, spans: &[Span], gradients: &Gradients, pai
                 let at = (view.ray(x, y) * DVec3::new(1.0, 1.0, 3.0)).normalize().xy() * 378.0;
                 let (clouds, behind) = (layer(at + 16.0 * time), layer(at + 8.0 * time));
                 let index = match mip.index(clouds.x, clouds.y) {
-                    0 => mip.index(behind.x + i64::from(half), behind.y),
+                    0 | TRANSPARENT => mip.index(behind.x + i64::from(half), behind.y),
                     cloud => cloud,
                 };
                 crate::surfaces::unlit(index)

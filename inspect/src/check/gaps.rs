@@ -54,7 +54,7 @@ pub(super) fn gaps(survey: &Survey, source: Option<&Matched>) -> Vec<Finding> {
                     Finding::warning("missing-face", missing + ", as is right if it is textured skip")
                 }
                 () if width < CRACK => {
-                    Finding::error("crack", format!("the faces here are {width:.2} units apart"))
+                    Finding::warning("crack", format!("the faces here are {width:.2} units apart"))
                 }
                 () => Finding::error("missing-face", missing),
             };
@@ -101,8 +101,9 @@ fn outside(whole: Polygon, face: &[DVec3], normal: DVec3) -> Vec<Polygon> {
 /// A corner that lies along another face's edge makes pixels sparkle between the two.
 pub(super) fn t_junctions(survey: &Survey) -> Vec<Finding> {
     let of_model = |model: usize| {
-        let faces = &survey.faces[survey.bsp.models[model].faces.range()];
-        let edges = || faces.iter().flat_map(|face| polygon::edges(&face.polygon));
+        let faces = survey.bsp.faces[survey.bsp.models[model].faces.range()].iter();
+        let faces: Vec<Polygon> = faces.map(|face| survey.bsp.face_points(face).collect()).collect();
+        let edges = || faces.iter().flat_map(|face| polygon::edges(face));
         let key =
             |from: DVec3, to: DVec3| [from, to].map(|end| (end.as_vec3() + 0.0).to_array().map(f32::to_bits));
         let all: BTreeSet<_> = edges().map(|(from, to)| key(from, to)).collect();

@@ -20,7 +20,7 @@ pub(super) fn broken(survey: &Survey) -> Vec<Finding> {
         of_model.extend((1..HULLS.len()).filter_map(|hull| clipnode_order(bsp, number, hull)));
         for face in model.faces.range() {
             let Facet { plane, polygon } = &survey.faces[face];
-            let faults = [shape(bsp, &bsp.faces[face], &survey.faces[face]), lightmap(bsp, &bsp.faces[face])];
+            let faults = [shape(bsp, &bsp.faces[face]), lightmap(bsp, &bsp.faces[face])];
             let middle = (!polygon.is_empty()).then(|| math::centre(polygon));
             of_model.extend(faults.into_iter().flatten().map(|fault| match middle {
                 Some(middle) => fault.on_surface(middle, plane.normal),
@@ -152,7 +152,10 @@ fn tree(survey: &Survey, number: usize, leaf_is_used: &mut [bool]) -> Vec<Findin
                 Some(placed) => *placed = true,
                 None => fault("tree", format!("face {face} is on a node of another model"), corners[0]),
             }
-            if bsp.planes[bsp.faces[face].plane as usize].wide() != plane {
+            let own = bsp.planes[bsp.faces[face].plane as usize].wide();
+            if own.normal.dot(plane.normal) < 0.0
+                || corners.iter().any(|&corner| plane.height(corner).abs() > WARP)
+            {
                 fault("tree", format!("face {face} is not on its node's plane"), corners[0]);
             }
             if let Some(&corner) = corners.iter().find(|&&corner| !room.grown(1.0).contains(corner)) {
@@ -202,17 +205,18 @@ fn clipnode_order(bsp: &Bsp, model: usize, hull: usize) -> Option<Finding> {
     None
 }
 
-fn shape(bsp: &Bsp, face: &Face, Facet { plane, polygon }: &Facet) -> Option<Finding> {
+fn shape(bsp: &Bsp, face: &Face) -> Option<Finding> {
+    let (plane, polygon) = (bsp.face_plane(face), &bsp.face_points(face).collect::<Vec<_>>());
     let surfedges = &bsp.surfedges[face.surfedges.range()];
     let ends = surfedges.iter().map(|&edge| {
         bsp.vertices.get(bsp.edges[edge.unsigned_abs() as usize][usize::from(edge >= 0)] as usize)
     });
     let starts = polygon.iter().cycle().skip(1);
-    let long = polygon::edges(polygon).filter(|(from, to)| from.distance(*to) > 1.0);
-    let dented = |(from, to): (DVec3, DVec3)| {
-        let out = plane.normal.cross(to - from).normalize_or_zero();
-        polygon.iter().any(|&corner| out.dot(corner - from) > WARP + 0.02 * corner.distance(from))
-    };
+    let (area, outline) = (
+        math::area_vector(polygon).dot(plane.normal),
+        polygon::around(polygon.iter().copied(), plane.normal),
+    );
+    let slack = WARP * Bounds::of(polygon.iter().copied()).size().length();
     let what = if polygon.len() < 3 {
         "has fewer than three corners"
     } else if surfedges.contains(&0) {
@@ -221,9 +225,9 @@ fn shape(bsp: &Bsp, face: &Face, Facet { plane, polygon }: &Facet) -> Option<Fin
         "has edges that do not join"
     } else if polygon.iter().any(|&corner| plane.height(corner).abs() > WARP) {
         "has a corner off its plane"
-    } else if math::area_vector(polygon).dot(plane.normal) < 0.0 && polygon::width(polygon) > 0.05 {
+    } else if area < -slack {
         "winds the wrong way"
-    } else if long.into_iter().any(dented) {
+    } else if polygon::area(&outline) - area.abs() > slack {
         "is not convex"
     } else {
         return None;

@@ -18,6 +18,9 @@ use smallvec::SmallVec;
 /// How far before a surface a point is taken to be in front of it.
 pub(crate) const STEP_OFF: f64 = 0.1;
 
+/// Where cells meet along a line, rounding leaves a portal up to this wide.
+const SLIVER: f64 = 0.02;
+
 /// Two normals whose dot product is over this face the same way.
 pub(crate) const SAME_WAY: f64 = 0.99;
 
@@ -56,8 +59,11 @@ impl<'a> Survey<'a> {
     pub fn new(bsp: &'a Bsp) -> Result<Self> {
         bsp.validate()?;
         let entities = bsp.parse_entities()?;
-        let facet = |face| Facet { plane: bsp.face_plane(face), polygon: bsp.face_points(face).collect() };
-        let faces: Vec<_> = bsp.faces.iter().map(facet).collect();
+        let facet = |face| {
+            let plane = bsp.face_plane(face);
+            Facet { plane, polygon: polygon::around(bsp.face_points(face), plane.normal) }
+        };
+        let faces: Vec<_> = bsp.faces.par_iter().map(facet).collect();
         let models =
             (0..bsp.models.len()).into_par_iter().map(|model| Body::new(bsp, model, &entities, &faces));
         Ok(Self { bsp, models: models.collect::<Result<_>>()?, entities, faces })
@@ -178,6 +184,7 @@ impl Hull {
         contents_near: impl Fn(DVec3) -> Mix + Sync,
     ) -> Vec<Mismatch<'_>> {
         let boundaries = self.portals.par_iter().flat_map_iter(|portal| self.boundaries(portal));
+        let boundaries = boundaries.filter(|boundary| polygon::width(boundary.polygon) > SLIVER);
         let mismatch = |boundary: &Boundary<'_>| {
             polygon::samples(boundary.polygon).find_map(|point| {
                 let other = contents_near(point);

@@ -79,9 +79,33 @@ pub(crate) fn clipped(mut polygon: Polygon, planes: impl Iterator<Item = Plane>)
     Some(polygon)
 }
 
-/// The planes through a polygon's edges, facing out. An edge too short to have a direction has none.
+/// The least convex polygon around some points of a plane. A face's corners may double back, and
+/// rounding turns its short edges any way; the edges of this can be trusted.
+pub(crate) fn around(points: impl Iterator<Item = DVec3>, normal: DVec3) -> Polygon {
+    let (u, v) = normal.normalize_or(DVec3::Z).any_orthonormal_pair();
+    let mut points: SmallVec<[DVec3; 16]> = points.collect();
+    let along = |point: &DVec3, axis: DVec3| axis.dot(*point) + 0.0;
+    points.sort_by(|a, b| along(a, u).total_cmp(&along(b, u)).then(along(a, v).total_cmp(&along(b, v))));
+    let mut outline = Polygon::new();
+    for _ in 0..2 {
+        let start = outline.len();
+        for &point in &points {
+            while let [.., before, last] = outline[start..]
+                && (point - before).cross(last - before).dot(normal) <= 0.0
+            {
+                outline.pop();
+            }
+            outline.push(point);
+        }
+        outline.pop();
+        points.reverse();
+    }
+    outline
+}
+
+/// The planes through a polygon's edges, facing out.
 pub(crate) fn fences(polygon: &[DVec3], normal: DVec3) -> impl Iterator<Item = Plane> {
-    edges(polygon).filter(|(from, to)| from.distance_squared(*to) > 1e-4).filter_map(move |(from, to)| {
+    edges(polygon).filter_map(move |(from, to)| {
         let normal = normal.cross(to - from).try_normalize()?;
         Some(Plane { normal, dist: normal.dot(from) })
     })
@@ -90,10 +114,8 @@ pub(crate) fn fences(polygon: &[DVec3], normal: DVec3) -> impl Iterator<Item = P
 /// Whether a point lies over a polygon, or within `margin` of doing so.
 pub(crate) fn covers(polygon: &[DVec3], normal: DVec3, point: DVec3, margin: f64) -> bool {
     let within = |(from, to): (DVec3, DVec3)| {
-        let (along, out) = (to - from, normal.cross(to - from).dot(point - from));
-        // Rounding turns a short edge, and its line with it, so it is trusted less far from itself.
-        let slack = margin * margin * along.length_squared() + 1e-7 * point.distance_squared(from);
-        out <= 0.0 || out * out <= slack
+        let out = normal.cross(to - from).dot(point - from);
+        out <= 0.0 || out * out <= margin * margin * from.distance_squared(to)
     };
     edges(polygon).all(within) && Bounds::of(polygon.iter().copied()).grown(margin + 0.25).contains(point)
 }
@@ -123,6 +145,13 @@ pub(crate) fn random_point(polygon: &[DVec3], random: &mut fastrand::Rng) -> DVe
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn corners_that_double_back_are_dropped() {
+        let corners = [(0.0, 0.0), (0.0, 4.0), (0.0, 3.9), (0.0, 4.0), (2.0, 4.0), (4.0, 4.0), (4.0, 0.0)];
+        let outline = around(corners.into_iter().map(|(x, y)| DVec3::new(x, y, 7.0)), DVec3::Z);
+        assert_eq!((outline.len(), math::area_vector(&outline)), (4, DVec3::Z * 16.0));
+    }
 
     #[test]
     fn a_plane_cut_to_a_box_has_the_box_s_area_and_winds_clockwise() {
