@@ -2,6 +2,7 @@
 
 use crate::limits::{self, Engine, Limit};
 use brushwork_common::bsp::LUMP_NAMES;
+use brushwork_common::surface_properties::{self, SurfaceProperties};
 use brushwork_common::{Bsp, Result};
 use serde::Serialize;
 use std::collections::BTreeMap;
@@ -56,6 +57,8 @@ pub struct TextureUse {
     pub embedded: bool,
     /// How many faces show it.
     pub faces: usize,
+    /// Its `surfaceparm`s.
+    pub surface: SurfaceProperties,
 }
 
 /// Describes a BSP. `file` is the bytes that it was read from.
@@ -73,7 +76,7 @@ pub fn info(bsp: &Bsp, file: &[u8]) -> Result<Info> {
         lumps: lumps(bsp, file, entities.len())?,
         engines: limits::engines(&limits),
         limits,
-        textures: textures(bsp),
+        textures: textures(bsp)?,
         entities: classes,
     })
 }
@@ -103,21 +106,22 @@ fn lumps(bsp: &Bsp, file: &[u8], entities: usize) -> Result<Vec<Lump>> {
     Ok(standard.chain(extra).collect())
 }
 
-fn textures(bsp: &Bsp) -> Vec<TextureUse> {
+fn textures(bsp: &Bsp) -> Result<Vec<TextureUse>> {
     let missing = Default::default();
-    let entries =
-        bsp.textures.iter().map(|texture| texture.as_ref().unwrap_or(&missing)).map(|texture| TextureUse {
-            name: texture.name.to_string(),
-            width: texture.width,
-            height: texture.height,
-            embedded: !texture.pixels.is_empty(),
-            faces: 0,
-        });
+    let textures = bsp.textures.iter().map(|texture| texture.as_ref().unwrap_or(&missing));
+    let entries = textures.zip(surface_properties::read(bsp)?).map(|(texture, surface)| TextureUse {
+        name: texture.name.to_string(),
+        width: texture.width,
+        height: texture.height,
+        embedded: !texture.pixels.is_empty(),
+        faces: 0,
+        surface,
+    });
     let mut entries: Vec<_> = entries.collect();
     for face in &bsp.faces {
         if let Some(entry) = entries.get_mut(bsp.face_texinfo(face).texture as usize) {
             entry.faces += 1;
         }
     }
-    entries
+    Ok(entries)
 }

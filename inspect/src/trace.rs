@@ -4,6 +4,7 @@ use crate::survey::polygon;
 use brushwork_common::bsp::Hit;
 use brushwork_common::game::{self, Contents, HULLS};
 use brushwork_common::math::Bounds;
+use brushwork_common::surface_properties::{self, SurfaceProperties};
 use brushwork_common::{Bsp, Entity, Error, Result};
 use glam::DVec3;
 use serde::Serialize;
@@ -49,6 +50,8 @@ pub struct Trace {
     pub face: Option<usize>,
     /// That face's texture.
     pub texture: Option<String>,
+    /// That texture's `surfaceparm`s.
+    pub surface: Option<SurfaceProperties>,
 }
 
 /// Moves the origin of a hull's box from `start` toward `end`, until it meets something solid.
@@ -83,6 +86,10 @@ pub fn trace(bsp: &Bsp, start: DVec3, end: DVec3, options: &TraceOptions) -> Res
         (trace.model, trace.classname) = (Some(model), Some(class));
         trace.face = plane.and_then(|plane| face_touched(bsp, model, hull, contact, plane.normal));
         trace.texture = trace.face.map(|face| bsp.face_texture_name(&bsp.faces[face]).to_string());
+        let properties = surface_properties::read(bsp)?;
+        trace.surface = trace
+            .face
+            .and_then(|face| properties.into_iter().nth(bsp.face_texinfo(&bsp.faces[face]).texture as usize));
     }
     let position = start + (end - start) * trace.fraction;
     Ok(Trace { position: position.to_array(), contents: bsp.contents_at(0, 0, position).name(), ..trace })

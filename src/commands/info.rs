@@ -120,7 +120,7 @@ fn textures(info: &Info) -> Vec<String> {
         } else {
             "missing".into()
         };
-        format!("{:<16} {size:>11} {:>6}", texture.name, texture.faces)
+        format!("{:<16} {size:>11} {:>6}  {}", texture.name, texture.faces, texture.surface.parms.join(" "))
     });
     table(format!("{:<16} {:>11} {:>6}", "Texture", "Size", "Faces"), rows)
 }

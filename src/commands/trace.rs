@@ -73,6 +73,10 @@ fn describe(trace: &Trace) -> Vec<String> {
         ("contents", Some(trace.contents.into())),
         ("model", model),
         ("texture", trace.normal.map(|_| trace.texture.clone().unwrap_or("(no face: clip or skip)".into()))),
+        (
+            "surface",
+            trace.surface.as_ref().map(|surface| surface.parms.join(" ")).filter(|parms| !parms.is_empty()),
+        ),
     ];
     rows.into_iter().filter_map(|(name, value)| Some(format!("{name:<9} {}", value?))).collect()
 }

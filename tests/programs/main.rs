@@ -9,3 +9,4 @@ mod every_flag;
 mod incremental;
 mod manual;
 mod safety;
+mod verification;

@@ -64,7 +64,7 @@ fn change_at(both: &Comparison, [model, old]: [usize; 2], point: DVec3, normal: 
         }
         _ => return None,
     };
-    if !drawn(new, model, &ours) && drawn(reference, old, &theirs) {
+    if certain(new, face) && !drawn(new, model, &ours) && drawn(reference, old, &theirs) {
         return Some(Finding::error("unmarked-face", "the leaf before this face no longer marks it"));
     }
     let shifts = ours

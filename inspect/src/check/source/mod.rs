@@ -198,7 +198,11 @@ impl Pair<'_> {
                     .filter(|_| self.survey.is_exposed(self.model, point, plane.normal));
                 Some(fault?.on_surface(point, plane.normal))
             });
-            Some(finding?.weighing(polygon::area(polygon)))
+            Some(
+                finding
+                    .filter(|_| polygon::width(polygon) > self.tolerance)?
+                    .weighing(polygon::area(polygon)),
+            )
         };
         self.survey.bsp.models[self.model].faces.range().into_par_iter().filter_map(fault).collect()
     }
