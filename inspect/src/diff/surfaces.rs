@@ -43,8 +43,10 @@ fn change_at(both: &Comparison, [model, old]: [usize; 2], point: DVec3, normal: 
         new.faces_at(model, point, normal, options.distance),
         reference.faces_at(old, point, normal, options.distance),
     );
-    let name =
-        |survey: &Survey, face: usize| survey.bsp.face_texture_name(&survey.bsp.faces[face]).to_string();
+    let name = |survey: &Survey, face: usize| {
+        let name = survey.bsp.face_texture_name(&survey.bsp.faces[face]);
+        if name.is_empty() { "a missing texture".into() } else { name.to_string() }
+    };
     let drawn = |survey: &Survey, model, faces: &[usize]| {
         faces.iter().any(|&face| survey.is_drawn(model, face, point))
     };

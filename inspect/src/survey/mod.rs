@@ -100,8 +100,10 @@ impl<'a> Survey<'a> {
     pub fn is_drawn(&self, model: usize, face: usize, point: DVec3) -> bool {
         let (hull, mut marked) = (&self.models[model].hulls[0], model != 0);
         let marks = |cell: usize| self.marks(hull.cells[cell].leaf).contains(&(face as u32));
-        let before = point + self.faces[face].plane.normal * STEP_OFF;
-        hull.visit_near(before, STEP_OFF * 0.9, |cell| marked |= marks(cell), |_| {});
+        // Where two faces meet at a very flat angle, the leaf that marks one may be thinner than any step.
+        let plane = self.faces[face].plane;
+        let before = point + plane.normal * (STEP_OFF / 2.0 - plane.height(point));
+        hull.visit_near(before, STEP_OFF, |cell| marked |= marks(cell), |_| {});
         marked
     }
 
