@@ -4,7 +4,7 @@ use brushwork_common::{Error, Result};
 use fearless_simd::Level;
 
 /// Tree walks recurse as deep as the tree. Only the pages that are touched cost memory.
-const STACK_BYTES: usize = if cfg!(target_pointer_width = "64") { 256 << 20 } else { 16 << 20 };
+const STACK_BYTES: usize = if cfg!(target_pointer_width = "64") { 64 << 20 } else { 16 << 20 };
 const MOST_THREADS: usize = 1024;
 
 #[derive(clap::Args, Clone, Debug, Default)]
@@ -36,6 +36,7 @@ impl Machine {
         if self.lowpriority {
             lower_priority();
         }
+        grow_heaps_in_large_steps();
         let pool = rayon::ThreadPoolBuilder::new()
             .num_threads(self.threads.unwrap_or(0).min(MOST_THREADS))
             .stack_size(STACK_BYTES)
@@ -58,6 +59,19 @@ impl Machine {
             _ => None,
         };
         held.unwrap_or(best)
+    }
+}
+
+/// glibc grows each thread's heap a page or two at a time and hands large blocks straight back. A run is
+/// too short for that thrift, and each such call stalls the other threads' page faults.
+#[allow(unsafe_code)]
+fn grow_heaps_in_large_steps() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: `mallopt` takes plain integers, and no other thread is running yet.
+    unsafe {
+        libc::mallopt(libc::M_TOP_PAD, 16 << 20);
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 16 << 20);
+        libc::mallopt(libc::M_TRIM_THRESHOLD, 64 << 20);
     }
 }
 
