@@ -21,7 +21,12 @@ pub(crate) struct Files {
 impl Files {
     /// The files for `qbsp SOURCE [DEST]`, or for `vis SOURCE` and `light SOURCE`.
     pub(crate) fn resolve(source: &Path, destination: Option<&Path>) -> Self {
-        Self { map: find_map(source), bsp: named(destination.unwrap_or(source), "bsp") }
+        let is_folder = |path: &Path| path.to_string_lossy().ends_with(std::path::is_separator);
+        let destination = match destination {
+            Some(folder) if is_folder(folder) => &folder.join(source.file_name().unwrap_or_default()),
+            other => other.unwrap_or(source),
+        };
+        Self { map: find_map(source), bsp: named(destination, "bsp") }
     }
 
     /// The file beside the BSP whose name ends in `suffix`, such as `.prt` or `-vis.log`.
@@ -126,5 +131,6 @@ mod tests {
         let files = Files::resolve("src/X.MAP".as_ref(), Some("out/Y".as_ref()));
         assert_eq!(files.map, Path::new("src/X.MAP"));
         assert_eq!(files.beside(".prt"), Path::new("out/Y.prt"));
+        assert_eq!(Files::resolve("src/X".as_ref(), Some("out/".as_ref())).bsp, Path::new("out/X.bsp"));
     }
 }

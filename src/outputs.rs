@@ -31,6 +31,10 @@ impl Outputs {
     /// Stages `bytes` as the new contents of `path`.
     pub(crate) fn write(&mut self, path: impl AsRef<Path>, bytes: impl AsRef<[u8]>) -> Result<()> {
         let path = path.as_ref();
+        // A device or a pipe, such as /dev/stdout, holds nothing to lose and must not be replaced.
+        if fs::metadata(path).is_ok_and(|found| !found.is_file() && !found.is_dir()) {
+            return fs::write(path, bytes).map_err(|error| cannot_write(path, &error));
+        }
         let target = through_links(path);
         let staged = stage(&target, bytes.as_ref()).map_err(|error| cannot_write(path, &error))?;
         self.staged.push((target, staged));
@@ -102,7 +106,7 @@ impl Previous {
 fn stage(target: &Path, bytes: &[u8]) -> io::Result<TempPath> {
     let existing = fs::metadata(target).ok();
     if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
-        return Err(io::Error::other("it is not an ordinary file"));
+        return Err(io::Error::other("a folder has its name"));
     }
     // Opened here so that it gets the usual permissions, not a temporary file's private ones.
     let (mut file, path) = beside(target, |path| File::create_new(path))?.into_parts();
