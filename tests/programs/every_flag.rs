@@ -182,6 +182,23 @@ fn each_program_takes_the_shared_flags() {
 }
 
 #[test]
+fn repeated_warnings_are_folded_but_all_are_logged() {
+    let block = |x: i32, texture: &str| Brush::cuboid([x, 0, 0], [x + 8, 8, 8], texture);
+    let flat = (0..9).map(|x| Brush::cuboid([x, 0, 0], [x, 8, 8], "stone"));
+    let project = Project::with_map(
+        everything()
+            .entity("func_wall")
+            .brushes(flat)
+            .brushes((0..7).map(|x| block(x * 8, &format!("absent{x}")))),
+    );
+    let warnings = |text: &str| text.matches("WARNING").count();
+    let folded = project.succeeds("qbsp m").says("... and 4 more").stdout;
+    // Scripts search for each missing texture by name, so those are all shown.
+    assert_eq!((warnings(&folded), warnings(&project.text("m.log"))), (5 + 7, 9 + 7));
+    assert_eq!(warnings(&project.succeeds("qbsp -verbose m").stdout), 9 + 7);
+}
+
+#[test]
 fn the_command_lines_of_real_projects_run() {
     let project = Project::new();
     project.write("X.map", everything().to_string());

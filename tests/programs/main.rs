@@ -1,6 +1,5 @@
 //! Runs the four programs as their users do. One test binary holds them all, because each costs a link.
 
-#[allow(dead_code)]
 mod project;
 
 mod bad_input;

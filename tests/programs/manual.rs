@@ -17,3 +17,12 @@ fn every_program_has_a_man_page_and_completions() {
     assert!(project.text("man/vis.1").contains(r"\-\-nolog"));
     assert!(project.has("man/brushwork-render.1"));
 }
+
+#[test]
+fn the_flag_reference_is_current() {
+    let reference = Project::new().succeeds("brushwork manual reference").stdout;
+    assert!(
+        reference == include_str!("../../docs/flags.md"),
+        "run `brushwork manual reference > docs/flags.md`"
+    );
+}
