@@ -10,7 +10,7 @@ use glam::DVec3;
 use serde::Serialize;
 
 /// How far short of a surface the engine stops.
-const BACK_OFF: f64 = 1.0 / 32.0;
+pub(crate) const BACK_OFF: f64 = 1.0 / 32.0;
 
 /// What to move, and what may stop it.
 #[derive(Clone, Debug)]
@@ -95,7 +95,7 @@ pub fn trace(bsp: &Bsp, start: DVec3, end: DVec3, options: &TraceOptions) -> Res
     Ok(Trace { position: position.to_array(), contents: bsp.contents_at(0, 0, position).name(), ..trace })
 }
 
-fn is_solid(entity: &Entity) -> bool {
+pub(crate) fn is_solid(entity: &Entity) -> bool {
     !game::starts_with(entity.classname(), "trigger_") && entity.classname() != "func_illusionary"
 }
 

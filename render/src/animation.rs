@@ -23,7 +23,8 @@ const PATTERNS: [&str; 12] = [
 const FIRST_SWITCHED_STYLE: u8 = 32;
 const START_OFF: u32 = 1;
 
-pub(crate) struct Animation {
+/// A map's light styles and animated textures.
+pub struct Animation {
     time: Option<f64>,
     /// The styles of switched lights that start dark.
     off: Vec<u8>,
@@ -32,6 +33,7 @@ pub(crate) struct Animation {
 }
 
 impl Animation {
+    /// `entities` are the BSP's own.
     pub fn new(bsp: &Bsp, entities: &[Entity]) -> Self {
         let lights = entities.iter().filter(|entity| entity.classname().starts_with(b"light"));
         let off = lights.filter(|light| light.number("spawnflags").unwrap_or(0.0) as u32 & START_OFF != 0);
@@ -53,27 +55,34 @@ impl Animation {
         }
     }
 
-    pub fn set_time(&mut self, time: Option<f64>) {
+    pub(crate) fn set_time(&mut self, time: Option<f64>) {
         self.time = time;
     }
 
-    pub fn seconds(&self) -> f64 {
+    pub(crate) fn seconds(&self) -> f64 {
         self.time.unwrap_or(0.0)
     }
 
+    /// A style's brightness as the level starts, ten letters a second, from `a` (dark) through `m` (normal).
+    pub fn pattern(&self, style: u8) -> &'static str {
+        PATTERNS.get(usize::from(style)).unwrap_or(if self.off.contains(&style) { &"a" } else { &"m" })
+    }
+
+    /// The textures that show in turn in place of one, five a second. None if it is still.
+    pub fn cycle(&self, texture: u32) -> &[u32] {
+        self.cycles.get(texture as usize).map_or(&[], Vec::as_slice)
+    }
+
     /// What a style's luxels are multiplied by.
-    pub fn style(&self, style: u8) -> f32 {
-        let letter = match (self.time, PATTERNS.get(usize::from(style))) {
-            (Some(time), Some(pattern)) => pattern.as_bytes()[(time * 10.0) as usize % pattern.len()],
-            (Some(_), None) if self.off.contains(&style) => b'a',
-            _ => b'm',
-        };
+    pub(crate) fn style(&self, style: u8) -> f32 {
+        let pattern = self.pattern(style).as_bytes();
+        let letter = self.time.map_or(b'm', |time| pattern[(time * 10.0) as usize % pattern.len()]);
         f32::from(letter - b'a') * 22.0 / 256.0
     }
 
     /// The texture that shows in place of one.
-    pub fn frame(&self, texture: u32) -> u32 {
-        let cycle = self.cycles.get(texture as usize).filter(|cycle| !cycle.is_empty());
+    pub(crate) fn frame(&self, texture: u32) -> u32 {
+        let cycle = Some(self.cycle(texture)).filter(|cycle| !cycle.is_empty());
         cycle.map_or(texture, |cycle| cycle[(self.seconds() * 5.0) as usize % cycle.len()])
     }
 }

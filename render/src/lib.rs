@@ -17,12 +17,12 @@ mod surfaces;
 mod view;
 mod walk;
 
+pub use animation::Animation;
 pub use camera::{Camera, Viewpoint};
 pub use frame::Frame;
 pub use lightmaps::Lightmaps;
 pub use sheet::{Hole, contact_sheet, leak_picture};
 
-use animation::Animation;
 use brushwork_common::{Bsp, Entity, Result, game};
 use edges::EdgeList;
 use glam::DVec3;

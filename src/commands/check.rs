@@ -19,6 +19,9 @@ pub(crate) struct Flags {
     /// Also hold collision and surfaces against the brushes of this source
     #[arg(long, value_name = "FILE")]
     map: Option<PathBuf>,
+    /// Also walk and jump from every player start, and report where the player sticks or falls out
+    #[arg(long)]
+    walk: bool,
     /// Require that this engine can load the map [default: any one]
     #[arg(long, value_name = "NAME", value_delimiter = ',', ignore_case = true)]
     #[arg(value_parser = clap::builder::PossibleValuesParser::new(ENGINES))]
@@ -46,6 +49,7 @@ pub(crate) fn run(flags: &Flags, console: &Console) -> Result<ExitCode> {
     let mut options = CheckOptions::default();
     (options.source, options.lit_file, options.engines) = (source.as_ref(), lit_file.as_deref(), &engines);
     (options.rays, options.tolerance) = (flags.rays, flags.tolerance);
+    options.walk = flags.walk;
     let check = check(&bsp, &options).map_err(|error| error.in_file(&path))?;
 
     let good = if flags.deny_warnings { check.findings.is_empty() } else { check.passes() };

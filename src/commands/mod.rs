@@ -3,6 +3,7 @@
 mod build;
 mod check;
 mod diff;
+mod export;
 mod info;
 mod inspecting;
 mod manual;
@@ -50,6 +51,8 @@ enum Command {
     Info(info::Flags),
     /// Move a point or a box through a BSP, and say what it hits
     Trace(trace::Flags),
+    /// Write a BSP as a web page to walk in, or as a glTF scene
+    Export(export::Flags),
     /// Write man pages, shell completions or the flag reference
     Manual(manual::Flags),
 }
@@ -63,6 +66,7 @@ impl Cli {
             Command::Diff(flags) => diff::run(flags, console),
             Command::Info(flags) => info::run(flags, console),
             Command::Trace(flags) => trace::run(flags, console),
+            Command::Export(flags) => export::run(flags, console),
             Command::Manual(flags) => manual::run(flags, console),
         }
     }

@@ -4,6 +4,7 @@ mod entities;
 mod gaps;
 mod rules;
 mod source;
+mod walk;
 
 pub use source::Source;
 
@@ -28,11 +29,13 @@ pub struct CheckOptions<'a> {
     pub rays: usize,
     /// How far a surface may lie from its brush, in units.
     pub tolerance: f64,
+    /// Whether to walk a player through the map.
+    pub walk: bool,
 }
 
 impl Default for CheckOptions<'_> {
     fn default() -> Self {
-        Self { source: None, lit_file: None, engines: &[], rays: 200_000, tolerance: 0.25 }
+        Self { source: None, lit_file: None, engines: &[], rays: 200_000, tolerance: 0.25, walk: false }
     }
 }
 
@@ -69,6 +72,9 @@ pub fn check(bsp: &Bsp, options: &CheckOptions) -> Result<Check> {
     findings.extend(gaps::t_junctions(&survey));
     findings.extend(Sight::new(&survey).lost_lines(options.rays).iter().map(|line| line.finding("pvs-hole")));
     findings.extend(source.iter().flat_map(|source| source.faults()));
+    if options.walk {
+        findings.extend(walk::faults(bsp, &survey.entities)?);
+    }
     if let Some(Err(error)) = options.lit_file.map(|file| lit::read(file, bsp.lighting.len())) {
         findings.push(Finding::error(
             "lit-file",

@@ -1,0 +1,122 @@
+// Lines over the picture: the PVS, the collision hull, entities and a leak.
+
+/** @import { Level } from "#map" */
+/** @import { Box } from "#vector" */
+import { link } from "#gl";
+import { corners } from "#map";
+import { visibleLeafs } from "#world";
+
+const VERTEX = `
+layout(location = 0) in vec3 position;
+uniform mat4 projection;
+uniform vec2 pixel;
+uniform int width;
+
+// WebGL's lines are one pixel wide, so a wider one is drawn several times.
+void main() {
+  vec2 shift = vec2(gl_InstanceID % width, gl_InstanceID / width) - float(width - 1) / 2.0;
+  gl_Position = projection * vec4(position, 1);
+  gl_Position.xy += shift * pixel * gl_Position.w;
+}`;
+
+const FRAGMENT = `
+uniform vec4 ink;
+out vec4 colour;
+
+void main() {
+  colour = ink;
+}`;
+
+/** Colour, opacity in sight and behind walls, and width in pixels. */
+const PENS = {
+  pvs: { colour: [0.3, 1, 0.5], seen: 0.6, hidden: 0.25, width: 1 },
+  hull: { colour: [0.3, 0.8, 1], seen: 0.7, hidden: 0, width: 1 },
+  entities: { colour: [1, 0.8, 0.2], seen: 0.9, hidden: 0.12, width: 1 },
+  trail: { colour: [1, 0.9, 0.1], seen: 1, hidden: 0.15, width: 2 },
+  holes: { colour: [1, 0.1, 0.1], seen: 1, hidden: 0.4, width: 3 },
+};
+
+/** @typedef {keyof typeof PENS} Layer */
+
+export class Overlays {
+  /** @type {Map<Layer, { buffer: WebGLBuffer, count: number }>} */
+  #layers = new Map();
+  /** The leaf whose PVS the `pvs` layer shows, and what is in that. */
+  pvs = { leaf: -1, leafs: 0, faces: 0 };
+
+  /**
+   * @param {WebGL2RenderingContext} gl
+   * @param {Level} level
+   */
+  constructor(gl, level) {
+    this.gl = gl;
+    this.level = level;
+    this.shader = link(gl, VERTEX, FRAGMENT);
+    this.lines = gl.createVertexArray();
+    for (const layer of /** @type {const} */ (["hull", "trail", "holes"])) this.#fill(layer, level[layer]);
+    this.#fill("entities", new Float32Array(level.entities.flatMap(({ bounds }) => (bounds ? boxEdges(bounds) : []))));
+  }
+
+  /**
+   * Outlines the faces that an engine would consider from a leaf.
+   * @param {number} leaf
+   */
+  lookFrom(leaf) {
+    if (leaf === this.pvs.leaf) return;
+    const { leafs, marks, faces } = this.level;
+    const visible = visibleLeafs(this.level, leaf);
+    const marked = new Set(
+      visible.flatMap((seen) => [...marks.subarray(leafs[seen * 4 + 2], leafs[seen * 4 + 2] + leafs[seen * 4 + 3])]),
+    );
+    const outlines = faces.filter((face) => marked.has(face.number)).map((face) => corners(this.level, face));
+    const ends = outlines.flatMap((outline) => outline.flatMap((corner, at) => [outline.at(at - 1) ?? corner, corner]));
+    this.#fill("pvs", new Float32Array(ends.flat()));
+    this.pvs = { leaf, leafs: visible.length, faces: marked.size };
+  }
+
+  /**
+   * @param {number[]} projection
+   * @param {Layer[]} layers
+   */
+  draw(projection, layers) {
+    const { gl } = this;
+    const { program, uniform } = this.shader;
+    gl.useProgram(program);
+    gl.bindVertexArray(this.lines);
+    gl.uniformMatrix4fv(uniform("projection"), true, projection);
+    gl.uniform2f(uniform("pixel"), 2 / gl.drawingBufferWidth, 2 / gl.drawingBufferHeight);
+    gl.depthMask(false);
+    for (const layer of layers) {
+      const [lines, { colour, seen, hidden, width }] = [this.#layers.get(layer), PENS[layer]];
+      if (!lines?.count) continue;
+      gl.bindBuffer(gl.ARRAY_BUFFER, lines.buffer);
+      gl.vertexAttribPointer(0, 3, gl.FLOAT, false, 0, 0);
+      gl.enableVertexAttribArray(0);
+      gl.uniform1i(uniform("width"), width);
+      for (const [test, opacity] of [[gl.GREATER, hidden], [gl.LEQUAL, seen]]) {
+        gl.depthFunc(test);
+        gl.uniform4fv(uniform("ink"), [...colour, opacity]);
+        if (opacity > 0) gl.drawArraysInstanced(gl.LINES, 0, lines.count, width * width);
+      }
+    }
+    gl.depthMask(true);
+  }
+
+  /**
+   * @param {Layer} layer
+   * @param {Float32Array} points
+   */
+  #fill(layer, points) {
+    const buffer = this.#layers.get(layer)?.buffer ?? this.gl.createBuffer();
+    this.gl.bindBuffer(this.gl.ARRAY_BUFFER, buffer);
+    this.gl.bufferData(this.gl.ARRAY_BUFFER, points, this.gl.STATIC_DRAW);
+    this.#layers.set(layer, { buffer, count: points.length / 3 });
+  }
+}
+
+/** @param {Box} box */
+function boxEdges(box) {
+  /** @param {number} bits */
+  const corner = (bits) => [0, 1, 2].map((axis) => box[(bits >> axis) & 1][axis]);
+  return [0, 3, 5, 6].flatMap((bits) => [1, 2, 4].flatMap((flip) => [...corner(bits), ...corner(bits ^ flip)]));
+}

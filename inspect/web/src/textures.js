@@ -1,0 +1,72 @@
+// Hands the map's pictures to the graphics card.
+
+/** @import { Level, Texture } from "#map" */
+
+const FIRST_FULLBRIGHT = 224;
+const FENCE_HOLE = 255;
+const SKY_HOLE = 0;
+
+/**
+ * Each texture as two layers: the part that takes light and the part that glows, or a sky's back and front.
+ * @param {WebGL2RenderingContext} gl
+ * @param {Level} level
+ */
+export function uploadTextures(gl, level) {
+  const anisotropy = gl.getExtension("EXT_texture_filter_anisotropic");
+  let end = 0;
+  return level.textures.map((texture) => {
+    const [width, height] = texture.size;
+    const indices = level.pixels.subarray(end, (end += width * height));
+    const split = texture.kind === "sky" && width % 2 === 0;
+    const pixels = split ? skyLayers(indices, width, level.palette) : litLayers(indices, texture, level.palette);
+    const [handle, target] = [gl.createTexture(), gl.TEXTURE_2D_ARRAY];
+    gl.bindTexture(target, handle);
+    gl.texImage3D(target, 0, gl.RGBA8, split ? width / 2 : width, height, 2, 0, gl.RGBA, gl.UNSIGNED_BYTE, pixels);
+    gl.generateMipmap(target);
+    gl.texParameteri(target, gl.TEXTURE_MIN_FILTER, gl.LINEAR_MIPMAP_LINEAR);
+    if (anisotropy) gl.texParameterf(target, anisotropy.TEXTURE_MAX_ANISOTROPY_EXT, 4);
+    return handle;
+  });
+}
+
+/**
+ * @param {WebGL2RenderingContext} gl
+ * @param {Level} level
+ */
+export function uploadLightmap(gl, { lightmap, lightmapSize: [width, height] }) {
+  if (Math.max(width, height) > gl.getParameter(gl.MAX_TEXTURE_SIZE)) {
+    throw new Error(`this graphics card cannot hold a lightmap of ${width} x ${height}`);
+  }
+  gl.bindTexture(gl.TEXTURE_2D, gl.createTexture());
+  gl.pixelStorei(gl.UNPACK_ALIGNMENT, 1);
+  gl.texImage2D(gl.TEXTURE_2D, 0, gl.RGB8, width, height, 0, gl.RGB, gl.UNSIGNED_BYTE, lightmap);
+  gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_MIN_FILTER, gl.LINEAR);
+}
+
+/** @type {(indices: Uint8Array, texture: Texture, palette: Uint8Array) => Uint8Array} */
+const litLayers = (indices, { kind }, palette) => {
+  const pixels = new Uint8Array(indices.length * 8);
+  indices.forEach((index, at) => {
+    if (kind === "fence" && index === FENCE_HOLE) return;
+    paint(pixels, index < FIRST_FULLBRIGHT ? at : indices.length + at, palette, index);
+    pixels[at * 4 + 3] = 255;
+  });
+  return pixels;
+};
+
+/** @type {(indices: Uint8Array, width: number, palette: Uint8Array) => Uint8Array} */
+const skyLayers = (indices, width, palette) => {
+  const [pixels, half] = [new Uint8Array(indices.length * 4), width / 2];
+  indices.forEach((index, at) => {
+    const place = Math.floor(at / width) * half + (at % half);
+    if (at % width >= half) paint(pixels, place, palette, index);
+    else if (index !== SKY_HOLE) paint(pixels, indices.length / 2 + place, palette, index);
+  });
+  return pixels;
+};
+
+/** @type {(pixels: Uint8Array, at: number, palette: Uint8Array, index: number) => void} */
+const paint = (pixels, at, palette, index) => {
+  for (let channel = 0; channel < 3; channel++) pixels[at * 4 + channel] = palette[index * 3 + channel];
+  pixels[at * 4 + 3] = 255;
+};

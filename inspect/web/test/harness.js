@@ -1,0 +1,60 @@
+// Builds the test maps with the real programs, and opens their pages in a browser that has no network.
+
+import { execFileSync } from "node:child_process";
+import { existsSync, mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { delimiter, join, resolve } from "node:path";
+import { pathToFileURL } from "node:url";
+import { chromium } from "playwright-core";
+
+const ROOT = resolve(import.meta.dirname, "../../..");
+const PROGRAMS = resolve(process.env.BRUSHWORK_BIN ?? join(process.env.CARGO_TARGET_DIR ?? join(ROOT, "target"), "debug"));
+
+export const scratch = mkdtempSync(join(tmpdir(), "brushwork-"));
+process.on("exit", () => rmSync(scratch, { recursive: true }));
+
+/** @param {string} name */
+export const testmap = (name) => join(ROOT, "testmaps", name);
+
+/** @type {(program: string, ...words: string[]) => string} */
+export const run = (program, ...words) =>
+  execFileSync(join(PROGRAMS, program), words, { cwd: scratch, encoding: "utf8", stdio: "pipe", maxBuffer: 1 << 28 });
+
+/** Makes `demo.bsp`, with its PVS, light and surface properties, and its page. */
+export function buildDemo() {
+  run("qbsp", "--shaders", testmap("shaders"), testmap("demo.map"), "demo.bsp");
+  run("vis", "demo");
+  run("light", "-fast", "demo");
+  run("brushwork", "export", "demo");
+}
+
+export function launch() {
+  const onPath = (process.env.PATH ?? "").split(delimiter).map((folder) => join(folder, "chromium"));
+  const executablePath = process.env.CHROMIUM ?? onPath.find((path) => existsSync(path));
+  return chromium.launch({ executablePath, args: ["--enable-unsafe-swiftshader"] });
+}
+
+/**
+ * Opens a page, and lists its errors and its requests for anything but itself.
+ * @param {import("playwright-core").Browser} browser
+ * @param {string} file
+ * @param {string} fragment
+ */
+export async function open(browser, file, fragment = "") {
+  const page = await browser.newPage({ offline: true, viewport: { width: 320, height: 240 } });
+  const address = pathToFileURL(join(scratch, file)).href;
+  /** @type {string[]} */
+  const faults = [];
+  page.on("pageerror", (error) => faults.push(error.message));
+  page.on("console", (message) => {
+    // WebGL reports misuse as warnings.
+    if (message.type() === "error" || /INVALID_/.test(message.text())) faults.push(message.text());
+  });
+  page.on("request", (request) => {
+    if (!request.url().startsWith(address) && !/^(data|blob):/.test(request.url())) faults.push(request.url());
+  });
+  page.setDefaultTimeout(120_000);
+  await page.goto(address + fragment);
+  await page.locator("#state:not(:empty)").waitFor();
+  return { page, faults };
+}

@@ -1,0 +1,52 @@
+//! `brushwork export`: a BSP as a web page or a glTF scene.
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use brushwork_common::prt::Portals;
+use brushwork_common::{Error, ErrorKind, Result, pts};
+use brushwork_inspect::{ExportOptions, export_glb, export_html};
+
+use super::inspecting;
+use crate::console::Console;
+use crate::files;
+use crate::outputs::Outputs;
+
+#[derive(clap::Args)]
+pub(crate) struct Flags {
+    /// The map to export
+    bsp: PathBuf,
+    /// The .html or .glb file to write [default: X.html beside the BSP]
+    #[arg(long, short, value_name = "FILE")]
+    output: Option<PathBuf>,
+}
+
+pub(crate) fn run(flags: &Flags, console: &Console) -> Result<ExitCode> {
+    let path = inspecting::bsp_path(&flags.bsp);
+    let output = flags.output.clone().unwrap_or_else(|| path.with_extension("html"));
+    let is_page = ["html", "htm"].iter().any(|ending| files::has_extension(&output, ending));
+    if !is_page && !files::has_extension(&output, "glb") {
+        return Err(Error::new(ErrorKind::Unsupported, "the name must end in .html or .glb").in_file(output));
+    }
+    let bsp = files::read_bsp(&path)?;
+    let colour = inspecting::read_colour(&bsp, &path, console)?;
+    let name = path.file_stem().unwrap_or_default().to_string_lossy();
+    let mut options = ExportOptions::default();
+    (options.name, options.colour) = (&name, colour.as_deref());
+    let file = if is_page {
+        let trail = read_beside(&path, "pts", pts::read)?.unwrap_or_default();
+        let holes = read_beside(&path, "leak.prt", Portals::read)?;
+        (options.trail, options.holes) = (&trail, holes.as_ref());
+        export_html(&bsp, &options).map(String::into_bytes)
+    } else {
+        export_glb(&bsp, &options)
+    };
+    Outputs::write_one(&output, &file.map_err(|error| error.in_file(&path))?)?;
+    console.status(format_args!("wrote {}", output.display()));
+    Ok(ExitCode::SUCCESS)
+}
+
+fn read_beside<T>(bsp: &Path, extension: &str, parse: fn(&[u8]) -> Result<T>) -> Result<Option<T>> {
+    let path = bsp.with_extension(extension);
+    files::read_optional(&path)?.map(|file| parse(&file).map_err(|error| error.in_file(&path))).transpose()
+}
