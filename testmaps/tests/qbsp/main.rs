@@ -1,7 +1,9 @@
 //! Small maps through qbsp, held against answers worked out on paper.
 
+mod faces;
 mod geometry;
 mod inputs;
+mod leaks;
 mod textures;
 
 use brushwork_common::Bsp;

@@ -1,0 +1,52 @@
+//! How faces are cut and joined, and how the trees are stored.
+
+use super::*;
+use brushwork_common::bsp::ClipChild;
+use glam::{DQuat, UVec2};
+
+#[test]
+fn a_face_on_the_luxel_grid_spans_the_whole_limit() {
+    let bsp = Source::room([0; 3], [512, 256, 256]).point("info_player_start", [64; 3]).compile().bsp;
+    assert_eq!(bsp.faces.len(), 2 + 4 * 2);
+    assert!(bsp.faces.iter().all(|face| bsp.face_extents(face).size == UVec2::splat(17)));
+    assert_eq!((bsp.leafs.len(), bsp.nodes.len(), bsp.clipnodes.len()), (2, 6, 12));
+}
+
+#[test]
+fn every_engine_finds_the_same_lightmap_on_a_turned_room() {
+    for turn in 1..12 {
+        let motion = DQuat::from_euler(glam::EulerRot::XYZ, 0.3 * f64::from(turn), 0.1, f64::from(turn));
+        let walls = Brush::walls([-500; 3], [500; 3], "stone")
+            .map(|wall| wall.moved(|point| motion * point + 2000.3));
+        let bsp = Source::default().brushes(walls).point("info_player_start", [2000; 3]).compile().bsp;
+        for face in &bsp.faces {
+            let extents = bsp.face_extents(face);
+            assert_eq!(extents, bsp.face_texinfo(face).extents_in_single_precision(bsp.face_points(face)));
+            assert!(extents.size.min_element() >= 2 && extents.size.max_element() <= 17);
+        }
+    }
+}
+
+#[test]
+fn a_face_with_too_many_corners_is_halved() {
+    let stripes =
+        (0..100).map(|x| Brush::cuboid([x, 176, 0], [x + 1, 192, 192], ["brick", "planks"][x as usize % 2]));
+    let bsp = occupied(room().brushes(stripes)).compile().bsp;
+    let most = bsp.faces.iter().map(|face| face.surfedges.count).max();
+    assert!((30..=60).contains(&most.unwrap()));
+    // In a closed mesh without T-junctions, every edge has two faces.
+    assert_eq!(bsp.surfedges.len(), 2 * (bsp.edges.len() - 1));
+}
+
+#[test]
+fn equal_models_share_their_clipnodes_and_children_follow_parents() {
+    let map =
+        room().entity("func_wall").brushes([block("brick")]).entity("func_door").brushes([block("door")]);
+    let bsp = occupied(map).compile().bsp;
+    assert_eq!(bsp.models[1].clip_roots, bsp.models[2].clip_roots);
+    for (node, number) in bsp.clipnodes.iter().zip(0..) {
+        assert!(
+            node.children.iter().all(|child| !matches!(*child, ClipChild::Node(child) if child <= number))
+        );
+    }
+}
