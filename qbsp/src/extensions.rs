@@ -33,7 +33,7 @@ fn is_listed(brush: &Brush) -> bool {
 fn brush_list((number, model): (usize, &Model)) -> Vec<u8> {
     let solids = Solids::weld(&model.brushes);
     // An engine pushes each plane out by its box, so it needs the edge bevels too. A speck of a box gives them.
-    let speck = Bounds::of([DVec3::ZERO]).grown(1e-9);
+    let speck = Bounds::of([DVec3::ZERO]).grown(1e-100);
 
     let blocks = Blocks::new(&solids, &speck, Growth::Rounding, |solid| {
         is_listed(solid.brush).then_some(State::Solid)

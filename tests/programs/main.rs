@@ -8,6 +8,8 @@ mod every_flag;
 mod export;
 mod incremental;
 mod manual;
+mod qbsp_files;
+mod qbsp_flags;
 mod safety;
 mod verification;
 mod vis;

@@ -118,7 +118,7 @@ impl<'a> Lexer<'a> {
 
     fn unusual_number(&mut self) -> Result<f64> {
         let word = &self.rest[..self.rest.iter().position(|&c| ends_number(c)).unwrap_or(self.rest.len())];
-        let number = match word.to_str().ok().and_then(|word| word.parse().ok()) {
+        let number = match str::from_utf8(word).ok().and_then(|word| word.parse().ok()) {
             Some(number) => number,
             // Older Windows programs print 1.#QNAN, -1.#IND and 1.#INF.
             None if word.contains_str("1.#") => f64::NAN,

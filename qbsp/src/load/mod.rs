@@ -44,5 +44,8 @@ pub fn load(map: &Path, options: &Options) -> Result<Scene> {
     scene.inputs.extend(search.consulted());
     scene.inputs.sort();
     scene.inputs.dedup();
+    // Freeing the source takes as long as any step above that runs on one thread.
+    drop(pieces);
+    rayon::spawn(move || drop(groups));
     Ok(scene)
 }
