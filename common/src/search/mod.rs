@@ -7,7 +7,7 @@ use bstr::{BString, ByteSlice};
 use image::RgbaImage;
 use std::collections::BTreeSet;
 use std::path::{Component, Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 /// Where to look for a game's files.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -40,39 +40,52 @@ enum Root {
 /// Folders and archives, in the order in which they are searched.
 #[derive(Default)]
 pub struct SearchPath {
-    roots: Vec<Root>,
+    /// Each is opened when a search first gets to it: most maps need nothing from the game's PAKs.
+    places: Vec<(PathBuf, OnceLock<Result<Vec<Root>>>)>,
+    archives_first: bool,
     consulted: Mutex<BTreeSet<PathBuf>>,
 }
 
 impl SearchPath {
-    /// The search path for a map or BSP. Folders that do not exist are passed over.
+    /// The search path for a map or BSP. What does not exist is passed over, and a damaged archive
+    /// among [`SearchOptions::paths`] is an error.
     pub fn new(map: &Path, options: &SearchOptions) -> Result<Self> {
-        let mut search = Self::default();
-        for path in options.paths.iter().rev().cloned().chain(game_folders(map, options)) {
-            let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
-            if path.is_dir() || (extension != "wad" && extension != "pak" && !path.exists()) {
-                search.add_folder(path, options.archives_first)?;
-            } else if let Some(path) = search.locate(&path) {
-                let root = if extension == "wad" {
-                    Root::Wad(Wad::open(&path)?)
-                } else {
-                    Root::Pak(Pak::open(&path)?)
-                };
-                search.roots.push(root);
-            }
-        }
+        let paths = options.paths.iter().rev().cloned().chain(game_folders(map, options));
+        let places = paths.map(|path| (path, OnceLock::new())).collect();
+        let search = Self { places, archives_first: options.archives_first, ..Self::default() };
+        (0..options.paths.len()).try_for_each(|place| search.roots(place).map(drop))?;
         Ok(search)
     }
 
-    fn add_folder(&mut self, folder: PathBuf, archives_first: bool) -> Result<()> {
-        let paks: Vec<_> =
-            (0..).map_while(|number| self.locate(&folder.join(format!("pak{number}.pak")))).collect();
-        let place = self.roots.len() + if archives_first { paks.len() } else { 0 };
-        for pak in paks.iter().rev() {
-            self.roots.push(Root::Pak(Pak::open(pak)?));
+    fn roots(&self, place: usize) -> Result<&[Root]> {
+        let (path, roots) = &self.places[place];
+        roots.get_or_init(|| self.open(path)).as_deref().map_err(Error::clone)
+    }
+
+    fn open(&self, path: &Path) -> Result<Vec<Root>> {
+        let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+        if path.is_dir() || (extension != "wad" && extension != "pak" && !path.exists()) {
+            let paks = (0..).map_while(|number| self.locate(&path.join(format!("pak{number}.pak"))));
+            let mut roots = paks.map(|pak| Pak::open(&pak).map(Root::Pak)).collect::<Result<Vec<_>>>()?;
+            roots.reverse();
+            roots.insert(if self.archives_first { roots.len() } else { 0 }, Root::Folder(path.into()));
+            return Ok(roots);
         }
-        self.roots.insert(place, Root::Folder(folder));
-        Ok(())
+        Ok(match self.locate(path) {
+            Some(path) if extension == "wad" => vec![Root::Wad(Wad::open(&path)?)],
+            Some(path) => vec![Root::Pak(Pak::open(&path)?)],
+            None => vec![],
+        })
+    }
+
+    /// What the first root that has an answer gives.
+    fn first<T>(&self, ask: impl Fn(&Root) -> Result<Option<T>>) -> Result<Option<T>> {
+        for place in 0..self.places.len() {
+            if let Some(found) = self.roots(place)?.iter().find_map(|root| ask(root).transpose()) {
+                return found.map(Some);
+            }
+        }
+        Ok(None)
     }
 
     /// Like [`locate`], and remembers the path for [`SearchPath::consulted`].
@@ -90,7 +103,7 @@ impl SearchPath {
 
     /// The place and bytes of a file such as `gfx/base.wad`. Names that lead out of the game's folders find nothing.
     pub fn read(&self, name: &[u8]) -> Result<Option<(PathBuf, Vec<u8>)>> {
-        self.roots.iter().find_map(|root| self.read_from(root, name).transpose()).transpose()
+        self.first(|root| self.read_from(root, name))
     }
 
     fn read_from(&self, root: &Root, name: &[u8]) -> Result<Option<(PathBuf, Vec<u8>)>> {
@@ -114,27 +127,20 @@ impl SearchPath {
     pub fn picture(&self, name: &[u8]) -> Result<Option<RgbaImage>> {
         let mut stems = vec![name.replace("*", "#"), name.to_vec()];
         stems.dedup();
-        for root in &self.roots {
-            for (stem, extension) in
-                stems.iter().flat_map(|stem| ["png", "tga", "jpg", "jpeg"].map(|e| (stem, e)))
-            {
-                let file = [b"textures/", stem.as_slice(), b".", extension.as_bytes()].concat();
-                if let Some((path, bytes)) = self.read_from(root, &file)? {
-                    return picture::decode(&bytes).map(Some).map_err(|error| error.in_file(path));
-                }
-            }
-        }
-        Ok(None)
+        let file = |stem: &[u8], extension: &str| [b"textures/", stem, b".", extension.as_bytes()].concat();
+        let files: Vec<_> =
+            stems.iter().flat_map(|stem| ["png", "tga", "jpg", "jpeg"].map(|end| file(stem, end))).collect();
+        let found = self
+            .first(|root| files.iter().find_map(|file| self.read_from(root, file).transpose()).transpose())?;
+        found.map(|(path, bytes)| picture::decode(&bytes).map_err(|error| error.in_file(path))).transpose()
     }
 
     /// A texture from a WAD on the path, or else from its [picture](SearchPath::picture).
     pub fn texture(&self, name: &[u8]) -> Result<Option<Texture>> {
-        for root in &self.roots {
-            if let Root::Wad(wad) = root
-                && let Some(texture) = wad.texture(name)?
-            {
-                return Ok(Some(texture));
-            }
+        if let Some(texture) =
+            self.first(|root| if let Root::Wad(wad) = root { wad.texture(name) } else { Ok(None) })?
+        {
+            return Ok(Some(texture));
         }
         let bare = BString::from(name.rsplit_str("/").next().unwrap_or(name));
         Ok(self.picture(name)?.map(|picture| Texture::from_picture(bare, &picture)))

@@ -78,6 +78,14 @@ fn paths_come_before_the_mod_and_the_mod_before_the_base() {
 }
 
 #[test]
+fn a_damaged_pak_of_the_game_matters_only_to_a_search_that_reaches_it() {
+    let game = folder(&[("id1/pak0.pak", b"version https://git-lfs.github.com"), ("mod/a", b"mod")]);
+    let search = SearchPath::new(&game.path().join("mod/maps/x.map"), &SearchOptions::default()).unwrap();
+    assert_eq!(text(&search, "a").unwrap(), "mod");
+    assert!(search.read(b"b").unwrap_err().message.contains("LFS"));
+}
+
+#[test]
 fn pictures_become_textures() {
     let game = folder(&[
         ("textures/#Water.PNG", &encoded(70, ImageFormat::Png)),

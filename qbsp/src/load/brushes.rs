@@ -1,6 +1,6 @@
 //! Each brush's shape, contents and looks, found on all threads.
 
-use super::classes::Tool;
+use super::classes::{self, Tool};
 use super::models::Piece;
 use super::surfaces::Look;
 use super::textures::{Named, Textures, is_whole_luxels};
@@ -60,7 +60,8 @@ pub(super) fn draft(
             } else {
                 keys.number("_hulls")
             };
-            let own_keys = keys.line != world.line || piece.map != 0;
+            // Worldspawn's key yields to the flag, but a group's does not.
+            let own_keys = !classes::is(keys, "worldspawn");
             let drafter = Drafter {
                 piece,
                 textures,
@@ -72,7 +73,7 @@ pub(super) fn draft(
             };
             let mut draft = Draft {
                 piece: index,
-                flags: SurfaceFlags::from_keys(keys, world, b"\0"),
+                flags: SurfaceFlags::from_keys(keys, world, b""),
                 brushes: Vec::with_capacity(run.len()),
                 looks: Vec::with_capacity(run.iter().map(|brush| brush.faces.len()).sum()),
                 warnings: vec![],

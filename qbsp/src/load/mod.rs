@@ -29,7 +29,7 @@ pub fn load(map: &Path, options: &Options) -> Result<Scene> {
     let pieces = models::plan(&mut groups, &options.source, &mut scene)?;
 
     let library = library::Library::open(&scene.entities[0], map, &options.textures, &search)?;
-    let mut textures = textures::Textures::find(&pieces, &library, &options.textures)?;
+    let mut textures = textures::Textures::find(&pieces, &library)?;
     scene.diagnostics.extend_from_slice(&library.warnings);
 
     let drafts = brushes::draft(&pieces, &textures, options, &scene)?;

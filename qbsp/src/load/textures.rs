@@ -52,7 +52,7 @@ pub(super) struct Textures<'a> {
 
 impl<'a> Textures<'a> {
     /// Looks up every name on the pieces' faces.
-    pub fn find(pieces: &[Piece<'a>], library: &Library, options: &TextureOptions) -> Result<Self> {
+    pub fn find(pieces: &[Piece<'a>], library: &Library) -> Result<Self> {
         let (mut textures, mut by_name, mut last) = (Self::default(), FxHashMap::default(), None);
         for face in pieces.iter().flat_map(|piece| piece.brushes).flat_map(|brush| &brush.faces) {
             let spelling = face.texture().as_bytes();
@@ -65,10 +65,13 @@ impl<'a> Textures<'a> {
                 });
             }
         }
-        let drawable = |named: &&mut Named| named.tool != Some(Tool::Skip) || options.draw_skip;
-        let wanted = textures.named.par_iter_mut().filter(drawable);
-        let results: Vec<_> =
-            wanted.map(|named| library.texture(&named.written).map(|found| named.found = found)).collect();
+        let find = |named: &mut Named| {
+            // Most maps name tools that no WAD of theirs has, and that is no reason to search the game.
+            let look_up =
+                if classes::is_invisible(&named.name) { Library::in_wads } else { Library::texture };
+            look_up(library, &named.written).map(|found| named.found = found)
+        };
+        let results: Vec<_> = textures.named.par_iter_mut().map(find).collect();
         results.into_iter().collect::<Result<()>>()?;
         Ok(textures)
     }
