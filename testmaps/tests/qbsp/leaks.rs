@@ -105,7 +105,10 @@ fn a_leak_in_a_clip_hull_alone_names_the_hull() {
     let compiled = with_player(map).compile();
     assert!(compiled.portals.is_some());
     let said = compiled.leak.unwrap().to_string();
-    assert!(said.starts_with("LEAK in hull 1: hole at (124 128 ") && said.contains("224 x 16 units"), "{said}");
+    assert!(
+        said.starts_with("LEAK in hull 1: hole at (124 128 ") && said.contains("224 x 16 units"),
+        "{said}"
+    );
 }
 
 #[test]
