@@ -22,9 +22,7 @@ type Styled = Vec<(u8, Emitter)>;
 /// Adds each bounce to the faces, and returns the emitters of them all.
 pub(crate) fn add(stage: &Stage, faces: &mut [FaceLight], progress: &dyn Progress) -> Vec<Emitters> {
     let (world, mut all) = (&stage.scene.world, vec![]);
-    if world.bounces <= 0 {
-        return all;
-    }
+
     let mirrors = Mirrors::new(stage);
     let mut emitters: Styled =
         faces.par_iter().flat_map_iter(|light| mirrors.emit(light, &light.layers)).collect();
@@ -38,7 +36,7 @@ pub(crate) fn add(stage: &Stage, faces: &mut [FaceLight], progress: &dyn Progres
         }
         progress.begin(&format!("bounce {bounce}"), faces.len() as u64);
         let trees = trees(stage, emitters);
-        let batches = faces.par_chunks_mut(crate::BATCH).flat_map_iter(|batch| {
+        let batches = faces.par_chunks_mut(crate::BATCH).with_max_len(4).flat_map_iter(|batch| {
             let (mut shader, mut next) = (Shader::new(stage), vec![]);
             for light in batch.iter_mut() {
                 let Some(grid) = &light.grid else { continue };

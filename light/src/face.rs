@@ -10,6 +10,9 @@ use crate::trace::dirt::Fan;
 use fearless_simd::dispatch;
 use glam::Vec3A;
 
+/// Even smooth light needs subsamples in luxels that are wider than this.
+const COARSEST: f32 = 48.0;
+
 pub(crate) struct FaceLight {
     pub face: usize,
     pub frame: Frame,
@@ -32,14 +35,18 @@ impl FaceLight {
 
         let mut fine = Grid::new(settings.simd, scene, face, &frame, settings.fine);
         let has_smooth_light = sources.suns.iter().any(|sun| sun.smooth) || !sources.glow.emitters.is_empty();
-        let wants_coarse =
-            settings.coarse != settings.fine && (receiver.takes_dirt || has_smooth_light || bounces);
+        let small_luxels = frame.steps.iter().all(|step| step.length() <= COARSEST);
+        let wants_coarse = settings.coarse != settings.fine
+            && small_luxels
+            && (receiver.takes_dirt || has_smooth_light || bounces);
         let coarse = wants_coarse.then(|| Grid::new(settings.simd, scene, face, &frame, settings.coarse));
         // On a sliver, only subsamples may find open space.
         let mut coarse = coarse.filter(|grid| grid.open_bundles().next().is_some());
         if receiver.takes_dirt {
-            light.dirt = dirt(stage, fan, (face, &receiver), coarse.as_ref().unwrap_or(&fine));
-            coarse.iter_mut().chain([&mut fine]).for_each(|grid| grid.spread_dirt(&light.dirt));
+            light.dirt = measure_dirt(stage, fan, (face, &receiver), coarse.as_mut().unwrap_or(&mut fine));
+            if coarse.is_some() {
+                fine.spread_dirt(&light.dirt);
+            }
         }
         if bounces || receiver.model != Some(0) {
             light.coverage = fine.coverage();
@@ -109,20 +116,21 @@ pub(crate) fn resolve(grid: &Grid, sums: Layers<Row3>) -> Layers<Vec3A> {
     Layers(sums.0.into_iter().map(|(key, rows)| (key, grid.resolve(&rows))).collect())
 }
 
-/// Each luxel's occlusion, raised to the world's gain.
-fn dirt(stage: &Stage, fan: &Fan, (face, receiver): (usize, &Receiver), grid: &Grid) -> Vec<f32> {
-    let (scene, normal) = (stage.scene, stage.scene.surfaces[face].normal);
+/// Gives each sample its occlusion, raised to the world's gain, and returns that of each luxel.
+fn measure_dirt(stage: &Stage, fan: &Fan, (face, receiver): (usize, &Receiver), grid: &mut Grid) -> Vec<f32> {
+    let (scene, normal, gain) =
+        (stage.scene, stage.scene.surfaces[face].normal, Dirt::world_gain(stage.scene));
     let tangent = Vec3A::AXES[(normal.abs().max_position() + 1) % 3];
     let (world, eye) = ((scene, &stage.occluders), (receiver.viewer(receiver.channels), tangent));
-    let mut rows = vec![Row3::default(); grid.packet_count()];
-    for bundle in grid.open_bundles() {
-        for (packet, row) in
-            bundle.packets.iter().zip(&mut rows[bundle.first..]).filter(|(packet, _)| packet.valid != 0)
-        {
-            dispatch!(stage.settings.simd, simd => row.0[0].store(fan.occlusion(simd, world, (packet, bundle.centre), eye)));
+    for bundle in &mut grid.bundles {
+        for packet in bundle.packets.iter_mut().filter(|packet| packet.valid != 0) {
+            let place = (&*packet, bundle.centre);
+            packet.dirt = dispatch!(stage.settings.simd, simd => fan.occlusion(simd, world, place, eye));
+            if gain != 1.0 {
+                packet.dirt.0 = packet.dirt.0.map(|occlusion| libm::powf(occlusion, gain));
+            }
         }
     }
-    let gain = Dirt::world_gain(scene);
-    let raised = |occlusion: f32| if gain == 1.0 { occlusion } else { libm::powf(occlusion, gain) };
-    grid.resolve(&rows).into_iter().map(|luxel| raised(luxel.x.clamp(0.0, 1.0))).collect()
+    let rows: Vec<_> = grid.packets().map(|packet| Row3([packet.dirt; 3])).collect();
+    grid.resolve(&rows).into_iter().map(|luxel| luxel.x).collect()
 }

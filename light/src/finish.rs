@@ -49,6 +49,7 @@ impl Exposure {
         Self { most, saturation: keys.saturation.or(flags.lightcolorscale).unwrap_or(1.0), ..world }
     }
 
+    #[inline]
     pub fn apply(&self, light: Vec3A) -> Vec3A {
         let mut colour = light.max(Vec3A::ZERO);
         if self.most > 0.0 && colour.max_element() > self.most {
@@ -78,12 +79,11 @@ impl FaceLight {
             }
         }
         let exposure = Exposure::of_face(scene, self.face);
-        let (lights, mut rest): (Vec<_>, Vec<_>) =
-            self.layers.0.into_iter().partition(|layer| layer.0.1 == Term::Light);
+        let mut rest: Vec<_> = self.layers.0.extract_if(.., |layer| layer.0.1 != Term::Light).collect();
         let mut take =
             |key| rest.iter_mut().find(|layer| layer.0 == key).map(|layer| std::mem::take(&mut layer.1));
         let mut lightmaps = vec![];
-        for ((style, _), mut colours) in lights {
+        for ((style, _), mut colours) in self.layers.0 {
             colours
                 .iter_mut()
                 .zip(take((style, Term::Shade)).unwrap_or_default())

@@ -13,9 +13,8 @@ pub(crate) type Mask = u16;
 /// A number in each lane.
 pub(crate) type Wide<S> = f32x16<S>;
 
-/// A [`Wide`] in memory.
+/// A [`Wide`] in memory. It asks for no alignment, because aligned allocations are slow.
 #[derive(Clone, Copy, Default)]
-#[repr(align(64))]
 pub(crate) struct Row(pub [f32; LANES]);
 
 impl Row {

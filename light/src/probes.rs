@@ -4,10 +4,11 @@ use crate::finish::Exposure;
 use crate::lanes::LANES;
 use crate::samples::Bundle;
 use crate::scene::Model;
-use crate::shade::{Receiver, Shader, Term};
+use crate::shade::{Receiver, Shader, Stage, Term};
 use crate::sources::emitters::Emitters;
 use brushwork_common::Entity;
 use glam::Vec3A;
+use rayon::prelude::*;
 
 /// A colour for each style that reaches a point.
 pub(crate) type Probe = Vec<(u8, Vec3A)>;
@@ -35,12 +36,8 @@ pub(crate) fn measure(shader: &mut Shader, bounces: &[Emitters], points: &[Vec3A
 }
 
 /// For each brush model, the light that stands in for what it cannot see while it is buried.
-pub(crate) fn of_models(
-    shader: &mut Shader,
-    bounces: &[Emitters],
-    entities: &[Entity],
-) -> Vec<Option<Probe>> {
-    let (models, exposure) = (&shader.stage.scene.models, Exposure::of_world(&shader.stage.scene.world));
+pub(crate) fn of_models(stage: &Stage, bounces: &[Emitters], entities: &[Entity]) -> Vec<Option<Probe>> {
+    let (models, exposure) = (&stage.scene.models, Exposure::of_world(&stage.scene.world));
     let probe = |(number, model): (usize, &Model)| {
         let name = &model.keys.auto_minlight_target;
         let mut named = entities.iter().take_while(|_| !name.is_empty());
@@ -49,9 +46,9 @@ pub(crate) fn of_models(
             .and_then(|target| target.vector("origin"))
             .map_or(model.bounds.centre(), |at| at.as_vec3a());
         let wanted = number > 0 && model.keys.auto_minlight != Some(false);
-        let probe = wanted.then(|| measure(shader, bounces, &[point]).pop()?)??;
+        let probe = wanted.then(|| measure(&mut Shader::new(stage), bounces, &[point]).pop()?)??;
         // It is taken as the light grid would store it, so it is dimmer than the light in the open.
         Some(probe.into_iter().map(|(style, light)| (style, exposure.apply(light))).collect())
     };
-    models.iter().enumerate().map(probe).collect()
+    models.par_iter().enumerate().map(probe).collect()
 }

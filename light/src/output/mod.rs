@@ -23,9 +23,15 @@ struct Luxels {
 }
 
 /// A colour as bytes. One that is too bright keeps its hue.
+#[inline]
 pub(crate) fn colour_bytes(colour: Vec3A) -> [u8; 3] {
+    let held = if colour.cmpgt(Vec3A::splat(255.0)).any() {
+        colour * (255.0 / colour.max_element())
+    } else {
+        colour
+    };
     // The small step up keeps a whole number that filtering has rounded down.
-    (colour * (255.0 / colour.max_element().max(255.0)) + 1e-3).as_ivec3().to_array().map(|part| part as u8)
+    (held + 1e-3).to_array().map(|part| part as u8)
 }
 
 impl Luxels {
@@ -51,7 +57,9 @@ impl Luxels {
     /// Copies a run in at an offset; what does not fit is dropped.
     fn place(&mut self, offset: usize, run: &Self) {
         fn copy<T: Copy>(all: &mut [T], offset: usize, run: &[T]) {
-            all.iter_mut().skip(offset).zip(run).for_each(|(to, from)| *to = *from);
+            let room = all.get_mut(offset..).unwrap_or_default();
+            let count = room.len().min(run.len());
+            room[..count].copy_from_slice(&run[..count]);
         }
         copy(&mut self.colours, offset, &run.colours);
         copy(&mut self.hdr, offset, &run.hdr);

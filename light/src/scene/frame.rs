@@ -1,9 +1,15 @@
 //! Where a face's luxels lie.
 
 use super::Scene;
+use crate::Options;
 use brushwork_common::bsp::{Extents, Texinfo};
 use brushwork_common::game::LUXEL_SIZE;
+use brushwork_common::{Error, Result};
 use glam::{DMat3, DVec3, Vec2, Vec3A};
+use rayon::prelude::*;
+
+const MAX_LIGHTMAP_SIDE: usize = 1024;
+const MAX_LUXELS: usize = 1 << 27;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Frame {
@@ -18,6 +24,39 @@ pub(crate) struct Frame {
 }
 
 impl Frame {
+    /// The faces that have lightmaps, and where their luxels lie.
+    pub fn all(scene: &Scene, options: &Options) -> Result<Vec<(usize, Self)>> {
+        let frame = |face: usize| {
+            let own_size = scene.flags(face).world_units_per_luxel.filter(|&size| size > 0.0);
+            let vanilla = Self::of_texture(scene, face);
+            let frame = options
+                .units_per_luxel
+                .map_or(vanilla, |size| Self::decoupled(scene, face, own_size.unwrap_or(size)));
+            if [vanilla.width, vanilla.height, frame.width, frame.height]
+                .iter()
+                .all(|side| (1..=MAX_LIGHTMAP_SIDE).contains(side))
+            {
+                return Ok((face, frame));
+            }
+            let (name, [x, y, z]) = (scene.texture_name(face), scene.surfaces[face].corners[0].at.to_array());
+            let remedy = "let qbsp subdivide it, or make its luxels larger";
+            Err(Error::limit(format!(
+                "the {name} face at ({x} {y} {z}) is over {MAX_LIGHTMAP_SIDE} luxels wide; {remedy}"
+            )))
+        };
+        let lit = (0..scene.surfaces.len())
+            .into_par_iter()
+            .with_min_len(256)
+            .filter(|&face| !options.no_lightmaps && scene.has_lightmap(face));
+        let frames = lit.map(frame).collect::<Vec<_>>().into_iter().collect::<Result<Vec<_>>>()?;
+        match frames.iter().map(|(_, frame)| frame.luxels()).sum::<usize>() {
+            ..=MAX_LUXELS => Ok(frames),
+            count => Err(Error::limit(format!(
+                "the map has {count} luxels, and the limit is {MAX_LUXELS}; make them larger"
+            ))),
+        }
+    }
+
     /// The lightmap that follows the face's texture.
     pub fn of_texture(scene: &Scene, face: usize) -> Self {
         Self::new(scene, face, scene.bsp.face_texinfo(&scene.bsp.faces[face]))

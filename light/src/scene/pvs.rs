@@ -71,7 +71,10 @@ impl Pvs {
 
     #[inline(always)]
     pub fn sees(&self, from: &[Area], to: Area) -> bool {
-        from.iter().any(|&from| self.rows[usize::from(from)][usize::from(to / 64)] >> (to % 64) & 1 != 0)
+        from.iter().fold(0, |seen, &from| seen | self.rows[usize::from(from)][usize::from(to / 64)])
+            >> (to % 64)
+            & 1
+            != 0
     }
 
     pub fn sees_sky(&self, from: &[Area]) -> bool {

@@ -11,6 +11,14 @@ use crate::sources::lamps::Dirt;
 use fearless_simd::{dispatch, prelude::*};
 use glam::Vec3A;
 
+/// The clusters that a bundle takes whole, and room to find them in.
+#[derive(Default)]
+pub(super) struct Cut {
+    level: Vec<u32>,
+    next: Vec<u32>,
+    taken: Vec<u32>,
+}
+
 impl Shader<'_> {
     pub fn add_emitters(&mut self, bundle: &Bundle, trees: &[Emitters]) {
         if self.receiver.channels & DEFAULT_CHANNEL == 0 {
@@ -24,27 +32,57 @@ impl Shader<'_> {
     #[inline(always)]
     fn gather<S: Simd>(&mut self, simd: S, bundle: &Bundle, tree: &Emitters) {
         let (law, viewer) = (&tree.law, self.receiver.viewer(DEFAULT_CHANNEL));
-        let mut index = 0;
-        while let Some(cluster) = tree.clusters.get(index) {
-            let reach = self.most_per_power(bundle, law, cluster.bounds, cluster.normals);
-            let worthwhile = reach * cluster.strongest > law.gate;
-            if worthwhile && cluster.size > 1 && reach * cluster.power.max_element() > law.tolerance {
-                index += 1;
-                continue;
-            }
-            let delegate = &cluster.delegate;
-            let (at, normal) = (Vec3A::from(delegate.at), Vec3A::from(delegate.normal));
-            if worthwhile
-                && self.stage.scene.pvs.sees(&bundle.areas, delegate.area)
-                && self.most_per_power(bundle, law, Box3::point(at), Box3::point(normal))
-                    * delegate.power.max_element()
-                    > law.gate
-                && self.tracer.see_point(simd, bundle, viewer, (at, index))
-            {
+        let mut cut = std::mem::take(&mut self.cut);
+        self.choose_cut(bundle, tree, &mut cut);
+        for &index in &cut.taken {
+            let cluster = &tree.clusters[index as usize];
+            if self.tracer.see_point(simd, bundle, viewer, (cluster.delegate.at.into(), index as usize)) {
                 self.cluster(simd, bundle, law, cluster);
             }
-            index += cluster.size as usize;
         }
+        self.cut = cut;
+    }
+
+    /// Goes down the tree a level at a time. No step waits for the one before it, and none branches.
+    #[inline(always)]
+    fn choose_cut(&self, bundle: &Bundle, tree: &Emitters, Cut { level, next, taken }: &mut Cut) {
+        let law = &tree.law;
+        taken.clear();
+        level.clear();
+        level.extend((!tree.clusters.is_empty()).then_some(0));
+        while !level.is_empty() {
+            let (mut opened, mut kept) = (0, taken.len());
+            next.resize(2 * level.len(), 0);
+            taken.resize(kept + level.len(), 0);
+            for &index in level.iter() {
+                let cluster = &tree.clusters[index as usize];
+                let reach = self.most_per_power(bundle, law, cluster.bounds, cluster.normals);
+                let worthwhile = reach * cluster.strongest > law.gate;
+                let open = worthwhile
+                    & (cluster.second != 0)
+                    & (reach * cluster.power.max_element() > law.tolerance);
+                (next[opened], next[opened + 1], taken[kept]) = (index + 1, index + cluster.second, index);
+                opened += 2 * usize::from(open);
+                kept += usize::from(worthwhile & !open);
+            }
+            next.truncate(opened);
+            taken.truncate(kept);
+            std::mem::swap(level, next);
+        }
+        let mut kept = 0;
+        for at in 0..taken.len() {
+            let delegate = &tree.clusters[taken[at] as usize].delegate;
+            let reach = self.most_per_power(
+                bundle,
+                law,
+                Box3::point(delegate.at.into()),
+                Box3::point(delegate.normal.into()),
+            );
+            let in_sight = self.stage.scene.pvs.sees(&bundle.areas, delegate.area);
+            taken[kept] = taken[at];
+            kept += usize::from(in_sight & (reach * delegate.power.max_element() > law.gate));
+        }
+        taken.truncate(kept);
     }
 
     /// The most light that a unit of power can give a bundle, from a place and with a normal in two ranges.
@@ -62,17 +100,15 @@ impl Shader<'_> {
             .map_or(f32::MAX, |(normal, _)| (normal.abs() * half - normal * offset).element_sum());
         let round = law.spread == Spread::Round;
         let distance = ((gap + law.offset) * law.rate).max(law.nearest);
-        let cosine = |height: f32| (height / gap.max(1e-3)).clamp(0.0, 1.0);
+        let nearness = 1.0 / gap.max(1e-3);
+        let cosine = |height: f32| (height * nearness).clamp(0.0, 1.0);
         let slants = match law.spread {
             Spread::Cosine => cosine(ahead) * cosine(above),
             Spread::Wide => (cosine(ahead) + 1.0) * (cosine(above) + 1.0) * 0.25,
             Spread::Round => cosine(above) * 0.5,
         };
-        if (round || ahead >= slack) && above >= slack {
-            law.scale * slants / (distance * distance)
-        } else {
-            0.0
-        }
+        let facing = (round | (ahead >= slack)) & (above >= slack);
+        law.scale * slants / (distance * distance) * f32::from(u8::from(facing))
     }
 
     #[inline(always)]

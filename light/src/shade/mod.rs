@@ -153,12 +153,20 @@ pub(crate) struct Shader<'a> {
     receiver: Receiver,
     sums: Layers<Row3>,
     packets: usize,
+    cut: gather::Cut,
 }
 
 impl<'a> Shader<'a> {
     pub fn new(stage: &'a Stage<'a>) -> Self {
         let tracer = Tracer::new(stage.scene, &stage.occluders);
-        Self { stage, tracer, receiver: Receiver::AIR, sums: Layers(vec![]), packets: 0 }
+        Self {
+            stage,
+            tracer,
+            receiver: Receiver::AIR,
+            sums: Layers(vec![]),
+            packets: 0,
+            cut: gather::Cut::default(),
+        }
     }
 
     /// Runs `light` on each bundle that has a sample to light, and returns the sums for each packet.

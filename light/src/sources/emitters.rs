@@ -56,8 +56,8 @@ pub(crate) struct Cluster {
     /// The power of its strongest emitter.
     pub strongest: f32,
     pub delegate: Emitter,
-    /// How many clusters its subtree has, itself included. They follow it.
-    pub size: u32,
+    /// Its first half follows it, and its second is this far on; 0 for a single emitter.
+    pub second: u32,
 }
 
 pub(crate) struct Emitters {
@@ -84,11 +84,11 @@ impl Cluster {
             power: emitter.power,
             strongest: emitter.power.max_element(),
             delegate: emitter,
-            size: 1,
+            second: 0,
         }
     }
 
-    fn merge(a: &Self, b: &Self) -> Self {
+    fn merge(a: &Self, b: &Self, second: u32) -> Self {
         let (bounds, power) = (a.bounds.union(b.bounds), a.power + b.power);
         let corners = [bounds.min, bounds.max].map(|corner| corner.as_ivec3().as_uvec3().to_array());
         let draw = crate::noise::uniform(corners.as_flattened());
@@ -102,7 +102,7 @@ impl Cluster {
             } else {
                 b.delegate
             },
-            size: a.size + b.size + 1,
+            second,
         }
     }
 }
@@ -119,7 +119,7 @@ fn build(emitters: &mut [Emitter], clusters: &mut [Cluster]) {
         true => _ = rayon::join(|| build(low, first), || build(high, second)),
         false => _ = (build(low, first), build(high, second)),
     }
-    clusters[0] = Cluster::merge(&first[0], &second[0]);
+    clusters[0] = Cluster::merge(&first[0], &second[0], 2 * middle as u32);
 }
 
 /// Halves the emitters' widest range, of place or of normal, and returns the size of the first part.

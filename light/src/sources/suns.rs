@@ -10,6 +10,9 @@ use glam::Vec3A;
 /// A sun whose rays stray this many degrees casts shadows too soft to need subsamples.
 const SOFT_SPREAD: f32 = 8.0;
 
+/// A tilt that only decides ties.
+const HAIR: Vec3A = Vec3A::new(3e-4, 2.5e-4, 2e-4);
+
 #[derive(Clone)]
 pub(crate) struct Sun {
     /// Directions towards the sky, and the share of the light that comes from each.
@@ -78,7 +81,12 @@ pub(super) fn of_light(scene: &Scene, settings: &Settings, light: &Light) -> Opt
 /// several times as many random ones.
 fn disc(settings: &Settings, towards: Vec3A, spread: f32) -> (Vec<(Vec3A, f32)>, bool) {
     if spread <= 0.0 {
-        return (vec![(towards, 1.0)], false);
+        // A sun along the grid puts whole rows of luxels exactly on its shadows' edges. They get half.
+        let on_grid = towards.abs().min_element() == 0.0 && settings.fine.per_luxel == 1;
+        return (
+            if on_grid { vec![(towards + HAIR, 0.5), (towards - HAIR, 0.5)] } else { vec![(towards, 1.0)] },
+            false,
+        );
     }
     let count = match settings.options.quality {
         Quality::Fast => settings.sun_samples.div_ceil(8),

@@ -14,6 +14,7 @@ const BALANCED_FROM: usize = 7;
 const MAX_DEPTH: usize = 16;
 
 #[derive(Clone)]
+#[repr(align(64))]
 struct Node {
     /// The children's [`limits`].
     limits: [Row; 6],

@@ -5,7 +5,8 @@
 
 use super::bvh::{Shaft, limits};
 use super::occluders::{Caster, Material, Occluders, Viewer};
-use crate::lanes::{Box3, LANES, Mask, Row, Row3, Wide, Wide3, bits, ones, pick, splat};
+use crate::keys::WorldKeys;
+use crate::lanes::{Box3, LANES, Mask, Row, Row3, Wide3, bits, ones, pick, splat};
 use crate::samples::Packet;
 use crate::scene::Scene;
 use brushwork_common::math;
@@ -23,8 +24,10 @@ pub(crate) struct Fan {
 }
 
 impl Fan {
-    /// Three rings of `spokes` rays within `angle` of the normal. `scattered` rays lie on a spiral instead.
-    pub fn new(spokes: usize, angle: f32, depth: f32, scattered: bool) -> Self {
+    /// Three rings of `spokes` rays, or in dirt mode 1 as many on a spiral.
+    pub fn new(world: &WorldKeys, spokes: usize) -> Self {
+        let (angle, depth, scattered) =
+            (world.dirt_angle.clamp(1.0, 90.0), world.dirt_depth.max(1.0), world.dirt_mode == 1);
         let mut fan = Self { rows: Default::default(), count: RINGS * spokes, depth };
         for ray in 0..fan.count {
             let (ring, spoke) = ((ray / spokes) as f64, (ray % spokes) as f64);
@@ -48,7 +51,7 @@ impl Fan {
         (scene, occluders): (&Scene, &Occluders),
         (packet, centre): (&Packet, Vec3A),
         (viewer, tangent): (Viewer, Vec3A),
-    ) -> Wide<S> {
+    ) -> Row {
         let (at, normal) = (packet.at.load(simd), packet.normal.load(simd).normalized());
         let across = normal.cross(Wide3::splat(simd, tangent)).normalized();
         let frame = [across.cross(normal), across, normal];
@@ -95,7 +98,7 @@ impl Fan {
         for &fraction in &free[..self.count] {
             sum += fraction;
         }
-        splat(simd, 1.0) - sum / self.count as f32
+        Row((splat(simd, 1.0) - sum / self.count as f32).to_array())
     }
 }
 
@@ -114,10 +117,11 @@ fn on_the_bars(scene: &Scene, fence: &Caster, crossings: &Row3, centre: Vec3A, h
 }
 
 /// A [`Shaft`] for each ray of a fan, side by side.
+#[repr(C, align(64))]
 struct Sweeps {
-    start: [f32; 6],
     slowness: [[Row; 6]; RINGS],
     guard: [[Row; 6]; RINGS],
+    start: [f32; 6],
     rays: u64,
     /// Holds them all.
     bounds: Box3,

@@ -85,11 +85,13 @@ impl Umbra {
 
     #[inline(always)]
     fn holds<S: Simd>(&self, at: Wide3<S>) -> Mask {
-        let mut inside = Mask::MAX;
-        for plane in ones(self.cutting) {
-            inside &= bits(self.depth(plane, at).simd_gt(0.0));
+        // Most polygons have four edges, and trying them all is quicker than choosing.
+        let mut depth = self.depth(0, at).min(self.depth(1, at));
+        depth = depth.min(self.depth(2, at).min(self.depth(3, at)).min(self.depth(4, at)));
+        for plane in ones(self.cutting >> 5) {
+            depth = depth.min(self.depth(5 + plane, at));
         }
-        inside
+        bits(depth.simd_gt(0.0))
     }
 
     /// How far along a direction the polygon is.
