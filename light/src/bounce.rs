@@ -14,8 +14,6 @@ use std::collections::BTreeMap;
 const MAX_BOUNCES: i32 = 100;
 /// The share of its light that an untinted face passes on.
 const GREY: f32 = 127.0 / 255.0;
-/// Stands in for the share of a lightmap that lies on its face, where splits must not count.
-const TYPICAL_COVERAGE: f32 = 0.75;
 
 type Styled = Vec<(u8, Emitter)>;
 
@@ -108,9 +106,10 @@ impl<'a> Mirrors<'a> {
         let (scene, settings, mut emitters) = (self.stage.scene, self.stage.settings, vec![]);
         let Some(albedo) = self.albedo(light.face).filter(|_| !taken.0.is_empty()) else { return emitters };
         let patches = Patch::all(scene, light.face, settings.emissive_quality, scene.world.bounce_patch);
-        // Existing maps were tuned with luxels that are off the face counted as dark.
+        // Existing maps were tuned with luxels that are off the face counted as dark. How many there are
+        // depends on splits, so full quality does without.
         let coverage = match settings.options.quality {
-            Quality::Full => TYPICAL_COVERAGE,
+            Quality::Full => 1.0,
             _ => light.coverage.iter().map(|luxel| luxel.valid).sum::<f32>() / light.coverage.len() as f32,
         };
         for ((style, term), luxels) in &taken.0 {

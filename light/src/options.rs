@@ -233,7 +233,7 @@ impl<'a> Settings<'a> {
         let (per_luxel, emissive_quality, dirt_spokes, tolerance) = match options.quality {
             Quality::Fast => (1, EmissiveQuality::Low, 5, 8.0),
             Quality::Standard => (options.extra, options.emissive_quality, 16, 2.0),
-            Quality::Full => (4, EmissiveQuality::High, 16, 0.5),
+            Quality::Full => (4, EmissiveQuality::High, 16, 1.0),
         };
         let blur = match options.soft {
             Soft::Off => 0,

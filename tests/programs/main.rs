@@ -7,6 +7,7 @@ mod build;
 mod every_flag;
 mod export;
 mod incremental;
+mod light;
 mod manual;
 mod qbsp_files;
 mod qbsp_flags;

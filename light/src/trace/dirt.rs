@@ -71,12 +71,16 @@ impl Fan {
             if near == 0 || !stops_dirt(caster, viewer) {
                 continue;
             }
-            let edges = 1..=usize::from(caster.edges).min(7);
+            let reaching = sweeps.touching(simd, occluders.bounds[index]);
+            if reaching == 0 {
+                continue;
+            }
+            let edges = 1..usize::from(caster.edges).min(7) + 1;
             let mut insets = [height; 8];
             for edge in edges.clone() {
                 insets[edge] = at.along(polygon.normal(edge)) + polygon.height(edge, centre);
             }
-            for number in ones(sweeps.touching(simd, occluders.bounds[index])) {
+            for number in ones(reaching) {
                 let (ray, free) = (rays[number], &mut free[number]);
                 let approach = -ray.along(polygon.normal(0));
                 let fraction = height / approach;
@@ -156,7 +160,7 @@ impl Sweeps {
     #[inline(always)]
     fn touching<S: Simd>(&self, simd: S, bounds: Box3) -> u64 {
         let mut touching = 0;
-        for ring in 0..RINGS {
+        for ring in (0..RINGS).take_while(|ring| self.rays >> (ring * LANES) != 0) {
             let (mut near, mut far) = (splat(simd, 0.0), splat(simd, 1.0));
             for (side, limit) in limits(bounds).into_iter().enumerate() {
                 let t = self.slowness[ring][side].load(simd) * (limit - self.start[side]);

@@ -1,0 +1,122 @@
+//! Files and BSPX lumps, read back by the `qbsp` crate where it knows them.
+
+use crate::rig::*;
+use brushwork_common::{Silent, lit};
+use brushwork_light::{Input, Options, bake};
+use brushwork_testmaps::{Source, first_face};
+use glam::{DVec3, dvec3};
+use second_reader::bspx::{LightGridCell, LightGridNode};
+use second_reader::glam::{Vec3, vec3};
+use second_reader::{BspData, BspParseInput};
+
+fn orange() -> Source {
+    lamp(room()).key("_color", "1 0.5 0")
+}
+
+fn read_back(lit: &Lit) -> BspData {
+    let (bsp, settings) = (&lit.bsp.write().unwrap(), Default::default());
+    BspData::parse(BspParseInput { bsp, lit: lit.baked.lit.as_deref(), settings }).unwrap()
+}
+
+/// The number of the floor's face at a point, and that of the luxel there in the lighting lump.
+fn floor_luxel(lit: &Lit, x: f64) -> (usize, usize) {
+    let (face, point) = first_face(&lit.bsp, 0, dvec3(x, 0.0, 9.0), -DVec3::Z).unwrap();
+    let extents = lit.bsp.face_extents(face);
+    let cell = ((lit.bsp.face_texinfo(face).texel(point) / 16.0).as_ivec2() - extents.first).as_uvec2();
+    let number = lit.bsp.faces.iter().position(|other| other == face).unwrap();
+    (number, (face.lightmap.unwrap_or(0) + cell.y * extents.size.x + cell.x) as usize)
+}
+
+#[test]
+fn colour_is_stored_in_a_file_or_a_lump() {
+    let (filed, embedded) = (light(orange()), light_with(orange(), |options| options.no_vanilla = true));
+    assert!(embedded.baked.lit.is_none() && embedded.bsp.lighting.is_empty() && filed.bsp.bspx.is_empty());
+    let luxel = floor_luxel(&filed, 0.0).1;
+    assert_eq!(read_back(&filed).lighting.unwrap().get(luxel), Some([86, 43, 0]));
+    assert_eq!(read_back(&embedded).lighting.unwrap().get(luxel), Some([86, 43, 0]));
+}
+
+#[test]
+fn high_range_colour_is_not_clipped() {
+    let lit = light_with(orange().key("light", 2176), |options| {
+        (options.hdr.file, options.hdr.lump) = (true, true)
+    });
+    let (lump, luxel) = (lit.bsp.bspx_lump("LIGHTING_E5BGR9").unwrap(), floor_luxel(&lit, 0.0).1);
+    assert_eq!(lit::unpack_hdr(lump.as_chunks().0[luxel]), [8.0, 4.0, 0.0]);
+    assert_eq!(lit.baked.lit.as_ref().unwrap()[..], [b"QLIT\x01\0\x01\0", lump].concat());
+}
+
+#[test]
+fn directions_point_to_the_light_in_texture_space() {
+    let lit = light_with(orange(), |options| (options.direction.file, options.direction.lump) = (true, true));
+    let lump = read_back(&lit).bspx.get_unparsed("LIGHTINGDIR").unwrap().to_vec();
+    // The light is in the direction (-0.6, 0, 0.8), and s runs along x.
+    assert_eq!(lump.as_chunks().0[floor_luxel(&lit, 96.0).1], [51, 128, 230]);
+    assert_eq!(lit.baked.lux.as_ref().unwrap()[8..], lump);
+}
+
+#[test]
+fn decoupled_lightmaps_have_their_own_luxels_beside_the_ordinary_ones() {
+    let lit = light_with(orange(), |options| options.units_per_luxel = Some(4.0));
+    let data = read_back(&lit);
+    let lightmap = &data.bspx.decoupled_lm.as_ref().unwrap()[floor_luxel(&lit, 96.0).0];
+    let cell = lightmap.projection.project(vec3(96.0, 0.0, 0.0));
+    assert_eq!(lightmap.projection.project(vec3(100.0, 0.0, 0.0)).distance(cell), 1.0);
+    let luxel =
+        lightmap.offset.pixels as usize + cell.y as usize * usize::from(lightmap.size.x) + cell.x as usize;
+    assert_eq!(data.lighting.unwrap().get(luxel), Some([63, 31, 0]));
+    assert_eq!(lit.floor_colour(96, 0, 0), dvec3(63.0, 31.0, 0.0));
+}
+
+#[test]
+fn the_light_grid_holds_the_light_in_the_air() {
+    let source = room().brushes([brushwork_testmaps::Brush::cuboid([100, 100, 0], [200, 200, 99], "stone")]);
+    let source = source.point("light", [0, 0, 128]).key("_color", "1 0.5 0").key("style", 2);
+    let grid = read_back(&light_with(source, |options| options.light_grid = Some([32.0; 3])))
+        .bspx
+        .light_grid_octree
+        .unwrap();
+    let cell_at = |point: Vec3| {
+        let (cell, mut child) = ((point - grid.mins) / grid.step, grid.root_idx);
+        while child & LightGridNode::LEAF == 0 {
+            child = grid.nodes[child as usize].get_child_index_towards(cell);
+        }
+        let leaf = &grid.leafs[(child & !LightGridNode::LEAF) as usize];
+        let [x, y, z] = (cell.as_uvec3() - leaf.mins).to_array();
+        match leaf.get_cell(x, y, z) {
+            LightGridCell::Occluded => None,
+            LightGridCell::Filled(samples) => {
+                Some(samples.iter().map(|it| (it.style.0, it.color)).collect::<Vec<_>>())
+            }
+        }
+    };
+    assert_eq!(cell_at(vec3(-128.0, 0.0, 128.0)), Some(vec![(2, [86, 43, 0])]));
+    assert_eq!(
+        [cell_at(vec3(160.0, 160.0, 32.0)), cell_at(vec3(-224.0, -224.0, 32.0))],
+        [None, Some(vec![])]
+    );
+}
+
+#[test]
+fn relighting_drops_its_own_old_lumps_and_keeps_others() {
+    let every_lump = |options: &mut Options| {
+        (options.colour.lump, options.direction.lump, options.hdr.lump) = (true, true, true);
+        (options.units_per_luxel, options.light_grid) = (Some(32.0), Some([128.0; 3]));
+    };
+    let (mut bsp, mut plain) = (light_with(orange(), every_lump).bsp, light(orange()).bsp);
+    assert_eq!(bsp.bspx.len(), 5);
+    [&mut bsp, &mut plain].into_iter().for_each(|bsp| bsp.set_bspx_lump("THEIRS", Some(vec![1, 2, 3])));
+    bake(&mut bsp, Input::default(), &Options::default(), &Silent).unwrap();
+    assert!(bsp == plain);
+}
+
+#[test]
+fn a_lit_file_alone_fits_the_lightmaps_that_are_there() {
+    let (mut bsp, mut options) = (light(lamp(room())).bsp, Options::default());
+    (bsp.entities, options.files_only) = (light(orange()).bsp.entities, true);
+    let before = bsp.clone();
+    let file = bake(&mut bsp, Input::default(), &options, &Silent).unwrap().lit.unwrap();
+    let colours = lit::read(&file, before.lighting.len()).unwrap();
+    assert!(bsp == before && colours.iter().any(|colour| colour[1] > 0));
+    assert!(colours.iter().zip(&before.lighting).all(|(colour, &grey)| colour[0] == grey || grey <= 1));
+}

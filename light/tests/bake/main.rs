@@ -1,0 +1,12 @@
+//! Lights small maps whose answers are known on paper or by brute force. Stored light is half of what
+//! arrives, rounded down, and samples stand one unit off their face.
+
+mod brute_force;
+mod entities;
+mod lamps;
+mod lumps;
+mod models;
+mod rig;
+mod samples;
+mod sky;
+mod soft_light;

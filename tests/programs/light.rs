@@ -1,0 +1,126 @@
+//! The `light` program's files, and the flags that `every_flag` does not walk.
+
+use brushwork_light::{Key, Scope, Shape};
+use brushwork_testmaps::{Brush, Source};
+
+use crate::project::Project;
+
+/// A yard with something for each of worldspawn's keys to act on.
+fn yard() -> Source {
+    let [west, east, south, north, floor, _] = Brush::walls([-96, -96, 0], [96, 96, 96], "stone");
+    let sky = Brush::cuboid([-112, -112, 96], [112, 112, 112], "sky1");
+    let block = |x: i32, texture| Brush::cuboid([x, 0, 40], [x + 24, 40, 56], texture);
+    let lamp = |source: Source| source.point("light", [0, -40, 64]).key("light", 60);
+    let mut source = Source::default().brushes([
+        west,
+        east,
+        south,
+        north,
+        floor,
+        sky,
+        block(-64, "lamp"),
+        block(0, "brick"),
+    ]);
+    for key in ["_minlight", "_sunlight", "_sun2", "_sunlight2", "_sunlight3"] {
+        source = source.key(key, 30);
+    }
+    source = source.key("_dirt", 1).key("_bounce", 1).key("_phong_angle", 100).key("_surflight_radiosity", 1);
+    source = lamp(source).key("_surface", "lamp");
+    source = lamp(source).key("_surface", "sky1").key("_surface_spotlight", 0).key("_surface_is_sky", 1);
+    source = lamp(source).key("target", "start").key("targetname", "switch").key("light", 300);
+    lamp(source).point("info_player_start", [0, -40, 24]).key("targetname", "start")
+}
+
+fn compiled(source: Source) -> Project {
+    let project = Project::with_map(source);
+    project.succeeds("qbsp m");
+    project
+}
+
+#[test]
+fn every_worldspawn_key_is_a_flag_that_wins() {
+    let project = compiled(yard());
+    let result = |flags: &str| {
+        let run = project.run(&format!("light -threads 1 -emissivequality high -hdr {flags} m"));
+        (run.status, project.read("m.lit"), project.read("m.bsp"))
+    };
+    let usual = result("");
+    let idle = |key: &&Key| {
+        let values: &[&str] = match key.shape {
+            Shape::Switch => &["1", "0"],
+            Shape::Vector => &["200 -30 9"],
+            _ => &["0.8", "1", "20", "-1"],
+        };
+        let name = &key.names[0][1..];
+        values.iter().all(|value| result(&format!("-{name} {value}")) == usual) || result("") != usual
+    };
+    let idle: Vec<_> = Key::all(Scope::World).iter().filter(idle).map(|key| key.names[0]).collect();
+    assert_eq!(idle, [""; 0]);
+}
+
+#[test]
+fn the_remaining_flags_have_their_effect() {
+    let project = compiled(yard());
+    let bsp = |flags: &str| {
+        project.succeeds(&format!("light {flags} m"));
+        project.bsp("m.bsp")
+    };
+    let usual = bsp("");
+    for flags in [
+        "-debugoccluded",
+        "-debugmottle",
+        "-debugdirt",
+        "-emissivequality MEDIUM",
+        "-facestyles 1",
+        "-nophong",
+    ] {
+        assert!(bsp(flags) != usual, "{flags}");
+    }
+    assert!(bsp("-lightgrid -lightgrid_format octree").bspx_lump("LIGHTGRID_OCTREE").is_some());
+    assert!(bsp("-extra4 -extra") == bsp("-extra") && bsp("-full -fast") == bsp("-fast"));
+    project.succeeds("light -visapprox none m").says("-visapprox has no effect");
+    project.run("light -lit2 m").exits(1).says("-lit2 is not supported");
+    project.run("light -facestyles 8 m").exits(1).says("-facestyles must be from 1 to 4");
+    project.run("light -dirtdebug -phongdebug m").exits(1);
+}
+
+#[test]
+fn a_rad_file_adds_surface_lights() {
+    let project = compiled(Source::room([0; 3], [64; 3]).point("info_null", [32; 3]));
+    project.write("my.rad", "\u{feff}// walls\r\n\r\nSTONE\t255 0 0 100\r\n");
+    project.succeeds("light -radlights my.rad m");
+    let lit = project.read("m.lit");
+    assert!(lit[8] > 0 && lit[9] == 0);
+    project.write("my.rad", "stone 1 1 1 9\nstone 255 0\n");
+    project.run("light -radlights my.rad m").exits(1).says("line 2");
+    assert_eq!(project.read("m.lit"), lit);
+}
+
+#[test]
+fn files_that_no_longer_fit_the_bsp_are_removed() {
+    let project = compiled(Source::room([0; 3], [64; 3]).point("light", [32; 3]));
+    project.succeeds("light -lit -lux m && light -onlyents m && light -litonly m");
+    assert!(project.has("m.lit") && project.has("m.lux"));
+    project.succeeds("light m");
+    assert!(!project.has("m.lit") && !project.has("m.lux"));
+}
+
+#[test]
+fn the_pvs_only_saves_work() {
+    let project = Project::with_map(std::fs::read_to_string(brushwork_testmaps::path("demo")).unwrap());
+    project.write("textures.wad", std::fs::read(brushwork_testmaps::wad()).unwrap());
+    project.succeeds("qbsp m && light -fast m");
+    let without = project.bsp("m.bsp").lighting;
+    project.succeeds("vis m && light -fast m");
+    let with = project.bsp("m.bsp").lighting;
+    let differing = with.iter().zip(&without).filter(|(a, b)| a.abs_diff(**b) > 1).count();
+    assert!(with.len() == without.len() && differing * 1000 < with.len(), "{differing} luxels differ");
+}
+
+#[test]
+fn a_stale_side_file_is_set_aside_with_a_warning() {
+    let project = compiled(Source::room([0; 3], [64; 3]).point("light", [32; 3]));
+    project.write("m.texinfo.json", r#"{"0": {"light_ignore": true}, "999": {}}"#);
+    project.succeeds("light m").says("another build").says("m.texinfo.json");
+    assert!(project.bsp("m.bsp").faces.iter().all(|face| face.lightmap.is_some()));
+}
