@@ -7,8 +7,9 @@ use crate::project::Project;
 
 /// A yard with something for each of worldspawn's keys to act on.
 fn yard() -> Source {
-    let [west, east, south, north, floor, _] = Brush::walls([-96, -96, 0], [96, 96, 96], "stone");
+    let [_, east, south, north, floor, _] = Brush::walls([-96, -96, 0], [96, 96, 96], "stone");
     let sky = Brush::cuboid([-112, -112, 96], [112, 112, 112], "sky1");
+    let west = Brush::cuboid([-112, -112, -16], [-96, 112, 112], "sky1");
     let block = |x: i32, texture| Brush::cuboid([x, 0, 40], [x + 24, 40, 56], texture);
     let lamp = |source: Source| source.point("light", [0, -40, 64]).key("light", 60);
     let mut source = Source::default().brushes([
@@ -49,7 +50,7 @@ fn every_worldspawn_key_is_a_flag_that_wins() {
         let values: &[&str] = match key.shape {
             Shape::Switch => &["1", "0"],
             Shape::Vector => &["200 -30 9"],
-            _ => &["0.8", "1", "20", "-1"],
+            _ => &["0.8", "1", "20", "-1", "400"],
         };
         let name = &key.names[0][1..];
         values.iter().all(|value| result(&format!("-{name} {value}")) == usual) || result("") != usual
