@@ -2,8 +2,6 @@
 //!
 //! `BRUSHWORK_BSP` names the map. The default is the demo level.
 
-#![expect(missing_docs, reason = "criterion's macros make undocumented items")]
-
 use brushwork_common::Bsp;
 use brushwork_render::{Camera, Options, Renderer};
 use criterion::{Criterion, Throughput, criterion_group, criterion_main};

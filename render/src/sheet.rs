@@ -93,19 +93,24 @@ pub fn leak_picture(bsp: &Bsp, holes: &[Hole], trail: &[DVec3]) -> Result<RgbIma
 /// the trail is only a dot from straight along it.
 fn camera_for(bsp: &Bsp, hole: &Hole) -> Camera {
     let size = Bounds::of(hole.outlines.iter().flatten().copied().chain([hole.centre])).size().length();
-    let inward = (hole.viewpoint - hole.centre).normalize_or(DVec3::X);
+    let (toward, away) = (hole.viewpoint - hole.centre).normalize_and_length();
+    let facings = hole.outlines.iter().map(|outline| math::area_vector(outline));
+    let inward =
+        facings.map(|facing| facing * facing.dot(toward).signum()).sum::<DVec3>().normalize_or(toward);
     let wanted = (0.8 * size).clamp(160.0, 2048.0);
     let clear = |from: DVec3, to: DVec3| {
         let blocks = |contents| contents == Contents::SOLID || contents == Contents::SKY;
         bsp.trace(0, 0, from, to, blocks).map_or(1.0, |hit| hit.fraction)
     };
-    let mouth = hole.centre + inward * hole.centre.distance(hole.viewpoint).min(2.0);
-    let ways = (0..128).map(|way| math::spiral_direction(way, 128)).filter(|way| way.dot(inward) > 0.6);
+    let mouth = hole.centre + toward * away.min(2.0);
+    let ways = (0..128).map(|way| math::spiral_direction(way, 128)).filter(|way| way.dot(inward) > 0.5);
     let eyes = ways.map(|way| (way, 0.9 * wanted * clear(mouth, mouth + way * wanted)));
-    let worth = |&(way, distance): &(DVec3, f64)| distance * (1.0 - (way.dot(inward) - 0.9).abs());
-    let best =
-        eyes.max_by(|a, b| worth(a).total_cmp(&worth(b))).filter(|&(_, distance)| distance > 0.25 * wanted);
-    Camera::looking_at(best.map_or(hole.viewpoint, |(way, distance)| mouth + way * distance), hole.centre)
+    let worth = |&(way, distance): &(DVec3, f64)| distance * (1.0 - (way.dot(inward) - 0.85).abs());
+    let best = eyes.max_by(|a, b| worth(a).total_cmp(&worth(b))).filter(|eye| eye.1 > 0.25 * wanted);
+    let eye = best.map_or(hole.viewpoint, |(way, distance)| mouth + way * distance);
+    let mut camera = Camera::looking_at(eye, hole.centre);
+    camera.fov = (2.0 * libm::atan2(size, eye.distance(hole.centre)).to_degrees()).clamp(camera.fov, 125.0);
+    camera
 }
 
 fn wrapped(text: &str, columns: usize) -> String {

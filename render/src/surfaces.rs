@@ -99,9 +99,8 @@ impl Material<'_> {
     /// The texture at one texel under the light at another: they differ where a liquid sways.
     #[inline]
     pub fn at(&self, texel: DVec2, lit_at: DVec2) -> Texel {
-        // A cast floors once its operand is positive, and is much quicker than `floor` without SSE4.
-        let floor = |at: f64| ((at * self.mip.scale + 1e9) as i64).saturating_sub(1_000_000_000);
-        let index = self.mip.index(floor(texel.x), floor(texel.y));
+        let [x, y] = (texel * self.mip.scale).to_array().map(floor);
+        let index = self.mip.index(x.into(), y.into());
         let light = match &self.light {
             Light::Even(light) => Vec3A::splat(*light),
             Light::Luxels(extents, luxels) => lightmaps::filter(extents, lit_at, |luxel| luxels[luxel]),
@@ -115,6 +114,12 @@ impl Material<'_> {
             _ => opaque(Vec3A::from(PALETTE[usize::from(index)].map(f32::from)) * (light / PLAIN_LIGHT)),
         }
     }
+}
+
+/// Adding 1.5 * 2^52 rounds a number into the low bits of the sum, far quicker than `floor` and a cast.
+#[inline]
+fn floor(value: f64) -> i32 {
+    (value - 0.499_999 + 6_755_399_441_055_744.0).to_bits() as i32
 }
 
 pub(crate) fn unlit(index: u8) -> Texel {
@@ -145,8 +150,9 @@ impl Surface {
 
     #[inline]
     pub fn at(&self, texel: DVec2) -> Texel {
-        let at = ((texel - self.corner) * self.scale).as_uvec2().min(self.size - 1);
-        self.texels[(at.y * self.size.x + at.x) as usize]
+        let at = ((texel - self.corner) * self.scale).to_array().map(floor);
+        let within = |at: i32, size: u32| (at.max(0) as u32).min(size - 1);
+        self.texels[(within(at[1], self.size.y) * self.size.x + within(at[0], self.size.x)) as usize]
     }
 }
 

@@ -11,6 +11,7 @@ mod light;
 mod manual;
 mod qbsp_files;
 mod qbsp_flags;
+mod regression;
 mod safety;
 mod verification;
 mod vis;

@@ -14,7 +14,8 @@ use smallvec::{SmallVec, smallvec};
 /// How an engine lights what has no lightmap to go by.
 const FULL_BRIGHT: f32 = 128.0;
 
-/// The light on a face with fewer samples depends more on how it was split than on the lights.
+/// The light on a face with fewer samples, or no wider than a luxel, depends more on how it was split
+/// than on the lights.
 const LEAST_PATCH: f64 = 8.0;
 
 /// The most samples along one side of a face.
@@ -62,7 +63,8 @@ pub(super) fn changes(
     let mut findings = vec![];
     for (at, tally) in tallies.iter().enumerate() {
         let Tally { new, reference, change, .. } = tally.mean();
-        if tally.samples >= LEAST_PATCH && change > both.options.light_patch {
+        let is_broad = || polygon::width(&both.new.faces[faces[at].1].polygon) >= LUXEL_SIZE;
+        if tally.samples >= LEAST_PATCH && is_broad() && change > both.options.light_patch {
             let message =
                 format!("the light on this face is {new:.0}, was {reference:.0}, and differs by {change:.0}");
             findings.push(on_face(at, Finding::error("light-patch", message)));

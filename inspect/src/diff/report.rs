@@ -125,11 +125,13 @@ fn camera_for(builds: [&Bsp; 2], aspect: Aspect, finding: &Finding) -> Option<Ca
         if bsp.contents_at(0, hull, near + way * STAND_OFF * reach) == Contents::SOLID { 0.0 } else { reach }
     };
     let facing = (near - target).normalize_or(DVec3::Z);
-    let ways = (0..64)
-        .map(|way| math::spiral_direction(way, 64))
-        .map(|way| (way, room(builds[0], way).min(room(builds[1], way))));
+    let ways = || (0..64).map(|way| math::spiral_direction(way, 64));
     let worth = |&(way, room): &(DVec3, f64)| room * (1.2 - (way.dot(facing) - 0.8).abs());
-    let (way, room) = ways.max_by(|a, b| worth(a).total_cmp(&worth(b)))?;
+    let best = |join: fn(f64, f64) -> f64| {
+        let rooms = ways().map(|way| (way, join(room(builds[0], way), room(builds[1], way))));
+        rooms.max_by(|a, b| worth(a).total_cmp(&worth(b)))
+    };
+    let (way, room) = best(f64::min).filter(|best| best.1 > 0.1).or_else(|| best(f64::max))?;
     Some(Camera::looking_at(near + way * STAND_OFF * room, target))
 }
 
