@@ -6,12 +6,12 @@ use crate::faces::{self, Mesh};
 use crate::geometry::nodes::Node;
 
 use crate::matter::Matter;
-use crate::scene::Surface;
+use crate::scene::Scene;
 use crate::solid::{Solid, Solids};
 use crate::space::{Blocks, Growth, Sealing, Seed, Space, State};
 use crate::tree::{self, Builder, Facet, Goal, Rank, Region, Tree};
-use brushwork_common::game;
 use brushwork_common::math::Bounds;
+use brushwork_common::{Error, Result, game};
 use glam::DVec3;
 use rayon::prelude::*;
 
@@ -44,7 +44,8 @@ impl DrawTree {
 }
 
 /// Builds hull 0 of a model, filled from `seeds` if there are any.
-pub(crate) fn build(solids: &Solids, surfaces: &[Surface], seeds: &[Seed], options: &Options) -> DrawTree {
+pub(crate) fn build(solids: &Solids, scene: &Scene, seeds: &[Seed], options: &Options) -> Result<DrawTree> {
+    let surfaces = &scene.surfaces[..];
     let (sealing, space) = fill(solids, seeds, options);
     let csg = Csg { solids, surfaces };
     let mut facets = csg.facets(|solid, facet| after_fill(solid, facet, solids, space.as_ref(), options));
@@ -52,6 +53,9 @@ pub(crate) fn build(solids: &Solids, surfaces: &[Surface], seeds: &[Seed], optio
         facets = tree::merge_alike(facets, &solids.planes);
     }
 
+    if let Some(largest) = faces::too_many(&facets, surfaces, options) {
+        return Err(too_many_faces(largest, solids, scene));
+    }
     let bounds =
         if solids.list.is_empty() { Bounds::of([DVec3::ZERO]) } else { solids.bounds() }.grown(MARGIN);
     let mut tree =
@@ -64,7 +68,22 @@ pub(crate) fn build(solids: &Solids, surfaces: &[Surface], seeds: &[Seed], optio
     drop(space);
     let polygons = faces::polygons(&mut tree, &solids.planes, &matter, surfaces, options);
     prune(&tree, &polygons, &mut matter);
-    DrawTree { tree, matter, mesh: Mesh::new(polygons, surfaces, options), sealing }
+    Ok(DrawTree { tree, matter, mesh: Mesh::new(polygons, surfaces, options), sealing })
+}
+
+fn too_many_faces(largest: &Facet, solids: &Solids, scene: &Scene) -> Error {
+    let error = Error::limit(format!(
+        "subdividing would give over {} faces, most of them here; use a larger texture scale, or sky or skip",
+        faces::MAX_FACES
+    ));
+    let has_it = |solid: &&Solid| {
+        solid.bounds.grown(1.0).contains(largest.winding[0])
+            && solid.sides.iter().any(|side| side.plane == largest.plane)
+    };
+    match solids.list.iter().find(has_it) {
+        Some(Solid { brush, .. }) => error.in_file(&scene.maps[brush.map as usize]).at_line(brush.line),
+        None => error,
+    }
 }
 
 /// The filled space, if the model is sealed.

@@ -61,9 +61,8 @@ pub fn compile(scene: &Scene, options: &Options, progress: &dyn Progress) -> Res
     let job = Job { scene, options, progress, solids, seeds };
     progress.begin("hulls", (job.hull_count() * scene.brush_count()) as u64);
 
-    let ((emitter, findings), (clipnodes, leaking_hull)) =
-        rayon::join(|| job.draw_trees(), || job.clip_hulls());
-    let Findings { portals, leak, mut diagnostics } = findings;
+    let (drawn, (clipnodes, leaking_hull)) = rayon::join(|| job.draw_trees(), || job.clip_hulls());
+    let (emitter, Findings { portals, leak, mut diagnostics }) = drawn?;
     let leak = leak.or_else(|| job.locate_leak(leaking_hull?));
     let Emitter { mut bsp, surface_flags, leaf_flags, .. } = emitter.with_clipnodes(clipnodes);
     extensions::add(scene, options, &mut bsp);
@@ -103,11 +102,12 @@ impl<'a> Job<'a> {
         self.solids.par_iter().enumerate().with_max_len(1).map(of_model).collect()
     }
 
-    fn draw_trees(&self) -> (Emitter<'a>, Findings) {
-        let trees = self
-            .each_model(|solids, seeds| draw_tree::build(solids, &self.scene.surfaces, seeds, self.options));
+    fn draw_trees(&self) -> Result<(Emitter<'a>, Findings)> {
+        let trees =
+            self.each_model(|solids, seeds| draw_tree::build(solids, self.scene, seeds, self.options));
+        let trees = trees.into_iter().collect::<Result<Vec<_>>>()?;
         let survey = || trees.first().map(|world| self.survey(world)).unwrap_or_default();
-        rayon::join(|| Emitter::new(self.scene, &trees), survey)
+        Ok(rayon::join(|| Emitter::new(self.scene, &trees), survey))
     }
 
     /// Also returns the first clip hull that leaks.

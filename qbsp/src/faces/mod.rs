@@ -19,6 +19,9 @@ use rayon::prelude::*;
 use smallvec::SmallVec;
 use subdivide::Limit;
 
+/// The most faces that subdivision may give one model.
+pub(crate) const MAX_FACES: u64 = 1 << 21;
+
 /// A face with its corners of type `C`.
 #[derive(Clone)]
 pub(crate) struct Polygon<C = Winding> {
@@ -52,6 +55,20 @@ pub(crate) struct Mesh {
     pub faces: Vec<Polygon<Loop>>,
     /// A face's projection, where it had to differ from its surface's.
     pub nudged: Vec<Option<Texinfo>>,
+}
+
+/// The facet that gives most faces, if all of them together give more than [`MAX_FACES`].
+pub(crate) fn too_many<'a>(
+    facets: &'a [Facet],
+    surfaces: &[Surface],
+    options: &Options,
+) -> Option<&'a Facet> {
+    let pieces = |facet: &Facet| {
+        let limit = facet.look.and_then(|look| Limit::of(&surfaces[look.surface as usize], options));
+        limit.map_or(0, |limit| limit.pieces(&facet.winding) as u32)
+    };
+    let total: u64 = facets.par_iter().with_min_len(1024).map(|facet| u64::from(pieces(facet))).sum();
+    if total > MAX_FACES { facets.iter().max_by_key(|facet| pieces(facet)) } else { None }
 }
 
 /// Takes the facets off the tree's nodes and returns the faces that some leaf sees.

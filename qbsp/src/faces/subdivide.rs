@@ -7,14 +7,11 @@ use crate::Options;
 use crate::geometry::winding::{self, Side, Winding};
 use crate::scene::Surface;
 use brushwork_common::game::LUXEL_SIZE;
-use brushwork_common::math::Plane;
+use brushwork_common::math::{Plane, area_vector};
 use glam::{DVec3, Vec3};
 
 /// A face may pass a grid line by this many luxels; its projection is then nudged to fit.
 const OVERHANG: f64 = 0.002;
-
-/// Mappers do not mean a finer projection, and would get millions of faces from it.
-const LEAST_PIECE: f64 = 4.0;
 
 #[derive(Clone, Copy)]
 pub(super) struct Limit {
@@ -38,6 +35,12 @@ impl Limit {
         (0..2).all(|axis| self.span(corners, axis).1 <= self.cells)
     }
 
+    /// About how many pieces a polygon would be cut into.
+    pub fn pieces(&self, corners: &[DVec3]) -> f64 {
+        let luxels = area_vector(corners).dot(self.axes[0].normal.cross(self.axes[1].normal)).abs();
+        (luxels / self.cells + self.span(corners, 0).1 + self.span(corners, 1).1) / self.cells
+    }
+
     /// The first grid line and the number of cells that a polygon spans.
     fn span(&self, corners: &[DVec3], axis: usize) -> (f64, f64) {
         let (low, high) = winding::height_range(corners, &self.axes[axis]);
@@ -56,8 +59,7 @@ impl Limit {
         let plane =
             Plane { normal: self.axes[axis].normal / length, dist: (self.axes[axis].dist + line) / length };
         let tolerance = OVERHANG / length;
-        let needed = cells > self.cells && self.cells / length >= LEAST_PIECE;
-        if needed && Side::of(&corners, &plane, tolerance) == Side::Across {
+        if cells > self.cells && Side::of(&corners, &plane, tolerance) == Side::Across {
             winding::halves(&corners, &plane, tolerance).into_iter().for_each(|half| self.cut(half, pieces));
         } else {
             pieces.push(corners);

@@ -209,11 +209,12 @@ impl Region<'_> {
                 match height_range(self.cell.corners(), &side.plane) {
                     (low, _) if low > NEAR => return,
                     // Lying against two sides is touching along an edge only.
-                    (low, _) if low > -NEAR => {
-                        if against.get_or_insert(side.plane.normal).dot(side.plane.normal) < 0.7 {
-                            return;
-                        }
+                    (low, _)
+                        if low > -NEAR && against.is_some_and(|first| side.plane.normal.dot(first) < 0.7) =>
+                    {
+                        return;
                     }
+                    (low, _) if low > -NEAR => against = against.or(Some(side.plane.normal)),
                     (low, high) if high.min(-low) > deepest.0 => deepest = (high.min(-low), Some(*side)),
                     _ => {}
                 }

@@ -50,3 +50,15 @@ fn equal_models_share_their_clipnodes_and_children_follow_parents() {
         );
     }
 }
+
+#[test]
+fn a_floor_of_millions_of_faces_is_refused_with_its_line() {
+    let map = Source::default()
+        .brushes([Brush::cuboid([-500_000, -500_000, 0], [500_000, 500_000, 16], "flags")])
+        .to_string();
+    let error = brushwork_testmaps::compile_text(&map, &Options::default()).unwrap_err();
+    assert_eq!(
+        (error.kind, error.line),
+        (brushwork_common::ErrorKind::Limit, Some(line_of(&map, "flags") - 1))
+    );
+}
