@@ -37,6 +37,7 @@ libfuzzer_sys::fuzz_target!(|file: &[u8]| match FORMAT.as_str() {
     "pts" => _ = pts::read(file),
     "lit" => _ = lit::read(file, file.len().saturating_sub(8) / 4),
     "json" => _ = (side_files::read_surface_flags(file, 64), side_files::read_leaf_flags(file, 4)),
+    "shader" => shader(file),
     "toml" => _ = config::Config::parse(Path::new("brushwork.toml"), file),
     "cache" => cache(file),
     other => panic!("there is no format {other}"),
@@ -78,6 +79,18 @@ fn pak(file: &[u8]) {
     let mut options = SearchOptions::default();
     (options.paths, options.default_paths) = (vec![path], false);
     _ = SearchPath::new(Path::new("a.map"), &options).and_then(|search| search.texture(b"wall"));
+}
+
+/// The first byte chooses between the two files of a shader folder.
+fn shader(file: &[u8]) {
+    let Some((choice, text)) = file.split_first() else { return };
+    let write = |name, text: &[u8]| std::fs::write(FOLDER.path().join(name), text).unwrap();
+    write("a.map", b"{ \"classname\" \"worldspawn\" }");
+    write("a.shader", if choice % 2 == 0 { text } else { b"" });
+    write("custinfoparms.txt", if choice % 2 == 1 { text } else { b"{ } { }" });
+    let mut options = brushwork_qbsp::Options::default();
+    options.textures.shader_folders.push(FOLDER.path().to_owned());
+    _ = brushwork_qbsp::load(&FOLDER.path().join("a.map"), &options);
 }
 
 fn portals(file: &[u8]) {
