@@ -24,27 +24,29 @@ pub(crate) struct Beam {
     pub side: u32,
 }
 
-/// A beam's planes where they cross a window, as `a x + b y + c`.
+/// Where the eight planes that hinge on a beam's window cross another window, as `a x + b y + c`.
+///
+/// Only these cut. Cutting with the source's planes too costs a tenth more time and gains next to nothing.
 #[derive(Clone, Copy, Default)]
-#[repr(C, align(64))]
-pub(crate) struct Lines([[f32; 16]; 3]);
+#[repr(C, align(32))]
+pub(crate) struct Lines([Lanes; 3]);
 
 impl Lines {
     #[inline(always)]
     pub fn get(&self, line: usize) -> [f32; 3] {
-        [self.0[0][line % 16], self.0[1][line % 16], self.0[2][line % 16]]
+        [self.0[0][line % 8], self.0[1][line % 8], self.0[2][line % 8]]
     }
 
     /// The window's directions, with the last ones replaced by the normals of up to four of these lines.
     ///
-    /// `cuts` holds their numbers, four bits each from the low end, under a leading one. Shadow edges rarely
+    /// `cuts` holds their numbers, three bits each from the low end, under a leading one. Shadow edges rarely
     /// run along a window's own directions, and a flow measured without them would spill over them.
     #[inline(always)]
-    pub fn directions<S: Simd>(&self, simd: S, window: &Window, cuts: u64) -> [Lanes; 2] {
-        let cuts = if cuts >> 20 == 0 { cuts as u32 } else { cuts as u32 | 1 << 20 };
-        let lines = u32x8::splat(simd, cuts) >> u32x8::simd_from(simd, [28, 28, 28, 28, 12, 8, 4, 0]);
-        let used = lines.simd_ge(16) & u32x8::simd_from(simd, [0, 0, 0, 0, 1, 1, 1, 1]).simd_eq(1);
-        let (a, b) = (pick(simd, &self.0[0], lines), pick(simd, &self.0[1], lines));
+    pub fn directions<S: Simd>(&self, simd: S, window: &Window, cuts: u32) -> [Lanes; 2] {
+        let lines = u32x8::splat(simd, cuts) >> u32x8::simd_from(simd, [28, 28, 28, 28, 9, 6, 3, 0]);
+        let used = lines.simd_ge(8);
+        let (a, b) =
+            (permute(simd, load(simd, &self.0[0]), lines), permute(simd, load(simd, &self.0[1]), lines));
         let length = -a.abs().max(b.abs()).max(f32::MIN_POSITIVE);
         [
             used.select(a / length, load(simd, &window.dx)).into(),
@@ -60,7 +62,7 @@ pub(crate) struct Meeting {
     pub cutting: u32,
     /// A bit for each of the window's corners that is outside the beam.
     pub dark_corners: u32,
-    /// Whether one line alone shuts the window out.
+    /// Whether one plane alone shuts the window out.
     pub misses: bool,
 }
 
@@ -116,7 +118,8 @@ impl Beam {
             most = most.max(value);
         }
         let misses = (most + c).simd_le(margin).any_true();
-        Meeting { lines: Lines([a.into(), b.into(), c.into()]), cutting, dark_corners, misses }
+        let lines = Lines([a.split().1.into(), b.split().1.into(), c.split().1.into()]);
+        Meeting { lines, cutting: cutting >> 8, dark_corners, misses }
     }
 }
 
@@ -149,11 +152,4 @@ fn steepest<S: Simd, const N: usize>(
         most = most.max((reach - (dx * x[corner] + dy * y[corner])) * scales[corner]);
     }
     most
-}
-
-/// Lane `i` of the result is the one of `values` that the low four bits of `lanes[i]` name.
-#[inline(always)]
-fn pick<S: Simd>(simd: S, values: &[f32; 16], lanes: u32x8<S>) -> f32x8<S> {
-    let (low, high) = f32x16::simd_from(simd, *values).split();
-    (lanes & 8).simd_eq(0).select(permute(simd, low, lanes), permute(simd, high, lanes))
 }

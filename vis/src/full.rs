@@ -15,9 +15,6 @@ use fearless_simd::prelude::*;
 use std::hint::select_unpredictable;
 use std::ops::Range;
 
-/// Cutting with the source's last four planes, which mostly touch only its corners, gains next to nothing.
-const WORTH_CUTTING: u32 = 0xff0f;
-
 /// What is left of an exit, as one beam's planes cut it down.
 #[derive(Clone, Copy, Default)]
 #[repr(C)]
@@ -29,7 +26,7 @@ struct Piece {
     beam: u32,
     gate: u32,
     /// The lines that have cut, as [`Lines::directions`] takes them.
-    cuts: u64,
+    cuts: u32,
 }
 
 pub(crate) struct FullSweep<'a> {
@@ -125,7 +122,7 @@ impl FullSweep<'_> {
             dark_corners &= meeting.dark_corners | u32::from(reaches).wrapping_sub(1);
             let piece = self.pieces.next_slot();
             (piece.lines, piece.outline, piece.cuts) = (meeting.lines, window.outline, 1);
-            (piece.cutting, piece.beam, piece.gate) = (meeting.cutting & WORTH_CUTTING, beam_index, index);
+            (piece.cutting, piece.beam, piece.gate) = (meeting.cutting, beam_index, index);
             self.pieces.keep_if(reaches);
         }
         self.pieces.truncate(select_unpredictable(dark_corners == 0, before, usize::MAX));
@@ -150,7 +147,7 @@ impl FullSweep<'_> {
                 later.push_if(piece.cutting != 0, index);
                 let side = piece.outline.evaluate(simd, piece.lines.get(line as usize));
                 let bites = side.simd_lt(0.0).any_true();
-                piece.cuts = select_unpredictable(bites, piece.cuts << 4 | u64::from(line), piece.cuts);
+                piece.cuts = select_unpredictable(bites, piece.cuts << 3 | line, piece.cuts);
                 piece.outline = piece.outline.clipped(simd, side);
             }
             (now, later) = (later, now);

@@ -84,9 +84,12 @@ pub fn compute(
     options: &Options,
     progress: &dyn Progress,
 ) -> Result<Summary> {
-    let diagnostics = matching::check(bsp, portals)?.into_iter().collect();
-    let graph = Graph::new(portals);
-    let tree = ClusterTree::new(bsp, &graph);
+    let prepare = || {
+        let graph = Graph::new(portals);
+        (ClusterTree::new(bsp, &graph), graph)
+    };
+    let ((tree, graph), mismatch) = rayon::join(prepare, || matching::check(bsp, portals));
+    let diagnostics = mismatch?.into_iter().collect();
     let rows = match options.fast {
         true => sweep::from_every_cluster::<FastSweep>(&graph, &tree, options, progress),
         false => sweep::from_every_cluster::<FullSweep>(&graph, &tree, options, progress),

@@ -58,6 +58,8 @@ pub(crate) fn from_every_cluster<'a, W: Sweep<'a>>(
         let mut frontier = Frontier { seen: Gatherer::new(count), queue: Queue::new(tree) };
         let clusters = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
         let row = |cluster: usize| {
+            // One order serves all of a cluster's sides well enough, and they share the work of finding it.
+            frontier.queue.look_from(graph.inner_point(cluster as u32));
             for side in graph.sides_of(cluster as u32) {
                 dispatch!(options.simd, simd => from_side(simd, graph, &side, range, &mut sweep, &mut frontier));
             }
@@ -83,7 +85,6 @@ fn from_side<'a, S: Simd>(
     frontier: &mut Frontier,
 ) {
     let source = Source::new(simd, &graph.side_window(side), graph.exits[side.exits.start].normal, range);
-    frontier.queue.look_from(source.origin);
     sweep.start(simd, side, &source, frontier);
     while let Some(cluster) = frontier.queue.pop() {
         frontier.see(cluster);
