@@ -121,13 +121,21 @@ fn read_lights(
         if matches!(target, Some(None)) {
             warn("light-target", format!("targets \"{}\", but nothing has that name", keys.target));
         }
-        let textures = || scene.bsp.textures.iter().flatten();
+        let textures = || scene.bsp.textures.iter().flatten().filter(|texture| !texture.name.is_empty());
         for name in
             [&keys.surface, &keys.projection, &keys.sun_texture].into_iter().filter(|name| !name.is_empty())
         {
             if !textures().any(|texture| texture.name.eq_ignore_ascii_case(name)) {
                 warn("light-texture", format!("names the texture {name}, which no face has"));
             }
+        }
+        if textures()
+            .any(|texture| texture.name.eq_ignore_ascii_case(&keys.projection) && texture.mip(0).is_none())
+        {
+            warn(
+                "light-texture",
+                format!("cannot project {}, because the BSP does not hold its pixels", keys.projection),
+            );
         }
         let Some(fade) = Fade::named(&keys.delay) else {
             warn(
