@@ -68,7 +68,8 @@ fn trees(stage: &Stage, emitters: Styled) -> Vec<Emitters> {
         rate: world.distance_scale.clamp(0.0, 100.0),
         nearest: 128.0,
         gate: settings.emitter_gate,
-        tolerance: settings.tolerance,
+        // The errors of several bounces add up as those of random samples do, until the light has faded.
+        tolerance: settings.tolerance / (world.bounces.min(4) as f32).sqrt(),
     };
     by_style.into_iter().map(|(style, emitters)| Emitters::new(law(style), emitters)).collect()
 }
