@@ -121,13 +121,13 @@ fn each_qbsp_flag_changes_the_output() {
     );
 }
 
+/// On a map this simple `-fast` finds the full PVS, so it and `-level` are held to a harder one in `vis.rs`.
 #[test]
 fn each_vis_flag_changes_the_output() {
     Bench::after("qbsp m").assert_effects(
         "vis",
-        "-fast, -level 0, -level 4 after -level 0, -visdist 32
-         -noambient, -noambientsky, -noambientwater after -noambientslime, -noambientslime after -noambientwater
-         -noambientlava",
+        "-visdist 32, -noambient, -noambientsky, -noambientlava
+         -noambientwater after -noambientslime, -noambientslime after -noambientwater",
     );
 }
 
