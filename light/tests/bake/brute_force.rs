@@ -13,7 +13,7 @@ fn cluttered(base: Source, seed: u64) -> Source {
     let mut vector = move || DVec3::from([0; 3].map(|_| random.f64()));
     let brush = |number: usize| {
         let (half, angles) =
-            (vector() * 40.0 + 4.0, if number % 3 == 0 { DVec3::ZERO } else { vector() * 6.0 });
+            (vector() * 40.0 + 4.0, if number.is_multiple_of(3) { DVec3::ZERO } else { vector() * 6.0 });
         let turn = DMat3::from_euler(EulerRot::XYZ, angles.x, angles.y, angles.z);
         let place = vector() * DVec3::new(300.0, 300.0, 120.0) - DVec3::new(110.0, 110.0, 0.0);
         Brush::cuboid((-half).to_array(), half.to_array(), "stone").moved(|point| turn * point + place)
