@@ -110,7 +110,8 @@ fn stage(target: &Path, bytes: &[u8]) -> io::Result<TempPath> {
     }
     // Opened here so that it gets the usual permissions, not a temporary file's private ones.
     let (mut file, path) = beside(target, |path| File::create_new(path))?.into_parts();
-    file.write_all(bytes)?;
+    // One huge write makes Linux find and clear huge pages for its cache, which can take ten times as long.
+    bytes.chunks(128 << 10).try_for_each(|chunk| file.write_all(chunk))?;
     if let Some(existing) = existing {
         // Some file systems have no permissions to keep.
         _ = file.set_permissions(existing.permissions());

@@ -3,7 +3,7 @@
 use crate::{Error, Result, game};
 use bstr::{BString, ByteSlice};
 
-const HEADER: usize = 40;
+pub(crate) const HEADER: usize = 40;
 
 /// A paletted texture.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -27,8 +27,12 @@ impl Texture {
 
     /// The rows of mip level 0 to 3, or `None` if it is not stored.
     pub fn mip(&self, level: usize) -> Option<&[u8]> {
-        let start = (0..level).map(|level| self.mip_size(level)).sum::<usize>();
+        let start = self.mip_start(level);
         self.pixels.get(start..start + self.mip_size(level)).filter(|mip| !mip.is_empty())
+    }
+
+    fn mip_start(&self, level: usize) -> usize {
+        (0..level).map(|level| self.mip_size(level)).sum()
     }
 
     fn mip_size(&self, level: usize) -> usize {
@@ -58,15 +62,17 @@ impl Texture {
 
     /// Appends the texture's header and pixels.
     pub fn write(&self, out: &mut Vec<u8>) {
-        let mut name = [0; 16];
-        name[..15].iter_mut().zip(self.name.iter()).for_each(|(to, from)| *to = *from);
-        out.extend(name);
-        out.extend([self.width, self.height].map(u32::to_le_bytes).as_flattened());
-        let mut offset = HEADER;
-        for level in 0..4 {
-            out.extend(if self.pixels.is_empty() { 0 } else { offset as u32 }.to_le_bytes());
-            offset += self.mip_size(level);
-        }
+        out.extend(self.header());
         out.extend_from_slice(&self.pixels);
+    }
+
+    pub(crate) fn header(&self) -> [u8; HEADER] {
+        let mut header = [0; HEADER];
+        header[..15].iter_mut().zip(self.name.iter()).for_each(|(to, from)| *to = *from);
+        let start =
+            |level: usize| if self.pixels.is_empty() { 0 } else { (HEADER + self.mip_start(level)) as u32 };
+        let fields = [self.width, self.height, start(0), start(1), start(2), start(3)];
+        header[16..].copy_from_slice(fields.map(u32::to_le_bytes).as_flattened());
+        header
     }
 }

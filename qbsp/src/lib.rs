@@ -107,7 +107,10 @@ impl<'a> Job<'a> {
             self.each_model(|solids, seeds| draw_tree::build(solids, self.scene, seeds, self.options));
         let trees = trees.into_iter().collect::<Result<Vec<_>>>()?;
         let survey = || trees.first().map(|world| self.survey(world)).unwrap_or_default();
-        Ok(rayon::join(|| Emitter::new(self.scene, &trees), survey))
+        let drawn = rayon::join(|| Emitter::new(self.scene, &trees), survey);
+        // Freeing them would hold up the one thread that has work left.
+        rayon::spawn(move || drop(trees));
+        Ok(drawn)
     }
 
     /// Also returns the first clip hull that leaks.

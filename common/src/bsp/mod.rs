@@ -45,6 +45,15 @@ impl Format {
         }
     }
 
+    /// The bytes in one record of a lump, or 1 if it has no records.
+    fn record_size(self, lump: usize) -> usize {
+        let index = if self == Self::Bsp29 { 2 } else { 4 };
+        let bounds = if self == Self::Bsp2 { 24 } else { 12 };
+        let (node, face, clipnode, leaf) =
+            (4 + 4 * index + bounds, 12 + 4 * index, 4 + 2 * index, 12 + 2 * index + bounds);
+        [1, 20, 1, 12, 1, node, 40, face, 1, clipnode, leaf, index, 2 * index, 4, 64][lump]
+    }
+
     fn magic(self) -> [u8; 4] {
         match self {
             Self::Bsp29 => [29, 0, 0, 0],

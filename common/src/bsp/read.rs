@@ -17,61 +17,14 @@ impl Bsp {
         let format = format_of(file)?;
         let ranges = Self::lump_ranges(file)?;
         let lumps = Lumps { format, lumps: ranges.clone().map(|range| &file[range]) };
-        let index = if format == Format::Bsp29 { 2 } else { 4 };
-        let bounds = if format == Format::Bsp2 { 24 } else { 12 };
-        let (node_size, clipnode_size) = (4 + 4 * index + bounds, 4 + 2 * index);
-        let (nodes, clipnodes) = (lumps.lumps[5].len() / node_size, lumps.lumps[9].len() / clipnode_size);
-        let bsp = Self {
-            format,
-            entities: lumps.lumps[0].to_vec(),
-            planes: lumps.records(1, 20, |f| Plane { normal: f.vector(), dist: f.float(), kind: f.int() })?,
-            textures: textures(lumps.lumps[2])?,
-            vertices: lumps.records(3, 12, Fields::vector)?,
-            visibility: lumps.lumps[4].to_vec(),
-            nodes: lumps.records(5, node_size, |f| Node {
-                plane: f.word(),
-                children: [f.link(nodes), f.link(nodes)].map(child),
-                bounds: f.bounds(),
-                faces: Span { first: f.index(), count: f.index() },
-            })?,
-            texinfo: lumps.records(6, 40, |f| Texinfo {
-                axes: [(); 2].map(|()| [(); 4].map(|()| f.float())),
-                texture: f.word(),
-                flags: f.word(),
-            })?,
-            faces: lumps.records(7, 12 + 4 * index, |f| Face {
-                plane: f.index(),
-                flipped: f.index() != 0,
-                surfedges: Span { first: f.word(), count: f.index() },
-                texinfo: f.index(),
-                styles: f.take(),
-                lightmap: f.int().try_into().ok(),
-            })?,
-            lighting: lumps.lumps[8].to_vec(),
-            clipnodes: lumps.records(9, clipnode_size, |f| Clipnode {
-                plane: f.word(),
-                children: [f.link(clipnodes), f.link(clipnodes)].map(clip_child),
-            })?,
-            leafs: lumps.records(10, 12 + 2 * index + bounds, |f| Leaf {
-                contents: Contents(f.int()),
-                visibility: f.int().try_into().ok(),
-                bounds: f.bounds(),
-                marksurfaces: Span { first: f.index(), count: f.index() },
-                ambient: f.take(),
-            })?,
-            marksurfaces: lumps.records(11, index, Fields::index)?,
-            edges: lumps.records(12, 2 * index, |f| [f.index(), f.index()])?,
-            surfedges: lumps.records(13, 4, Fields::int)?,
-            models: lumps.records(14, 64, |f| Model {
-                bounds: Bounds { min: f.vector().as_dvec3(), max: f.vector().as_dvec3() },
-                origin: f.vector(),
-                root: child(f.int()),
-                clip_roots: [(); 3].map(|()| clip_child(f.int())),
-                visleafs: f.word(),
-                faces: Span { first: f.word(), count: f.word() },
-            })?,
-            bspx: bspx(file, ranges.iter().map(|range| range.end).fold(HEADER, usize::max))?,
+        let copy_bulk = || -> Result<_> {
+            let [entities, visibility, lighting] = [0, 4, 8].map(|lump| lumps.lumps[lump].to_vec());
+            let end = ranges.iter().map(|range| range.end).fold(HEADER, usize::max);
+            Ok((entities, visibility, lighting, textures(lumps.lumps[2])?, bspx(file, end)?))
         };
+        let (geometry, bulk) = rayon::join(|| lumps.geometry(), copy_bulk);
+        let (entities, visibility, lighting, textures, bspx) = bulk?;
+        let bsp = Self { entities, visibility, lighting, textures, bspx, ..geometry? };
         bsp.validate()?;
         Ok(bsp)
     }
@@ -170,8 +123,60 @@ struct Lumps<'a> {
 }
 
 impl<'a> Lumps<'a> {
-    fn records<T>(&self, lump: usize, size: usize, read: impl Fn(&mut Fields<'a>) -> T) -> Result<Vec<T>> {
-        let records = self.lumps[lump].chunks_exact(size);
+    /// The lumps that are lists of records.
+    fn geometry(&self) -> Result<Bsp> {
+        let [nodes, clipnodes] = [5, 9].map(|lump| self.lumps[lump].len() / self.format.record_size(lump));
+        Ok(Bsp {
+            format: self.format,
+            planes: self.records(1, |f| Plane { normal: f.vector(), dist: f.float(), kind: f.int() })?,
+            vertices: self.records(3, Fields::vector)?,
+            nodes: self.records(5, |f| Node {
+                plane: f.word(),
+                children: [f.link(nodes), f.link(nodes)].map(child),
+                bounds: f.bounds(),
+                faces: Span { first: f.index(), count: f.index() },
+            })?,
+            texinfo: self.records(6, |f| Texinfo {
+                axes: [(); 2].map(|()| [(); 4].map(|()| f.float())),
+                texture: f.word(),
+                flags: f.word(),
+            })?,
+            faces: self.records(7, |f| Face {
+                plane: f.index(),
+                flipped: f.index() != 0,
+                surfedges: Span { first: f.word(), count: f.index() },
+                texinfo: f.index(),
+                styles: f.take(),
+                lightmap: f.int().try_into().ok(),
+            })?,
+            clipnodes: self.records(9, |f| Clipnode {
+                plane: f.word(),
+                children: [f.link(clipnodes), f.link(clipnodes)].map(clip_child),
+            })?,
+            leafs: self.records(10, |f| Leaf {
+                contents: Contents(f.int()),
+                visibility: f.int().try_into().ok(),
+                bounds: f.bounds(),
+                marksurfaces: Span { first: f.index(), count: f.index() },
+                ambient: f.take(),
+            })?,
+            marksurfaces: self.records(11, Fields::index)?,
+            edges: self.records(12, |f| [f.index(), f.index()])?,
+            surfedges: self.records(13, Fields::int)?,
+            models: self.records(14, |f| Model {
+                bounds: Bounds { min: f.vector().as_dvec3(), max: f.vector().as_dvec3() },
+                origin: f.vector(),
+                root: child(f.int()),
+                clip_roots: [(); 3].map(|()| clip_child(f.int())),
+                visleafs: f.word(),
+                faces: Span { first: f.word(), count: f.word() },
+            })?,
+            ..Bsp::default()
+        })
+    }
+
+    fn records<T>(&self, lump: usize, read: impl Fn(&mut Fields<'a>) -> T) -> Result<Vec<T>> {
+        let records = self.lumps[lump].chunks_exact(self.format.record_size(lump));
         if !records.remainder().is_empty() {
             return Err(damaged(&format!("its {} lump ends within a record", LUMP_NAMES[lump])));
         }

@@ -10,7 +10,12 @@ const MAX_DEPTH: u32 = 4096;
 impl Bsp {
     /// Checks that every index is in range, every number finite and every tree free of cycles.
     pub fn validate(&self) -> Result<()> {
-        let require = |holds: bool, what: &str| if holds { Ok(()) } else { Err(damaged(what)) };
+        self.check_ranges()?;
+        let (nodes, clipnodes) = rayon::join(|| self.check_nodes(), || self.check_clipnodes());
+        nodes.and(clipnodes)
+    }
+
+    fn check_ranges(&self) -> Result<()> {
         let within = |span: Span, length: usize| span.range().end <= length;
         let plane = |plane: u32| (plane as usize) < self.planes.len();
         let child = |child: Child| match child {
@@ -63,17 +68,26 @@ impl Bsp {
         require(
             (self.models[0].visleafs as usize) < self.leafs.len(),
             "the world has more leafs than the file",
-        )?;
+        )
+    }
 
+    fn check_nodes(&self) -> Result<()> {
         let node = |child| if let Child::Node(node) = child { Some(node as usize) } else { None };
         let below = |at: usize| self.nodes[at].children.map(node);
         let mut has_parent = vec![false; self.nodes.len()];
         let mut children = (0..self.nodes.len()).flat_map(below).flatten();
         require(children.all(|at| !std::mem::replace(&mut has_parent[at], true)), "a node has two parents")?;
-        require(is_shallow(self.nodes.len(), below), "its nodes form a loop")?;
+        require(is_shallow(self.nodes.len(), below), "its nodes form a loop")
+    }
+
+    fn check_clipnodes(&self) -> Result<()> {
         let below = |at: usize| self.clipnodes[at].children.map(clipnode);
         require(is_shallow(self.clipnodes.len(), below), "its clipnodes form a loop")
     }
+}
+
+fn require(holds: bool, what: &str) -> Result<()> {
+    if holds { Ok(()) } else { Err(damaged(what)) }
 }
 
 fn clipnode(child: ClipChild) -> Option<usize> {

@@ -2,8 +2,10 @@
 
 use super::{Bsp, Child, ClipChild, Format, LUMP_NAMES};
 use crate::math::Bounds;
-use crate::{Error, Result};
+use crate::{Error, Result, Texture, texture};
 use glam::Vec3;
+use rayon::prelude::*;
+use std::ops::Range;
 
 /// Lump numbers in the order that they are stored; the light and PVS go late, as they change most.
 const STORED_ORDER: [usize; 15] = [1, 10, 3, 5, 6, 7, 9, 11, 13, 12, 14, 8, 4, 0, 2];
@@ -41,45 +43,71 @@ impl Bsp {
         if let Some(limit) = self.exceeded_limit(self.format) {
             return Err(Error::limit(format!("the map has {limit}; build it with -bsp2")));
         }
-        let pixels: usize = self.textures.iter().flatten().map(|texture| texture.pixels.len()).sum();
-        let likely = pixels
-            + self.lighting.len()
-            + self.visibility.len()
-            + self.entities.len()
-            + 256 * self.faces.len();
-        let mut out = Encoder { bytes: Vec::with_capacity(likely), format: self.format };
-        out.bytes.extend(self.format.magic());
-        out.bytes.resize(4 + 8 * LUMP_NAMES.len(), 0);
-        for lump in STORED_ORDER {
-            out.lump(4 + 8 * lump, |out| self.write_lump(lump, out));
-        }
-        if !self.bspx.is_empty() {
-            out.bytes.extend(b"BSPX");
-            out.word(self.bspx.len() as u32);
-            let directory = out.bytes.len();
-            out.bytes.resize(directory + 32 * self.bspx.len(), 0);
-            for (number, (name, data)) in self.bspx.iter().enumerate() {
-                let (entry, name) = (directory + 32 * number, &name[..name.len().min(24)]);
-                out.bytes[entry..][..name.len()].copy_from_slice(name);
-                out.lump(entry + 24, |out| out.bytes.extend_from_slice(data));
-            }
-        }
-        if i32::try_from(out.bytes.len()).is_err() {
+        let mut end = 4 + 8 * LUMP_NAMES.len();
+        let mut place = |length: usize| {
+            let start = end;
+            end = (start + length).next_multiple_of(4);
+            start..start + length
+        };
+        let mut ranges = [const { 0..0 }; LUMP_NAMES.len()];
+        STORED_ORDER
+            .into_iter()
+            .for_each(|lump| ranges[lump] = place(self.records(lump) * self.format.record_size(lump)));
+        let directory = place(if self.bspx.is_empty() { 0 } else { 8 + 32 * self.bspx.len() });
+        let extensions: Vec<_> = self.bspx.iter().map(|lump| place(lump.1.len())).collect();
+        if i32::try_from(end).is_err() {
             return Err(Error::limit("the BSP would pass 2 GiB; use coarser lightmaps or fewer textures"));
         }
-        Ok(out.bytes)
+
+        let mut file = vec![0; end];
+        let mut out = Encoder { rest: &mut file, format: self.format };
+        out.bytes(&self.format.magic());
+        ranges.iter().for_each(|range| out.extent(range));
+        let lumps = STORED_ORDER.map(|lump| (lump, out.part(ranges[lump].len().next_multiple_of(4))));
+        lumps.into_par_iter().for_each(|(lump, mut out)| self.write_lump(lump, &mut out));
+        if !directory.is_empty() {
+            out.bytes(b"BSPX");
+            out.word(self.bspx.len() as u32);
+            for ((name, _), range) in self.bspx.iter().zip(&extensions) {
+                out.part(24).bytes(&name[..name.len().min(24)]);
+                out.extent(range);
+            }
+            self.bspx.iter().for_each(|(_, data)| out.part(data.len().next_multiple_of(4)).bytes(data));
+        }
+        Ok(file)
+    }
+
+    /// How many records a lump has, or bytes if it has no records.
+    fn records(&self, lump: usize) -> usize {
+        match lump {
+            0 => self.entities.len(),
+            1 => self.planes.len(),
+            2 => 4 + 4 * self.textures.len() + self.textures.iter().flatten().map(padded_size).sum::<usize>(),
+            3 => self.vertices.len(),
+            4 => self.visibility.len(),
+            5 => self.nodes.len(),
+            6 => self.texinfo.len(),
+            7 => self.faces.len(),
+            8 => self.lighting.len(),
+            9 => self.clipnodes.len(),
+            10 => self.leafs.len(),
+            11 => self.marksurfaces.len(),
+            12 => self.edges.len(),
+            13 => self.surfedges.len(),
+            _ => self.models.len(),
+        }
     }
 
     fn write_lump(&self, lump: usize, out: &mut Encoder) {
         match lump {
-            0 => out.bytes.extend_from_slice(&self.entities),
+            0 => out.bytes(&self.entities),
             1 => self.planes.iter().for_each(|plane| {
                 out.floats(&plane.normal.extend(plane.dist).to_array());
                 out.word(plane.kind as u32);
             }),
             2 => self.write_textures(out),
             3 => self.vertices.iter().for_each(|&vertex| out.vector(vertex)),
-            4 => out.bytes.extend_from_slice(&self.visibility),
+            4 => out.bytes(&self.visibility),
             5 => self.nodes.iter().for_each(|node| {
                 out.word(node.plane);
                 out.indices(&node.children.map(link));
@@ -95,10 +123,10 @@ impl Bsp {
                 out.indices(&[face.plane, face.flipped.into()]);
                 out.word(face.surfedges.first);
                 out.indices(&[face.surfedges.count, face.texinfo]);
-                out.bytes.extend(face.styles);
+                out.bytes(&face.styles);
                 out.word(face.lightmap.unwrap_or(u32::MAX));
             }),
-            8 => out.bytes.extend_from_slice(&self.lighting),
+            8 => out.bytes(&self.lighting),
             9 => self.clipnodes.iter().for_each(|node| {
                 out.word(node.plane);
                 out.indices(&node.children.map(clip_link));
@@ -108,7 +136,7 @@ impl Bsp {
                 out.word(leaf.visibility.unwrap_or(u32::MAX));
                 out.bounds(&leaf.bounds);
                 out.indices(&[leaf.marksurfaces.first, leaf.marksurfaces.count]);
-                out.bytes.extend(leaf.ambient);
+                out.bytes(&leaf.ambient);
             }),
             11 => out.indices(&self.marksurfaces),
             12 => out.indices(self.edges.as_flattened()),
@@ -128,17 +156,22 @@ impl Bsp {
     }
 
     fn write_textures(&self, out: &mut Encoder) {
-        let start = out.bytes.len();
         out.word(self.textures.len() as u32);
-        out.bytes.resize(start + 4 + 4 * self.textures.len(), 255);
-        for (number, texture) in self.textures.iter().enumerate() {
+        let (mut directory, mut offset) = (out.part(4 * self.textures.len()), 4 + 4 * self.textures.len());
+        for texture in &self.textures {
+            directory.word(texture.as_ref().map_or(u32::MAX, |_| offset as u32));
             if let Some(texture) = texture {
-                out.patch(start + 4 + 4 * number, out.bytes.len() - start);
-                texture.write(&mut out.bytes);
-                out.align();
+                let mut out = out.part(padded_size(texture));
+                out.bytes(&texture.header());
+                out.bytes(&texture.pixels);
+                offset += padded_size(texture);
             }
         }
     }
+}
+
+fn padded_size(texture: &Texture) -> usize {
+    (texture::HEADER + texture.pixels.len()).next_multiple_of(4)
 }
 
 fn link(child: Child) -> u32 {
@@ -155,31 +188,32 @@ fn clip_link(child: ClipChild) -> u32 {
     }
 }
 
-struct Encoder {
-    bytes: Vec<u8>,
+/// The unwritten rest of a part of the file, which is zeroed.
+struct Encoder<'a> {
+    rest: &'a mut [u8],
     format: Format,
 }
 
-impl Encoder {
-    /// Writes a lump, and its offset and length at `entry`.
-    fn lump(&mut self, entry: usize, write: impl FnOnce(&mut Self)) {
-        let start = self.bytes.len();
-        write(self);
-        self.patch(entry, start);
-        self.patch(entry + 4, self.bytes.len() - start);
-        self.align();
+impl Encoder<'_> {
+    #[inline]
+    fn part(&mut self, length: usize) -> Self {
+        let (part, rest) = std::mem::take(&mut self.rest).split_at_mut(length);
+        self.rest = rest;
+        Self { rest: part, format: self.format }
     }
 
-    fn align(&mut self) {
-        self.bytes.resize(self.bytes.len().next_multiple_of(4), 0);
+    #[inline]
+    fn bytes(&mut self, bytes: &[u8]) {
+        self.part(bytes.len()).rest.copy_from_slice(bytes);
     }
 
-    fn patch(&mut self, at: usize, value: usize) {
-        self.bytes[at..at + 4].copy_from_slice(&(value as u32).to_le_bytes());
+    fn extent(&mut self, range: &Range<usize>) {
+        self.word(range.start as u32);
+        self.word(range.len() as u32);
     }
 
     fn word(&mut self, word: u32) {
-        self.bytes.extend_from_slice(&word.to_le_bytes());
+        self.bytes(&word.to_le_bytes());
     }
 
     fn floats(&mut self, floats: &[f32]) {
@@ -193,7 +227,7 @@ impl Encoder {
     fn indices(&mut self, indices: &[u32]) {
         for &index in indices {
             match self.format {
-                Format::Bsp29 => self.bytes.extend_from_slice(&(index as u16).to_le_bytes()),
+                Format::Bsp29 => self.bytes(&(index as u16).to_le_bytes()),
                 _ => self.word(index),
             }
         }
@@ -206,10 +240,7 @@ impl Encoder {
             corners.into_iter().for_each(|corner| self.vector(corner.as_vec3()));
         } else {
             let whole = [corners[0].floor().to_array(), corners[1].ceil().to_array()];
-            whole
-                .as_flattened()
-                .iter()
-                .for_each(|&x| self.bytes.extend_from_slice(&(x as i16).to_le_bytes()));
+            whole.as_flattened().iter().for_each(|&x| self.bytes(&(x as i16).to_le_bytes()));
         }
     }
 }

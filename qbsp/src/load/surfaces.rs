@@ -33,7 +33,10 @@ impl Look {
 
 /// Numbers the drafts' surfaces in file order, and moves their brushes into the scene's models.
 pub(super) fn resolve(pieces: &[Piece], drafts: Vec<Draft>, textures: &mut Textures, scene: &mut Scene) {
-    let mut numbers = FxHashMap::default();
+    // Growing these two would take as long as filling them.
+    let likely = drafts.iter().map(|draft| draft.looks.len()).sum::<usize>() / 3;
+    let mut numbers = FxHashMap::with_capacity_and_hasher(likely, Default::default());
+    scene.surfaces.reserve(likely);
     let mut all_flags = vec![SurfaceFlags::default()];
     for Draft { piece, flags, mut brushes, looks, warnings } in drafts {
         let (piece, shared_flags) = (&pieces[piece], place_in(&mut all_flags, flags));
