@@ -17,7 +17,7 @@ use crate::geometry::nodes::{self, Descent, Node};
 use crate::geometry::planes::{PlaneId, Planes};
 use crate::geometry::winding::{self, Winding};
 use crate::tree::{Facet, Rank};
-use brushwork_common::math::Bounds;
+use brushwork_common::math::{self, Bounds};
 use glam::DVec3;
 use rayon::prelude::*;
 
@@ -82,7 +82,8 @@ impl Space {
     /// The most open state just in front of a polygon on a brush's side.
     pub fn state_before(&self, points: &[DVec3], normal: DVec3) -> State {
         let lift = normal * self.clearance();
-        if self.state_near(brushwork_common::math::centre(points) + lift, 0.0) == State::Open {
+        // A narrow face in a corner lies wholly under its grown neighbour, but open space is near it.
+        if self.state_near(math::centre(points) + lift, 2.0 * self.clearance()) == State::Open {
             return State::Open;
         }
         let lifted: winding::Scratch = points.iter().map(|&point| point + lift).collect();

@@ -139,3 +139,10 @@ fn a_monster_that_stands_on_its_closets_floor_keeps_it_open() {
         .point("monster_ogre", [464, 64, 24]);
     assert_eq!(contents(&occupied(closet).compile().bsp, 0, dvec3(464.0, 64.0, 32.0)), [Contents::EMPTY; 3]);
 }
+
+#[test]
+fn closing_a_hairline_loses_no_narrow_face() {
+    let ledge = Brush::cuboid([255.875, 0.0, 0.0], [256.0, 256.0, 64.0], "brick");
+    let bsp = with_player(roofed(&[[-16.0, 100.0], [100.125, 272.0]]).brushes([ledge])).compile().bsp;
+    assert_eq!(first_face(&bsp, 0, dvec3(255.9, 100.0, 100.0), DOWN).unwrap().1.z, 64.0);
+}
