@@ -12,6 +12,9 @@ mod entry;
 #[allow(dead_code)]
 #[path = "../../src/files.rs"]
 mod files;
+#[allow(dead_code)]
+#[path = "../../src/light/surface_lights.rs"]
+mod surface_lights;
 
 use std::path::Path;
 use std::sync::LazyLock;
@@ -21,7 +24,7 @@ use brushwork_common::map::Map;
 use brushwork_common::prt::Portals;
 use brushwork_common::search::{SearchOptions, SearchPath};
 use brushwork_common::wad::Wad;
-use brushwork_common::{Bsp, Entity, lit, pts, side_files};
+use brushwork_common::{Bsp, Entity, lit, pts, side_files, surface_properties};
 use glam::DVec3;
 
 static FORMAT: LazyLock<String> = LazyLock::new(|| std::env::var("FORMAT").expect("FORMAT names a format"));
@@ -38,6 +41,7 @@ libfuzzer_sys::fuzz_target!(|file: &[u8]| match FORMAT.as_str() {
     "lit" => _ = lit::read(file, file.len().saturating_sub(8) / 4),
     "json" => _ = (side_files::read_surface_flags(file, 64), side_files::read_leaf_flags(file, 4)),
     "shader" => shader(file),
+    "lists" => lists(file),
     "toml" => _ = config::Config::parse(Path::new("brushwork.toml"), file),
     "cache" => cache(file),
     other => panic!("there is no format {other}"),
@@ -54,6 +58,7 @@ fn map(file: &[u8]) {
 fn bsp(file: &[u8]) {
     let Ok(bsp) = Bsp::read(file) else { return };
     _ = (bsp.parse_entities(), bsp.pvs_row(bsp.leaf_at(DVec3::ZERO)), lit::embedded(&bsp));
+    _ = surface_properties::read(&bsp);
     for hull in 0..3 {
         bsp.contents_at(0, hull, DVec3::ONE);
         bsp.trace(0, hull, DVec3::ONE, DVec3::splat(500.0), |contents| contents == Contents::SOLID);
@@ -91,6 +96,18 @@ fn shader(file: &[u8]) {
     let mut options = brushwork_qbsp::Options::default();
     options.textures.shader_folders.push(FOLDER.path().to_owned());
     _ = brushwork_qbsp::load(&FOLDER.path().join("a.map"), &options);
+}
+
+/// The same text as the file of `-aliasdef`, `-texturedefs` and `-radlights`.
+fn lists(file: &[u8]) {
+    let [map, list] = ["a.map", "a.txt"].map(|name| FOLDER.path().join(name));
+    std::fs::write(&map, b"{ \"classname\" \"worldspawn\" }").unwrap();
+    std::fs::write(&list, file).unwrap();
+    _ = brushwork_common::map::read_aliases(&list);
+    _ = surface_lights::read(list.to_str().unwrap());
+    let mut options = brushwork_qbsp::Options::default();
+    options.textures.replacements.push(list);
+    _ = brushwork_qbsp::load(&map, &options);
 }
 
 fn portals(file: &[u8]) {

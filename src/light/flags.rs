@@ -1,13 +1,9 @@
 //! The `light` program's flags.
 
-use std::path::Path;
-
-use brushwork_common::{Entity, Error, Result};
 use brushwork_light::{EmissiveQuality, Options, Preview, Quality, Soft};
-use bstr::ByteSlice;
 
+use super::surface_lights::{self, SurfaceLights};
 use super::world_flags::WorldFlags;
-use crate::files;
 use crate::flags::{Foreign, Shared, Takes};
 
 pub(super) const FOREIGN: &[Foreign] = &[
@@ -33,10 +29,6 @@ enum Emissive {
     Medium,
     High,
 }
-
-/// The lights of a `-radlights` file.
-#[derive(Clone, Debug)]
-struct SurfaceLights(Vec<Entity>);
 
 #[derive(clap::Args, Clone, Debug)]
 pub(crate) struct Flags {
@@ -72,7 +64,7 @@ pub(crate) struct Flags {
     #[arg(long, help_heading = "Lights")]
     nolights: bool,
     /// Add surface lights from lines of `texture red green blue brightness`, or from an .ent file
-    #[arg(long, value_name = "FILE", value_parser = read_surface_lights, help_heading = "Lights")]
+    #[arg(long, value_name = "FILE", value_parser = surface_lights::read, help_heading = "Lights")]
     radlights: Vec<SurfaceLights>,
 
     /// Write X.lit even if no light is coloured
@@ -196,32 +188,4 @@ impl Flags {
         let step = self.lightgrid_dist.as_deref().and_then(|step| step.try_into().ok());
         options.light_grid = self.lightgrid.then(|| step.unwrap_or([32.0; 3]));
     }
-}
-
-fn read_surface_lights(path: &str) -> Result<SurfaceLights> {
-    let file = files::read(Path::new(path))?;
-    let text = file.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&file);
-    if files::has_extension(Path::new(path), "ent") {
-        return Entity::parse_lump(text).map(SurfaceLights);
-    }
-    let mut lights = vec![];
-    for (number, line) in (1..).zip(text.lines()) {
-        let line = line.split_str("//").next().unwrap_or_default().trim_ascii();
-        let Some(texture) = line.split(u8::is_ascii_whitespace).next().filter(|word| !word.is_empty()) else {
-            continue;
-        };
-        let [red, green, blue, level, ..] =
-            Entity::numbers_in(&line[texture.len()..]).collect::<Vec<_>>()[..]
-        else {
-            return Err(
-                Error::malformed("expected a texture, three colour values and a brightness").at_line(number)
-            );
-        };
-        let mut light = Entity::default();
-        light.set("classname", "light");
-        light.set("_surface", texture.replace("\"", ""));
-        light.set("light", format!("{red} {green} {blue} {level}"));
-        lights.push(light);
-    }
-    Ok(SurfaceLights(lights))
 }

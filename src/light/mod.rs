@@ -1,6 +1,7 @@
 //! The `light` program: its files. Its flags are in [`flags`].
 
 mod flags;
+mod surface_lights;
 mod world_flags;
 
 pub(crate) use flags::Flags;
