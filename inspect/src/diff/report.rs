@@ -115,10 +115,11 @@ fn camera_for(builds: [&Bsp; 2], aspect: Aspect, finding: &Finding) -> Option<Ca
     let hull = finding.hull.filter(|_| finding.model == 0).unwrap_or(0);
     let room = |bsp: &Bsp, way: DVec3| {
         // A place that has become solid, or was, is left on the way out.
-        let mut outside = false;
+        let mut medium = None;
         let stops = |contents| {
-            outside |= contents != Contents::SOLID;
-            outside && (contents == Contents::SOLID || contents == Contents::SKY)
+            medium = medium.or((contents != Contents::SOLID).then_some(contents));
+            // A liquid's surface hides what is beyond it as a wall does.
+            medium.is_some_and(|medium| contents != medium || contents == Contents::SKY)
         };
         let reach =
             0.9 * bsp.trace(0, hull, near, near + way * STAND_OFF, stops).map_or(1.0, |hit| hit.fraction);

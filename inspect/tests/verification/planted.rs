@@ -171,6 +171,19 @@ fn one_face_gone_dark() {
 }
 
 #[test]
+fn a_change_under_water_is_pictured_from_under_water() {
+    let good = build(&level([Brush::cuboid([368, 48, 0], [496, 176, 8], "metal")]));
+    let mut bad = good.clone();
+    for face in good.faces.iter().filter(|face| good.face_points(face).all(|point| point.z == 8.0)) {
+        bad.lighting[face.lightmap.unwrap() as usize..][..good.face_extents(face).luxels()].fill(20);
+    }
+    let (new, reference, mut report) = (Build::new(&bad, None), Build::new(&good, None), Report::default());
+    report.add("m", &diff(&new, &reference, &DiffOptions::default()).unwrap(), &new, &reference).unwrap();
+    assert!(!report.pictures().is_empty());
+    assert!(report.pictures().chunks(3).all(|place| place[0].1 != place[1].1));
+}
+
+#[test]
 fn an_unmarked_face() {
     let (good, bad) = planted(|bsp| {
         let face = top_face(bsp) as u32;
