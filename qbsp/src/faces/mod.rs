@@ -139,7 +139,7 @@ impl Mesh {
         let nudge = |face: &Polygon<Loop>| {
             let surface = &surfaces[face.surface as usize];
             let corners = face.corners.iter().map(|&vertex| vertices[vertex as usize].as_dvec3());
-            extents::nudged(&surface.texinfo, corners, Limit::of(surface, options).map(|limit| limit.cells))
+            extents::nudged(&surface.texinfo, corners, Limit::of(surface, options).map(|limit| limit.cells()))
         };
         let nudged = faces.par_iter().with_min_len(256).map(nudge).collect();
         Self { vertices, faces, nudged }

@@ -2,13 +2,15 @@
 
 use super::*;
 use brushwork_common::bsp::ClipChild;
-use glam::{DQuat, UVec2};
+use glam::DQuat;
+use std::collections::BTreeSet;
 
 #[test]
-fn a_face_on_the_luxel_grid_spans_the_whole_limit() {
-    let bsp = Source::room([0; 3], [512, 256, 256]).point("info_player_start", [64; 3]).compile().bsp;
-    assert_eq!(bsp.faces.len(), 2 + 4 * 2);
-    assert!(bsp.faces.iter().all(|face| bsp.face_extents(face).size == UVec2::splat(17)));
+fn a_face_over_240_texels_loses_strips_of_224_from_its_low_end() {
+    let bsp = Source::room([8, 0, 0], [520, 240, 240]).point("info_player_start", [64; 3]).compile().bsp;
+    assert_eq!(bsp.faces.len(), 2 + 4 * 3);
+    let cuts: BTreeSet<_> = bsp.vertices.iter().map(|vertex| vertex.x as i32).collect();
+    assert_eq!(cuts, [8, 232, 456, 520].into());
     assert_eq!((bsp.leafs.len(), bsp.nodes.len(), bsp.clipnodes.len()), (2, 6, 12));
 }
 
