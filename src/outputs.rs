@@ -1,10 +1,11 @@
 //! Replaces a set of files together, or not at all.
 
+use std::borrow::Cow;
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use brushwork_common::{Error, ErrorKind, Result};
+use brushwork_common::{Bsp, Error, ErrorKind, Result};
 use tempfile::{NamedTempFile, TempPath};
 
 use crate::files::folder_of;
@@ -30,13 +31,34 @@ impl Outputs {
 
     /// Stages `bytes` as the new contents of `path`.
     pub(crate) fn write(&mut self, path: impl AsRef<Path>, bytes: impl AsRef<[u8]>) -> Result<()> {
-        let path = path.as_ref();
+        self.write_pieces(path.as_ref(), &[bytes.as_ref().into()])
+    }
+
+    /// Stages a BSP.
+    pub(crate) fn write_bsp(&mut self, path: &Path, bsp: &Bsp) -> Result<()> {
+        self.write_pieces(path, &bsp.write_pieces().map_err(|error| error.in_file(path))?)
+    }
+
+    /// Stages two sets of files side by side, to be committed in this order.
+    pub(crate) fn of_both(
+        first: impl FnOnce(&mut Self) -> Result<()> + Send,
+        second: impl FnOnce(&mut Self) -> Result<()> + Send,
+    ) -> Result<Self> {
+        let (mut all, mut later) = (Self::default(), Self::default());
+        let outcomes = rayon::join(|| first(&mut all), || second(&mut later));
+        outcomes.0.and(outcomes.1)?;
+        all.staged.append(&mut later.staged);
+        all.stale.append(&mut later.stale);
+        Ok(all)
+    }
+
+    fn write_pieces(&mut self, path: &Path, pieces: &[Cow<[u8]>]) -> Result<()> {
         // A device or a pipe, such as /dev/stdout, holds nothing to lose and must not be replaced.
         if fs::metadata(path).is_ok_and(|found| !found.is_file() && !found.is_dir()) {
-            return fs::write(path, bytes).map_err(|error| cannot_write(path, &error));
+            return fs::write(path, pieces.concat()).map_err(|error| cannot_write(path, &error));
         }
         let target = through_links(path);
-        let staged = stage(&target, bytes.as_ref()).map_err(|error| cannot_write(path, &error))?;
+        let staged = stage(&target, pieces).map_err(|error| cannot_write(path, &error))?;
         self.staged.push((target, staged));
         Ok(())
     }
@@ -103,15 +125,18 @@ impl Previous {
     }
 }
 
-fn stage(target: &Path, bytes: &[u8]) -> io::Result<TempPath> {
+fn stage(target: &Path, pieces: &[Cow<[u8]>]) -> io::Result<TempPath> {
     let existing = fs::metadata(target).ok();
     if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
         return Err(io::Error::other("a folder has its name"));
     }
     // Opened here so that it gets the usual permissions, not a temporary file's private ones.
-    let (mut file, path) = beside(target, |path| File::create_new(path))?.into_parts();
+    let (file, path) = beside(target, |path| File::create_new(path))?.into_parts();
     // One huge write makes Linux find and clear huge pages for its cache, which can take ten times as long.
-    bytes.chunks(128 << 10).try_for_each(|chunk| file.write_all(chunk))?;
+    const CHUNK: usize = 128 << 10;
+    let mut out = BufWriter::with_capacity(CHUNK, &file);
+    pieces.iter().flat_map(|piece| piece.chunks(CHUNK)).try_for_each(|chunk| out.write_all(chunk))?;
+    out.flush()?;
     if let Some(existing) = existing {
         // Some file systems have no permissions to keep.
         _ = file.set_permissions(existing.permissions());

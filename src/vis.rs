@@ -83,7 +83,9 @@ impl Stage for Flags {
         let (average, size) = (summary.average_leafs_visible, bsp.visibility.len());
         console.statistic(format_args!("{average:.0} leafs visible on average, {size} bytes of PVS"));
 
-        Outputs::write_one(&files.bsp, &bsp.write().map_err(|error| error.in_file(&files.bsp))?)?;
+        let mut outputs = Outputs::default();
+        outputs.write_bsp(&files.bsp, &bsp)?;
+        outputs.commit()?;
         console.status(format_args!("wrote {}", files.bsp.display()));
         std::mem::forget((bsp, portals));
         Ok(ExitCode::SUCCESS)

@@ -71,6 +71,7 @@ impl Csg<'_> {
             .par_iter()
             .enumerate()
             .with_min_len(16)
+            .with_max_len(64)
             .filter(|(_, solid)| solid.matter.is_some());
         let batches = solids.fold(Vec::new, |mut facets, solid| {
             of_solid(solid, &mut facets);

@@ -61,10 +61,12 @@ pub fn compile(scene: &Scene, options: &Options, progress: &dyn Progress) -> Res
     let job = Job { scene, options, progress, solids, seeds };
     progress.begin("hulls", (job.hull_count() * scene.brush_count()) as u64);
 
-    let (drawn, (clipnodes, leaking_hull)) = rayon::join(|| job.draw_trees(), || job.clip_hulls());
+    let hulls = || rayon::join(|| job.draw_trees(), || job.clip_hulls());
+    let (textures, (drawn, (clipnodes, leaking_hull))) = rayon::join(|| scene.textures.clone(), hulls);
     let (emitter, Findings { portals, leak, mut diagnostics }) = drawn?;
     let leak = leak.or_else(|| job.locate_leak(leaking_hull?));
     let Emitter { mut bsp, surface_flags, leaf_flags, .. } = emitter.with_clipnodes(clipnodes);
+    bsp.textures = textures;
     extensions::add(scene, options, &mut bsp);
     bsp.format = format_for(&bsp, options, &mut diagnostics)?;
     Ok(Compiled { bsp, portals, surface_flags, leaf_flags, leak, diagnostics })

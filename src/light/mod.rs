@@ -75,19 +75,20 @@ impl Stage for Flags {
             console.statistic(format_args!("{lamps} lights, {suns} suns and skies, {luxels} luxels"));
         }
 
-        let (mut outputs, mut written) = (Outputs::default(), vec![]);
-        if !self.litonly {
-            outputs.write(&files.bsp, bsp.write().map_err(|error| error.in_file(&files.bsp))?)?;
-            written.push(files.bsp.clone());
-        }
-        for (suffix, file) in self.side_outputs(&baked) {
-            match file {
-                Some(file) => outputs.write(files.beside(suffix), file)?,
-                None => outputs.remove(files.beside(suffix)),
+        let mut written = Vec::from_iter((!self.litonly).then(|| files.bsp.clone()));
+        let main_file =
+            |outputs: &mut Outputs| if self.litonly { Ok(()) } else { outputs.write_bsp(&files.bsp, &bsp) };
+        let side_files = |outputs: &mut Outputs| {
+            for (suffix, file) in self.side_outputs(&baked) {
+                match file {
+                    Some(file) => outputs.write(files.beside(suffix), file)?,
+                    None => outputs.remove(files.beside(suffix)),
+                }
+                written.extend(file.map(|_| files.beside(suffix)));
             }
-            written.extend(file.map(|_| files.beside(suffix)));
-        }
-        outputs.commit()?;
+            Ok(())
+        };
+        Outputs::of_both(main_file, side_files)?.commit()?;
         written.iter().for_each(|path| console.status(format_args!("wrote {}", path.display())));
         std::mem::forget(bsp);
         Ok(ExitCode::SUCCESS)

@@ -48,16 +48,16 @@ impl Flags {
         console.statistic(counts(&compiled.bsp));
         compiled.leak.iter().for_each(|leak| console.alert(leak));
 
-        let (bsp, side_files) = rayon::join(|| compiled.bsp.write(), || self.side_files(&compiled));
-        let mut outputs = Outputs::default();
-        for (suffix, bytes) in side_files {
-            match bytes {
-                Some(bytes) => outputs.write(files.beside(suffix), bytes)?,
-                None => outputs.remove(files.beside(suffix)),
+        let side_files = |outputs: &mut Outputs| {
+            for (suffix, bytes) in self.side_files(&compiled) {
+                match bytes {
+                    Some(bytes) => outputs.write(files.beside(suffix), bytes)?,
+                    None => outputs.remove(files.beside(suffix)),
+                }
             }
-        }
-        outputs.write(&files.bsp, bsp.map_err(|error| error.in_file(&files.map))?)?;
-        outputs.commit()?;
+            Ok(())
+        };
+        Outputs::of_both(side_files, |outputs| outputs.write_bsp(&files.bsp, &compiled.bsp))?.commit()?;
 
         let leaks = compiled.leak.is_some();
         if leaks {

@@ -2,9 +2,10 @@
 
 use super::{Bsp, Child, ClipChild, Format, LUMP_NAMES};
 use crate::math::Bounds;
-use crate::{Error, Result, Texture, texture};
+use crate::{Error, Result};
 use glam::Vec3;
 use rayon::prelude::*;
+use std::borrow::Cow;
 use std::ops::Range;
 
 /// Lump numbers in the order that they are stored; the light and PVS go late, as they change most.
@@ -40,74 +41,74 @@ impl Bsp {
 
     /// Encodes the map in its [`Bsp::format`].
     pub fn write(&self) -> Result<Vec<u8>> {
+        Ok(self.write_pieces()?.concat())
+    }
+
+    /// The bytes of [`Bsp::write`] in pieces, to be stored one after another.
+    /// Textures, light and PVS are most of a file, and are not copied.
+    pub fn write_pieces(&self) -> Result<Vec<Cow<'_, [u8]>>> {
         if let Some(limit) = self.exceeded_limit(self.format) {
             return Err(Error::limit(format!("the map has {limit}; build it with -bsp2")));
         }
-        let mut end = 4 + 8 * LUMP_NAMES.len();
-        let mut place = |length: usize| {
-            let start = end;
-            end = (start + length).next_multiple_of(4);
-            start..start + length
-        };
+        let encoder = || Encoder { bytes: vec![], format: self.format };
+        let lumps: Vec<_> =
+            STORED_ORDER.into_par_iter().with_max_len(1).map(|lump| self.lump(lump)).collect();
+        let mut file = Pieces { list: vec![Cow::default()], end: 4 + 8 * LUMP_NAMES.len() };
         let mut ranges = [const { 0..0 }; LUMP_NAMES.len()];
-        STORED_ORDER
-            .into_iter()
-            .for_each(|lump| ranges[lump] = place(self.records(lump) * self.format.record_size(lump)));
-        let directory = place(if self.bspx.is_empty() { 0 } else { 8 + 32 * self.bspx.len() });
-        let extensions: Vec<_> = self.bspx.iter().map(|lump| place(lump.1.len())).collect();
-        if i32::try_from(end).is_err() {
+        STORED_ORDER.into_iter().zip(lumps).for_each(|(lump, pieces)| ranges[lump] = file.place(pieces));
+        let mut header = encoder();
+        header.bytes(&self.format.magic());
+        ranges.iter().for_each(|range| header.extent(range));
+        file.list[0] = header.bytes.into();
+
+        if !self.bspx.is_empty() {
+            let (mut directory, slot) = (encoder(), file.list.len());
+            file.place([vec![0; 8 + 32 * self.bspx.len()].into()]);
+            directory.bytes(b"BSPX");
+            directory.word(self.bspx.len() as u32);
+            for (name, data) in &self.bspx {
+                directory.bytes.extend(name.iter().chain(&[0; 24]).take(24));
+                directory.extent(&file.place([data.into()]));
+            }
+            file.list[slot] = directory.bytes.into();
+        }
+        if i32::try_from(file.end).is_err() {
             return Err(Error::limit("the BSP would pass 2 GiB; use coarser lightmaps or fewer textures"));
         }
-
-        let mut file = vec![0; end];
-        let mut out = Encoder { rest: &mut file, format: self.format };
-        out.bytes(&self.format.magic());
-        ranges.iter().for_each(|range| out.extent(range));
-        let lumps = STORED_ORDER.map(|lump| (lump, out.part(ranges[lump].len().next_multiple_of(4))));
-        lumps.into_par_iter().for_each(|(lump, mut out)| self.write_lump(lump, &mut out));
-        if !directory.is_empty() {
-            out.bytes(b"BSPX");
-            out.word(self.bspx.len() as u32);
-            for ((name, _), range) in self.bspx.iter().zip(&extensions) {
-                out.part(24).bytes(&name[..name.len().min(24)]);
-                out.extent(range);
-            }
-            self.bspx.iter().for_each(|(_, data)| out.part(data.len().next_multiple_of(4)).bytes(data));
-        }
-        Ok(file)
+        Ok(file.list)
     }
 
-    /// How many records a lump has, or bytes if it has no records.
-    fn records(&self, lump: usize) -> usize {
-        match lump {
-            0 => self.entities.len(),
+    fn lump(&self, lump: usize) -> Vec<Cow<'_, [u8]>> {
+        let records = match lump {
+            0 => return vec![self.entities[..].into()],
             1 => self.planes.len(),
-            2 => 4 + 4 * self.textures.len() + self.textures.iter().flatten().map(padded_size).sum::<usize>(),
+            2 => return self.texture_lump(),
             3 => self.vertices.len(),
-            4 => self.visibility.len(),
+            4 => return vec![self.visibility[..].into()],
             5 => self.nodes.len(),
             6 => self.texinfo.len(),
             7 => self.faces.len(),
-            8 => self.lighting.len(),
+            8 => return vec![self.lighting[..].into()],
             9 => self.clipnodes.len(),
             10 => self.leafs.len(),
             11 => self.marksurfaces.len(),
             12 => self.edges.len(),
             13 => self.surfedges.len(),
             _ => self.models.len(),
-        }
+        };
+        let bytes = Vec::with_capacity(records * self.format.record_size(lump));
+        let mut out = Encoder { bytes, format: self.format };
+        self.write_records(lump, &mut out);
+        vec![out.bytes.into()]
     }
 
-    fn write_lump(&self, lump: usize, out: &mut Encoder) {
+    fn write_records(&self, lump: usize, out: &mut Encoder) {
         match lump {
-            0 => out.bytes(&self.entities),
             1 => self.planes.iter().for_each(|plane| {
                 out.floats(&plane.normal.extend(plane.dist).to_array());
                 out.word(plane.kind as u32);
             }),
-            2 => self.write_textures(out),
             3 => self.vertices.iter().for_each(|&vertex| out.vector(vertex)),
-            4 => out.bytes(&self.visibility),
             5 => self.nodes.iter().for_each(|node| {
                 out.word(node.plane);
                 out.indices(&node.children.map(link));
@@ -126,7 +127,6 @@ impl Bsp {
                 out.bytes(&face.styles);
                 out.word(face.lightmap.unwrap_or(u32::MAX));
             }),
-            8 => out.bytes(&self.lighting),
             9 => self.clipnodes.iter().for_each(|node| {
                 out.word(node.plane);
                 out.indices(&node.children.map(clip_link));
@@ -155,23 +155,36 @@ impl Bsp {
         }
     }
 
-    fn write_textures(&self, out: &mut Encoder) {
-        out.word(self.textures.len() as u32);
-        let (mut directory, mut offset) = (out.part(4 * self.textures.len()), 4 + 4 * self.textures.len());
+    fn texture_lump(&self) -> Vec<Cow<'_, [u8]>> {
+        let mut lump = Pieces { list: vec![Cow::default()], end: 4 + 4 * self.textures.len() };
+        let mut directory = Encoder { bytes: vec![], format: self.format };
+        directory.word(self.textures.len() as u32);
         for texture in &self.textures {
-            directory.word(texture.as_ref().map_or(u32::MAX, |_| offset as u32));
-            if let Some(texture) = texture {
-                let mut out = out.part(padded_size(texture));
-                out.bytes(&texture.header());
-                out.bytes(&texture.pixels);
-                offset += padded_size(texture);
-            }
+            directory.word(texture.as_ref().map_or(u32::MAX, |texture| {
+                lump.place([texture.header().to_vec().into(), texture.pixels[..].into()]).start as u32
+            }));
         }
+        lump.list[0] = directory.bytes.into();
+        lump.list
     }
 }
 
-fn padded_size(texture: &Texture) -> usize {
-    (texture::HEADER + texture.pixels.len()).next_multiple_of(4)
+/// The pieces of a file or a lump. The first is a directory, which is filled in last.
+struct Pieces<'a> {
+    list: Vec<Cow<'a, [u8]>>,
+    end: usize,
+}
+
+impl<'a> Pieces<'a> {
+    /// Appends some, padded to a whole word, and returns where they lie.
+    fn place(&mut self, pieces: impl IntoIterator<Item = Cow<'a, [u8]>>) -> Range<usize> {
+        let (start, first) = (self.end, self.list.len());
+        self.list.extend(pieces);
+        let end = start + self.list[first..].iter().map(|piece| piece.len()).sum::<usize>();
+        self.end = end.next_multiple_of(4);
+        self.list.push(Cow::Borrowed(&[0; 3][..self.end - end]));
+        start..end
+    }
 }
 
 fn link(child: Child) -> u32 {
@@ -188,23 +201,15 @@ fn clip_link(child: ClipChild) -> u32 {
     }
 }
 
-/// The unwritten rest of a part of the file, which is zeroed.
-struct Encoder<'a> {
-    rest: &'a mut [u8],
+struct Encoder {
+    bytes: Vec<u8>,
     format: Format,
 }
 
-impl Encoder<'_> {
-    #[inline]
-    fn part(&mut self, length: usize) -> Self {
-        let (part, rest) = std::mem::take(&mut self.rest).split_at_mut(length);
-        self.rest = rest;
-        Self { rest: part, format: self.format }
-    }
-
+impl Encoder {
     #[inline]
     fn bytes(&mut self, bytes: &[u8]) {
-        self.part(bytes.len()).rest.copy_from_slice(bytes);
+        self.bytes.extend_from_slice(bytes);
     }
 
     fn extent(&mut self, range: &Range<usize>) {

@@ -50,7 +50,7 @@ impl<'a> Emitter<'a> {
 
     fn draw_trees(&mut self, models: &[DrawTree]) {
         self.bsp.entities = Entity::write_lump(&self.scene.entities);
-        self.bsp.textures = self.scene.textures.clone();
+
         self.bsp.leafs.push(Leaf { contents: Contents::SOLID, ..Leaf::default() });
         self.bsp.edges.push([0, 0]);
         for (draw, source) in models.iter().zip(&self.scene.models) {

@@ -95,7 +95,14 @@ pub(crate) fn polygons(
         }
         polygons
     };
-    tree.regions.par_iter_mut().enumerate().with_min_len(64).fold(Vec::new, of_node).flatten_iter().collect()
+    tree.regions
+        .par_iter_mut()
+        .enumerate()
+        .with_min_len(64)
+        .with_max_len(256)
+        .fold(Vec::new, of_node)
+        .flatten_iter()
+        .collect()
 }
 
 /// Each facet once for each side that it is drawn from, sorted by facing and surface.

@@ -56,7 +56,7 @@ pub(super) fn t_junctions(vertices: &[Vec3], faces: &mut [Polygon<Loop>]) {
     let position = |vertex: u32| vertices[vertex as usize].as_dvec3();
     let index =
         BoxTree::new(vertices.iter().map(|vertex| Bounds { min: vertex.as_dvec3(), max: vertex.as_dvec3() }));
-    faces.par_iter_mut().with_min_len(128).for_each(|face| {
+    faces.par_iter_mut().with_min_len(64).with_max_len(256).for_each(|face| {
         let mut near: SmallVec<[(u32, DVec3); 32]> = SmallVec::new();
         index.touching(
             &Bounds::of(face.corners.iter().map(|&vertex| position(vertex))).grown(REACH),

@@ -53,6 +53,7 @@ pub(super) fn draft(
     let drafts: Vec<_> = runs
         .collect::<Vec<_>>()
         .into_par_iter()
+        .with_max_len(2)
         .map(|(index, run)| {
             let piece @ &Piece { keys, .. } = &pieces[index];
             let hulls = if piece.model == 0 {

@@ -5,7 +5,7 @@ use super::library::Library;
 use super::models::Piece;
 use crate::TextureOptions;
 use brushwork_common::game::{self, Contents, MAX_TEXTURE_NAME};
-use brushwork_common::map::Face;
+use brushwork_common::map::{Brush, Face};
 use brushwork_common::{Diagnostic, Result, Texture};
 use bstr::{BString, ByteSlice};
 use glam::DVec2;
@@ -53,17 +53,14 @@ pub(super) struct Textures<'a> {
 impl<'a> Textures<'a> {
     /// Looks up every name on the pieces' faces.
     pub fn find(pieces: &[Piece<'a>], library: &Library) -> Result<Self> {
-        let (mut textures, mut by_name, mut last) = (Self::default(), FxHashMap::default(), None);
-        for face in pieces.iter().flat_map(|piece| piece.brushes).flat_map(|brush| &brush.faces) {
-            let spelling = face.texture().as_bytes();
-            if last.replace(spelling) != Some(spelling) {
-                textures.by_spelling.entry(spelling).or_insert_with(|| {
-                    *by_name.entry(spelling.to_ascii_lowercase()).or_insert_with(|| {
-                        textures.named.push(Named::new(spelling));
-                        textures.named.len() as u32 - 1
-                    })
-                });
-            }
+        let (mut textures, mut by_name) = (Self::default(), FxHashMap::default());
+        for spelling in spellings(pieces) {
+            textures.by_spelling.entry(spelling).or_insert_with(|| {
+                *by_name.entry(spelling.to_ascii_lowercase()).or_insert_with(|| {
+                    textures.named.push(Named::new(spelling));
+                    textures.named.len() as u32 - 1
+                })
+            });
         }
         let find = |named: &mut Named| {
             // Most maps name tools that no WAD of theirs has, and that is no reason to search the game.
@@ -114,6 +111,17 @@ impl<'a> Textures<'a> {
         }
         Ok(textures)
     }
+}
+
+/// The faces' texture names in file order, with few repeats.
+fn spellings<'a>(pieces: &[Piece<'a>]) -> Vec<&'a [u8]> {
+    let runs: Vec<_> = pieces.iter().flat_map(|piece| piece.brushes.chunks(256)).collect();
+    let distinct = |run: &'a [Brush]| {
+        let (mut seen, mut last) = (FxHashSet::default(), None);
+        let names = run.iter().flat_map(|brush| &brush.faces).map(|face| face.texture().as_bytes());
+        names.filter(move |&name| last.replace(name) != Some(name) && seen.insert(name))
+    };
+    runs.into_par_iter().flat_map_iter(distinct).collect()
 }
 
 pub(super) fn texel_size(texture: Option<&Texture>) -> DVec2 {

@@ -8,7 +8,7 @@ use crate::geometry::NOISE;
 use crate::geometry::box_tree::BoxTree;
 use crate::geometry::cell::Cell;
 use crate::geometry::nodes::{self, Node};
-use crate::geometry::winding::{Side, Winding, height_range};
+use crate::geometry::winding::{Side, height_range};
 use brushwork_common::math::{Bounds, Plane};
 use glam::DVec3;
 use smallvec::SmallVec;
@@ -83,7 +83,7 @@ impl Space {
             .and_then(|index| region.end_of_neighbour(blocks, index))
         {
             Some(side) => self.split(carver, region, side, &[], None),
-            None => self.push(Node::default(), Some(region.state), Winding::new()),
+            None => self.push(Node::default(), Some(region.state), &[]),
         }
     }
 
@@ -98,7 +98,7 @@ impl Space {
     ) {
         let mut cells = [Cell::default(), Cell::default()];
         let (at, section) = (self.nodes.len(), region.cell.split(&side.plane, &mut cells));
-        self.push(Node { plane: side.plane, id: side.id, back: 0 }, None, section);
+        self.push(Node { plane: side.plane, id: side.id, back: 0 }, None, &section);
         let fill = |space: &mut Self, cell, inward: Plane, without: Option<u32>| {
             let part = Region { cell, bounds: cell.bounds(), state: region.state };
             let (inner, slanted) = (part.bounds.grown(-NOISE), inward.axis().is_none());
@@ -137,14 +137,14 @@ impl Space {
             self.nodes.truncate(at);
             self.states.truncate(at);
             self.sections.truncate(at);
-            self.push(Node::default(), state, Winding::new());
+            self.push(Node::default(), state, &[]);
         }
     }
 
-    fn push(&mut self, node: Node, state: Option<State>, section: Winding) {
+    fn push(&mut self, node: Node, state: Option<State>, section: &[DVec3]) {
         self.nodes.push(node);
         self.states.push(state);
-        self.sections.push(section);
+        self.sections.push(section.into());
     }
 }
 

@@ -76,7 +76,8 @@ impl Space {
         };
         (0..self.nodes.len())
             .into_par_iter()
-            .with_min_len(128)
+            .with_min_len(64)
+            .with_max_len(256)
             .fold(Vec::new, of_split)
             .flatten_iter()
             .collect()

@@ -56,7 +56,7 @@ pub(crate) struct Space {
     /// For a split, the state of all its leafs if they agree.
     pub states: Vec<Option<State>>,
     /// The polygon between a split's children.
-    pub sections: Vec<Winding>,
+    pub sections: Vec<Box<[DVec3]>>,
     /// The leaf at a corner of the bounds, which is in the void.
     pub void: usize,
     pub bounds: Bounds,
