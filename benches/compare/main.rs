@@ -7,6 +7,7 @@
 
 mod measure;
 mod table;
+mod threads;
 
 use std::error::Error;
 use std::fs;
@@ -48,6 +49,9 @@ struct Flags {
     /// The maps to time, by name; by default, all
     #[arg(long, value_delimiter = ',', value_name = "NAMES")]
     only: Vec<String>,
+    /// Also time this map with one thread and with two
+    #[arg(long, value_name = "NAME")]
+    threads_on: Option<String>,
     /// How many times each program runs
     #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u32).range(1..))]
     runs: u32,
@@ -105,6 +109,8 @@ fn compare(flags: &Flags, maps: &Path, peer: &Path) -> Result<()> {
     let mut tables: Vec<(Stage, Vec<Row>)> =
         Stage::value_variants().iter().map(|&stage| (stage, vec![])).collect();
 
+    let mut thread_rows = vec![];
+
     for (name, map) in list_maps(maps, &flags.only)? {
         let light_flags = flag_table
             .lines()
@@ -119,6 +125,9 @@ fn compare(flags: &Flags, maps: &Path, peer: &Path) -> Result<()> {
                 let rivals = if *stage == Stage::Qbsp { &tools[..] } else { &tools[..2] };
                 let (entries, mut folders) = race(&job, rivals, flags.runs)?;
                 rows.push(Row { map: name.clone(), entries });
+                if flags.threads_on.as_ref() == Some(&name) {
+                    thread_rows.push(threads::row(&job, &tools[0])?);
+                }
                 folders.swap_remove(1)
             } else if feeds_others && Stage::value_variants()[index + 1..].iter().any(wanted) {
                 job.run(&tools[1])?.1
@@ -135,6 +144,9 @@ fn compare(flags: &Flags, maps: &Path, peer: &Path) -> Result<()> {
     let names: Vec<_> = tools.iter().map(|tools| tools.name).collect();
     for (stage, rows) in tables.iter().filter(|(_, rows)| !rows.is_empty()) {
         println!("\n### {}\n\n{}", stage.title(), table::render(&names, rows, *stage == Stage::Qbsp));
+    }
+    if let Some(name) = &flags.threads_on {
+        println!("\n### Threads, on {name}\n\n{}\n{}", threads::HEADING, thread_rows.join("\n"));
     }
     Ok(())
 }

@@ -9,6 +9,8 @@ pub struct Cost {
     pub seconds: f64,
     /// Peak resident memory, where the system reports it.
     pub megabytes: Option<f64>,
+    /// Of all threads, where the system reports it.
+    pub cpu_seconds: Option<f64>,
 }
 
 /// Runs `command` to its end. If it fails, the error holds what it printed.
@@ -17,7 +19,7 @@ pub fn cost(command: &mut Command) -> crate::Result<Cost> {
     command.stdin(Stdio::null()).stdout(output.try_clone()?).stderr(output.try_clone()?);
     forget_own_peak();
     let started = Instant::now();
-    let (status, megabytes) = wait(command.spawn().map_err(|error| format!("{command:?}: {error}"))?)?;
+    let (status, usage) = wait(command.spawn().map_err(|error| format!("{command:?}: {error}"))?)?;
     let seconds = started.elapsed().as_secs_f64();
     if !status.success() {
         let mut printed = vec![];
@@ -25,7 +27,8 @@ pub fn cost(command: &mut Command) -> crate::Result<Cost> {
         output.read_to_end(&mut printed)?;
         return Err(format!("{command:?} failed:\n{}", String::from_utf8_lossy(&printed)).into());
     }
-    Ok(Cost { seconds, megabytes })
+    let (megabytes, cpu_seconds) = usage.unzip();
+    Ok(Cost { seconds, megabytes, cpu_seconds })
 }
 
 /// On Linux a child starts out with its parent's peak, which would hide a smaller one of its own.
@@ -35,9 +38,10 @@ fn forget_own_peak() {
     }
 }
 
+/// Also gives the peak megabytes and the CPU seconds.
 #[cfg(unix)]
 #[allow(unsafe_code)]
-fn wait(child: Child) -> io::Result<(ExitStatus, Option<f64>)> {
+fn wait(child: Child) -> io::Result<(ExitStatus, Option<(f64, f64)>)> {
     use std::os::unix::process::ExitStatusExt;
 
     let mut status = 0;
@@ -50,10 +54,11 @@ fn wait(child: Child) -> io::Result<(ExitStatus, Option<f64>)> {
         usage
     };
     let units_per_megabyte = if cfg!(target_os = "macos") { 1024.0 * 1024.0 } else { 1024.0 };
-    Ok((ExitStatus::from_raw(status), Some(usage.ru_maxrss as f64 / units_per_megabyte)))
+    let busy = [usage.ru_utime, usage.ru_stime].map(|time| time.tv_sec as f64 + time.tv_usec as f64 / 1e6);
+    Ok((ExitStatus::from_raw(status), Some((usage.ru_maxrss as f64 / units_per_megabyte, busy[0] + busy[1]))))
 }
 
 #[cfg(not(unix))]
-fn wait(mut child: Child) -> io::Result<(ExitStatus, Option<f64>)> {
+fn wait(mut child: Child) -> io::Result<(ExitStatus, Option<(f64, f64)>)> {
     Ok((child.wait()?, None))
 }
