@@ -31,6 +31,8 @@ pub struct Diagnostic {
     pub file: Option<PathBuf>,
     /// The line in that file, from 1.
     pub line: Option<u32>,
+    /// The entity that it is about, by its place in the BSP's entity lump, which keeps no lines.
+    pub entity: Option<usize>,
 }
 
 impl Diagnostic {
@@ -42,6 +44,7 @@ impl Diagnostic {
             message: message.into(),
             file: None,
             line: None,
+            entity: None,
         }
     }
 

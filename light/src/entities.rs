@@ -26,15 +26,17 @@ pub fn reads(entities: &[Entity]) -> Vec<bool> {
 
 /// Warns of the keys in ericw-tools' manual that have no effect here.
 pub(crate) fn unused_keys(entities: &[Entity]) -> Vec<Diagnostic> {
-    let scaled = |entity: &&Entity| {
+    let scaled = |(_, entity): &(usize, &Entity)| {
         ["_lightmap_scale", "_lmscale"]
             .iter()
             .any(|key| entity.number(key).is_some_and(|size| size != 0.0 && size != 16.0))
     };
-    let warning = |entity: &Entity| {
+    let warning = |(index, entity): (usize, &Entity)| {
         let message =
             format!("_lightmap_scale on {} has no effect; use -world_units_per_luxel", entity.classname());
-        Diagnostic::warning("light-key", message)
+        let mut warning = Diagnostic::warning("light-key", message);
+        warning.entity = Some(index);
+        warning
     };
-    entities.iter().filter(scaled).map(warning).collect()
+    entities.iter().enumerate().filter(scaled).map(warning).collect()
 }

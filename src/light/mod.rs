@@ -1,6 +1,7 @@
 //! The `light` program: its files. Its flags are in [`flags`].
 
 mod flags;
+pub(crate) mod source_lines;
 mod surface_lights;
 mod world_flags;
 
@@ -67,7 +68,8 @@ impl Stage for Flags {
         );
         let (surfaces, leafs) = (surfaces?, leafs?);
         let baked = self.bake(&mut bsp, Input::new(&surfaces, &leafs), shared, &console.meter(""));
-        let baked = baked.map_err(|error| error.in_file(&files.bsp))?;
+        let mut baked = baked.map_err(|error| error.in_file(&files.bsp))?;
+        source_lines::add(&mut baked.diagnostics, &bsp.entities, &files.map);
         console.diagnostics(&baked.diagnostics);
         let Baked { lamps, suns, switchable_styles, luxels, .. } = baked;
         console.statistic(format_args!("{switchable_styles} switchable styles"));

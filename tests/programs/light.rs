@@ -125,3 +125,21 @@ fn a_stale_side_file_is_set_aside_with_a_warning() {
     project.succeeds("light m").says("another build").says("m.texinfo.json");
     assert!(project.bsp("m.bsp").faces.iter().all(|face| face.lightmap.is_some()));
 }
+
+#[test]
+fn a_warning_about_a_light_gives_its_line_in_the_map() {
+    let source =
+        yard().point("light", [8, 8, 8]).point("light", [8, 8, 8]).key("target", "nobody").to_string();
+    let brace = source[..source.find("nobody").unwrap()].rfind("{\n").unwrap();
+    let line = 1 + source[..brace].lines().count();
+    let project = Project::with_map(&source);
+    project.succeeds("qbsp m");
+    project.succeeds("light -fast m").says(&format!("(m.map, line {line})"));
+    project.succeeds("brushwork build m.map --fast").says(&format!("(m.map, line {line})"));
+
+    // The light stage is not run again, and its warning still moves with the text.
+    project.write("m.map", format!("// a comment\n{source}"));
+    project.succeeds("brushwork build m.map --fast").says(&format!("(m.map, line {})", line + 1));
+    project.write("m.map", "no map");
+    project.succeeds("light -fast m").says("nobody");
+}

@@ -110,12 +110,14 @@ fn read_lights(
         .filter_map(|entity| Some((entity.get("targetname")?.to_ascii_lowercase(), entity)));
     let targets: HashMap<_, _> = named.collect();
     let defaults = LampKeys::defaults();
-    let read = |entity: &Entity| {
+    let read = |(index, entity): (Option<usize>, &Entity)| {
         let keys = defaults.with(entity);
         let [x, y, z] = keys.origin.to_array();
         let mut warn = |code: &str, what: String| {
             let message = format!("the {} at ({x} {y} {z}) {what}", entity.classname());
-            diagnostics.push(Diagnostic::warning(code, message).at_line(entity.line));
+            let mut warning = Diagnostic::warning(code, message);
+            warning.entity = index;
+            diagnostics.push(warning);
         };
         let target = (!keys.target.is_empty()).then(|| targets.get(&keys.target.to_ascii_lowercase()));
         if matches!(target, Some(None)) {
@@ -157,8 +159,9 @@ fn read_lights(
         shines.then_some(Light { style: keys.style.max(0) as u8, colour, fade, target, keys })
     };
     let options = settings.options;
-    let own = entities.iter().filter(|entity| is_lamp(entity) && !options.no_light_entities);
-    own.chain(&options.surface_lights).filter_map(read).collect()
+    let own =
+        (0..).map(Some).zip(entities).filter(|(_, entity)| is_lamp(entity) && !options.no_light_entities);
+    own.chain(options.surface_lights.iter().map(|light| (None, light))).filter_map(read).collect()
 }
 
 /// A lamp on each piece that a grid cuts the faces into.

@@ -18,6 +18,7 @@ use super::entry::Key;
 use super::plan::Job;
 use super::report::{Counts, Report};
 use crate::commands::inspecting::png;
+use crate::light::source_lines;
 use crate::qbsp::SideFile;
 
 const PICTURE_SIZE: (u32, u32) = (1280, 720);
@@ -118,6 +119,7 @@ impl Stages<'_> {
                 vec![bsp.write()?, baked.lit.unwrap_or_default(), baked.lux.unwrap_or_default()],
             ))
         })?;
+        source_lines::add(&mut self.report.findings.diagnostics, &read, &self.job.files.map);
         let mut bsp = Bsp::read(&bsp)?;
         bsp.entities = entities;
         brushwork_light::update_entities(&mut bsp, &options)?;
