@@ -41,6 +41,15 @@ fn tilted_brushes_need_their_bevels() {
 }
 
 #[test]
+fn brushes_of_mixed_contents_pass_as_they_are_compiled() {
+    let block = |x: i32, texture| Brush::cuboid([x, -64, 64], [x + 32, 0, 96], texture);
+    let source = level([block(0, "skip").painted(5, "sky1"), block(64, "sky1").painted(5, "*water")])
+        .entity("trigger_teleport")
+        .brushes([block(128, "sky1").painted(5, "*teleport")]);
+    assert_eq!(errors(&build(&source), Some(&source)), []);
+}
+
+#[test]
 fn a_leaking_map_is_not_sealed() {
     let findings = errors(&brushwork_testmaps::compile("demo_leak").bsp, None);
     assert_eq!(crate::level::kinds(&findings), ["not-sealed"]);
