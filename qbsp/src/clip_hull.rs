@@ -32,8 +32,7 @@ pub(crate) fn build(solids: &Solids, hull: usize, seeds: &[Seed], options: &Opti
     let space = space.without_sections();
     let tree = builder.build(facets, &space.bounds);
     let of_leaf = |(node, region): (&Node, &crate::tree::Region)| {
-        let open = || region.centre.is_some_and(|centre| space.state_near(centre, 0.001) == State::Open);
-        node.is_leaf().then(|| if open() { Contents::EMPTY } else { Contents::SOLID })
+        node.is_leaf().then(|| if space.is_open(region, 0.001) { Contents::EMPTY } else { Contents::SOLID })
     };
     let mut contents: Vec<_> =
         tree.nodes.par_iter().zip(&tree.regions).with_min_len(256).map(of_leaf).collect();

@@ -132,7 +132,7 @@ fn after_fill(
 fn matter_of(leaf: &Region, solids: &Solids, space: Option<&Space>) -> Matter {
     let Some(centre) = leaf.centre else { return Matter::Solid };
     // A thin leaf may lie within a grown side, so open space nearby counts.
-    let filled = space.is_some_and(|space| space.state_near(centre, space.clearance()) != State::Open);
+    let filled = space.is_some_and(|space| !space.is_open(leaf, space.clearance()));
     // The centre may lie in a gap between brushes that count as touching.
     let slack = (leaf.clearance / 4.0).min(crate::csg::TOUCH);
     match solids.matter_at(centre, slack, |_| true) {

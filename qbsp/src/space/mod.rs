@@ -16,7 +16,7 @@ use crate::geometry::merge::merge;
 use crate::geometry::nodes::{self, Descent, Node};
 use crate::geometry::planes::{PlaneId, Planes};
 use crate::geometry::winding::{self, Winding};
-use crate::tree::{Facet, Rank};
+use crate::tree::{Facet, Rank, Region};
 use brushwork_common::math::{self, Bounds};
 use glam::DVec3;
 use rayon::prelude::*;
@@ -70,13 +70,23 @@ impl Space {
     }
 
     /// The most open state within `reach` of a point.
-    pub fn state_near(&self, point: DVec3, reach: f64) -> State {
+    fn state_near(&self, point: DVec3, reach: f64) -> State {
         let mut best = State::Solid;
         nodes::any_near(&self.nodes, 0, point, reach, &mut |leaf| {
             best = best.max(self.state(leaf));
             best == State::Open
         });
         best
+    }
+
+    /// Whether a leaf of a stored tree is open. Open space within `reach` of its centre counts.
+    pub fn is_open(&self, leaf: &Region, reach: f64) -> bool {
+        let open_near = |point| self.state_near(point, reach) == State::Open;
+        // A wedge between nearly parallel splits seems near long after it has ended. It cannot pass by
+        // a second point too, so a thick leaf is asked twice.
+        let aside = DVec3::new(0.381, 0.257, 0.196) * leaf.clearance;
+        leaf.centre
+            .is_some_and(|centre| open_near(centre) && (leaf.clearance < 0.5 || open_near(centre + aside)))
     }
 
     /// The most open state just in front of a polygon on a brush's side.

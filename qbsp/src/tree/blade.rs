@@ -3,11 +3,12 @@
 //! A facet that pokes through a split by less than the tolerance is not cut, so a leaf as thin as that
 //! never learns of it. It would run on from a brush into the open as an invisible blade.
 
-use super::Facet;
+use super::{Facet, Goal};
 use crate::geometry::box_tree::BoxTree;
 use crate::geometry::cell::Cell;
 use crate::geometry::planes::{PlaneId, Planes};
 use crate::geometry::winding::{self, Scratch, Side, Winding, height_range};
+use crate::space::Growth;
 use brushwork_common::math::{Bounds, Plane};
 use glam::DVec3;
 use smallvec::SmallVec;
@@ -17,6 +18,9 @@ const PARALLEL: f64 = 0.9;
 
 /// A facet must enter a leaf by this much to end it.
 const ENTRY: f64 = 1e-5;
+
+/// A clip hull's facets end at grown sides, and so this far short of a leaf that lies along one.
+const SHORTFALL: f64 = 1.5 * Growth::Rounding.distance();
 
 /// The splits above a node, nearest first.
 pub(super) struct Walls<'a> {
@@ -64,8 +68,9 @@ impl Uncut {
         }
     }
 
-    /// The plane of a facet that stands across a leaf which is somewhere thinner than `gap`.
-    pub fn across_blade(&self, planes: &Planes, cell: &Cell, walls: &Walls, gap: f64) -> Option<PlaneId> {
+    /// The plane of a facet that stands across a leaf which is somewhere thinner than twice the tolerance.
+    pub fn across_blade(&self, planes: &Planes, cell: &Cell, walls: &Walls, goal: Goal) -> Option<PlaneId> {
+        let (gap, slack) = (2.0 * goal.tolerance(), if goal == Goal::Collision { SHORTFALL } else { 0.0 });
         let near = walls
             .planes()
             .take_while(|_| walls.pinched)
@@ -75,19 +80,18 @@ impl Uncut {
             a.normal.dot(b.normal) < -PARALLEL
                 && cell.corners().iter().any(|&corner| a.height(corner) + b.height(corner) < gap)
         };
-        let flat = near.iter().find(|a| near.iter().any(|b| pinch(a, b)))?.normal;
+        near.iter().find(|a| near.iter().any(|b| pinch(a, b)))?;
         let mut found = None;
-        self.index.touching(&cell.bounds(), |facet| {
+        self.index.touching(&cell.bounds().grown(slack), |facet| {
             let (id, winding) = &self.facets[facet];
             let enters = || {
                 let mut piece = Scratch::from_slice(winding);
-                let mut sides =
-                    near.iter().map(|wall| winding::keep_behind(&mut piece, &wall.flipped(), ENTRY));
+                let outward = near.iter().map(|wall| Plane { dist: wall.dist - slack, ..**wall }.flipped());
+                let mut sides = outward.map(|wall| winding::keep_behind(&mut piece, &wall, ENTRY));
                 sides.all(|side| matches!(side, Side::Back | Side::Across))
             };
-            let stands = planes[*id].normal.dot(flat).abs() < 0.999;
+
             if found.is_none_or(|found| *id < found)
-                && stands
                 && Side::of(cell.corners(), &planes[*id], gap) == Side::Across
                 && enters()
             {

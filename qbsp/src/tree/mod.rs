@@ -97,9 +97,10 @@ impl Builder<'_> {
         let (cell, gap) = (place.cell, 2.0 * self.goal.tolerance());
         let (at, large) = (tree.nodes.len(), facets.len() > PARALLEL_FACETS);
         let mut region = Region { centre: cell.centre(), bounds: cell.bounds(), ..Region::default() };
-        let blade = || Some((place.uncut.across_blade(self.planes, cell, place.walls?, gap)?, Rank::Detail));
+        let blade =
+            || Some((place.uncut.across_blade(self.planes, cell, place.walls?, self.goal)?, Rank::Detail));
         let Some((id, rank)) = chooser.choose(self, &facets, &region.bounds).or_else(blade) else {
-            if let (Some(walls), Some(centre), Goal::Drawing) = (place.walls, region.centre, self.goal) {
+            if let (Some(walls), Some(centre)) = (place.walls, region.centre) {
                 region.clearance = walls.distance(centre);
             }
             tree.nodes.push(Node::default());

@@ -19,6 +19,9 @@ const MARGIN: f64 = 0.1;
 
 type Verdict = Result<(), String>;
 
+/// Seeds that once failed, and are always run.
+const HARD_SEEDS: [(&str, u64); 3] = [("hulls", 1652), ("hulls", 6615), ("hulls", 7087)];
+
 fn for_each_seed(name: &str, make: impl Fn(&mut Rng) -> World, check: impl Fn(&World, &mut Rng) -> Verdict) {
     let seeds = std::env::var("BRUSHWORK_SEEDS").unwrap_or("0..40".into());
     let (first, end) = seeds.split_once("..").expect("BRUSHWORK_SEEDS is FIRST..END");
@@ -30,8 +33,9 @@ fn for_each_seed(name: &str, make: impl Fn(&mut Rng) -> World, check: impl Fn(&W
         std::fs::write(&path, world.text()).unwrap();
         Some(format!("{path}: {fault}"))
     };
+    let hard = HARD_SEEDS.iter().filter(|hard| hard.0 == name).map(|hard| hard.1);
     let failures: Vec<String> =
-        (first.parse().unwrap()..end.parse().unwrap()).filter_map(failure).take(10).collect();
+        hard.chain(first.parse().unwrap()..end.parse().unwrap()).filter_map(failure).take(10).collect();
     assert!(failures.is_empty(), "{}", failures.join("\n"));
 }
 
