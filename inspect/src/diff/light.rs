@@ -21,6 +21,9 @@ const LEAST_PATCH: f64 = 8.0;
 /// The most samples along one side of a face.
 const MOST_ACROSS: u32 = 64;
 
+/// A sample on an edge lies on two faces, so its face is sought from this far inside.
+const INSET: f64 = 0.01;
+
 struct Lit<'a> {
     survey: &'a Survey<'a>,
     lightmaps: Lightmaps<'a>,
@@ -87,17 +90,19 @@ pub(super) fn changes(
 }
 
 fn tally(ours: &Lit, theirs: &Lit, [model, old]: [usize; 2], face: usize, tolerance: f64) -> Tally {
-    let normal = ours.survey.faces[face].plane.normal;
+    let Facet { plane, polygon } = &ours.survey.faces[face];
+    let (normal, middle) = (plane.normal, math::centre(polygon));
     let (mut tally, mut last) = (Tally::default(), None);
     for point in ours
         .points(face)
         .into_iter()
         .filter(|&point| ours.survey.models[model].hulls[0].cell_at(point + normal).reached)
     {
-        let still_on = |&old: &usize| polygon::covers(&theirs.survey.faces[old].polygon, normal, point, 0.0);
+        let inside = point + (middle - point).clamp_length_max(INSET);
+        let still_on = |&old: &usize| polygon::covers(&theirs.survey.faces[old].polygon, normal, inside, 0.0);
         last = last
             .filter(still_on)
-            .or_else(|| theirs.survey.faces_at(old, point, normal, tolerance).first().copied());
+            .or_else(|| theirs.survey.faces_at(old, inside, normal, tolerance).first().copied());
         let Some(old_face) = last else { continue };
         let (new, reference) = (ours.light(face, point), theirs.light(old_face, point));
         let of_style = |light: &[(u8, Vec3)], style| light.iter().find(|one| one.0 == style).map(|one| one.1);

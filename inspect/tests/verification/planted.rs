@@ -47,6 +47,21 @@ fn two_correct_builds_with_different_splits_pass() {
 }
 
 #[test]
+fn a_build_has_exactly_its_own_light() {
+    // The block's sides, and so the floor's splits, run through the points amid four luxels.
+    let mut bsp = build(&level([Brush::cuboid([56, -40, 0], [120, 40, 16], "metal")]));
+    for (number, face) in bsp.faces.iter().enumerate() {
+        let first = face.lightmap.unwrap() as usize;
+        let luxels = first..first + bsp.face_extents(face).luxels();
+        bsp.lighting[luxels].fill((number * 37) as u8);
+    }
+    let mut exact = DiffOptions::default();
+    (exact.light_mean, exact.light_patch, exact.brightness) = (0.0, 0.0, 0.0);
+    let same = Build::new(&bsp, None);
+    assert_eq!(diff(&same, &same, &exact).unwrap().findings().next(), None);
+}
+
+#[test]
 fn one_dropped_pvs_bit() {
     let (eye, target) = (DVec3::new(-200.0, -150.0, 100.0), DVec3::new(200.0, 150.0, 100.0));
     let (good, bad) = planted(|bsp| {
