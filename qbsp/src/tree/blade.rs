@@ -68,7 +68,7 @@ impl Uncut {
         }
     }
 
-    /// The plane of a facet that stands across a leaf which is somewhere thinner than twice the tolerance.
+    /// The plane of a facet that crosses a leaf which is somewhere thinner than twice the tolerance.
     pub fn across_blade(&self, planes: &Planes, cell: &Cell, walls: &Walls, goal: Goal) -> Option<PlaneId> {
         let (gap, slack) = (2.0 * goal.tolerance(), if goal == Goal::Collision { SHORTFALL } else { 0.0 });
         let near = walls
@@ -80,7 +80,9 @@ impl Uncut {
             a.normal.dot(b.normal) < -PARALLEL
                 && cell.corners().iter().any(|&corner| a.height(corner) + b.height(corner) < gap)
         };
-        near.iter().find(|a| near.iter().any(|b| pinch(a, b)))?;
+        if !near.iter().any(|a| near.iter().any(|b| pinch(a, b))) {
+            return None;
+        }
         let mut found = None;
         self.index.touching(&cell.bounds().grown(slack), |facet| {
             let (id, winding) = &self.facets[facet];
@@ -90,7 +92,6 @@ impl Uncut {
                 let mut sides = outward.map(|wall| winding::keep_behind(&mut piece, &wall, ENTRY));
                 sides.all(|side| matches!(side, Side::Back | Side::Across))
             };
-
             if found.is_none_or(|found| *id < found)
                 && Side::of(cell.corners(), &planes[*id], gap) == Side::Across
                 && enters()

@@ -134,10 +134,9 @@ fn fills(textures: &[&[u8]], owner: &Entity, in_world: bool) -> ([Mix; 3], bool)
     if kinds.is_empty() {
         kinds.push(Contents::SOLID);
     }
-    let drawn =
-        kinds.iter().all(|&kind| kind == kinds[0]) && ![Contents::EMPTY, Contents::CLIP].contains(&kinds[0]);
-    // A liquid or sky may be made solid by its entity, unless a flag says otherwise, or by a first side of skip.
     let filled = kinds.iter().all(|kind| ![Contents::EMPTY, Contents::CLIP].contains(kind));
+    let drawn = filled && kinds.iter().all(|&kind| kind == kinds[0]);
+    // A liquid or sky may be made solid by its entity, unless a flag says otherwise, or by a first side of skip.
     let by_entity = !in_world || is("func_detail_wall") || is("func_detail_fence");
     if filled && (by_entity || is_skip(textures[0]) && !textures[0].starts_with(b"*")) {
         kinds.push(Contents::SOLID);
