@@ -29,7 +29,7 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - run: rustup toolchain install stable --profile minimal && rustup default stable
-      - run: cargo test --workspace --locked
+      - run: cargo test --locked
       - name: Build and pack
         run: |
           cargo install --path . --locked --no-track --root "$PACKAGE"

@@ -1,8 +1,8 @@
 //! A small level, and the ways to ask about it.
 
 use brushwork_common::map::Map;
-use brushwork_common::{Bsp, Silent};
-use brushwork_inspect::{Build, CheckOptions, DiffOptions, Finding, Level, check, diff};
+use brushwork_common::{Bsp, Entity, Silent, math};
+use brushwork_inspect::{CheckOptions, Finding, Level, check};
 use brushwork_qbsp::Options;
 use brushwork_testmaps::{Brush, Source, compile_text};
 use glam::{DMat3, DVec3, Vec3};
@@ -53,9 +53,30 @@ fn light_evenly(bsp: &mut Bsp) {
     }
 }
 
-pub fn differences(new: &Bsp, reference: &Bsp) -> Vec<Finding> {
-    let diff = diff(&Build::new(new, None), &Build::new(reference, None), &DiffOptions::default()).unwrap();
-    diff.findings().cloned().collect()
+/// A good build, and a copy of it after `plant`.
+pub fn planted(plant: impl FnOnce(&mut Bsp)) -> (Bsp, Bsp) {
+    let good = build(&level([block(0.0, "metal")]));
+    let mut bad = good.clone();
+    plant(&mut bad);
+    (good, bad)
+}
+
+/// Its top is the square of 16 units around [`TOP`].
+pub fn block(shift: f64, texture: &str) -> Brush {
+    Brush::cuboid([64.0 + shift, -8.0, 0.0], [80.0 + shift, 8.0, 16.0], texture)
+}
+
+pub const TOP: [f64; 3] = [72.0, 0.0, 16.0];
+
+pub fn top_face(bsp: &Bsp) -> usize {
+    let middle = |face| math::centre(&bsp.face_points(face).collect::<Vec<_>>());
+    bsp.faces.iter().position(|face| middle(face).distance(TOP.into()) < 6.0).unwrap()
+}
+
+pub fn edit_entities(bsp: &mut Bsp, edit: impl FnOnce(&mut Vec<Entity>)) {
+    let mut entities = bsp.parse_entities().unwrap();
+    edit(&mut entities);
+    bsp.entities = Entity::write_lump(&entities);
 }
 
 /// What `check` finds, warnings apart.

@@ -1,6 +1,7 @@
 //! Faults are planted in a good BSP, and `check` and `diff` must name them.
 
 mod damaged;
+mod diff_planted;
 mod level;
 mod planted;
 mod sources;

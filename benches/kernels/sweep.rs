@@ -1,7 +1,7 @@
 //! The sweep on one thread, in a winding cave and in an open hall of pillars.
 #![allow(missing_docs)]
 
-#[path = "../tests/grid/mod.rs"]
+#[path = "../../vis/tests/grid/mod.rs"]
 mod grid;
 
 use brushwork_common::Silent;
