@@ -1,4 +1,4 @@
-//! Checks, compares, walks and exports Quake BSPs.
+//! Checks, compares and walks Quake BSPs.
 //!
 //! Two correct builds of a map split space differently, so these tools look at what a BSP means: what
 //! is where, what stops a player, what is drawn and how it is lit. They read any compiler's output.
@@ -7,7 +7,6 @@ pub mod movement;
 
 mod check;
 mod diff;
-mod export;
 mod finding;
 mod info;
 mod limits;
@@ -16,7 +15,6 @@ mod trace;
 
 pub use check::{Check, CheckOptions, Source, check};
 pub use diff::{Aspect, Build, Diff, DiffOptions, Difference, Figure, Report, diff};
-pub use export::{ExportOptions, export_glb, export_html};
 pub use finding::{Finding, Level};
 pub use info::{Info, Lump, TextureUse, info};
 pub use limits::{ENGINES, Engine, Limit};

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use brushwork_common::prt::Portals;
 use brushwork_common::{Error, ErrorKind, Result, pts};
-use brushwork_inspect::{ExportOptions, export_glb, export_html};
+use brushwork_viewer::{ExportOptions, export_glb, export_html};
 
 use super::inspecting;
 use crate::console::Console;

@@ -1,4 +1,4 @@
-//! `brushwork export`. What the files look like is tested in a browser, in `inspect/web/test`.
+//! `brushwork export`. What the files look like is tested in a browser, in `viewer/web/test`.
 
 use brushwork_testmaps::{Brush, Source};
 use serde_json::{Value, json};
@@ -72,9 +72,9 @@ fn a_damaged_bsp_is_exported_or_refused_and_never_panics() {
         let mut damaged = file.clone();
         (0..3).for_each(|_| damaged[places[random.usize(..places.len())]] = random.u8(..));
         if let Ok(bsp) = brushwork_common::Bsp::read(&damaged) {
-            let options = brushwork_inspect::ExportOptions::default();
-            exported += usize::from(brushwork_inspect::export_html(&bsp, &options).is_ok());
-            exported += usize::from(brushwork_inspect::export_glb(&bsp, &options).is_ok());
+            let options = brushwork_viewer::ExportOptions::default();
+            exported += usize::from(brushwork_viewer::export_html(&bsp, &options).is_ok());
+            exported += usize::from(brushwork_viewer::export_glb(&bsp, &options).is_ok());
         }
     }
     assert!(exported > 20, "{exported}");

@@ -3,11 +3,11 @@
 //! [`World::step`] is a pure function, so the same commands from the same state give the same path on every
 //! machine. That is what client prediction rests on. The exported page has the same code in JavaScript.
 
+mod outline;
 mod slide;
 mod world;
 
-pub use world::World;
-pub(crate) use world::is_door;
+pub use world::{Obstacle, Teleporter, World, is_door};
 
 use brushwork_common::game::{Contents, EYE_HEIGHT};
 use brushwork_common::math::direction;

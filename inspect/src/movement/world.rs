@@ -6,26 +6,34 @@ use brushwork_common::math::Bounds;
 use brushwork_common::{Bsp, Entity, Result};
 use glam::DVec3;
 
-const PLAYER_HULL: usize = 1;
+pub(super) const PLAYER_HULL: usize = 1;
 
 /// A map, ready to be walked in.
 pub struct World<'a> {
-    bsp: &'a Bsp,
+    pub(super) bsp: &'a Bsp,
     /// The brush entities that block.
-    pub(crate) obstacles: Vec<Obstacle>,
-    pub(crate) teleporters: Vec<Teleporter>,
+    pub obstacles: Vec<Obstacle>,
+    /// Those that work without a game to switch them on.
+    pub teleporters: Vec<Teleporter>,
 }
 
-pub(crate) struct Obstacle {
+/// A brush entity that blocks the player.
+pub struct Obstacle {
+    /// Its model's number.
     pub model: usize,
+    /// Where its entity puts the model.
     pub origin: DVec3,
     /// Where the player's origin can be while touching it.
     pub reach: Bounds,
 }
 
-pub(crate) struct Teleporter {
+/// A `trigger_teleport`.
+pub struct Teleporter {
+    /// Where the player's origin sets it off.
     pub reach: Bounds,
+    /// Where the player's origin comes out.
     pub destination: DVec3,
+    /// The way that the player then faces.
     pub yaw: f64,
 }
 
@@ -40,7 +48,7 @@ pub(crate) struct Stop {
 }
 
 /// Whether a brush entity gets out of the player's way.
-pub(crate) fn is_door(entity: &Entity) -> bool {
+pub fn is_door(entity: &Entity) -> bool {
     let class = entity.classname();
     class.starts_with(b"func_door") || class == "func_episodegate" || class == "func_bossgate"
 }

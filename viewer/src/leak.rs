@@ -12,7 +12,7 @@ const MOST_HOLES: usize = 256;
 const DIRECTIONS: usize = 48;
 
 /// A view of each group of outlines that touch, or else of the trail's start.
-pub(super) fn views(bsp: &Bsp, outlines: Option<&Portals>, trail: &[DVec3]) -> Vec<Camera> {
+pub(crate) fn views(bsp: &Bsp, outlines: Option<&Portals>, trail: &[DVec3]) -> Vec<Camera> {
     let mut holes: Vec<(Bounds, DVec3)> = vec![];
     for outline in outlines.iter().flat_map(|outlines| outlines.iter()) {
         let bounds = Bounds::of(outline.winding.iter().copied());

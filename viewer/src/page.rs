@@ -1,15 +1,14 @@
 //! The viewer: one HTML file that holds the map and the code in `web/`. `web/src/map.js` reads its data.
 
-use super::atlas::{Atlas, Styles};
-use super::scene::{Scene, keys};
-use super::{ExportOptions, leak};
-use crate::movement::{World, is_door};
-use crate::survey::hull::Hull;
+use crate::atlas::{Atlas, Styles};
+use crate::scene::{Scene, keys};
+use crate::{ExportOptions, leak};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use brushwork_common::bsp::{Child, ClipChild};
 use brushwork_common::game::{Contents, is_fence};
 use brushwork_common::math::Bounds;
 use brushwork_common::{Bsp, Result, palette};
+use brushwork_inspect::movement::{World, is_door};
 use brushwork_render::{Animation, Camera, Renderer};
 use glam::DVec3;
 use rayon::prelude::*;
@@ -17,7 +16,7 @@ use serde_json::{Value, json};
 
 macro_rules! modules {
     ($($name:literal)*) => {
-        [$((concat!("#", $name), include_str!(concat!("../../web/src/", $name, ".js")))),*]
+        [$((concat!("#", $name), include_str!(concat!("../web/src/", $name, ".js")))),*]
     };
 }
 
@@ -26,8 +25,7 @@ const MODULES: &[(&str, &str)] = &modules!["controls" "gl" "hud" "main" "map" "m
 /// A page in which to walk the map. It needs no other file and no network.
 pub fn export_html(bsp: &Bsp, options: &ExportOptions) -> Result<String> {
     let (scene, world) = (Scene::new(bsp)?, World::new(bsp)?);
-    let (atlas, hull) =
-        rayon::join(|| Atlas::new(bsp, options.colour, Styles::Apart), || hull_outlines(bsp, &world));
+    let (atlas, hull) = rayon::join(|| Atlas::new(bsp, options.colour, Styles::Apart), || world.outlines());
     let (atlas, hull) = (atlas?, hull?);
     let [vertices, faces] = mesh(&scene, &atlas);
     let holes = options.holes.iter().flat_map(|holes| holes.iter()).map(|hole| hole.winding);
@@ -37,8 +35,8 @@ pub fn export_html(bsp: &Bsp, options: &ExportOptions) -> Result<String> {
         ("lightmap", atlas.image.to_vec()),
         ("palette", palette::PALETTE.as_flattened().to_vec()),
         ("pixels", scene.skins.iter().map(|skin| &*skin.pixels).collect::<Vec<_>>().concat()),
-        ("hull", hull),
-        ("holes", holes.flat_map(|hole| edges(hole, DVec3::ZERO)).collect()),
+        ("hull", hull.iter().flat_map(|outline| edges(outline)).collect()),
+        ("holes", holes.flat_map(edges).collect()),
         (
             "trail",
             options.trail.array_windows::<2>().flatten().flat_map(|&point| point_bytes(point)).collect(),
@@ -58,8 +56,8 @@ fn assemble(data: &Value) -> String {
     let address = |code: &str| format!("data:text/javascript;base64,{}", BASE64_STANDARD.encode(code));
     let imports: Value = MODULES.iter().map(|(name, code)| (*name, address(code))).collect();
     // The map's text goes in last, and with no `<`, so it can neither be a placeholder nor end its element.
-    include_str!("../../web/src/index.html")
-        .replace("/* style.css */", include_str!("../../web/src/style.css"))
+    include_str!("../web/src/index.html")
+        .replace("/* style.css */", include_str!("../web/src/style.css"))
         .replace("\"modules\"", &imports.to_string())
         .replace("\"map data\"", &data.to_string().replace('<', "\\u003c"))
 }
@@ -150,23 +148,9 @@ fn trees(bsp: &Bsp) -> [(&'static str, Vec<u8>); 6] {
     ]
 }
 
-/// The edges of the surfaces that stop the player's origin.
-fn hull_outlines(bsp: &Bsp, world: &World) -> Result<Vec<u8>> {
-    let mut lines = vec![];
-    let obstacles = world.obstacles.iter().map(|obstacle| (obstacle.model, obstacle.origin));
-    for (model, origin) in [(0, DVec3::ZERO)].into_iter().chain(obstacles) {
-        let hull = Hull::new(bsp, model, 1, bsp.models[model].bounds.grown(256.0))?;
-        let parts = |cells: [usize; 2]| hull.cells[cells[0]].contents != hull.cells[cells[1]].contents;
-        let surfaces = hull.portals.iter().filter(|portal| parts(portal.cells));
-        lines.extend(surfaces.flat_map(|portal| edges(&portal.polygon, origin)));
-    }
-    Ok(lines)
-}
-
-fn edges(polygon: &[DVec3], origin: DVec3) -> impl Iterator<Item = u8> {
-    crate::survey::polygon::edges(polygon)
-        .flat_map(<[DVec3; 2]>::from)
-        .flat_map(move |end| point_bytes(end + origin))
+fn edges(polygon: &[DVec3]) -> impl Iterator<Item = u8> {
+    let ends = polygon.iter().zip(polygon.iter().cycle().skip(1));
+    ends.flat_map(|(&from, &to)| [from, to]).flat_map(point_bytes)
 }
 
 fn point_bytes(point: DVec3) -> impl Iterator<Item = u8> {

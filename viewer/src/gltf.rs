@@ -1,8 +1,8 @@
 //! A binary glTF 2.0 scene: a node for each entity, a mesh for each model, a material for each texture.
 
-use super::ExportOptions;
-use super::atlas::{Atlas, Styles};
-use super::scene::{Patch, Scene, Skin, keys, text};
+use crate::ExportOptions;
+use crate::atlas::{Atlas, Styles};
+use crate::scene::{Patch, Scene, Skin, keys, text};
 use brushwork_common::game::is_fence;
 use brushwork_common::math::sin_cos_degrees;
 use brushwork_common::{Bsp, Entity, Error, Result, palette};

@@ -1,6 +1,6 @@
 //! What both exports draw: faces with their coordinates, textures with their pixels, and entities.
 
-use super::atlas::Atlas;
+use crate::atlas::Atlas;
 use brushwork_common::game::starts_with;
 use brushwork_common::surface_properties::{self, SurfaceProperties};
 use brushwork_common::{Bsp, Entity, Error, Result};
@@ -10,7 +10,7 @@ use std::borrow::Cow;
 /// Faces may share their edges, so a small file can stand for a vast mesh.
 const MOST_CORNERS: usize = 16 << 20;
 
-pub(super) struct Scene<'a> {
+pub(crate) struct Scene<'a> {
     pub bsp: &'a Bsp,
     pub entities: Vec<Entity>,
     /// For each model, the entity that shows it.
@@ -23,13 +23,13 @@ pub(super) struct Scene<'a> {
 
 /// A face that is drawn.
 #[derive(Clone, Copy)]
-pub(super) struct Patch {
+pub(crate) struct Patch {
     pub model: usize,
     pub face: usize,
     pub skin: usize,
 }
 
-pub(super) struct Skin<'a> {
+pub(crate) struct Skin<'a> {
     pub name: String,
     pub size: [u32; 2],
     /// Palette indices.
@@ -37,7 +37,7 @@ pub(super) struct Skin<'a> {
     pub properties: SurfaceProperties,
 }
 
-pub(super) struct Corner {
+pub(crate) struct Corner {
     /// In its model's space.
     pub position: Vec3,
     pub texture: Vec2,
@@ -109,11 +109,11 @@ impl<'a> Skin<'a> {
 }
 
 /// A map's bytes as text: UTF-8 if they are that, and Latin-1 if not.
-pub(super) fn text(bytes: &[u8]) -> String {
+pub(crate) fn text(bytes: &[u8]) -> String {
     str::from_utf8(bytes).map_or_else(|_| bytes.iter().map(|&byte| char::from(byte)).collect(), str::to_owned)
 }
 
 /// An entity's keys and values as a JSON object.
-pub(super) fn keys(entity: &Entity) -> serde_json::Value {
+pub(crate) fn keys(entity: &Entity) -> serde_json::Value {
     entity.pairs.iter().map(|(key, value)| (text(key), text(value))).collect()
 }

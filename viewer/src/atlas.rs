@@ -14,14 +14,14 @@ const PLAIN: f64 = 128.0;
 
 /// What becomes of a face's light styles.
 #[derive(Clone, Copy)]
-pub(super) enum Styles<'a> {
+pub(crate) enum Styles<'a> {
     /// Each has its own lightmap, to the right of the one before.
     Apart,
     /// They are added up, each times its brightness.
     Summed(&'a dyn Fn(u8) -> f32),
 }
 
-pub(super) struct Atlas {
+pub(crate) struct Atlas {
     pub image: RgbImage,
     /// One for each face.
     charts: Vec<Chart>,
