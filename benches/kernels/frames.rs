@@ -3,7 +3,7 @@
 //! `BRUSHWORK_BSP` names the map. The default is the demo level.
 
 use brushwork_common::Bsp;
-use brushwork_render::{Camera, Options, Renderer};
+use brushwork_render::{Camera, RenderOptions, Renderer};
 use criterion::{Criterion, Throughput, criterion_group, criterion_main};
 use std::hint::black_box;
 
@@ -19,7 +19,7 @@ fn frames(criterion: &mut Criterion) {
     };
     let cameras: Vec<_> = renderer().viewpoints().into_iter().flat_map(|view| turn(view.camera)).collect();
     let tour = |renderer: &mut Renderer| {
-        cameras.iter().for_each(|camera| _ = black_box(renderer.render(camera, &Options::default())));
+        cameras.iter().for_each(|camera| _ = black_box(renderer.render(camera, &RenderOptions::default())));
     };
 
     let mut group = criterion.benchmark_group("frames");

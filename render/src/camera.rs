@@ -15,6 +15,15 @@ const VIEW_CLASSES: [&str; 6] = [
     "info_intermission",
 ];
 
+/// Quake's field of view, in degrees across.
+const USUAL_FOV: f64 = 90.0;
+
+/// A plan is this many times as wide as what it shows.
+const PLAN_MARGIN: f64 = 1.04;
+
+/// A plan is taken from this many times its width away, where rays are parallel to within a pixel.
+const PLAN_DISTANCE: f64 = 256.0;
+
 /// An eye and the way that it looks.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Camera {
@@ -33,7 +42,7 @@ pub struct Camera {
 impl Camera {
     /// A camera with Quake's field of view of 90 degrees.
     pub fn new(position: DVec3, pitch: f64, yaw: f64) -> Self {
-        Self { position, pitch, yaw, fov: 90.0, cut: None }
+        Self { position, pitch, yaw, fov: USUAL_FOV, cut: None }
     }
 
     /// A camera that has a point in the middle of its picture.
@@ -46,11 +55,10 @@ impl Camera {
     /// A view from straight above, north up, of all that lies below the top of `bounds`.
     /// `aspect` is the picture's width over its height.
     pub fn plan(bounds: &Bounds, aspect: f64) -> Self {
-        let half_width = 0.52 * bounds.size().x.max(bounds.size().y * aspect).max(1.0);
-        // From this far, rays are parallel to within a pixel.
-        let distance = 512.0 * half_width;
+        let width = PLAN_MARGIN * bounds.size().x.max(bounds.size().y * aspect).max(1.0);
+        let distance = PLAN_DISTANCE * width;
         Self {
-            fov: 2.0 * libm::atan2(half_width, distance).to_degrees(),
+            fov: 2.0 * libm::atan2(width / 2.0, distance).to_degrees(),
             cut: Some(bounds.max.z),
             ..Self::new(bounds.centre().with_z(bounds.max.z + distance), 90.0, 90.0)
         }
@@ -63,7 +71,6 @@ impl Camera {
 
 /// A view that a map itself offers.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Viewpoint {
     /// The class of the entity that gives it, or `room` if none does.
     pub class: &'static str,
@@ -72,11 +79,12 @@ pub struct Viewpoint {
 }
 
 pub(crate) fn viewpoints(bsp: &Bsp, entities: &[Entity]) -> Vec<Viewpoint> {
-    let of_class = |class: &'static str| {
-        let members = entities.iter().filter(move |entity| entity.classname() == class);
-        members.map(move |entity| Viewpoint { class, camera: camera_of(entity) })
-    };
-    let mut views: Vec<_> = VIEW_CLASSES.into_iter().flat_map(of_class).collect();
+    let mut views = vec![];
+    for class in VIEW_CLASSES {
+        for entity in entities.iter().filter(|entity| entity.classname() == class) {
+            views.push(Viewpoint { class, camera: camera_of(entity) });
+        }
+    }
     if views.is_empty() {
         views.push(Viewpoint { class: "room", camera: Camera::new(largest_room(bsp), 0.0, 0.0) });
     }
@@ -95,6 +103,7 @@ fn camera_of(entity: &Entity) -> Camera {
     Camera::new(eye, angles.x, angles.y)
 }
 
+/// The middle of the largest leaf of air, or failing that a point outside the map.
 fn largest_room(bsp: &Bsp) -> DVec3 {
     let world = &bsp.models[0];
     let rooms = bsp.leafs[1..=world.visleafs as usize].iter().map(|leaf| leaf.bounds);

@@ -3,8 +3,12 @@
 //! Each scanline crosses the active edges from left to right and keeps a stack of the polygons that it
 //! is inside. A span ends wherever the front of the stack changes.
 
-use crate::view::View;
+use crate::viewport::Viewport;
 use glam::DVec3;
+
+/// What an edge adds to its polygon's winding number as the scan crosses it.
+const ENTERS: i32 = 1;
+const LEAVES: i32 = -1;
 
 /// A run of pixels in one row that shows one polygon.
 #[derive(Clone, Copy)]
@@ -17,9 +21,9 @@ pub(crate) struct Span {
 }
 
 #[derive(Clone, Copy)]
-struct Edge {
+struct ScreenEdge {
     polygon: u32,
-    /// 1 where the scanline enters a clockwise polygon, -1 where it leaves.
+    /// [`ENTERS`] or [`LEAVES`].
     winding: i32,
     first_row: u32,
     end_row: u32,
@@ -31,8 +35,10 @@ struct Edge {
 
 #[derive(Default)]
 pub(crate) struct EdgeList {
-    edges: Vec<Edge>,
-    active: Vec<Edge>,
+    /// Those that the scan has yet to reach.
+    edges: Vec<ScreenEdge>,
+    /// Those that cross the current row, from left to right.
+    active: Vec<ScreenEdge>,
     /// For each polygon, the edges entered less the edges left on this row.
     windings: Vec<i32>,
     /// The polygons that the scan is inside, the front one last.
@@ -43,21 +49,23 @@ pub(crate) struct EdgeList {
 
 impl EdgeList {
     /// Adds a clockwise polygon behind those added before. Returns the depth of its nearest corner.
-    pub fn add(&mut self, view: &View, corners: impl Iterator<Item = DVec3>) -> f64 {
+    pub fn add(&mut self, view: &Viewport, corners: impl Iterator<Item = DVec3>) -> f64 {
         let polygon = self.windings.len() as u32;
         self.windings.push(0);
         self.corners.clear();
         self.corners.extend(corners);
         view.clip(&mut self.corners);
-        self.corners.iter_mut().for_each(|corner| *corner = view.project(*corner));
+        for corner in &mut self.corners {
+            *corner = view.project(*corner);
+        }
         for (at, &from) in self.corners.iter().enumerate() {
             let to = self.corners[(at + 1) % self.corners.len()];
-            let (top, bottom, winding) = if from.y < to.y { (from, to, -1) } else { (to, from, 1) };
+            let (top, bottom, winding) = if from.y < to.y { (from, to, LEAVES) } else { (to, from, ENTERS) };
             let (first_row, end_row) = (pixel_after(top.y, view.height), pixel_after(bottom.y, view.height));
             if first_row < end_row {
                 let slope = (bottom.x - top.x) / (bottom.y - top.y);
                 let x_at_first_row = top.x + (f64::from(first_row) + 0.5 - top.y) * slope;
-                self.edges.push(Edge {
+                self.edges.push(ScreenEdge {
                     polygon,
                     winding,
                     first_row,
@@ -72,7 +80,7 @@ impl EdgeList {
     }
 
     /// The visible spans of all that was added, grouped by polygon. Empties the list.
-    pub fn scan(&mut self, view: &View) -> &[Span] {
+    pub fn scan(&mut self, view: &Viewport) -> &[Span] {
         self.spans.clear();
         self.edges.sort_unstable_by_key(|edge| std::cmp::Reverse(edge.first_row));
         let mut y = self.edges.last().map_or(0, |edge| edge.first_row);
@@ -112,13 +120,15 @@ impl EdgeList {
             let winding = &mut self.windings[edge.polygon as usize];
             *winding += edge.winding;
             let place = self.stack.partition_point(|&polygon| polygon > edge.polygon);
-            match (*winding, edge.winding) {
-                (1, 1) => self.stack.insert(place, edge.polygon),
-                (0, -1) => _ = self.stack.remove(place),
-                _ => {}
+            if edge.winding == ENTERS && *winding == 1 {
+                self.stack.insert(place, edge.polygon);
+            } else if edge.winding == LEAVES && *winding == 0 {
+                self.stack.remove(place);
             }
             if front != self.stack.last().copied() {
-                if let Some(polygon) = front.filter(|_| left < edge.column) {
+                if let Some(polygon) = front
+                    && left < edge.column
+                {
                     self.spans.push(Span { polygon, y, left, right: edge.column });
                 }
                 left = edge.column;
@@ -126,7 +136,9 @@ impl EdgeList {
         }
         // Only coordinates that are not numbers leave a polygon open.
         self.stack.clear();
-        self.active.iter().for_each(|edge| self.windings[edge.polygon as usize] = 0);
+        for edge in &self.active {
+            self.windings[edge.polygon as usize] = 0;
+        }
     }
 }
 
@@ -138,11 +150,11 @@ fn pixel_after(coordinate: f64, limit: u32) -> u32 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Camera;
+    use crate::camera::Camera;
 
     #[test]
     fn each_pixel_goes_once_to_the_first_polygon_over_it() {
-        let view = View::new(&Camera::new(DVec3::ZERO, 0.0, 0.0), 64, 64);
+        let view = Viewport::new(&Camera::new(DVec3::ZERO, 0.0, 0.0), 64, 64);
         let square = |x: f64, half: f64| {
             [(1.0, 1.0), (-1.0, 1.0), (-1.0, -1.0), (1.0, -1.0)]
                 .map(|(y, z)| DVec3::new(x, y * half, z * half))
@@ -152,7 +164,9 @@ mod tests {
             assert_eq!(list.add(&view, square(x, half).into_iter()), x);
         }
         let mut areas = [0; 3];
-        list.scan(&view).iter().for_each(|span| areas[span.polygon as usize] += span.right - span.left);
+        for span in list.scan(&view) {
+            areas[span.polygon as usize] += span.right - span.left;
+        }
         assert_eq!(areas, [16 * 16, 0, 64 * 64 - 16 * 16]);
     }
 }

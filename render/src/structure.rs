@@ -1,10 +1,12 @@
 //! The modes that show how a map is built rather than how it looks.
 
+use crate::culling::PlacedFace;
 use crate::edges::EdgeList;
-use crate::surfaces::facing_shade;
-use crate::{Frame, Placed};
+use crate::framebuffer::{Framebuffer, TEXT_HEIGHT};
+use crate::paint::facing_shade;
 use brushwork_common::Bsp;
 use brushwork_common::game::{Contents, HULLS};
+use brushwork_common::math::Plane;
 use glam::{DVec3, IVec2, Vec3};
 use std::collections::BTreeMap;
 
@@ -12,51 +14,75 @@ use std::collections::BTreeMap;
 const RAMP: [[f32; 3]; 5] =
     [[30.0, 60.0, 255.0], [0.0, 210.0, 230.0], [60.0, 230.0, 40.0], [255.0, 225.0, 0.0], [255.0, 30.0, 20.0]];
 
-pub(crate) fn draw_edges(frame: &mut Frame, bsp: &Bsp, faces: &[Placed]) {
-    tint(frame, |_, _| Vec3::new(45.0, 50.0, 65.0));
+/// The length of the ramp's legend, in pixels.
+const SCALE_LENGTH: usize = 128;
+
+/// The scale of overdraw goes at least this high, so that a little does not look hot.
+const LEAST_HOT_OVERDRAW: usize = 4;
+
+const WIRE: [u8; 3] = [235; 3];
+const BETWEEN_WIRES: Vec3 = Vec3::new(45.0, 50.0, 65.0);
+
+/// The share of a tint that a black pixel still gets.
+const LEAST_SHADE: f32 = 0.25;
+
+/// A pixel's leaf is sought before its surface: by a distance, and by a share of its depth for the
+/// z-buffer's rounding.
+const BEFORE_SURFACE: f64 = 0.25;
+const DEPTH_ROUNDING: f64 = 1e-6;
+
+/// No hull reaches farther than this past the world's faces.
+const HULL_OVERHANG: f64 = 128.0;
+
+pub(crate) fn draw_edges(frame: &mut Framebuffer, bsp: &Bsp, faces: &[PlacedFace]) {
+    tint(frame, |_, _| BETWEEN_WIRES);
     for face in faces {
-        let corners: Vec<_> = face.corners(bsp).collect();
-        for (at, &corner) in corners.iter().enumerate() {
-            frame.line([corner, corners[(at + 1) % corners.len()]], [235; 3], 0);
-        }
+        frame.outline(&face.corners(bsp).collect::<Vec<_>>(), WIRE, 0);
     }
 }
 
-pub(crate) fn tint_by_leaf(frame: &mut Frame, bsp: &Bsp) {
+pub(crate) fn tint_by_leaf(frame: &mut Framebuffer, bsp: &Bsp) {
     tint(frame, |_, before| colour_of(bsp.leaf_at(before) as u32));
 }
 
 /// The scale is that of the whole map, so that its views can be compared.
-pub(crate) fn tint_by_load(frame: &mut Frame, bsp: &Bsp) {
+pub(crate) fn tint_by_load(frame: &mut Framebuffer, bsp: &Bsp) {
     let mut by_row = BTreeMap::new();
-    let load =
-        |leaf: usize| *by_row.entry(bsp.leafs[leaf].visibility).or_insert_with(|| bsp.faces_in_pvs(leaf));
-    let loads: Vec<usize> = [0].into_iter().chain((1..=bsp.models[0].visleafs as usize).map(load)).collect();
-    let most = loads.iter().copied().max().unwrap_or(0).max(1);
-    tint(frame, |_, before| heat(loads.get(bsp.leaf_at(before)).copied().unwrap_or(0), most));
+    let mut loads = vec![0; bsp.leafs.len()];
+    for leaf in 1..=bsp.models[0].visleafs as usize {
+        loads[leaf] = *by_row.entry(bsp.leafs[leaf].visibility).or_insert_with(|| bsp.faces_in_pvs(leaf));
+    }
+    let most = loads.iter().copied().fold(1, usize::max);
+    tint(frame, |_, before| heat(loads[bsp.leaf_at(before)], most));
     draw_scale(frame, most, "faces in the PVS");
 }
 
-pub(crate) fn tint_by_overdraw(frame: &mut Frame, bsp: &Bsp, faces: &[Placed], edges: &mut EdgeList) {
+pub(crate) fn tint_by_overdraw(
+    frame: &mut Framebuffer,
+    bsp: &Bsp,
+    faces: &[PlacedFace],
+    edges: &mut EdgeList,
+) {
     let view = frame.view;
     let mut layers = vec![0; frame.nearness.len()];
     for face in faces {
         edges.add(&view, face.corners(bsp));
         for span in edges.scan(&view) {
-            let row = &mut layers[(span.y * view.width) as usize..];
-            row[span.left as usize..span.right as usize].iter_mut().for_each(|layers| *layers += 1);
+            for x in span.left..span.right {
+                layers[(span.y * view.width + x) as usize] += 1;
+            }
         }
     }
-    let most = layers.iter().copied().max().unwrap_or(0).max(4);
+    let most = layers.iter().copied().fold(LEAST_HOT_OVERDRAW, usize::max);
     tint(frame, |pixel, _| heat(layers[pixel], most));
     draw_scale(frame, most, "faces over a pixel");
 }
 
 /// A clip hull has no faces, so each pixel is traced. Solid around the eye is seen through.
-pub(crate) fn draw_hull(frame: &mut Frame, bsp: &Bsp, hull: usize) {
+pub(crate) fn draw_hull(frame: &mut Framebuffer, bsp: &Bsp, hull: usize) {
     let view = frame.view;
     let world = bsp.models[0].bounds;
-    let far = view.eye.distance(world.centre()) + world.size().length() + 128.0;
+    let far = view.eye.distance(world.centre()) + world.size().length() + HULL_OVERHANG;
     for ((x, y, pixel), nearness) in frame.image.enumerate_pixels_mut().zip(&mut frame.nearness) {
         let mut in_the_open = false;
         let enters_solid = |contents| {
@@ -67,29 +93,43 @@ pub(crate) fn draw_hull(frame: &mut Frame, bsp: &Bsp, hull: usize) {
         let [start, end] = [view.near, far].map(|depth| view.eye + view.ray(x, y) * depth);
         let Some(hit) = bsp.trace(0, hull.min(HULLS.len() - 1), start, end, enters_solid) else { continue };
         let Some(plane) = hit.plane else { continue };
-        let name = (plane.normal.dot(DVec3::new(331.0, 617.0, 953.0)) + plane.dist * 8.0).round() as i32;
-        let colour = (colour_of(name as u32) + 255.0) / 2.0 * facing_shade(plane.normal);
-        pixel.0 = colour.to_array().map(|value| value as u8);
+        pixel.0 = bytes(colour_of_plane(&plane) * facing_shade(plane.normal));
         *nearness = (1.0 / (view.near + (far - view.near) * hit.fraction)) as f32;
     }
 }
 
 /// Colours the grey of each drawn pixel, by its number and by a point just before its surface.
-fn tint(frame: &mut Frame, colour: impl Fn(usize, DVec3) -> Vec3) {
+fn tint(frame: &mut Framebuffer, colour: impl Fn(usize, DVec3) -> Vec3) {
     let view = frame.view;
-    let pixels = frame.image.enumerate_pixels_mut().zip(&frame.nearness).enumerate();
-    for (number, ((x, y, pixel), &nearness)) in pixels.filter(|(_, (_, nearness))| **nearness > 0.0) {
-        let before = view.eye + view.ray(x, y) * ((1.0 - 1e-6) / f64::from(nearness) - 0.25);
-        let shade = 0.25 + f32::from(pixel[0]) / 255.0;
-        pixel.0 = (colour(number, before) * shade).to_array().map(|value| value as u8);
+    for (number, (x, y, pixel)) in frame.image.enumerate_pixels_mut().enumerate() {
+        let nearness = f64::from(frame.nearness[number]);
+        if nearness > 0.0 {
+            let before = view.eye + view.ray(x, y) * ((1.0 - DEPTH_ROUNDING) / nearness - BEFORE_SURFACE);
+            let shade = LEAST_SHADE + f32::from(pixel[0]) / 255.0;
+            pixel.0 = bytes(colour(number, before) * shade);
+        }
     }
 }
 
-/// Neighbouring numbers get unlike colours.
+fn bytes(colour: Vec3) -> [u8; 3] {
+    colour.to_array().map(|value| value as u8)
+}
+
+/// A colour that is not too dark. Neighbouring numbers get unlike ones.
 fn colour_of(number: u32) -> Vec3 {
-    let mixed = number.wrapping_mul(0x9e37_79b9);
-    let [red, green, blue, _] = (mixed ^ mixed >> 15).wrapping_mul(0x85eb_ca6b).to_be_bytes();
-    Vec3::from([red, green, blue].map(f32::from)) * 0.75 + 63.0
+    const SCRAMBLERS: [u32; 2] = [0x9e37_79b9, 0x85eb_ca6b];
+    const DARKEST: f32 = 63.0;
+    let mixed = number.wrapping_mul(SCRAMBLERS[0]);
+    let [red, green, blue, _] = (mixed ^ mixed >> 15).wrapping_mul(SCRAMBLERS[1]).to_be_bytes();
+    Vec3::from([red, green, blue].map(f32::from)) * (1.0 - DARKEST / 255.0) + DARKEST
+}
+
+/// A pale colour that goes by where a plane lies, not by its number, so that two builds agree on it.
+fn colour_of_plane(plane: &Plane) -> Vec3 {
+    const NORMAL_WEIGHTS: DVec3 = DVec3::new(331.0, 617.0, 953.0);
+    const STEPS_IN_A_UNIT: f64 = 8.0;
+    let name = (plane.normal.dot(NORMAL_WEIGHTS) + plane.dist * STEPS_IN_A_UNIT).round() as i32;
+    (colour_of(name as u32) + 255.0) / 2.0
 }
 
 fn heat(value: usize, most: usize) -> Vec3 {
@@ -99,13 +139,11 @@ fn heat(value: usize, most: usize) -> Vec3 {
     cold + (hot - cold) * (at - step as f32)
 }
 
-fn draw_scale(frame: &mut Frame, most: usize, unit: &str) {
-    const LENGTH: usize = 128;
-    let top = frame.view.height as i32 - 12;
-    frame.text(IVec2::new(0, top), "0");
-    for step in 0..LENGTH {
-        let colour = heat(step, LENGTH - 1).to_array().map(|value| value as u8);
-        frame.fill(IVec2::new(12 + step as i32, top), IVec2::new(1, 12), colour);
+fn draw_scale(frame: &mut Framebuffer, most: usize, unit: &str) {
+    let mut corner = frame.text(IVec2::new(0, frame.view.height as i32 - TEXT_HEIGHT), "0");
+    for step in 0..SCALE_LENGTH {
+        frame.fill(corner, IVec2::new(1, TEXT_HEIGHT), bytes(heat(step, SCALE_LENGTH - 1)));
+        corner.x += 1;
     }
-    frame.text(IVec2::new(12 + LENGTH as i32, top), &format!("{most} {unit}"));
+    frame.text(corner, &format!("{most} {unit}"));
 }

@@ -2,7 +2,7 @@
 
 use brushwork_common::palette::PALETTE;
 use brushwork_common::{Bsp, Silent, Texture};
-use brushwork_render::{Camera, Hole, Mode, Options, Renderer, leak_picture};
+use brushwork_render::{Camera, HoleView, RenderMode, RenderOptions, Renderer, leak_picture};
 use brushwork_testmaps::{Brush, Source, compile, textures};
 use glam::DVec3;
 use image::RgbImage;
@@ -13,8 +13,8 @@ fn cell() -> Source {
     Source::room([-64, -64, -64], [64, 64, 64])
 }
 
-fn picture(bsp: &Bsp, colour: Option<&[[u8; 3]]>, adjust: impl FnOnce(&mut Options)) -> RgbImage {
-    let mut options = Options::default();
+fn picture(bsp: &Bsp, colour: Option<&[[u8; 3]]>, adjust: impl FnOnce(&mut RenderOptions)) -> RgbImage {
+    let mut options = RenderOptions::default();
     (options.width, options.height) = (128, 128);
     adjust(&mut options);
     Renderer::new(bsp, colour).unwrap().render(&Camera::new(DVec3::ZERO, 0.0, 0.0), &options).into_image()
@@ -65,7 +65,8 @@ fn a_fence_shows_what_is_behind_its_holes() {
 fn light_is_scaled_by_its_style_and_colour() {
     let light = |style, colour: Option<&[[u8; 3]]>, time| {
         let bsp = lit_evenly(compiled(cell()), style, 64);
-        picture(&bsp, colour, |options| (options.mode, options.time) = (Mode::Lightmap, time))[(64, 64)].0
+        picture(&bsp, colour, |options| (options.mode, options.time) = (RenderMode::Lightmap, time))[(64, 64)]
+            .0
     };
     assert_eq!(light(0, None, None), [66; 3]);
     assert_eq!(light(0, Some(&[[128, 64, 0]; 1024]), None), [132, 66, 0]);
@@ -113,7 +114,7 @@ fn a_marker_is_as_bright_as_the_floor_below_it() {
 fn the_pvs_changes_no_pixel_and_nor_does_a_warm_cache() {
     let mut demo = compile("demo");
     brushwork_vis::compute(&mut demo.bsp, &demo.portals.unwrap(), &Default::default(), &Silent).unwrap();
-    let (mut warm, mut options) = (Renderer::new(&demo.bsp, None).unwrap(), Options::default());
+    let (mut warm, mut options) = (Renderer::new(&demo.bsp, None).unwrap(), RenderOptions::default());
     (options.width, options.height) = (160, 120);
     let mut culled = 0;
     for view in warm.viewpoints() {
@@ -135,8 +136,9 @@ fn the_pvs_changes_no_pixel_and_nor_does_a_warm_cache() {
 fn a_face_that_no_leaf_marks_leaves_the_void() {
     let mut bsp = compiled(cell());
     bsp.leafs.iter_mut().for_each(|leaf| leaf.marksurfaces.count = 0);
-    let frame =
-        Renderer::new(&bsp, None).unwrap().render(&Camera::new(DVec3::ZERO, 0.0, 0.0), &Options::default());
+    let frame = Renderer::new(&bsp, None)
+        .unwrap()
+        .render(&Camera::new(DVec3::ZERO, 0.0, 0.0), &RenderOptions::default());
     assert_eq!(frame.void_pixels(), 640 * 480);
 }
 
@@ -147,7 +149,12 @@ fn a_leak_s_picture_shows_the_void_the_outline_and_the_trail() {
     let holes: Vec<_> = leak
         .holes
         .iter()
-        .map(|hole| Hole::new(hole.centre, hole.viewpoint, hole.outlines.clone(), ""))
+        .map(|hole| HoleView {
+            centre: hole.centre,
+            viewpoint: hole.viewpoint,
+            outlines: hole.outlines.clone(),
+            caption: String::new(),
+        })
         .collect();
     let picture = leak_picture(&leaking.bsp, &holes, &leak.trail).unwrap();
     let count = |colour| picture.pixels().filter(|pixel| pixel.0 == colour).count();

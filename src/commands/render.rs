@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use brushwork_common::{Bsp, Error, Result, pts};
-use brushwork_render::{Camera, MAX_SIDE, Mode, Options, Renderer, Viewpoint, contact_sheet};
+use brushwork_render::{Camera, MAX_SIDE, RenderMode, RenderOptions, Renderer, Viewpoint, contact_sheet};
 use glam::DVec3;
 use serde_json::json;
 
@@ -152,17 +152,17 @@ pub(crate) fn run(flags: &Flags, console: &Console) -> Result<ExitCode> {
 }
 
 impl Flags {
-    fn options(&self) -> Options {
-        let mut options = Options::default();
+    fn options(&self) -> RenderOptions {
+        let mut options = RenderOptions::default();
         (options.width, options.height) = self.size;
         options.mode = match self.mode {
-            Show::Textured => Mode::Textured,
-            Show::Lightmap => Mode::Lightmap,
-            Show::Wireframe => Mode::Wireframe,
-            Show::Leafs => Mode::Leafs,
-            Show::Hull => Mode::Hull(self.hull as usize),
-            Show::Heat => Mode::Heat,
-            Show::Overdraw => Mode::Overdraw,
+            Show::Textured => RenderMode::Textured,
+            Show::Lightmap => RenderMode::Lightmap,
+            Show::Wireframe => RenderMode::Wireframe,
+            Show::Leafs => RenderMode::Leafs,
+            Show::Hull => RenderMode::Hull(self.hull as usize),
+            Show::Heat => RenderMode::Heat,
+            Show::Overdraw => RenderMode::Overdraw,
         };
         options.time = self.time;
         options.gamma = self.gamma;

@@ -4,7 +4,7 @@ use super::{Aspect, Build, Diff, Difference};
 use crate::Finding;
 use brushwork_common::game::Contents;
 use brushwork_common::{Bsp, Result, math};
-use brushwork_render::{Camera, Mode, Options, Renderer};
+use brushwork_render::{Camera, RenderMode, RenderOptions, Renderer};
 use glam::DVec3;
 use image::RgbImage;
 use std::fmt::Write;
@@ -92,15 +92,15 @@ impl Report {
     }
 }
 
-fn options_for(aspect: Aspect, finding: &Finding) -> Options {
-    let mut options = Options::default();
+fn options_for(aspect: Aspect, finding: &Finding) -> RenderOptions {
+    let mut options = RenderOptions::default();
     (options.width, options.height, options.gamma, options.shade_unlit) = (480, 360, 0.7, true);
     options.markers = aspect == Aspect::Entities;
     options.mode = match aspect {
-        Aspect::Collision if finding.model == 0 => Mode::Hull(finding.hull.unwrap_or(0)),
-        Aspect::Light => Mode::Lightmap,
-        Aspect::Pvs if finding.seen_from.is_none() => Mode::Wireframe,
-        _ => Mode::Textured,
+        Aspect::Collision if finding.model == 0 => RenderMode::Hull(finding.hull.unwrap_or(0)),
+        Aspect::Light => RenderMode::Lightmap,
+        Aspect::Pvs if finding.seen_from.is_none() => RenderMode::Wireframe,
+        _ => RenderMode::Textured,
     };
     options
 }

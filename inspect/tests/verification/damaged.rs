@@ -3,7 +3,7 @@
 use crate::level::{build, level};
 use brushwork_common::Bsp;
 use brushwork_inspect::{Aspect, Build, CheckOptions, DiffOptions, TraceOptions, check, diff, info, trace};
-use brushwork_render::{Mode, Options, Renderer};
+use brushwork_render::{RenderMode, RenderOptions, Renderer};
 use glam::DVec3;
 
 #[test]
@@ -12,7 +12,7 @@ fn damaged_files_are_examined_or_refused() {
     let file = good.write().unwrap();
     let lumps = Bsp::lump_ranges(&file).unwrap();
     let (mut checking, mut comparing, mut drawing) =
-        (CheckOptions::default(), DiffOptions::default(), Options::default());
+        (CheckOptions::default(), DiffOptions::default(), RenderOptions::default());
     (checking.rays, drawing.width, drawing.height, drawing.markers) = (100, 32, 24, true);
     let rounds = std::env::var("BRUSHWORK_ROUNDS").map_or(200, |rounds| rounds.parse().unwrap());
     let mut examined = 0;
@@ -25,8 +25,13 @@ fn damaged_files_are_examined_or_refused() {
         }
         let Ok(bsp) = Bsp::read(&file) else { continue };
         let Ok(mut renderer) = Renderer::new(&bsp, None) else { continue };
-        drawing.mode =
-            [Mode::Textured, Mode::Wireframe, Mode::Heat, Mode::Hull(1), Mode::Overdraw][seed as usize % 5];
+        drawing.mode = [
+            RenderMode::Textured,
+            RenderMode::Wireframe,
+            RenderMode::Heat,
+            RenderMode::Hull(1),
+            RenderMode::Overdraw,
+        ][seed as usize % 5];
         renderer.render(&renderer.viewpoints()[0].camera, &drawing);
         comparing.aspects = vec![Aspect::ALL[seed as usize % Aspect::ALL.len()]];
         let [ours, theirs] =

@@ -161,15 +161,18 @@ fn entities_that_light_reads(lump: &[u8]) -> Result<Vec<u8>> {
 fn picture(bsp: &Bsp, lit: Option<&[u8]>) -> Result<Vec<u8>> {
     let colour = lit.and_then(|file| lit::read(file, bsp.lighting.len()).ok()).or_else(|| lit::embedded(bsp));
     let mut renderer = Renderer::new(bsp, colour.as_deref())?;
-    let mut options = brushwork_render::Options::default();
+    let mut options = brushwork_render::RenderOptions::default();
     (options.width, options.height) = PICTURE_SIZE;
     let camera = renderer.viewpoints()[0].camera;
     Ok(png(&renderer.render(&camera, &options).into_image()))
 }
 
 fn picture_of_leak(bsp: &Bsp, leak: &Leak) -> Result<Vec<u8>> {
-    let marked = |hole: &brushwork_qbsp::Hole| {
-        brushwork_render::Hole::new(hole.centre, hole.viewpoint, hole.outlines.clone(), hole.to_string())
+    let marked = |hole: &brushwork_qbsp::Hole| brushwork_render::HoleView {
+        centre: hole.centre,
+        viewpoint: hole.viewpoint,
+        outlines: hole.outlines.clone(),
+        caption: hole.to_string(),
     };
     let holes: Vec<_> = leak.holes.iter().map(marked).collect();
     Ok(png(&brushwork_render::leak_picture(bsp, &holes, &leak.trail)?))

@@ -1,7 +1,6 @@
 //! Choosing the faces to draw: the PVS, the frustum, and the tree walked near side first.
 
-use crate::Placed;
-use crate::view::View;
+use crate::viewport::Viewport;
 use brushwork_common::bsp::{Child, Face};
 use brushwork_common::game::{self, Contents};
 use brushwork_common::math::Bounds;
@@ -11,7 +10,23 @@ use glam::DVec3;
 /// An eye nearer than this to a face's plane sees it edge on.
 const EDGE_ON: f64 = 0.01;
 
-pub(crate) struct Walk<'a> {
+/// An engine grows a brush model's box by one unit as it loads, and by one more as its entity is linked.
+const MODEL_MARGIN: f64 = 2.0;
+
+/// A face of the world or of a brush entity, where it stands.
+#[derive(Clone, Copy)]
+pub(crate) struct PlacedFace {
+    pub face: usize,
+    pub offset: DVec3,
+}
+
+impl PlacedFace {
+    pub fn corners(self, bsp: &Bsp) -> impl Iterator<Item = DVec3> {
+        bsp.face_points(&bsp.faces[self.face]).map(move |corner| corner + self.offset)
+    }
+}
+
+pub(crate) struct Culler<'a> {
     bsp: &'a Bsp,
     /// The leaf whose PVS is marked.
     marked_from: Option<usize>,
@@ -22,7 +37,7 @@ pub(crate) struct Walk<'a> {
     faces: Vec<bool>,
 }
 
-impl<'a> Walk<'a> {
+impl<'a> Culler<'a> {
     pub fn new(bsp: &'a Bsp) -> Self {
         let (nodes, faces) = (vec![false; bsp.nodes.len()], vec![false; bsp.faces.len()]);
         Self { bsp, marked_from: None, row: vec![], nodes, faces }
@@ -30,7 +45,8 @@ impl<'a> Walk<'a> {
 
     /// Marks the leafs that one leaf sees, and their ancestors. Leaf 0 sees all.
     pub fn mark_leafs(&mut self, from: usize) {
-        if self.marked_from.replace(from) != Some(from) {
+        if self.marked_from != Some(from) {
+            self.marked_from = Some(from);
             self.row = self.bsp.pvs_row(from).or_else(|_| self.bsp.pvs_row(0)).unwrap_or_default();
             self.mark_below(self.bsp.models[0].root);
         }
@@ -52,17 +68,19 @@ impl<'a> Walk<'a> {
     }
 
     /// The world's faces that an engine would draw, none hiding any before it.
-    pub fn front_to_back(&mut self, view: &View) -> Vec<Placed> {
+    pub fn front_to_back(&mut self, view: &Viewport) -> Vec<PlacedFace> {
         let mut faces = vec![];
         self.faces.fill(false);
         self.visit(self.bsp.models[0].root, view, &mut faces);
         faces
     }
 
-    fn visit(&mut self, at: Child, view: &View, faces: &mut Vec<Placed>) {
+    fn visit(&mut self, at: Child, view: &Viewport, faces: &mut Vec<PlacedFace>) {
+        if !self.is_marked(at) {
+            return;
+        }
         let bsp = self.bsp;
         match at {
-            _ if !self.is_marked(at) => {}
             Child::Leaf(leaf) => {
                 let leaf = &bsp.leafs[leaf as usize];
                 if leaf.contents != Contents::SOLID && view.sees(&leaf.bounds) {
@@ -71,43 +89,46 @@ impl<'a> Walk<'a> {
                     }
                 }
             }
-            Child::Node(node) if view.sees(&bsp.nodes[node as usize].bounds) => {
+            Child::Node(node) => {
                 let node = &bsp.nodes[node as usize];
+                if !view.sees(&node.bounds) {
+                    return;
+                }
                 let near = usize::from(bsp.planes[node.plane as usize].wide().height(view.eye) < 0.0);
                 self.visit(node.children[near], view, faces);
-                let drawn = |&face: &usize| self.faces[face] && faces_eye(bsp, &bsp.faces[face], view.eye);
-                faces.extend(
-                    node.faces.range().filter(drawn).map(|face| Placed { face, offset: DVec3::ZERO }),
-                );
+                for face in node.faces.range() {
+                    if self.faces[face] && faces_eye(bsp, &bsp.faces[face], view.eye) {
+                        faces.push(PlacedFace { face, offset: DVec3::ZERO });
+                    }
+                }
                 self.visit(node.children[1 - near], view, faces);
             }
-            Child::Node(_) => {}
         }
     }
 
     /// The front faces of the brush entities that touch the PVS. Triggers hide their models.
-    pub fn brush_entities(&self, view: &View, entities: &[Entity]) -> Vec<Placed> {
+    pub fn brush_entities(&self, view: &Viewport, entities: &[Entity]) -> Vec<PlacedFace> {
         let bsp = self.bsp;
         let mut faces = vec![];
         for entity in entities.iter().filter(|entity| !game::starts_with(entity.classname(), "trigger_")) {
-            let Some(model) =
-                entity.model().filter(|&model| model > 0).and_then(|model| bsp.models.get(model))
-            else {
-                continue;
-            };
+            let Some(number @ 1..) = entity.model() else { continue };
+            let Some(model) = bsp.models.get(number) else { continue };
             let offset = entity.vector("origin").unwrap_or_default();
-            // One unit as the model loads, and one more as the entity is linked.
-            let bounds = Bounds { min: model.bounds.min + offset, max: model.bounds.max + offset }.grown(2.0);
+            let bounds =
+                Bounds { min: model.bounds.min + offset, max: model.bounds.max + offset }.grown(MODEL_MARGIN);
             if view.sees(&bounds) && self.touches_pvs(bsp.models[0].root, &bounds) {
                 let front = |&face: &usize| faces_eye(bsp, &bsp.faces[face], view.eye - offset);
-                faces.extend(model.faces.range().filter(front).map(|face| Placed { face, offset }));
+                faces.extend(model.faces.range().filter(front).map(|face| PlacedFace { face, offset }));
             }
         }
         faces
     }
 
     fn touches_pvs(&self, at: Child, bounds: &Bounds) -> bool {
-        let (Child::Node(node), true) = (at, self.is_marked(at)) else { return self.is_marked(at) };
+        if !self.is_marked(at) {
+            return false;
+        }
+        let Child::Node(node) = at else { return true };
         let node = &self.bsp.nodes[node as usize];
         let plane = self.bsp.planes[node.plane as usize].wide();
         let (height, reach) = (plane.height(bounds.centre()), plane.normal.abs().dot(bounds.size()) / 2.0);

@@ -1,6 +1,7 @@
 //! A picture with its z-buffer, and the lines and text that can be laid over it.
 
-use crate::view::View;
+use crate::options::MAX_SIDE;
+use crate::viewport::Viewport;
 use font8x8::legacy::BASIC_LEGACY;
 use glam::{DVec3, IVec2};
 use image::{Rgb, RgbImage};
@@ -8,11 +9,24 @@ use image::{Rgb, RgbImage};
 pub(crate) const BACKGROUND: [u8; 3] = [16, 16, 20];
 const VOID: [u8; 3] = [255, 0, 255];
 const TRAIL: [u8; 3] = [60, 255, 60];
+const TEXT: [u8; 3] = [255, 255, 255];
+const BEHIND_TEXT: [u8; 3] = [0, 0, 0];
+
+/// The side of a letter, in pixels.
 const GLYPH: i32 = 8;
 
+/// Around a line of text, in pixels.
+const TEXT_MARGIN: i32 = 2;
+
+/// The height of a line of text with its margins.
+pub(crate) const TEXT_HEIGHT: i32 = GLYPH + 2 * TEXT_MARGIN;
+
+/// A line this far behind a surface still lies on it.
+const LINE_DEPTH_SLACK: f64 = 1.0;
+
 /// A drawn picture.
-pub struct Frame {
-    pub(crate) view: View,
+pub struct Framebuffer {
+    pub(crate) view: Viewport,
     pub(crate) image: RgbImage,
     /// One over each pixel's depth, or 0 where nothing is drawn.
     pub(crate) nearness: Vec<f32>,
@@ -20,9 +34,9 @@ pub struct Frame {
     indoors: bool,
 }
 
-impl Frame {
+impl Framebuffer {
     /// From inside a map nothing should be left bare, so there the background is meant to glare.
-    pub(crate) fn new(view: View, indoors: bool) -> Self {
+    pub(crate) fn new(view: Viewport, indoors: bool) -> Self {
         let count = view.width as usize * view.height as usize;
         let pixels = if indoors { VOID } else { BACKGROUND }.repeat(count);
         let image =
@@ -42,42 +56,58 @@ impl Frame {
 
     /// How many pixels no face covers, which are magenta. None count from outside the map.
     pub fn void_pixels(&self) -> usize {
-        self.nearness.iter().filter(|&&nearness| self.indoors && nearness == 0.0).count()
+        if !self.indoors {
+            return 0;
+        }
+        self.nearness.iter().filter(|&&nearness| nearness == 0.0).count()
     }
 
     /// Draws a pointfile's trail, dim where it is hidden.
     pub fn draw_trail(&mut self, trail: &[DVec3]) {
-        trail.windows(2).for_each(|ends| self.line([ends[0], ends[1]], TRAIL, 1));
+        for ends in trail.windows(2) {
+            self.line([ends[0], ends[1]], TRAIL, 1);
+        }
     }
 
     /// Writes lines of ASCII in the top left corner.
     pub fn draw_caption(&mut self, caption: &str) {
         for (row, line) in (0..).zip(caption.lines()) {
-            self.text(IVec2::new(0, row * (GLYPH + 4)), line);
+            self.text(IVec2::new(0, row * TEXT_HEIGHT), line);
         }
+    }
+
+    /// How many letters fit across the picture.
+    pub(crate) fn text_columns(&self) -> usize {
+        ((self.view.width as i32 - 2 * TEXT_MARGIN).max(0) / GLYPH) as usize
     }
 
     pub(crate) fn apply_gamma(&mut self, gamma: f64) {
         if gamma != 1.0 {
             let shown: [u8; 256] =
                 std::array::from_fn(|value| (255.0 * libm::pow(value as f64 / 255.0, gamma) + 0.5) as u8);
-            self.image.iter_mut().for_each(|value| *value = shown[usize::from(*value)]);
+            for value in self.image.iter_mut() {
+                *value = shown[usize::from(*value)];
+            }
         }
     }
 
-    /// White on a black box, whose top left corner is given.
-    pub(crate) fn text(&mut self, corner: IVec2, text: &str) {
-        let glyphs =
-            text.chars().map(|letter| BASIC_LEGACY[if letter.is_ascii() { letter } else { '?' } as usize]);
-        let glyphs: Vec<_> = glyphs.take(self.view.width as usize).collect();
-        self.fill(corner, IVec2::new(glyphs.len() as i32 * GLYPH + 4, GLYPH + 4), [0; 3]);
-        for (place, glyph) in (0..).zip(glyphs) {
+    /// Writes on a box whose top left corner is given. Returns the top right corner.
+    pub(crate) fn text(&mut self, corner: IVec2, text: &str) -> IVec2 {
+        let letters: Vec<char> = text.chars().take(self.text_columns()).collect();
+        let width = letters.len() as i32 * GLYPH + 2 * TEXT_MARGIN;
+        self.fill(corner, IVec2::new(width, TEXT_HEIGHT), BEHIND_TEXT);
+        for (place, letter) in (0..).zip(letters) {
+            let glyph = BASIC_LEGACY[if letter.is_ascii() { letter } else { '?' } as usize];
+            let first = corner + TEXT_MARGIN + IVec2::X * place * GLYPH;
             for (y, bits) in (0..).zip(glyph) {
-                for x in (0..GLYPH).filter(|x| bits >> x & 1 != 0) {
-                    self.fill(corner + IVec2::new(place * GLYPH + x, y) + 2, IVec2::ONE, [255; 3]);
+                for x in 0..GLYPH {
+                    if bits >> x & 1 != 0 {
+                        self.fill(first + IVec2::new(x, y), IVec2::ONE, TEXT);
+                    }
                 }
             }
         }
+        corner + IVec2::X * width
     }
 
     pub(crate) fn fill(&mut self, corner: IVec2, size: IVec2, colour: [u8; 3]) {
@@ -90,13 +120,18 @@ impl Frame {
         }
     }
 
+    /// Draws the edges of a polygon.
+    pub(crate) fn outline(&mut self, corners: &[DVec3], colour: [u8; 3], spread: i32) {
+        for (at, &corner) in corners.iter().enumerate() {
+            self.line([corner, corners[(at + 1) % corners.len()]], colour, spread);
+        }
+    }
+
     /// Draws a line that reaches `spread` pixels to each side. Where it is hidden it is thin and faint.
     pub(crate) fn line(&mut self, ends: [DVec3; 2], colour: [u8; 3], spread: i32) {
-        let Some([from, to]) = self.view.clip_line(ends).map(|ends| ends.map(|end| self.view.project(end)))
-        else {
-            return;
-        };
-        let steps = ((to - from).truncate().abs().max_element() as u32).min(2 * crate::MAX_SIDE) + 1;
+        let Some(ends) = self.view.clip_line(ends) else { return };
+        let [from, to] = ends.map(|end| self.view.project(end));
+        let steps = ((to - from).truncate().abs().max_element() as u32).min(2 * MAX_SIDE) + 1;
         for step in 0..=steps {
             let at = from + (to - from) * (f64::from(step) / f64::from(steps));
             let pixel = at.truncate().floor().as_ivec2();
@@ -116,7 +151,7 @@ impl Frame {
         [IVec2::X, IVec2::NEG_X, IVec2::Y, IVec2::NEG_Y].into_iter().any(|step| {
             let near = (pixel + step).clamp(IVec2::ZERO, last);
             let nearness = self.nearness[(near.y * (last.x + 1) + near.x) as usize];
-            depth - 1.0 <= 1.0 / f64::from(nearness)
+            depth - LINE_DEPTH_SLACK <= 1.0 / f64::from(nearness)
         })
     }
 }

@@ -1,14 +1,19 @@
 //! A camera fitted to a picture: projection, clipping and the gradients of a face across the screen.
 
-use crate::Camera;
+use crate::camera::Camera;
 use brushwork_common::bsp::Texinfo;
 use brushwork_common::math::{self, Bounds, Plane};
 use glam::{DVec2, DVec3};
 
+/// The least depth that is drawn, except in a plan.
 const NEAR: f64 = 0.01;
 
+/// In degrees. At 0 or 180 there is no projection.
+const NARROWEST_FOV: f64 = 0.001;
+const WIDEST_FOV: f64 = 179.0;
+
 #[derive(Clone, Copy)]
-pub(crate) struct View {
+pub(crate) struct Viewport {
     pub eye: DVec3,
     pub width: u32,
     pub height: u32,
@@ -25,18 +30,21 @@ pub(crate) struct View {
 
 /// Texel s over depth, texel t over depth, and one over depth: all three are linear on the screen.
 pub(crate) struct Gradients {
+    /// At the top left pixel.
     pub at_origin: DVec3,
+    /// The change for each pixel to the right.
     pub across: DVec3,
+    /// The change for each row.
     pub down: DVec3,
 }
 
-impl View {
+impl Viewport {
     pub fn new(camera: &Camera, width: u32, height: u32) -> Self {
         let eye = camera.position;
         let forward = math::direction(camera.yaw, -camera.pitch);
         let right = math::direction(camera.yaw - 90.0, 0.0);
         let down = forward.cross(right);
-        let (sin, cos) = math::sin_cos_degrees(camera.fov.clamp(0.001, 179.0) / 2.0);
+        let (sin, cos) = math::sin_cos_degrees(camera.fov.clamp(NARROWEST_FOV, WIDEST_FOV) / 2.0);
         let focal = f64::from(width) / 2.0 * cos / sin;
         let near = camera.cut.map_or(NEAR, |cut| eye.z - cut);
         // The sides lie a pixel outside the picture, so that clipping never shows.
@@ -80,6 +88,7 @@ impl View {
             if polygon.iter().all(|&corner| plane.height(corner) >= 0.0) {
                 continue;
             }
+            // The corners that are kept go after the old ones, which are then dropped.
             let count = polygon.len();
             for at in 0..count {
                 let (from, to) = (polygon[at], polygon[(at + 1) % count]);
@@ -95,15 +104,16 @@ impl View {
     }
 
     /// The part of a line that is in the frustum.
-    pub fn clip_line(&self, ends: [DVec3; 2]) -> Option<[DVec3; 2]> {
-        self.frustum.iter().try_fold(ends, |[a, b], plane| {
-            match (plane.height(a) >= 0.0, plane.height(b) >= 0.0) {
-                (true, true) => Some([a, b]),
-                (true, false) => Some([a, crossing(plane, a, b)]),
-                (false, true) => Some([crossing(plane, b, a), b]),
-                (false, false) => None,
+    pub fn clip_line(&self, [mut from, mut to]: [DVec3; 2]) -> Option<[DVec3; 2]> {
+        for plane in &self.frustum {
+            match (plane.height(from) >= 0.0, plane.height(to) >= 0.0) {
+                (true, true) => {}
+                (true, false) => to = crossing(plane, from, to),
+                (false, true) => from = crossing(plane, to, from),
+                (false, false) => return None,
             }
-        })
+        }
+        Some([from, to])
     }
 
     /// The gradients of a plane and texture that have been moved by `offset`.

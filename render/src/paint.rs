@@ -1,0 +1,177 @@
+//! What a face is painted with: a texture, under a light.
+
+use crate::lightmaps;
+use brushwork_common::Texture;
+use brushwork_common::bsp::Extents;
+use brushwork_common::game::LUXEL_SIZE;
+use brushwork_common::palette::{self, FIRST_FULLBRIGHT, PALETTE, TRANSPARENT};
+use glam::{DVec2, DVec3, UVec2, Vec3A};
+use std::sync::LazyLock;
+
+/// The luxel under which a texture has its own colour.
+pub(crate) const PLAIN_LIGHT: f32 = 128.0;
+
+/// The original engine has this many levels of light, from none to double.
+const LIGHT_LEVELS: usize = 64;
+
+/// For each level of light, the palette index that each index becomes.
+static COLORMAP: LazyLock<Vec<[u8; 256]>> = LazyLock::new(|| {
+    let lit = |value: u8, level: usize| (usize::from(value) * level / (LIGHT_LEVELS / 2)).min(255) as u8;
+    let row = |level| PALETTE.map(|colour| palette::nearest(colour.map(|value| lit(value, level))));
+    (0..LIGHT_LEVELS).map(row).collect()
+});
+
+/// Red, green, blue, and [`OPAQUE`] unless it is a hole.
+pub(crate) type Texel = [u8; 4];
+
+pub(crate) const OPAQUE: u8 = 255;
+const HOLE: Texel = [0; 4];
+
+pub(crate) enum Paint<'a> {
+    Flat([u8; 3]),
+    Cached(&'a LitTexels),
+    /// Lit pixel by pixel.
+    Direct(LitTexture<'a>),
+    Liquid {
+        texture: LitTexture<'a>,
+        seconds: f64,
+    },
+    Sky {
+        mip: MipLevel<'a>,
+        seconds: f64,
+    },
+}
+
+/// One level of a texture.
+#[derive(Clone, Copy)]
+pub(crate) struct MipLevel<'a> {
+    pub width: u32,
+    pub height: u32,
+    /// Its texels for each of the full texture's.
+    scale: f64,
+    pixels: &'a [u8],
+}
+
+impl<'a> MipLevel<'a> {
+    /// Stands in for a missing texture: two greys, in squares of 8 texels.
+    const CHECKERS: Self = Self { width: 2, height: 2, scale: 1.0 / 8.0, pixels: &[4, 9, 9, 4] };
+
+    /// A level of a texture, or the nearest finer one that it has.
+    pub fn of(texture: Option<&'a Texture>, wanted: usize) -> Self {
+        let Some(texture) = texture else { return Self::CHECKERS };
+        for level in (0..=wanted).rev() {
+            if let Some(pixels) = texture.mip(level) {
+                let (width, height) = (texture.width >> level, texture.height >> level);
+                return Self { width, height, scale: 1.0 / f64::from(1 << level), pixels };
+            }
+        }
+        Self::CHECKERS
+    }
+
+    /// The texture repeats without end.
+    pub fn index(&self, x: i64, y: i64) -> u8 {
+        let wrap = |at: i64, size: u32| {
+            if size.is_power_of_two() { at & i64::from(size - 1) } else { at.rem_euclid(size.into()) }
+        };
+        self.pixels[(wrap(y, self.height) * i64::from(self.width) + wrap(x, self.width)) as usize]
+    }
+}
+
+/// The light on a face, with its styles summed.
+pub(crate) enum FaceLight {
+    Even(f32),
+    Luxels(Extents, Vec<Vec3A>),
+}
+
+/// How a texel and its light make a colour.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Blend {
+    Multiply,
+    Colormap,
+    LightOnly,
+}
+
+/// A texture under a light.
+pub(crate) struct LitTexture<'a> {
+    pub mip: MipLevel<'a>,
+    pub light: FaceLight,
+    pub fence: bool,
+    pub blend: Blend,
+}
+
+impl LitTexture<'_> {
+    /// The texture at one texel under the light at another: they differ where a liquid sways.
+    #[inline]
+    pub fn at(&self, texel: DVec2, lit_at: DVec2) -> Texel {
+        let [x, y] = (texel * self.mip.scale).to_array().map(floor);
+        let index = self.mip.index(x.into(), y.into());
+        if self.fence && index == TRANSPARENT {
+            return HOLE;
+        }
+        let light = match &self.light {
+            FaceLight::Even(light) => Vec3A::splat(*light),
+            FaceLight::Luxels(extents, luxels) => lightmaps::filter(extents, lit_at, |luxel| luxels[luxel]),
+        };
+        let opaque = |colour: Vec3A| [colour.x as u8, colour.y as u8, colour.z as u8, OPAQUE];
+        match self.blend {
+            Blend::LightOnly => opaque(light),
+            _ if index >= FIRST_FULLBRIGHT => unlit(index),
+            Blend::Colormap => {
+                let level = (light.x as usize * LIGHT_LEVELS / 256).min(LIGHT_LEVELS - 1);
+                unlit(COLORMAP[level][usize::from(index)])
+            }
+            Blend::Multiply => {
+                opaque(Vec3A::from(PALETTE[usize::from(index)].map(f32::from)) * (light / PLAIN_LIGHT))
+            }
+        }
+    }
+}
+
+/// Rounds down. This runs twice for each pixel, and on x86-64's baseline `f64::floor` is a library call.
+#[inline]
+fn floor(value: f64) -> i32 {
+    /// A sum with 1.5 * 2^52 has no bits for a fraction, so its low bits are the nearest whole number.
+    const ROUNDER: f64 = 6_755_399_441_055_744.0;
+    const NEARLY_HALF: f64 = 0.499_999;
+    (value - NEARLY_HALF + ROUNDER).to_bits() as i32
+}
+
+pub(crate) fn unlit(index: u8) -> Texel {
+    let [red, green, blue] = PALETTE[usize::from(index)];
+    [red, green, blue, OPAQUE]
+}
+
+/// A face's lit texels at one mip level.
+pub(crate) struct LitTexels {
+    corner: DVec2,
+    scale: f64,
+    size: UVec2,
+    pub texels: Vec<Texel>,
+}
+
+impl LitTexels {
+    pub fn new(texture: &LitTexture, extents: &Extents, level: usize) -> Self {
+        let (corner, step) = (extents.first.as_dvec2() * LUXEL_SIZE, f64::from(1 << level));
+        let size = (extents.size.max(UVec2::splat(2)) - 1) * (LUXEL_SIZE as u32 >> level);
+        let mut texels = Vec::with_capacity(size.element_product() as usize);
+        for y in 0..size.y {
+            let middles = (0..size.x).map(|x| corner + (UVec2::new(x, y).as_dvec2() + 0.5) * step);
+            texels.extend(middles.map(|texel| texture.at(texel, texel)));
+        }
+        Self { corner, scale: 1.0 / step, size, texels }
+    }
+
+    #[inline]
+    pub fn at(&self, texel: DVec2) -> Texel {
+        let [x, y] = ((texel - self.corner) * self.scale).to_array().map(floor);
+        let within = |at: i32, size: u32| (at.max(0) as u32).min(size - 1);
+        self.texels[(within(y, self.size.y) * self.size.x + within(x, self.size.x)) as usize]
+    }
+}
+
+/// From 0.3 to 1, and different for each of the six axial directions.
+pub(crate) fn facing_shade(normal: DVec3) -> f32 {
+    const AMBIENT: f64 = 0.65;
+    const TOWARD_LIGHT: DVec3 = DVec3::new(0.09, 0.18, 0.28);
+    (AMBIENT + normal.dot(TOWARD_LIGHT)) as f32
+}
