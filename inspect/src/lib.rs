@@ -13,9 +13,9 @@ mod limits;
 mod survey;
 mod trace;
 
-pub use check::{Check, CheckOptions, Source, check};
+pub use check::{Check, CheckOptions, MapSource, check};
 pub use diff::{Aspect, Build, Diff, DiffOptions, Difference, Figure, Report, diff};
-pub use finding::{Finding, Level};
+pub use finding::{Finding, Identity, Seriousness};
 pub use info::{Info, Lump, TextureUse, info};
 pub use limits::{ENGINES, Engine, Limit};
 pub use trace::{Trace, TraceOptions, trace};

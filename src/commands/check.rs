@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use brushwork_common::map::Map;
 use brushwork_common::{Error, Result, search};
-use brushwork_inspect::{CheckOptions, ENGINES, Level, Source, check};
+use brushwork_inspect::{CheckOptions, ENGINES, MapSource, Seriousness, check};
 use serde_json::json;
 
 use super::inspecting::{self, amount};
@@ -61,9 +61,9 @@ pub(crate) fn run(flags: &Flags, console: &Console) -> Result<ExitCode> {
             &json!({ "ok": good, "file": file, "findings": findings, "engines": engines, "limits": limits }),
         );
     } else {
-        let count = |level| check.findings.iter().filter(|finding| finding.level == level).count();
+        let count = |level| check.findings.iter().filter(|finding| finding.seriousness == level).count();
         let (errors, warnings) =
-            (counted(count(Level::Error), "error"), counted(count(Level::Warning), "warning"));
+            (counted(count(Seriousness::Error), "error"), counted(count(Seriousness::Warning), "warning"));
         let summary = format!("{}: {errors}, {warnings}", path.display());
         let lines = [
             inspecting::engine_table(&check.engines),
@@ -79,7 +79,7 @@ fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
-fn read_source(path: &Path) -> Result<Source> {
+fn read_source(path: &Path) -> Result<MapSource> {
     let external = |name: &[u8]| {
         let name = search::path_from_map(name);
         let found = search::locate(&files::folder_of(path).join(&name)).or_else(|| search::locate(&name));
@@ -87,5 +87,5 @@ fn read_source(path: &Path) -> Result<Source> {
             &found.ok_or_else(|| Error::malformed(format!("there is no external map {}", name.display())))?,
         )
     };
-    Source::new(&Map::read(path)?, external).map_err(|error| error.in_file(path))
+    MapSource::new(&Map::read(path)?, external).map_err(|error| error.in_file(path))
 }

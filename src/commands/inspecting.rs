@@ -59,7 +59,7 @@ pub(crate) fn finding_lines(findings: &[Finding]) -> Vec<String> {
         });
         kind.iter().take(SHOWN).map(ToString::to_string).chain(rest).collect::<Vec<_>>()
     };
-    findings.chunk_by(|a, b| (a.level, a.kind) == (b.level, b.kind)).flat_map(of_kind).collect()
+    findings.chunk_by(|a, b| (a.seriousness, a.kind) == (b.seriousness, b.kind)).flat_map(of_kind).collect()
 }
 
 pub(crate) fn engine_table(engines: &[Engine]) -> Vec<String> {

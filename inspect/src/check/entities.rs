@@ -2,7 +2,7 @@
 
 use crate::Finding;
 use crate::survey::Survey;
-use crate::survey::hull::Mix;
+use crate::survey::hull::ContentsSet;
 use brushwork_common::Entity;
 use brushwork_common::game::Contents;
 use glam::DVec3;
@@ -43,7 +43,10 @@ pub(super) fn faults(survey: &Survey) -> Vec<Finding> {
     }
     for entity in entities {
         let faults = [text(survey, entity), stuck(survey, entity)];
-        findings.extend(faults.into_iter().flatten().map(|fault| fault.at(entity.vector("origin"))));
+        findings.extend(faults.into_iter().flatten().map(|fault| {
+            let origin = entity.vector("origin");
+            fault.at(origin).about(entity.classname().to_string()).anchored(origin)
+        }));
     }
     findings
 }
@@ -80,5 +83,5 @@ fn stuck(survey: &Survey, entity: &Entity) -> Option<Finding> {
     let near = survey.models[0].hulls[hull].contents_near(origin + DVec3::Z * lift, 0.01);
     let finding = if is("info_player_") || is("monster_") { Finding::error } else { Finding::warning };
     let message = || format!("this {class} is stuck in solid");
-    (near == Mix::of(Contents::SOLID)).then(|| finding("stuck-entity", message()).in_hull(hull))
+    (near == ContentsSet::of(Contents::SOLID)).then(|| finding("stuck-entity", message()).in_hull(hull))
 }

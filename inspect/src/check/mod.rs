@@ -6,9 +6,9 @@ mod rules;
 mod source;
 mod walk;
 
-pub use source::Source;
+pub use source::MapSource;
 
-use crate::finding::{self, Finding, Level};
+use crate::finding::{self, Finding, Seriousness};
 use crate::limits::{self, ENGINES, Engine, Limit};
 use crate::survey::Survey;
 use crate::survey::sight::Sight;
@@ -20,7 +20,7 @@ use serde::Serialize;
 #[non_exhaustive]
 pub struct CheckOptions<'a> {
     /// The brushes that it was compiled from.
-    pub source: Option<&'a Source>,
+    pub source: Option<&'a MapSource>,
     /// The `.lit` file that goes with it.
     pub lit_file: Option<&'a [u8]>,
     /// Those of [`ENGINES`] that must load it. If none is named, any one will do.
@@ -54,7 +54,7 @@ pub struct Check {
 impl Check {
     /// Whether nothing worse than a warning was found.
     pub fn passes(&self) -> bool {
-        self.findings.iter().all(|finding| finding.level != Level::Error)
+        self.findings.iter().all(|finding| finding.seriousness != Seriousness::Error)
     }
 }
 

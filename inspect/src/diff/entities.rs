@@ -71,12 +71,18 @@ impl<'a> Pairing<'a> {
 
     pub fn changes(&self) -> Vec<Finding> {
         let lone = |kind, verb, one: &Described| {
-            Finding::error(kind, format!("this {} was {verb}", one.entity.classname())).at(one.place)
+            let class = one.entity.classname().to_string();
+            Finding::error(kind, format!("this {class} was {verb}"))
+                .at(one.place)
+                .about(class)
+                .anchored(one.place)
         };
         let changed = self.pairs.iter().filter_map(|[ours, theirs]| {
             let changes: Vec<_> = ours.changed_keys(theirs).map(|key| change(key, ours, theirs)).collect();
             let message = format!("{}: {}", ours.entity.classname(), changes.join("; "));
-            (!changes.is_empty()).then(|| Finding::error("changed-entity", message).at(ours.place))
+            (!changes.is_empty()).then(|| {
+                Finding::error("changed-entity", &message).at(ours.place).about(message).anchored(ours.place)
+            })
         });
         let added = self.added.iter().map(|ours| lone("added-entity", "added", ours));
         changed

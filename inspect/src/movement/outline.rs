@@ -1,7 +1,7 @@
 //! The collision hull as something to look at.
 
 use super::world::{PLAYER_HULL, World};
-use crate::survey::hull::Hull;
+use crate::survey::hull::HullSpace;
 use brushwork_common::Result;
 use glam::DVec3;
 
@@ -19,7 +19,7 @@ impl World<'_> {
     }
 
     fn outlines_of(&self, model: usize, origin: DVec3) -> Result<Vec<Vec<DVec3>>> {
-        let hull = Hull::new(self.bsp, model, PLAYER_HULL, self.bsp.models[model].bounds.grown(MARGIN))?;
+        let hull = HullSpace::new(self.bsp, model, PLAYER_HULL, self.bsp.models[model].bounds.grown(MARGIN))?;
         let mut outlines = vec![];
         for portal in &hull.portals {
             let [front, back] = portal.cells.map(|cell| hull.cells[cell].contents);

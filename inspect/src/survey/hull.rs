@@ -16,9 +16,9 @@ const NARROWEST_OPENING: f64 = 0.1;
 
 /// A set of contents.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Mix(u32);
+pub(crate) struct ContentsSet(u32);
 
-impl Mix {
+impl ContentsSet {
     pub fn of(contents: Contents) -> Self {
         Self(1 << contents.0.unsigned_abs().min(31))
     }
@@ -88,7 +88,7 @@ pub(crate) struct Stretch {
     pub node: Option<u32>,
 }
 
-pub(crate) struct Hull {
+pub(crate) struct HullSpace {
     forks: Vec<Fork>,
     root: Link,
     pub cells: Vec<Cell>,
@@ -103,7 +103,7 @@ impl Cell {
     }
 }
 
-impl Hull {
+impl HullSpace {
     pub fn new(bsp: &Bsp, model: usize, number: usize, bounds: Bounds) -> Result<Self> {
         let mut hull = Self { forks: vec![], root: Link::Cell(0), cells: vec![], portals: vec![], bounds };
         hull.root = match number {
@@ -221,9 +221,14 @@ impl Hull {
     }
 
     /// The contents that a point could have if each plane were moved by up to `margin`.
-    pub fn contents_near(&self, point: DVec3, margin: f64) -> Mix {
-        let mut mix = Mix::default();
-        self.visit_near(point, margin, |cell| mix = mix.and(Mix::of(self.cells[cell].contents)), |_| {});
+    pub fn contents_near(&self, point: DVec3, margin: f64) -> ContentsSet {
+        let mut mix = ContentsSet::default();
+        self.visit_near(
+            point,
+            margin,
+            |cell| mix = mix.and(ContentsSet::of(self.cells[cell].contents)),
+            |_| {},
+        );
         mix
     }
 

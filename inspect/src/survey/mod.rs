@@ -10,7 +10,7 @@ use brushwork_common::game::{Contents, HULLS};
 use brushwork_common::math::{Bounds, Plane};
 use brushwork_common::{Bsp, Entity, Result, Texture};
 use glam::{DVec2, DVec3};
-use hull::{Boundary, Hull, Mix};
+use hull::{Boundary, ContentsSet, HullSpace};
 use polygon::Polygon;
 use rayon::prelude::*;
 use smallvec::SmallVec;
@@ -42,7 +42,7 @@ pub(crate) struct Facet {
 pub(crate) struct Body {
     /// Where its entity puts it.
     pub origin: DVec3,
-    pub hulls: Vec<Hull>,
+    pub hulls: Vec<HullSpace>,
     /// For each hull of the world, an entity from which the void can be reached.
     pub leaks: Vec<Option<usize>>,
 }
@@ -52,7 +52,7 @@ pub(crate) struct Mismatch<'a> {
     pub boundary: Boundary<'a>,
     pub point: DVec3,
     /// What the other shape has there.
-    pub other: Mix,
+    pub other: ContentsSet,
 }
 
 impl<'a> Survey<'a> {
@@ -69,7 +69,7 @@ impl<'a> Survey<'a> {
         Ok(Self { bsp, models: models.collect::<Result<_>>()?, entities, faces })
     }
 
-    pub fn world(&self) -> &Hull {
+    pub fn world(&self) -> &HullSpace {
         &self.models[0].hulls[0]
     }
 
@@ -139,7 +139,7 @@ impl Body {
         let Bounds { min, max } = bsp.models[model].bounds;
         let bounds = Bounds::of(corners.chain([min, max])).grown(256.0);
         let survey = |number| {
-            let mut hull = Hull::new(bsp, model, number, bounds)?;
+            let mut hull = HullSpace::new(bsp, model, number, bounds)?;
             if model != 0 {
                 hull.flood(bounds.max);
             }
@@ -153,7 +153,7 @@ impl Body {
 }
 
 /// Returns the first entity that reaches the void. Without point entities, all open space counts.
-fn flood_from_entities(hull: &mut Hull, number: usize, entities: &[Entity]) -> Option<usize> {
+fn flood_from_entities(hull: &mut HullSpace, number: usize, entities: &[Entity]) -> Option<usize> {
     let standing =
         |entity: &Entity| entity.model().is_none() && entity.number("_nofill").unwrap_or(0.0) == 0.0;
     let origins = entities.iter().map(|entity| entity.vector("origin").filter(|_| standing(entity)));
@@ -177,13 +177,13 @@ fn flood_from_entities(hull: &mut Hull, number: usize, entities: &[Entity]) -> O
     leak
 }
 
-impl Hull {
+impl HullSpace {
     /// The surfaces of this hull that lie farther than `tolerance` from any like them in another shape,
     /// which `contents_near` describes. Every portal is sampled in its middle and at each corner.
     pub fn mismatches(
         &self,
         tolerance: f64,
-        contents_near: impl Fn(DVec3) -> Mix + Sync,
+        contents_near: impl Fn(DVec3) -> ContentsSet + Sync,
     ) -> Vec<Mismatch<'_>> {
         let boundaries = self.portals.par_iter().flat_map_iter(|portal| self.boundaries(portal));
         let boundaries = boundaries.filter(|boundary| polygon::width(boundary.polygon) > SLIVER);
@@ -215,7 +215,7 @@ impl Mismatch<'_> {
 
     /// Whether the other shape is all solid where this one is open.
     pub fn is_extra_space(&self) -> bool {
-        self.other == Mix::of(Contents::SOLID)
+        self.other == ContentsSet::of(Contents::SOLID)
     }
 
     /// The contents that this shape has and the other lacks.

@@ -2,7 +2,7 @@
 
 use brushwork_common::map::Map;
 use brushwork_common::{Bsp, Entity, Silent, math};
-use brushwork_inspect::{CheckOptions, Finding, Level, check};
+use brushwork_inspect::{CheckOptions, Finding, Seriousness, check};
 use brushwork_qbsp::Options;
 use brushwork_testmaps::{Brush, Source, compile_text};
 use glam::{DMat3, DVec3, Vec3};
@@ -82,11 +82,11 @@ pub fn edit_entities(bsp: &mut Bsp, edit: impl FnOnce(&mut Vec<Entity>)) {
 /// What `check` finds, warnings apart.
 pub fn errors(bsp: &Bsp, source: Option<&Source>) -> Vec<Finding> {
     let map = source.map(|source| Map::parse(source.to_string().as_bytes()).unwrap());
-    let source = map.map(|map| brushwork_inspect::Source::new(&map, |_| unreachable!()).unwrap());
+    let source = map.map(|map| brushwork_inspect::MapSource::new(&map, |_| unreachable!()).unwrap());
     let mut options = CheckOptions::default();
     (options.source, options.rays) = (source.as_ref(), 5000);
     let mut findings = check(bsp, &options).unwrap().findings;
-    findings.retain(|finding| finding.level == Level::Error);
+    findings.retain(|finding| finding.seriousness == Seriousness::Error);
     findings
 }
 

@@ -3,6 +3,7 @@
 mod damaged;
 mod diff_planted;
 mod level;
+mod movement;
 mod planted;
 mod sources;
 mod traces;

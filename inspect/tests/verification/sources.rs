@@ -3,7 +3,7 @@
 use crate::level::{build, errors, level};
 use brushwork_common::map::Map;
 use brushwork_common::{Silent, search};
-use brushwork_inspect::{CheckOptions, Level, Source, check};
+use brushwork_inspect::{CheckOptions, MapSource, Seriousness, check};
 use brushwork_testmaps::Brush;
 use glam::{DQuat, DVec3};
 
@@ -19,11 +19,12 @@ fn every_committed_map_passes() {
         brushwork_vis::compute(&mut compiled.bsp, &compiled.portals.unwrap(), &Default::default(), &Silent)
             .unwrap();
         let map = Map::read(&brushwork_testmaps::path(&name)).unwrap();
-        let source = Source::new(&map, |file| Map::read(&folder.join(search::path_from_map(file)))).unwrap();
+        let source =
+            MapSource::new(&map, |file| Map::read(&folder.join(search::path_from_map(file)))).unwrap();
         let mut options = CheckOptions::default();
         (options.source, options.rays) = (Some(&source), 5000);
         let mut findings = check(&compiled.bsp, &options).unwrap().findings;
-        findings.retain(|finding| finding.level == Level::Error);
+        findings.retain(|finding| finding.seriousness == Seriousness::Error);
         assert_eq!(findings, [], "{name}");
     }
 }

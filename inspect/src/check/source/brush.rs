@@ -1,6 +1,6 @@
 //! A source brush as the checker understands it.
 
-use crate::survey::hull::Mix;
+use crate::survey::hull::ContentsSet;
 use crate::survey::polygon::{self, Polygon};
 use brushwork_common::game::{self, Contents, HULLS};
 use brushwork_common::map::{self, Projection, Shape};
@@ -15,7 +15,7 @@ pub(super) struct Brush {
     /// Its sides, and the bevels that a box meets at its edges and corners.
     supports: Vec<Plane>,
     /// What it puts in each hull. More than one contents means that compilers or their flags differ.
-    pub fills: [Mix; 3],
+    pub fills: [ContentsSet; 3],
     /// Whether its sides give faces.
     pub drawn: bool,
 }
@@ -123,7 +123,7 @@ fn supports(sides: &[Side]) -> Vec<Plane> {
 }
 
 /// The contents that a brush gives each hull, and whether it is drawn.
-fn fills(textures: &[&[u8]], owner: &Entity, in_world: bool) -> ([Mix; 3], bool) {
+fn fills(textures: &[&[u8]], owner: &Entity, in_world: bool) -> ([ContentsSet; 3], bool) {
     let is = |class: &str| owner.classname().eq_ignore_ascii_case(class.as_bytes());
     let illusionary = is("func_detail_illusionary") || is("func_illusionary_visblocker");
     let plain = textures.iter().filter(|name| name.starts_with(b"*") || !is_skip(name));
@@ -143,16 +143,16 @@ fn fills(textures: &[&[u8]], owner: &Entity, in_world: bool) -> ([Mix; 3], bool)
     }
     let hulls = owner.number("_hulls").map(|bits| bits as u32).filter(|&bits| bits != 0).unwrap_or(!0);
     let fill = |hull: usize, kind: Contents| match kind {
-        _ if hulls >> hull & 1 == 0 => Mix::of(Contents::EMPTY),
-        Contents::SOLID if illusionary => Mix::of(Contents::EMPTY),
-        Contents::CLIP if hull == 0 => Mix::of(Contents::EMPTY),
-        _ if hull > 0 && (kind == Contents::EMPTY || kind.is_liquid()) => Mix::of(Contents::EMPTY),
+        _ if hulls >> hull & 1 == 0 => ContentsSet::of(Contents::EMPTY),
+        Contents::SOLID if illusionary => ContentsSet::of(Contents::EMPTY),
+        Contents::CLIP if hull == 0 => ContentsSet::of(Contents::EMPTY),
+        _ if hull > 0 && (kind == Contents::EMPTY || kind.is_liquid()) => ContentsSet::of(Contents::EMPTY),
         _ => {
-            let own = Mix::of(if hull > 0 { Contents::SOLID } else { kind });
-            if illusionary { own.and(Mix::of(Contents::EMPTY)) } else { own }
+            let own = ContentsSet::of(if hull > 0 { Contents::SOLID } else { kind });
+            if illusionary { own.and(ContentsSet::of(Contents::EMPTY)) } else { own }
         }
     };
-    let fills =
-        [0, 1, 2].map(|hull| kinds.iter().fold(Mix::default(), |mix, &kind| mix.and(fill(hull, kind))));
+    let fills = [0, 1, 2]
+        .map(|hull| kinds.iter().fold(ContentsSet::default(), |mix, &kind| mix.and(fill(hull, kind))));
     (fills, drawn && hulls & 1 != 0)
 }

@@ -7,7 +7,7 @@ pub(super) use brush::is_skip;
 
 use crate::Finding;
 use crate::survey::boxes::Boxes;
-use crate::survey::hull::{Hull, Mix};
+use crate::survey::hull::{ContentsSet, HullSpace};
 use crate::survey::{Facet, SAME_WAY, Survey, polygon, texels_apart};
 use brush::{Brush, Side};
 use brushwork_common::Entity;
@@ -20,7 +20,7 @@ use rayon::prelude::*;
 const TEXEL_TOLERANCE: f64 = 0.25;
 
 /// The brushes of a map, to check its BSP against.
-pub struct Source {
+pub struct MapSource {
     /// The world, then each brush entity.
     parts: Vec<Part>,
 }
@@ -48,7 +48,7 @@ struct Pair<'a> {
     tolerance: f64,
 }
 
-impl Source {
+impl MapSource {
     /// Compilers number models in the order of their entities, and may leave out those of triggers.
     pub(super) fn matched_to<'a>(&'a self, survey: &'a Survey<'a>, tolerance: f64) -> Matched<'a> {
         let owners = survey.entities.iter().filter_map(|entity| Some((entity.model()?, entity)));
@@ -100,7 +100,7 @@ impl Matched<'_> {
 }
 
 impl Pair<'_> {
-    fn hull(&self, hull: usize) -> &Hull {
+    fn hull(&self, hull: usize) -> &HullSpace {
         &self.survey.models[self.model].hulls[hull]
     }
 
@@ -113,14 +113,14 @@ impl Pair<'_> {
     }
 
     /// The contents that the brushes could give a point if each side were moved by the tolerance.
-    fn contents_near(&self, point: DVec3, hull: usize) -> Mix {
+    fn contents_near(&self, point: DVec3, hull: usize) -> ContentsSet {
         let near: smallvec::SmallVec<[_; 8]> = self.brushes_near(point, hull).collect();
         let within = near.iter().filter(|(_, clearance)| *clearance < -self.tolerance);
         let floor = within.map(|(brush, _)| least_rank(brush.fills[hull])).max().unwrap_or(0);
         let offered =
-            near.iter().fold(Mix::of(Contents::EMPTY), |mix, (brush, _)| mix.and(brush.fills[hull]));
+            near.iter().fold(ContentsSet::of(Contents::EMPTY), |mix, (brush, _)| mix.and(brush.fills[hull]));
         let possible = RANKS.into_iter().filter(|&(contents, rank)| offered.has(contents) && rank >= floor);
-        possible.fold(Mix::default(), |mix, (contents, _)| mix.and(Mix::of(contents)))
+        possible.fold(ContentsSet::default(), |mix, (contents, _)| mix.and(ContentsSet::of(contents)))
     }
 
     /// The sides that lie at a point and face with or against a normal.
@@ -139,7 +139,7 @@ impl Pair<'_> {
         // A hint or clip brush hides nothing, and a skip side hides only what it faces away from.
         let matters = |brush: &Brush, side: &Side| {
             let fill = brush.fills[0];
-            (brush.drawn || fill != Mix::of(Contents::EMPTY))
+            (brush.drawn || fill != ContentsSet::of(Contents::EMPTY))
                 && (side.plane.normal.dot(normal) > 0.0 || least_rank(fill) < 2)
         };
         self.sides_at(point, normal).any(|(brush, side)| bare(brush, side) && matters(brush, side))
@@ -175,8 +175,9 @@ impl Pair<'_> {
             let mut points = polygon::samples(&side.polygon)
                 .map(|sample| sample + shift - side.plane.normal * self.tolerance);
             let point = points.find(|&point| {
-                let filled =
-                    |mix: Mix| RANKS.iter().any(|&(contents, found)| found >= rank && mix.has(contents));
+                let filled = |mix: ContentsSet| {
+                    RANKS.iter().any(|&(contents, found)| found >= rank && mix.has(contents))
+                };
                 hull.cell_at(point).reached && !filled(hull.contents_near(point, self.tolerance))
             })?;
             let (kind, found) =
@@ -280,6 +281,6 @@ const RANKS: [(Contents, u8); 6] = [
     (Contents::SOLID, 2),
 ];
 
-fn least_rank(mix: Mix) -> u8 {
+fn least_rank(mix: ContentsSet) -> u8 {
     RANKS.iter().find(|&&(contents, _)| mix.has(contents)).map_or(0, |&(_, rank)| rank)
 }

@@ -1,7 +1,7 @@
 //! From a map's entities to the brushes of each model.
 
 use super::brush::Brush;
-use super::{Part, Source};
+use super::{MapSource, Part};
 use crate::survey::boxes::Boxes;
 use brushwork_common::map::{Map, MapEntity};
 use brushwork_common::math::{self, Bounds};
@@ -23,7 +23,7 @@ const DEEPEST_INCLUDE: usize = 16;
 
 type Loader<'a> = &'a mut dyn FnMut(&[u8]) -> Result<Map>;
 
-impl Source {
+impl MapSource {
     /// `external` reads the map that an `_external_map` key names.
     pub fn new(map: &Map, mut external: impl FnMut(&[u8]) -> Result<Map>) -> Result<Self> {
         let (mut world, mut parts) = (vec![], vec![]);
