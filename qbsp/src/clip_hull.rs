@@ -1,44 +1,51 @@
 //! The clip hulls: trees in which a box is traced as a point.
 
-use crate::Options;
-use crate::geometry::nodes::Node;
+use crate::geometry::nodes::{self, TreeNode};
+use crate::options::Options;
+use crate::scene::Seed;
 use crate::solid::Solids;
-use crate::space::{Blocks, Growth, Sealing, Seed, Space, State};
-use crate::tree::{Builder, Goal};
-use brushwork_common::game::{self, Contents};
+use crate::space::{Blocks, Openness, Sealing, Space};
+use crate::tree::{NodeRegion, Purpose, TreeBuilder};
+use brushwork_common::game::Contents;
+use brushwork_common::math::Bounds;
 use rayon::prelude::*;
 
+/// Open space this close to a leaf's centre makes the leaf open.
+const REACH: f64 = 0.001;
+
 pub(crate) struct ClipHull {
-    pub nodes: Vec<Node>,
+    pub nodes: Vec<TreeNode>,
     /// For a split, the contents of all its leafs if they agree.
     pub contents: Vec<Option<Contents>>,
     pub leaks: bool,
 }
 
-/// The blocks of one hull. Liquids and hints are not among them, and sky is solid.
-pub(crate) fn blocks(solids: &Solids, hull: usize) -> Blocks {
-    Blocks::new(solids, &game::HULLS[hull], Growth::Rounding, |solid| {
-        (solid.brush.hulls >> hull & 1 != 0).then_some(State::Solid)
-    })
+/// The blocks of the hull that stands for a box of this size. Liquids and hints are not among them, and
+/// sky is solid.
+pub(crate) fn blocks(solids: &Solids, hull: usize, size: &Bounds) -> Blocks {
+    Blocks::swept(
+        solids,
+        size,
+        |solid| if solid.brush.hulls.holds(hull) { Some(Openness::Solid) } else { None },
+    )
 }
 
 /// Builds one hull of a model, filled from `seeds` if there are any.
-pub(crate) fn build(solids: &Solids, hull: usize, seeds: &[Seed], options: &Options) -> ClipHull {
-    let blocks = blocks(solids, hull);
-    let mut space = Space::carve(&blocks);
+pub(crate) fn build(blocks: &Blocks, seeds: &[Seed], options: &Options) -> ClipHull {
+    let mut space = Space::carve(blocks);
     let leaks = !seeds.is_empty() && space.flood(seeds, options) == Sealing::Leaks;
-    let builder = Builder { planes: &blocks.planes, goal: Goal::Collision, simd: options.simd };
     let facets = space.boundary(&blocks.planes);
     let space = space.without_sections();
+    let builder = TreeBuilder { planes: &blocks.planes, purpose: Purpose::Collision, simd: options.simd };
     let tree = builder.build(facets, &space.bounds);
-    let of_leaf = |(node, region): (&Node, &crate::tree::Region)| {
-        node.is_leaf().then(|| if space.is_open(region, 0.001) { Contents::EMPTY } else { Contents::SOLID })
+    let of_leaf = |(node, region): (&TreeNode, &NodeRegion)| {
+        if !node.is_leaf() {
+            return None;
+        }
+        Some(if space.is_open(region, REACH) { Contents::EMPTY } else { Contents::SOLID })
     };
     let mut contents: Vec<_> =
         tree.nodes.par_iter().zip(&tree.regions).with_min_len(256).map(of_leaf).collect();
-    for (at, node) in tree.nodes.iter().enumerate().rev().filter(|(_, node)| !node.is_leaf()) {
-        let [front, back] = node.children(at).map(|child| contents[child]);
-        contents[at] = front.filter(|_| front == back);
-    }
+    nodes::summarise(&tree.nodes, &mut contents);
     ClipHull { nodes: tree.nodes, contents, leaks }
 }

@@ -1,57 +1,52 @@
 //! The portal graph for vis. A cluster is a region that structural splits leave, with its detail leafs.
 
-use crate::Options;
 use crate::draw_tree::DrawTree;
 use crate::geometry::nodes;
 use crate::geometry::winding::{self, Winding};
 use crate::matter::Matter;
-use crate::solid::Solids;
+use crate::options::Options;
+use crate::solid::{Solid, Solids};
 use brushwork_common::prt::Portals;
+use glam::DVec3;
 use rayon::prelude::*;
 
 /// The most corners that other programs read on a portal.
 const MAX_CORNERS: usize = 64;
 
+/// A portal narrower than this is a rounding error along an edge.
+const SLIVER: f64 = 0.002;
+
+/// The node at the top of a cluster that has leafs.
+#[derive(Clone, Copy)]
+struct ClusterRoot {
+    number: u32,
+    /// What fills it, as far as sight is concerned. Sight passes only between clusters of one medium.
+    medium: Matter,
+}
+
 pub(crate) fn portals(world: &DrawTree, solids: &Solids, options: &Options) -> Portals {
-    let (tree, nodes) = (&world.tree, &world.tree.nodes);
-    let is_cluster = |at: usize| world.matter[at].is_some() || tree.regions[at].section.is_none();
-    // For the root of each cluster that has leafs: its number, and the matter that blocks sight into it.
-    let mut clusters: Vec<Option<(u32, Matter)>> = vec![None; nodes.len()];
-    let (mut of_leaf, mut count, mut splits, mut pending) = (vec![], 0, vec![], vec![0]);
+    let nodes = &world.tree.nodes;
+    let mut roots: Vec<Option<ClusterRoot>> = vec![None; nodes.len()];
+    let (mut leaf_clusters, mut count) = (vec![], 0);
+    let mut splits = vec![];
+    let mut pending = vec![0];
     while let Some(at) = pending.pop() {
-        if !is_cluster(at) {
+        if !is_cluster(world, at) {
             splits.push(at);
             pending.extend(nodes[at].children(at).into_iter().rev());
-        } else if let leafs @ [_, ..] = &world.leafs_below(at).collect::<Vec<_>>()[..] {
-            let blocks = |solid: &crate::solid::Solid| {
-                solid.structural && solid.matter.is_some_and(|m| m.blocks_sight(options))
-            };
-            let medium = |&leaf: &usize| {
-                tree.regions[leaf]
-                    .centre
-                    .map_or(Matter::Solid, |centre| solids.matter_at(centre, 0.0, blocks))
-            };
-            clusters[at] = Some((count, leafs.iter().map(medium).min().unwrap_or_default()));
-            of_leaf.extend(leafs.iter().map(|_| count));
+            continue;
+        }
+        let leafs: Vec<_> = world.leafs_below(at).collect();
+        if let Some(medium) = leafs.iter().map(|&leaf| medium(world, leaf, solids, options)).min() {
+            roots[at] = Some(ClusterRoot { number: count, medium });
+            leaf_clusters.extend(std::iter::repeat_n(count, leafs.len()));
             count += 1;
         }
     }
-    let of_split = |&at: &usize| {
-        let (section, mut found) = (tree.regions[at].section.as_deref().unwrap_or_default(), vec![]);
-        let passable = |at: usize| clusters[at].is_some_and(|(_, medium)| !medium.is_opaque());
-        nodes::portals(nodes, (at, section), is_cluster, passable, |ends, portal| {
-            if let [Some(front), Some(back)] = ends.map(|end| clusters[end])
-                && front.1 == back.1
-                && !winding::is_thin(portal, 0.002)
-            {
-                found.push(([front.0, back.0], Winding::from_slice(portal)));
-            }
-        });
-        found
-    };
-    let mut portals = Portals::new(of_leaf, count as usize);
-    for (ends, mut corners) in splits.par_iter().with_min_len(32).flat_map_iter(of_split).collect::<Vec<_>>()
-    {
+    let found: Vec<_> =
+        splits.par_iter().with_min_len(32).flat_map_iter(|&at| portals_on(world, at, &roots)).collect();
+    let mut portals = Portals::new(leaf_clusters, count as usize);
+    for (ends, mut corners) in found {
         while corners.len() > MAX_CORNERS {
             portals.push(ends, &corners[..MAX_CORNERS]);
             corners.drain(1..MAX_CORNERS - 1);
@@ -59,4 +54,35 @@ pub(crate) fn portals(world: &DrawTree, solids: &Solids, options: &Options) -> P
         portals.push(ends, &corners);
     }
     portals
+}
+
+fn is_cluster(world: &DrawTree, at: usize) -> bool {
+    world.matter[at].is_some() || world.tree.regions[at].section.is_none()
+}
+
+/// The strongest matter in a leaf whose surface stops sight.
+fn medium(world: &DrawTree, leaf: usize, solids: &Solids, options: &Options) -> Matter {
+    let blocks =
+        |solid: &Solid| solid.structural && solid.matter.is_some_and(|matter| matter.blocks_sight(options));
+    match world.tree.regions[leaf].centre {
+        Some(centre) => solids.matter_at(centre, 0.0, blocks),
+        None => Matter::Solid,
+    }
+}
+
+/// The portals that lie on one split, with the clusters in front and behind.
+fn portals_on(world: &DrawTree, split: usize, roots: &[Option<ClusterRoot>]) -> Vec<([u32; 2], Winding)> {
+    let section = world.tree.regions[split].section.as_deref().unwrap_or_default();
+    let passable = |at: usize| roots[at].is_some_and(|root| !root.medium.is_opaque());
+    let mut found = vec![];
+    let collect = |ends: [usize; 2], portal: &[DVec3]| {
+        if let [Some(front), Some(back)] = ends.map(|end| roots[end])
+            && front.medium == back.medium
+            && !winding::is_thin(portal, SLIVER)
+        {
+            found.push(([front.number, back.number], Winding::from_slice(portal)));
+        }
+    };
+    nodes::portals(&world.tree.nodes, (split, section), |at| is_cluster(world, at), passable, collect);
+    found
 }

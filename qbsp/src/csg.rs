@@ -1,12 +1,12 @@
 //! Cuts from each brush side the parts that other brushes bury.
 
+use crate::facet::{Facet, FacetLook, Rank};
 use crate::geometry::NOISE;
 use crate::geometry::planes::PlaneId;
-use crate::geometry::winding::{self, Scratch, Side, Winding};
+use crate::geometry::winding::{self, PlaneSide, Scratch, Winding};
 use crate::matter::Matter;
-use crate::scene::{Role, Surface};
+use crate::scene::{SideRole, Texturing};
 use crate::solid::{Solid, SolidSide, Solids};
-use crate::tree::{Facet, Look, Rank};
 use brushwork_common::math::{Bounds, Plane};
 use glam::DVec3;
 use rayon::prelude::*;
@@ -18,13 +18,16 @@ const SLIVER: f64 = 0.005;
 /// Sides that face each other across a narrower gap than this touch.
 pub(crate) const TOUCH: f64 = 0.01;
 
+/// Sides whose normals agree by more than this cosine are parallel.
+const PARALLEL: f64 = 0.9999;
+
 /// How a side lies against another brush, where the two overlap.
 #[derive(Clone, Copy)]
 enum Contact {
     Inside,
     /// Against one of the brush's sides, face to face.
     Against,
-    /// Flush with the brush's side that has this surface.
+    /// Flush with the brush's side that has this texturing.
     Flush(u32),
 }
 
@@ -41,50 +44,47 @@ enum Fate {
 
 pub(crate) struct Csg<'a> {
     pub solids: &'a Solids<'a>,
-    pub surfaces: &'a [Surface],
+    pub texturings: &'a [Texturing],
 }
 
 impl Csg<'_> {
     /// What remains of every side, for which `keep` has the last word.
     pub fn facets(&self, keep: impl Fn(&Solid, Facet) -> Option<Facet> + Sync) -> Vec<Facet> {
-        let of_solid = |(index, solid): (usize, &Solid), facets: &mut Vec<Facet>| {
-            let mut neighbours: SmallVec<[usize; 32]> = SmallVec::new();
-            self.solids.index.touching(&solid.bounds.grown(TOUCH), |other| {
-                if other != index
-                    && self.solids.list[other].matter.is_some_and(|matter| matter != Matter::Air)
-                {
-                    neighbours.push(other);
-                }
-            });
-            // Walls mask the fewest pieces if they come last.
-            neighbours
-                .sort_unstable_by_key(|&other| (self.solids.list[other].matter == Some(Matter::Wall), other));
-            for side in solid.sides.iter().filter(|side| !side.winding.is_empty()) {
-                facets.extend(
-                    self.remains(index, side, &neighbours).into_iter().filter_map(|facet| keep(solid, facet)),
-                );
+        let add_solid = |mut facets: Vec<Facet>, (index, solid): (usize, &Solid)| {
+            if solid.matter.is_none() {
+                return facets;
             }
-        };
-        let solids = self
-            .solids
-            .list
-            .par_iter()
-            .enumerate()
-            .with_min_len(16)
-            .with_max_len(64)
-            .filter(|(_, solid)| solid.matter.is_some());
-        let batches = solids.fold(Vec::new, |mut facets, solid| {
-            of_solid(solid, &mut facets);
+            let neighbours = self.neighbours(index);
+            for side in solid.sides.iter().filter(|side| !side.winding.is_empty()) {
+                let remains = self.remains(index, side, &neighbours);
+                facets.extend(remains.into_iter().filter_map(|facet| keep(solid, facet)));
+            }
             facets
-        });
-        batches.flatten_iter().collect()
+        };
+        let solids = self.solids.list.par_iter().enumerate().with_min_len(16).with_max_len(64);
+        solids.fold(Vec::new, add_solid).flatten_iter().collect()
     }
 
+    /// The solids that may bury some of this one, in the order in which they cut it.
+    fn neighbours(&self, index: usize) -> SmallVec<[usize; 32]> {
+        let list = &self.solids.list;
+        let mut neighbours = SmallVec::new();
+        self.solids.index.touching(&list[index].bounds.grown(TOUCH), |other| {
+            if other != index && list[other].matter.is_some_and(|matter| matter != Matter::Air) {
+                neighbours.push(other);
+            }
+        });
+        // Walls mask the fewest pieces if they come last.
+        neighbours.sort_unstable_by_key(|&other: &usize| (list[other].matter == Some(Matter::Wall), other));
+        neighbours
+    }
+
+    /// What its neighbours leave of one side of the solid at `index`.
     fn remains(&self, index: usize, side: &SolidSide, neighbours: &[usize]) -> SmallVec<[Facet; 2]> {
         let Some(whole) = self.whole(&self.solids.list[index], side) else { return smallvec![] };
         let reach = Bounds::of(side.winding.iter().copied()).grown(TOUCH);
-        let (mut pieces, mut masks): (SmallVec<[Facet; 2]>, SmallVec<[&Solid; 8]>) =
-            (smallvec![whole], smallvec![]);
+        let mut pieces: SmallVec<[Facet; 2]> = smallvec![whole];
+        let mut masks: SmallVec<[&Solid; 8]> = SmallVec::new();
         for &other_index in neighbours {
             let other = &self.solids.list[other_index];
             if !reach.touches(&other.bounds) {
@@ -94,7 +94,7 @@ impl Csg<'_> {
                 let Some(overlap) = self.overlap(&pieces[at].winding, side.plane, other) else {
                     continue;
                 };
-                let rank = match self.fate(index, side, other_index, overlap.contact) {
+                let undrawn_rank = match self.fate(index, side, other_index, overlap.contact) {
                     Fate::Kept => continue,
                     Fate::Masked => {
                         masks.push(other);
@@ -106,12 +106,9 @@ impl Csg<'_> {
                 };
                 let piece = pieces.swap_remove(at);
                 overlap.around(piece.winding, |winding| pieces.push(Facet { winding, ..piece }));
-                pieces.extend(rank.map(|rank| Facet {
-                    winding: overlap.corners[..].into(),
-                    rank,
-                    look: None,
-                    ..piece
-                }));
+                if let Some(rank) = undrawn_rank {
+                    pieces.push(Facet { winding: overlap.corners[..].into(), rank, look: None, ..piece });
+                }
             }
         }
         if !masks.is_empty() {
@@ -121,13 +118,16 @@ impl Csg<'_> {
         pieces
     }
 
+    /// A side before anything cuts it, if it draws or splits at all.
     fn whole(&self, solid: &Solid, side: &SolidSide) -> Option<Facet> {
-        let look =
-            Look { surface: side.surface, mirrored: solid.brush.mirror_inside && !solid.matter?.is_opaque() };
+        let look = FacetLook {
+            texturing: side.texturing,
+            mirrored: solid.brush.mirror_inside && !solid.matter?.is_opaque(),
+        };
         let rank = if solid.structural { Rank::Structural } else { Rank::Detail };
-        let (rank, look) = match (self.surfaces[side.surface as usize].role, solid.matter?) {
-            (Role::Hint, Matter::Air) => (Rank::Hint, None),
-            (Role::Drawn, matter) if matter != Matter::Air => (rank, Some(look)),
+        let (rank, look) = match (self.texturings[side.texturing as usize].role, solid.matter?) {
+            (SideRole::Hint, Matter::Air) => (Rank::Hint, None),
+            (SideRole::Drawn, matter) if matter != Matter::Air => (rank, Some(look)),
             // The engine finds air on both sides.
             (_, Matter::Air | Matter::Illusionary) => return None,
             _ => (rank, None),
@@ -141,25 +141,25 @@ impl Csg<'_> {
         // Detail must not open a hole in the surfaces that bound clusters.
         let lost =
             if own.structural && !other.structural { Fate::Undrawn(Rank::Structural) } else { Fate::Gone };
-        match contact {
-            _ if matter == Matter::Air => {
-                if other.seals() {
-                    Fate::Gone
-                } else {
-                    Fate::Kept
-                }
-            }
-            Contact::Flush(surface) => {
-                let drawn = |surface: u32| self.surfaces[surface as usize].role == Role::Drawn;
-                let wins = (matter, drawn(side.surface), index) > (rival, drawn(surface), other_index);
-                if wins { Fate::Kept } else { lost }
-            }
-            _ if rival == Matter::Wall && matter >= Matter::Wall => Fate::Masked,
-            _ if rival == Matter::Sky && matter == Matter::Solid => Fate::Undrawn(Rank::Buried),
-            _ if rival.is_opaque() => lost,
-            _ if rival == matter && own.brush.clips_own_kind && other.brush.clips_own_kind => lost,
-            Contact::Against if rival > matter => lost,
-            Contact::Against | Contact::Inside => Fate::Kept,
+        if matter == Matter::Air {
+            return if other.seals() { Fate::Gone } else { Fate::Kept };
+        }
+        if let Contact::Flush(texturing) = contact {
+            // The stronger matter shows, then a drawn side over a skipped one, then the later brush.
+            let drawn = |texturing: u32| self.texturings[texturing as usize].role == SideRole::Drawn;
+            let wins = (matter, drawn(side.texturing), index) > (rival, drawn(texturing), other_index);
+            return if wins { Fate::Kept } else { lost };
+        }
+        let merges = rival == matter && own.brush.clips_own_kind && other.brush.clips_own_kind;
+        let yields = matches!(contact, Contact::Against) && rival > matter;
+        if rival == Matter::Wall && matter >= Matter::Wall {
+            Fate::Masked
+        } else if rival == Matter::Sky && matter == Matter::Solid {
+            Fate::Undrawn(Rank::Buried)
+        } else if rival.is_opaque() || merges || yields {
+            lost
+        } else {
+            Fate::Kept
         }
     }
 
@@ -174,26 +174,26 @@ impl Csg<'_> {
             if side.plane == plane.flipped() {
                 overlap.contact = Contact::Against;
             } else if side.plane == plane {
-                overlap.contact = Contact::Flush(side.surface);
-            } else if alignment < -0.9999 && facing.is_none() {
+                overlap.contact = Contact::Flush(side.texturing);
+            } else if alignment < -PARALLEL && facing.is_none() {
                 facing = Some(cutter);
             } else {
                 match overlap.cut(own, cutter) {
-                    Side::On if alignment > 0.9999 => overlap.contact = Contact::Flush(side.surface),
-                    Side::On | Side::Front => return None,
-                    Side::Back | Side::Across => {}
+                    PlaneSide::On if alignment > PARALLEL => overlap.contact = Contact::Flush(side.texturing),
+                    PlaneSide::On | PlaneSide::Front => return None,
+                    PlaneSide::Back | PlaneSide::Across => {}
                 }
             }
         }
         // Whether a facing side touches depends on the gap where the two overlap, so it comes last.
         if let Some(cutter) = facing {
-            if Side::of(&overlap.corners, cutter, TOUCH) == Side::On {
+            if PlaneSide::of(&overlap.corners, cutter, TOUCH) == PlaneSide::On {
                 overlap.contact = Contact::Against;
-            } else if overlap.cut(own, cutter) == Side::Front {
+            } else if overlap.cut(own, cutter) == PlaneSide::Front {
                 return None;
             }
         }
-        (!winding::is_thin(&overlap.corners, SLIVER)).then_some(overlap)
+        if winding::is_thin(&overlap.corners, SLIVER) { None } else { Some(overlap) }
     }
 
     /// Whether any of a polygon lies outside all the masks.
@@ -218,11 +218,11 @@ struct Overlap<'a> {
 }
 
 impl<'a> Overlap<'a> {
-    fn cut(&mut self, own: &Plane, cutter: &'a Plane) -> Side {
+    fn cut(&mut self, own: &Plane, cutter: &'a Plane) -> PlaneSide {
         // A sliver's width along the side. A fixed height would be a wide strip at a shallow angle.
         let tolerance = SLIVER * own.normal.cross(cutter.normal).length() + NOISE;
         let side = winding::keep_behind(&mut self.corners, cutter, tolerance);
-        if side == Side::Across {
+        if side == PlaneSide::Across {
             self.cuts.push((cutter, tolerance));
         }
         side
@@ -233,7 +233,7 @@ impl<'a> Overlap<'a> {
         for &(cutter, tolerance) in &self.cuts {
             // A cut that later ones have trimmed away would only make more pieces.
             let remains = self.corners.iter().any(|&corner| cutter.height(corner) >= -tolerance);
-            if remains && Side::of(&rest, cutter, tolerance) == Side::Across {
+            if remains && PlaneSide::of(&rest, cutter, tolerance) == PlaneSide::Across {
                 let [outside, inside] = winding::halves(&rest, cutter, tolerance);
                 visit(outside);
                 rest = inside;

@@ -1,17 +1,18 @@
 //! Hull 0 of one model: its tree, what the leafs hold, and its faces.
 
-use crate::Options;
-use crate::csg::Csg;
-use crate::faces::{self, Mesh};
-use crate::geometry::nodes::Node;
-
+use crate::csg::{Csg, TOUCH};
+use crate::faces::{self, FaceMesh};
+use crate::facet::{self, Facet, Rank};
+use crate::geometry::nodes::TreeNode;
+use crate::growth::Growth;
 use crate::matter::Matter;
-use crate::scene::Scene;
+use crate::options::Options;
+use crate::scene::{Scene, Seed};
 use crate::solid::{Solid, Solids};
-use crate::space::{Blocks, Growth, Sealing, Seed, Space, State};
-use crate::tree::{self, Builder, Facet, Goal, Rank, Region, Tree};
+use crate::space::{Blocks, Openness, Sealing, Space};
+use crate::tree::{NodeRegion, Purpose, SplitTree, TreeBuilder};
 use brushwork_common::math::Bounds;
-use brushwork_common::{Error, Result, game};
+use brushwork_common::{Error, Result};
 use glam::DVec3;
 use rayon::prelude::*;
 
@@ -19,10 +20,10 @@ use rayon::prelude::*;
 const MARGIN: f64 = 32.0;
 
 pub(crate) struct DrawTree {
-    pub tree: Tree,
+    pub tree: SplitTree,
     /// What each leaf holds. A split has `Some` only if it is not needed.
     pub matter: Vec<Option<Matter>>,
-    pub mesh: Mesh,
+    pub mesh: FaceMesh,
     pub sealing: Sealing,
 }
 
@@ -45,30 +46,30 @@ impl DrawTree {
 
 /// Builds hull 0 of a model, filled from `seeds` if there are any.
 pub(crate) fn build(solids: &Solids, scene: &Scene, seeds: &[Seed], options: &Options) -> Result<DrawTree> {
-    let surfaces = &scene.surfaces[..];
+    let texturings = &scene.texturings[..];
     let (sealing, space) = fill(solids, seeds, options);
-    let csg = Csg { solids, surfaces };
+    let csg = Csg { solids, texturings };
     let mut facets = csg.facets(|solid, facet| after_fill(solid, facet, solids, space.as_ref(), options));
     if options.merge_faces {
-        facets = tree::merge_alike(facets, &solids.planes);
+        facets = facet::merge_alike(facets, &solids.planes);
     }
 
-    if let Some(largest) = faces::too_many(&facets, surfaces, options) {
+    if let Some(largest) = faces::too_many(&facets, texturings, options) {
         return Err(too_many_faces(largest, solids, scene));
     }
-    let bounds =
-        if solids.list.is_empty() { Bounds::of([DVec3::ZERO]) } else { solids.bounds() }.grown(MARGIN);
-    let mut tree =
-        Builder { planes: &solids.planes, goal: Goal::Drawing, simd: options.simd }.build(facets, &bounds);
+    let bounds = if solids.list.is_empty() { Bounds::of([DVec3::ZERO]) } else { solids.bounds() };
+    let builder = TreeBuilder { planes: &solids.planes, purpose: Purpose::Drawing, simd: options.simd };
+    let mut tree = builder.build(facets, &bounds.grown(MARGIN));
 
-    let of_leaf =
-        |(node, region): (&Node, &Region)| node.is_leaf().then(|| matter_of(region, solids, space.as_ref()));
+    let of_leaf = |(node, region): (&TreeNode, &NodeRegion)| {
+        if node.is_leaf() { Some(matter_of(region, solids, space.as_ref())) } else { None }
+    };
     let mut matter: Vec<_> =
         tree.nodes.par_iter().zip(&tree.regions).with_min_len(256).map(of_leaf).collect();
     drop(space);
-    let polygons = faces::polygons(&mut tree, &solids.planes, &matter, surfaces, options);
+    let polygons = faces::polygons(&mut tree, &solids.planes, &matter, texturings, options);
     prune(&tree, &polygons, &mut matter);
-    Ok(DrawTree { tree, matter, mesh: Mesh::new(polygons, surfaces, options), sealing })
+    Ok(DrawTree { tree, matter, mesh: FaceMesh::new(polygons, texturings, options), sealing })
 }
 
 fn too_many_faces(largest: &Facet, solids: &Solids, scene: &Scene) -> Error {
@@ -91,12 +92,17 @@ fn fill(solids: &Solids, seeds: &[Seed], options: &Options) -> (Sealing, Option<
     if seeds.is_empty() {
         return (Sealing::Unoccupied, None);
     }
-    let state = |solid: &Solid| match solid.seals() {
-        true => Some(State::Solid),
-        false => (options.fill_detail && solid.matter == Some(Matter::Solid)).then_some(State::Detail),
+    let state = |solid: &Solid| {
+        if solid.seals() {
+            Some(Openness::Solid)
+        } else if options.fill_detail && solid.matter == Some(Matter::Solid) {
+            Some(Openness::Detail)
+        } else {
+            None
+        }
     };
     for (growth, sealed) in [(Growth::Rounding, Sealing::Sealed), (Growth::Hairline, Sealing::Hairline)] {
-        let mut space = Space::carve(&Blocks::new(solids, &game::HULLS[0], growth, state));
+        let mut space = Space::carve(&Blocks::plain(solids, growth, state));
         match space.flood(seeds, options) {
             Sealing::Sealed => return (sealed, Some(space.without_sections())),
             Sealing::Unoccupied if growth == Growth::Rounding => return (Sealing::Unoccupied, None),
@@ -118,23 +124,25 @@ fn after_fill(
     if facet.rank == Rank::Buried {
         return Some(Facet { rank: buried, ..facet });
     }
-    match space
-        .map_or(State::Open, |space| space.state_before(&facet.winding, solids.planes[facet.plane].normal))
-    {
-        State::Open => Some(facet),
-        State::Detail if facet.rank <= Rank::Structural => Some(Facet { look: None, ..facet }),
+    let before = match space {
+        Some(space) => space.state_before(&facet.winding, solids.planes[facet.plane].normal),
+        None => Openness::Open,
+    };
+    match before {
+        Openness::Open => Some(facet),
+        Openness::Detail if facet.rank <= Rank::Structural => Some(Facet { look: None, ..facet }),
         // Sky keeps its shape, since projectiles fly on into it.
         _ if solid.matter == Some(Matter::Sky) => Some(Facet { rank: buried, look: None, ..facet }),
         _ => None,
     }
 }
 
-fn matter_of(leaf: &Region, solids: &Solids, space: Option<&Space>) -> Matter {
+fn matter_of(leaf: &NodeRegion, solids: &Solids, space: Option<&Space>) -> Matter {
     let Some(centre) = leaf.centre else { return Matter::Solid };
     // A thin leaf may lie within a grown side, so open space nearby counts.
     let filled = space.is_some_and(|space| !space.is_open(leaf, space.clearance()));
     // The centre may lie in a gap between brushes that count as touching.
-    let slack = (leaf.clearance / 4.0).min(crate::csg::TOUCH);
+    let slack = (leaf.clearance / 4.0).min(TOUCH);
     match solids.matter_at(centre, slack, |_| true) {
         matter if filled && matter != Matter::Sky => Matter::Solid,
         Matter::Wall => Matter::Solid,
@@ -143,15 +151,17 @@ fn matter_of(leaf: &Region, solids: &Solids, space: Option<&Space>) -> Matter {
 }
 
 /// Makes a leaf of each split that has no faces and the same thing on both sides.
-fn prune(tree: &Tree, polygons: &[faces::Polygon], matter: &mut [Option<Matter>]) {
+fn prune(tree: &SplitTree, polygons: &[faces::DrawFace], matter: &mut [Option<Matter>]) {
     let mut needed = vec![false; matter.len()];
     for polygon in polygons {
         needed[polygon.node as usize] = true;
     }
-    for (at, node) in tree.nodes.iter().enumerate().rev().filter(|(at, node)| !node.is_leaf() && !needed[*at])
-    {
+    for (at, node) in tree.nodes.iter().enumerate().rev() {
+        if node.is_leaf() || needed[at] {
+            continue;
+        }
         let [front, back] = node.children(at).map(|child| matter[child]);
         let parts_clusters = tree.regions[at].section.is_some() && front != Some(Matter::Solid);
-        matter[at] = front.filter(|_| front == back && !parts_clusters);
+        matter[at] = if front == back && !parts_clusters { front } else { None };
     }
 }

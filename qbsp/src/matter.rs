@@ -1,7 +1,7 @@
 //! What a brush is made of, and which of two overlapping brushes prevails.
 
-use crate::Options;
-use crate::scene::{Brush, Class};
+use crate::options::Options;
+use crate::scene::{BrushClass, SceneBrush};
 use brushwork_common::game::Contents;
 use brushwork_common::side_files::LeafFlags;
 
@@ -24,18 +24,18 @@ pub(crate) enum Matter {
 
 impl Matter {
     /// `None` for a clip brush.
-    pub fn of(brush: &Brush) -> Option<Self> {
+    pub fn of(brush: &SceneBrush) -> Option<Self> {
         Some(match (brush.contents, brush.class) {
             (Contents::CLIP, _) => return None,
-            (_, Class::Visblocker) => Self::Visblocker,
+            (_, BrushClass::Visblocker) => Self::Visblocker,
             (Contents::SKY, _) => Self::Sky,
             (Contents::LAVA, _) => Self::Lava,
             (Contents::SLIME, _) => Self::Slime,
             (Contents::WATER, _) => Self::Water,
-            (Contents::SOLID, Class::Structural | Class::Detail) => Self::Solid,
-            (Contents::SOLID, Class::Wall) => Self::Wall,
-            (Contents::SOLID, Class::Fence) => Self::Fence,
-            (Contents::SOLID, Class::Illusionary) => Self::Illusionary,
+            (Contents::SOLID, BrushClass::Structural | BrushClass::Detail) => Self::Solid,
+            (Contents::SOLID, BrushClass::Wall) => Self::Wall,
+            (Contents::SOLID, BrushClass::Fence) => Self::Fence,
+            (Contents::SOLID, BrushClass::Illusionary) => Self::Illusionary,
             _ => Self::Air,
         })
     }

@@ -6,7 +6,6 @@ use std::path::PathBuf;
 
 /// The settings of [`crate::load`] and [`crate::compile`].
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Options {
     /// The encoding that is asked for.
     pub format: Format,
@@ -16,7 +15,7 @@ pub struct Options {
     pub fill: Fill,
     /// Whether pockets that solid detail encloses are filled.
     pub fill_detail: bool,
-    /// Whether hulls 1 and 2 are built.
+    /// Whether the clip hulls are built.
     pub clip_hulls: bool,
     /// Whether sight passes the surface of a liquid.
     pub transparent_liquids: bool,
@@ -45,7 +44,7 @@ impl Default for Options {
         Self {
             format: Format::Bsp29,
             allow_upgrade: true,
-            fill: Fill::Auto,
+            fill: Fill::Inside,
             fill_detail: true,
             clip_hulls: true,
             transparent_liquids: true,
@@ -64,7 +63,6 @@ impl Default for Options {
 
 /// What is made of a map's entities and brushes. By default, all is compiled as it is written.
 #[derive(Clone, Debug, Default, PartialEq)]
-#[non_exhaustive]
 pub struct SourceOptions {
     /// Maps that are appended.
     pub add: Vec<PathBuf>,
@@ -94,7 +92,6 @@ pub struct SourceOptions {
 
 /// Where textures come from and how they lie.
 #[derive(Clone, Debug, Default, PartialEq)]
-#[non_exhaustive]
 pub struct TextureOptions {
     /// Folders of WADs.
     pub wad_folders: Vec<PathBuf>,
@@ -127,12 +124,9 @@ pub struct TextureOptions {
 
 /// Which open space is made solid, once a hull is known to be sealed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Fill {
-    /// [`Fill::Inside`] for the draw tree and [`Fill::Outside`] for the clip hulls.
-    #[default]
-    Auto,
     /// All that no entity reaches.
+    #[default]
     Inside,
     /// All that the void reaches.
     Outside,

@@ -1,5 +1,7 @@
 //! A map with everything resolved that is not geometry: the input of [`crate::compile`].
 
+use crate::geometry::winding::Winding;
+use crate::hulls::HullSet;
 use brushwork_common::bsp::Texinfo;
 use brushwork_common::game::Contents;
 use brushwork_common::math::{Bounds, Plane};
@@ -14,10 +16,14 @@ use std::path::PathBuf;
 pub struct Scene {
     /// As they go into the BSP, `model` keys included. Worldspawn is first.
     pub(crate) entities: Vec<Entity>,
+    /// The box that each hull stands for. Hull 0's is a point.
+    pub(crate) hulls: Vec<Bounds>,
+    /// The places that must stay open.
+    pub(crate) seeds: Vec<Seed>,
     /// The world, then `*1` and so on.
-    pub(crate) models: Vec<Model>,
+    pub(crate) models: Vec<SceneModel>,
     /// Without repeats. Those that no face ends up with are dropped from the BSP.
-    pub(crate) surfaces: Vec<Surface>,
+    pub(crate) texturings: Vec<Texturing>,
     /// As they go into the BSP.
     pub(crate) textures: Vec<Option<Texture>>,
     /// One for each of `textures`, or none if no shaders were asked for.
@@ -46,32 +52,41 @@ impl Scene {
     }
 }
 
+/// An entity whose place must stay open.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Seed {
+    /// An index into [`Scene::entities`].
+    pub entity: usize,
+    pub origin: DVec3,
+    /// Whether the void reaching it is a leak. An origin that may only be a default or a pivot is not.
+    pub binding: bool,
+}
+
 /// The world or a brush entity.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Model {
+pub(crate) struct SceneModel {
     /// An index into [`Scene::entities`].
     pub entity: usize,
     /// In the model's own space. Where coplanar sides overlap, the later brush wins.
-    pub brushes: Vec<Brush>,
+    pub brushes: Vec<SceneBrush>,
     /// Whether its bounds must hold it however it turns about its origin, as for `rotate_*`.
     pub rotates: bool,
 }
 
 /// A closed convex solid with some volume.
 #[derive(Clone, Debug)]
-pub(crate) struct Brush {
-    pub sides: Vec<Side>,
+pub(crate) struct SceneBrush {
+    pub sides: Vec<SceneSide>,
     /// Around its sides' windings.
     pub bounds: Bounds,
     /// `EMPTY` for a hint brush, and `CLIP` for one that only the clip hulls hold.
     pub contents: Contents,
-    pub class: Class,
+    pub class: BrushClass,
     /// Whether its faces are also drawn from inside. The default for its contents is applied.
     pub mirror_inside: bool,
     /// Whether its faces vanish inside and against its own kind: false under `_noclipfaces`.
     pub clips_own_kind: bool,
-    /// Bit `n` is set if hull `n` holds it.
-    pub hulls: u8,
+    pub hulls: HullSet,
     /// An index into [`Scene::maps`].
     pub map: u32,
     /// The line of its opening brace.
@@ -80,7 +95,7 @@ pub(crate) struct Brush {
 
 /// How a brush takes part in the world.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) enum Class {
+pub(crate) enum BrushClass {
     /// Seals the map and blocks sight, if it is solid or sky.
     #[default]
     Structural,
@@ -98,20 +113,20 @@ pub(crate) enum Class {
 
 /// One side of a brush.
 #[derive(Clone, Debug)]
-pub(crate) struct Side {
+pub(crate) struct SceneSide {
     /// Facing out, as its three points give it: nothing is snapped yet.
     pub plane: Plane,
     /// Its corners, clockwise from outside.
-    pub winding: smallvec::SmallVec<[DVec3; 4]>,
-    /// An index into [`Scene::surfaces`].
-    pub surface: u32,
+    pub winding: Winding,
+    /// An index into [`Scene::texturings`].
+    pub texturing: u32,
 }
 
 /// How a side looks.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Surface {
+pub(crate) struct Texturing {
     pub texinfo: Texinfo,
-    pub role: Role,
+    pub role: SideRole,
     /// Whether large faces are cut to [`crate::Options::subdivide`].
     pub subdivided: bool,
     /// What light and vis are told about it.
@@ -120,7 +135,7 @@ pub(crate) struct Surface {
 
 /// What becomes of a side.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Role {
+pub(crate) enum SideRole {
     /// It gives faces.
     Drawn,
     /// It bounds its brush's contents and gives no face.

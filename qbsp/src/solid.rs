@@ -3,13 +3,16 @@
 use crate::geometry::NOISE;
 use crate::geometry::box_tree::BoxTree;
 use crate::geometry::planes::{PlaneId, Planes};
-use crate::geometry::winding::{self, Scratch, Side, Winding};
+use crate::geometry::winding::{self, PlaneSide, Scratch, Winding};
 use crate::matter::Matter;
-use crate::scene::{Brush, Class};
+use crate::scene::{BrushClass, SceneBrush};
 use brushwork_common::math::{self, Bounds, Plane};
 use glam::DVec3;
 use rayon::prelude::*;
 use std::borrow::Cow;
+
+/// A side whose corners are farther than this from its welded plane gets new ones.
+const MOVED: f64 = NOISE / 16.0;
 
 pub(crate) struct Solids<'a> {
     /// In the model's order.
@@ -19,7 +22,7 @@ pub(crate) struct Solids<'a> {
 }
 
 pub(crate) struct Solid<'a> {
-    pub brush: &'a Brush,
+    pub brush: &'a SceneBrush,
     /// Axial sides come first, so that a cut by all of them leaves rectangles where it can.
     pub sides: Vec<SolidSide<'a>>,
     pub bounds: Bounds,
@@ -33,11 +36,11 @@ pub(crate) struct SolidSide<'a> {
     pub plane: PlaneId,
     /// Empty if welding left nothing of the side.
     pub winding: Cow<'a, [DVec3]>,
-    pub surface: u32,
+    pub texturing: u32,
 }
 
 impl<'a> Solids<'a> {
-    pub fn weld(brushes: &'a [Brush]) -> Self {
+    pub fn weld(brushes: &'a [SceneBrush]) -> Self {
         let sides = brushes.iter().flat_map(|brush| &brush.sides);
         let sides: Vec<_> = sides.map(|side| (side.plane, &side.winding[..])).collect();
         let (planes, ids) = Planes::weld(&sides);
@@ -59,7 +62,8 @@ impl<'a> Solids<'a> {
         let mut strongest = Matter::Air;
         self.index.touching(&Bounds { min: point, max: point }.grown(slack), |index| {
             let solid = &self.list[index];
-            if let Some(matter) = solid.matter.filter(|&matter| matter > strongest)
+            if let Some(matter) = solid.matter
+                && matter > strongest
                 && counts(solid)
                 && self.height_above(solid, point) <= slack + NOISE
             {
@@ -80,28 +84,29 @@ impl<'a> Solids<'a> {
 }
 
 impl<'a> Solid<'a> {
-    fn new(brush: &'a Brush, ids: &[PlaneId], planes: &Planes) -> Self {
+    fn new(brush: &'a SceneBrush, ids: &[PlaneId], planes: &Planes) -> Self {
         let moved = brush
             .sides
             .iter()
             .zip(ids)
-            .any(|(side, &id)| Side::of(&side.winding, &planes[id], NOISE / 16.0) != Side::On);
+            .any(|(side, &id)| PlaneSide::of(&side.winding, &planes[id], MOVED) != PlaneSide::On);
         let mut sides: Vec<SolidSide> = Vec::with_capacity(ids.len());
         for (side, &plane) in brush.sides.iter().zip(ids) {
             if sides.iter().all(|earlier| earlier.plane != plane) {
                 let others = ids.iter().filter(|&&other| other != plane).map(|&other| &planes[other]);
-                let winding = match moved {
-                    true => Cow::Owned(winding_on(&planes[plane], others, &brush.bounds).into_vec()),
-                    false => Cow::Borrowed(&side.winding[..]),
+                let winding = if moved {
+                    Cow::Owned(winding_on(&planes[plane], others, &brush.bounds).into_vec())
+                } else {
+                    Cow::Borrowed(&side.winding[..])
                 };
-                sides.push(SolidSide { plane, winding, surface: side.surface });
+                sides.push(SolidSide { plane, winding, texturing: side.texturing });
             }
         }
         sides.sort_by_key(|side| planes[side.plane].axis().is_none());
         let bounds = Bounds::of(sides.iter().flat_map(|side| side.winding.iter().copied()));
-        let matter = Matter::of(brush).filter(|_| brush.hulls & 1 != 0);
-        let structural =
-            matches!(brush.class, Class::Structural | Class::Visblocker) || matter == Some(Matter::Sky);
+        let matter = if brush.hulls.holds(0) { Matter::of(brush) } else { None };
+        let structural = matches!(brush.class, BrushClass::Structural | BrushClass::Visblocker)
+            || matter == Some(Matter::Sky);
         Self {
             brush,
             sides,
@@ -125,7 +130,7 @@ fn winding_on<'p>(plane: &Plane, others: impl Iterator<Item = &'p Plane>, near: 
     let along = across.cross(plane.normal);
     let mut points: Scratch = [across, along, -across, -along].into_iter().map(|arm| centre + arm).collect();
     for other in others {
-        if winding::keep_behind(&mut points, other, NOISE) == Side::Front {
+        if winding::keep_behind(&mut points, other, NOISE) == PlaneSide::Front {
             return Winding::new();
         }
     }

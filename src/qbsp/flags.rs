@@ -249,66 +249,78 @@ fn zero_or_at_least<const LEAST: u32>(text: &str) -> Result<u32, String> {
 
 impl Flags {
     pub(crate) fn options(&self, shared: &Shared) -> Options {
-        let mut options = Options::default();
-        options.format = match (self.bsp2, self.bsp2_rmq) {
-            (true, _) => Format::Bsp2,
-            (_, true) => Format::Bsp2Rmq,
-            _ => Format::Bsp29,
-        };
-        options.allow_upgrade = self.allowupgrade.unwrap_or(options.allow_upgrade);
-        options.fill = match self.filltype {
-            _ if self.nofill => Fill::None,
-            Some(FillType::Inside) => Fill::Inside,
+        let default = Options::default();
+        Options {
+            format: self.format(),
+            allow_upgrade: self.allowupgrade.unwrap_or(default.allow_upgrade),
+            fill: self.fill(),
+            fill_detail: self.filldetail.unwrap_or(default.fill_detail),
+            clip_hulls: !(self.noclip || self.wrbrushesonly),
+            transparent_liquids: self.transwater.unwrap_or(default.transparent_liquids),
+            transparent_sky: self.transsky,
+            merge_faces: !self.nomerge,
+            repair_t_junctions: !self.notjunc && self.tjunc != Some(Junctions::None),
+            subdivide: if self.nosubdivide { 0 } else { self.subdivide.unwrap_or(default.subdivide) },
+            max_edges: self.maxedges.map_or(default.max_edges, |most| most as usize),
+            simd: shared.simd_level(),
+            brush_list: self.wrbrushes || self.wrbrushesonly,
+            source: self.source_options(),
+            textures: self.texture_options(shared),
+        }
+    }
+
+    fn format(&self) -> Format {
+        if self.bsp2 {
+            Format::Bsp2
+        } else if self.bsp2_rmq {
+            Format::Bsp2Rmq
+        } else {
+            Format::Bsp29
+        }
+    }
+
+    fn fill(&self) -> Fill {
+        if self.nofill {
+            return Fill::None;
+        }
+        match self.filltype {
             Some(FillType::Outside) => Fill::Outside,
-            Some(FillType::Auto) | None => Fill::Auto,
-        };
-        options.fill_detail = self.filldetail.unwrap_or(options.fill_detail);
-        options.clip_hulls = !(self.noclip || self.wrbrushesonly);
-        options.brush_list = self.wrbrushes || self.wrbrushesonly;
-        options.transparent_liquids = self.transwater.unwrap_or(options.transparent_liquids);
-        options.transparent_sky = self.transsky;
-        options.merge_faces = !self.nomerge;
-        options.repair_t_junctions = !self.notjunc && self.tjunc != Some(Junctions::None);
-        options.subdivide = if self.nosubdivide { 0 } else { self.subdivide.unwrap_or(options.subdivide) };
-        options.max_edges = self.maxedges.map_or(options.max_edges, |most| most as usize);
-        options.simd = shared.simd_level();
-        options.source = self.source_options();
-        options.textures = self.texture_options(shared);
-        options
+            Some(FillType::Inside | FillType::Auto) | None => Fill::Inside,
+        }
     }
 
     fn source_options(&self) -> SourceOptions {
-        let mut options = SourceOptions::default();
-        options.add.clone_from(&self.add);
-        options.aliases.clone_from(&self.aliasdef);
-        options.scale = self.scale;
-        options.world_extent = self.worldextent.filter(|&extent| extent > 0.0);
-        options.detail_as_structural = self.nodetail;
-        options.omit_detail = self.omitdetail;
-        options.omit_detail_wall = self.omitdetailwall;
-        options.omit_detail_fence = self.omitdetailfence;
-        options.omit_detail_illusionary = self.omitdetailillusionary;
-        options.omit_layers = self.omitlayers;
-        options.model_contents = self.bmodelcontents;
-        options.triggers_as_boxes = self.notriggermodels;
-        options
+        SourceOptions {
+            add: self.add.clone(),
+            aliases: self.aliasdef.clone(),
+            scale: self.scale,
+            world_extent: self.worldextent.filter(|&extent| extent > 0.0),
+            detail_as_structural: self.nodetail,
+            omit_detail: self.omitdetail,
+            omit_detail_wall: self.omitdetailwall,
+            omit_detail_fence: self.omitdetailfence,
+            omit_detail_illusionary: self.omitdetailillusionary,
+            omit_layers: self.omitlayers,
+            model_contents: self.bmodelcontents,
+            triggers_as_boxes: self.notriggermodels,
+        }
     }
 
     fn texture_options(&self, shared: &Shared) -> TextureOptions {
-        let mut options = TextureOptions::default();
-        options.wad_folders.clone_from(&self.wadpath);
-        options.external_wad_folders.clone_from(&self.xwadpath);
-        options.search = shared.search_options();
-        options.replacements.clone_from(&self.texturedefs);
-        options.shader_folders.clone_from(&self.shaders);
-        options.headers_only = self.notex;
-        options.missing_as_zero_size = self.missing_textures_as_zero_size;
-        options.any_size = self.software == Some(false);
-        options.lit_liquids = self.litwater.or(self.splitspecial.then_some(true));
-        options.split_sky = self.splitsky || self.splitspecial;
-        options.draw_skip = self.noskip;
-        options.last_axis = self.oldaxis == Some(false);
-        options.align_at_origin = self.oldrottex;
-        options
+        TextureOptions {
+            wad_folders: self.wadpath.clone(),
+            external_wad_folders: self.xwadpath.clone(),
+            search: shared.search_options(),
+            replacements: self.texturedefs.clone(),
+            shader_folders: self.shaders.clone(),
+            headers_only: self.notex,
+            missing_as_zero_size: self.missing_textures_as_zero_size,
+            any_size: self.software == Some(false),
+            lit_liquids: if self.splitspecial { self.litwater.or(Some(true)) } else { self.litwater },
+            split_sky: self.splitsky || self.splitspecial,
+            draw_skip: self.noskip,
+            last_axis: self.oldaxis == Some(false),
+            align_at_origin: self.oldrottex,
+        }
     }
 }

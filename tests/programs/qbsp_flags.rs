@@ -238,7 +238,7 @@ fn flags_that_choose_the_output() {
 fn a_map_past_the_limits_becomes_bsp2_unless_that_is_forbidden() {
     let project =
         Project::with_map(Source::default().brushes([Brush::cuboid([0; 3], [6144, 5632, 16], "brick")]));
-    project.run("qbsp -subdivide 16 -noallowupgrade m").exits(1).says("-bsp2");
+    project.run("qbsp -subdivide 16 -noallowupgrade m").exits(1).says("as BSP2");
     assert!(!project.has("m.bsp"));
     project.succeeds("qbsp -subdivide 16 m").says("so it is written as BSP2");
     assert_eq!(project.bsp("m.bsp").format, Format::Bsp2);

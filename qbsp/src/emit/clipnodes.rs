@@ -1,6 +1,6 @@
 //! Stores each distinct subtree of the clip hulls once.
 
-use super::PlaneNumbers;
+use super::plane_numbers::PlaneNumbers;
 use crate::clip_hull::ClipHull;
 use brushwork_common::Bsp;
 use brushwork_common::bsp::{ClipChild, Clipnode};
@@ -56,10 +56,9 @@ impl SharedClipnodes {
         };
         bsp.clipnodes = self.nodes.iter().rev().map(stored).collect();
         for (hull, roots) in self.roots.iter().rev().enumerate() {
-            bsp.models
-                .iter_mut()
-                .zip(roots.iter().rev())
-                .for_each(|(model, &root)| model.clip_roots[hull] = renumber(root));
+            for (model, &root) in bsp.models.iter_mut().zip(roots.iter().rev()) {
+                model.clip_roots[hull] = renumber(root);
+            }
         }
     }
 }

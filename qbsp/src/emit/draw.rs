@@ -2,7 +2,7 @@
 
 use super::Emitter;
 use crate::draw_tree::DrawTree;
-use crate::faces::{Loop, Polygon};
+use crate::faces::{DrawFace, VertexLoop};
 use crate::geometry::winding::edges;
 use crate::matter::Matter;
 use brushwork_common::bsp::{Child, Face, Leaf, Node, Span};
@@ -10,21 +10,33 @@ use brushwork_common::math::{Bounds, Plane};
 use glam::DVec3;
 use smallvec::SmallVec;
 
+/// A bound that passes a whole number by no more than this is not rounded out to the next.
+const BOUNDS_NOISE: f64 = 1e-6;
+
+/// An edge that has one face so far.
+#[derive(Clone, Copy)]
+struct OpenEdge {
+    start: u32,
+    /// What its face looks into.
+    matter: Matter,
+    number: u32,
+}
+
 /// A model that is being written.
-struct Progress<'a> {
+struct ModelInHand<'a> {
     draw: &'a DrawTree,
     first_vertex: u32,
     first_face: usize,
     /// Pairs of a leaf of the tree and a face of the mesh, sorted; those still to be written.
     marks: &'a [(u32, u32)],
-    /// By vertex: the edges that end there and have one face, with their start and that face's matter.
-    open_edges: Vec<SmallVec<[(u32, Matter, u32); 2]>>,
+    /// By vertex: the edges that end there.
+    open_edges: Vec<SmallVec<[OpenEdge; 2]>>,
 }
 
 impl Emitter<'_> {
     /// Returns the root.
     pub(super) fn draw_tree(&mut self, draw: &DrawTree) -> Child {
-        let mut model = Progress {
+        let mut model = ModelInHand {
             draw,
             first_vertex: self.bsp.vertices.len() as u32,
             first_face: self.bsp.faces.len(),
@@ -45,7 +57,7 @@ impl Emitter<'_> {
     }
 
     /// Returns the subtree and the bounds of all that it draws.
-    fn subtree(&mut self, model: &mut Progress, at: usize) -> (Child, Bounds) {
+    fn subtree(&mut self, model: &mut ModelInHand, at: usize) -> (Child, Bounds) {
         let draw = model.draw;
         if let Some(matter) = draw.matter[at] {
             return self.leaf(model, at, matter);
@@ -54,7 +66,7 @@ impl Emitter<'_> {
         let (first, mut bounds) = (self.bsp.faces.len(), Bounds::EMPTY);
         let rest = draw.mesh.faces.iter().zip(&draw.mesh.nudged).skip(first - model.first_face);
         for (face, &nudged) in rest.take_while(|(face, _)| face.node as usize == at) {
-            let (surfedges, texinfo) = (self.edges(model, face), self.texinfo(face.surface, nudged));
+            let (surfedges, texinfo) = (self.edges(model, face), self.texinfo(face.texturing, nudged));
             let styles = [Face::NO_STYLE; 4];
             self.bsp.faces.push(Face {
                 plane,
@@ -74,7 +86,7 @@ impl Emitter<'_> {
         (Child::Node(index as u32), node.bounds)
     }
 
-    fn leaf(&mut self, model: &mut Progress, at: usize, matter: Matter) -> (Child, Bounds) {
+    fn leaf(&mut self, model: &mut ModelInHand, at: usize, matter: Matter) -> (Child, Bounds) {
         if matter.is_leaf_zero() {
             return (Child::Leaf(0), Bounds::EMPTY);
         }
@@ -103,15 +115,19 @@ impl Emitter<'_> {
     }
 
     /// An edge is shared by two faces that run it opposite ways and look into the same matter.
-    fn edges(&mut self, model: &mut Progress, face: &Polygon<Loop>) -> Span {
+    fn edges(&mut self, model: &mut ModelInHand, face: &DrawFace<VertexLoop>) -> Span {
         let (first, matter) =
             (self.bsp.surfedges.len(), model.draw.matter[face.leafs[0] as usize].unwrap_or_default());
         for (from, to) in edges(&face.corners) {
             let arriving = &mut model.open_edges[from as usize];
-            if let Some(at) = arriving.iter().position(|edge| (edge.0, edge.1) == (to, matter)) {
-                self.bsp.surfedges.push(-(arriving.swap_remove(at).2 as i32));
+            if let Some(at) = arriving.iter().position(|edge| edge.start == to && edge.matter == matter) {
+                self.bsp.surfedges.push(-(arriving.swap_remove(at).number as i32));
             } else {
-                model.open_edges[to as usize].push((from, matter, self.bsp.edges.len() as u32));
+                model.open_edges[to as usize].push(OpenEdge {
+                    start: from,
+                    matter,
+                    number: self.bsp.edges.len() as u32,
+                });
                 self.bsp.surfedges.push(self.bsp.edges.len() as i32);
                 self.bsp.edges.push([from, to].map(|vertex| model.first_vertex + vertex));
             }
@@ -157,11 +173,11 @@ fn open_leaf_near(draw: &DrawTree, fence: usize) -> Option<usize> {
     })
 }
 
-fn face_bounds(draw: &DrawTree, face: &Polygon<Loop>) -> Bounds {
+fn face_bounds(draw: &DrawTree, face: &DrawFace<VertexLoop>) -> Bounds {
     Bounds::of(face.corners.iter().map(|&vertex| draw.mesh.vertices[vertex as usize].as_dvec3()))
 }
 
 /// Rounded outward, as BSP29 stores them, so that a BSP in memory equals its file.
 fn whole(bounds: Bounds) -> Bounds {
-    Bounds { min: (bounds.min + 1e-6).floor(), max: (bounds.max - 1e-6).ceil() }
+    Bounds { min: (bounds.min + BOUNDS_NOISE).floor(), max: (bounds.max - BOUNDS_NOISE).ceil() }
 }

@@ -1,18 +1,24 @@
 //! Lays the models' trees out as the lumps of a BSP.
 
+mod bspx;
 mod clipnodes;
 mod draw;
+mod only_entities;
+mod plane_numbers;
 
+pub(crate) use bspx::add_bspx_lumps;
 pub(crate) use clipnodes::SharedClipnodes;
+pub use only_entities::replace_entities;
 
 use crate::draw_tree::DrawTree;
 use crate::scene::{self, Scene};
 use brushwork_common::bsp::{self, ClipChild, Leaf, Texinfo};
 use brushwork_common::game::Contents;
-use brushwork_common::math::{Bounds, Plane};
+use brushwork_common::math::Bounds;
 use brushwork_common::side_files::{LeafFlags, SurfaceFlags};
 use brushwork_common::{Bsp, Entity};
 use glam::{DVec3, Vec3};
+use plane_numbers::PlaneNumbers;
 use rustc_hash::FxHashMap;
 
 pub(crate) struct Emitter<'a> {
@@ -34,7 +40,7 @@ impl<'a> Emitter<'a> {
             surface_flags: vec![],
             leaf_flags: vec![LeafFlags::SOLID],
             planes: PlaneNumbers::default(),
-            plain_texinfo: vec![None; scene.surfaces.len()],
+            plain_texinfo: vec![None; scene.texturings.len()],
             nudged_texinfo: FxHashMap::default(),
         };
         emitter.draw_trees(models);
@@ -68,25 +74,25 @@ impl<'a> Emitter<'a> {
         }
     }
 
-    fn texinfo(&mut self, surface: u32, nudged: Option<Texinfo>) -> u32 {
+    fn texinfo(&mut self, texturing: u32, nudged: Option<Texinfo>) -> u32 {
         let mut add = || {
-            let source = &self.scene.surfaces[surface as usize];
+            let source = &self.scene.texturings[texturing as usize];
             self.bsp.texinfo.push(nudged.unwrap_or(source.texinfo));
             self.surface_flags.push(source.flags.clone());
             self.bsp.texinfo.len() as u32 - 1
         };
         match nudged {
-            None => *self.plain_texinfo[surface as usize].get_or_insert_with(add),
+            None => *self.plain_texinfo[texturing as usize].get_or_insert_with(add),
             Some(nudged) => *self
                 .nudged_texinfo
-                .entry((surface, nudged.axes.map(|axis| axis.map(f32::to_bits))))
+                .entry((texturing, nudged.axes.map(|axis| axis.map(f32::to_bits))))
                 .or_insert_with(&mut add),
         }
     }
 }
 
 /// Engines grow these bounds by a unit again.
-fn model_bounds(model: &scene::Model, drawn: Bounds) -> Bounds {
+fn model_bounds(model: &scene::SceneModel, drawn: Bounds) -> Bounds {
     let brushes = model.brushes.iter().filter(|brush| brush.contents != Contents::EMPTY);
     let all = brushes.fold(drawn, |all, brush| all.union(&brush.bounds));
     if all.is_empty() {
@@ -94,24 +100,4 @@ fn model_bounds(model: &scene::Model, drawn: Bounds) -> Bounds {
     }
     let radius = all.min.abs().max(all.max.abs()).length();
     if model.rotates { Bounds::of([DVec3::ZERO]).grown(radius) } else { all }.grown(-1.0)
-}
-
-/// Planes as they are stored, without repeats.
-#[derive(Default)]
-struct PlaneNumbers {
-    list: Vec<bsp::Plane>,
-    known: FxHashMap<[u32; 4], u32>,
-}
-
-impl PlaneNumbers {
-    fn number(&mut self, plane: Plane) -> u32 {
-        self.number_of_stored(plane.into())
-    }
-
-    fn number_of_stored(&mut self, plane: bsp::Plane) -> u32 {
-        *self.known.entry(plane.normal.extend(plane.dist).to_array().map(f32::to_bits)).or_insert_with(|| {
-            self.list.push(plane);
-            self.list.len() as u32 - 1
-        })
-    }
 }

@@ -7,6 +7,9 @@ use brushwork_common::bsp::Texinfo;
 use brushwork_common::game::LUXEL_SIZE;
 use glam::{DVec3, Vec3};
 
+/// The shifts that are tried, in texels.
+const NUDGES: [f32; 3] = [1.0 / 64.0, 1.0 / 16.0, 1.0 / 4.0];
+
 /// The projection that a face needs, if its own is ambiguous or spans more than `most_cells`.
 pub(super) fn nudged(
     texinfo: &Texinfo,
@@ -18,7 +21,7 @@ pub(super) fn nudged(
     }
     let most_cells = most_cells.unwrap_or(f64::INFINITY);
     let axes = texinfo.axes.map(|axis| settle(axis, corners.clone(), most_cells));
-    (axes != texinfo.axes).then_some(Texinfo { axes, ..*texinfo })
+    if axes == texinfo.axes { None } else { Some(Texinfo { axes, ..*texinfo }) }
 }
 
 fn settle(axis: [f32; 4], corners: impl Iterator<Item = DVec3> + Clone, most_cells: f64) -> [f32; 4] {
@@ -28,11 +31,12 @@ fn settle(axis: [f32; 4], corners: impl Iterator<Item = DVec3> + Clone, most_cel
     if sound(&axis) {
         return axis;
     }
-    let ([x, y, z, offset], (low, high)) = (axis, range(corners.clone().map(|corner| exact(&axis, corner))));
-    let steps = [1.0 / 64.0, 1.0 / 16.0, 1.0 / 4.0_f32];
+    let [x, y, z, offset] = axis;
+    let (low, high) = range(corners.clone().map(|corner| exact(&axis, corner)));
+
     // Faces can share a shifted projection. One that touches a line at both ends needs its own, shrunk.
-    let shifted = steps.into_iter().flat_map(|step| [step, -step]).map(|shift| [x, y, z, offset + shift]);
-    let shrunk = steps.into_iter().map(|step| {
+    let shifted = NUDGES.into_iter().flat_map(|step| [step, -step]).map(|shift| [x, y, z, offset + shift]);
+    let shrunk = NUDGES.into_iter().map(|step| {
         let scale = 1.0 - 2.0 * f64::from(step) / (high - low).max(1.0);
         let offset = f64::from(offset) * scale + (1.0 - scale) * (low + high) / 2.0;
         (Vec3::new(x, y, z).as_dvec3() * scale).extend(offset).as_vec4().to_array()
@@ -47,7 +51,8 @@ fn agreed_cells(axis: &[f32; 4], corners: impl Iterator<Item = DVec3> + Clone) -
     let narrow = range(corners.map(|corner| single(axis, corner.as_vec3())));
     let (first, last) = grid((low, high));
     let rounded = (f64::from(low as f32), f64::from(high as f32));
-    (grid(rounded) == (first, last) && grid(narrow) == (first, last)).then_some(last - first)
+    let agreed = grid(rounded) == (first, last) && grid(narrow) == (first, last);
+    if agreed { Some(last - first) } else { None }
 }
 
 fn exact(&[x, y, z, offset]: &[f32; 4], corner: DVec3) -> f64 {

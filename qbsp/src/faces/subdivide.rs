@@ -3,9 +3,9 @@
 //! Light bounces from the middle of each face, and a `_surface` light is copied onto each, so the cuts
 //! change how a map looks. They fall where maps were tuned to have them: at even steps from the low end.
 
-use crate::Options;
-use crate::geometry::winding::{self, Side, Winding};
-use crate::scene::Surface;
+use crate::geometry::winding::{self, PlaneSide, Winding};
+use crate::options::Options;
+use crate::scene::Texturing;
 use brushwork_common::game::LUXEL_SIZE;
 use brushwork_common::math::{Plane, area_vector};
 use glam::{DVec3, Vec3};
@@ -14,21 +14,24 @@ use glam::{DVec3, Vec3};
 const OVERHANG: f64 = 0.002;
 
 #[derive(Clone, Copy)]
-pub(super) struct Limit {
+pub(super) struct SizeLimit {
     /// For each axis, a plane whose height is in luxels.
     axes: [Plane; 2],
     /// The most luxels that a face may measure.
     longest: f64,
 }
 
-impl Limit {
-    pub fn of(surface: &Surface, options: &Options) -> Option<Self> {
-        let axes = surface.texinfo.axes.map(|[x, y, z, offset]| Plane {
+impl SizeLimit {
+    pub fn of(texturing: &Texturing, options: &Options) -> Option<Self> {
+        if !texturing.subdivided || options.subdivide == 0 {
+            return None;
+        }
+        let axes = texturing.texinfo.axes.map(|[x, y, z, offset]| Plane {
             normal: Vec3::new(x, y, z).as_dvec3() / LUXEL_SIZE,
             dist: -f64::from(offset) / LUXEL_SIZE,
         });
         let longest = (f64::from(options.subdivide) / LUXEL_SIZE).max(1.0);
-        (surface.subdivided && options.subdivide > 0).then_some(Self { axes, longest })
+        Some(Self { axes, longest })
     }
 
     /// The most gaps between luxels that a face may span, once its ends are rounded outward.
@@ -65,9 +68,11 @@ impl Limit {
             let line = low + (strips / 2.0).floor() * self.step();
             let plane = Plane { normal: normal / length, dist: (dist + line) / length };
             let tolerance = OVERHANG / length;
-            if strips > 1.0 && Side::of(&corners, &plane, tolerance) == Side::Across {
-                let halves = winding::halves(&corners, &plane, tolerance);
-                return halves.into_iter().for_each(|half| self.cut(half, pieces));
+            if strips > 1.0 && PlaneSide::of(&corners, &plane, tolerance) == PlaneSide::Across {
+                for half in winding::halves(&corners, &plane, tolerance) {
+                    self.cut(half, pieces);
+                }
+                return;
             }
         }
         pieces.push(corners);

@@ -1,9 +1,9 @@
 //! Makes a watertight mesh: corners that coincide become one vertex, and a vertex on another face's
 //! edge becomes a corner of that face too.
 
-use super::{Loop, Polygon};
+use super::face::{DrawFace, VertexLoop};
 use crate::geometry::box_tree::BoxTree;
-use crate::geometry::cells_near;
+use crate::geometry::grid::cells_near;
 use crate::geometry::planes::snap_to_grid;
 use crate::geometry::winding::{Scratch, edges};
 use brushwork_common::math::{Bounds, area_vector};
@@ -15,8 +15,11 @@ use smallvec::SmallVec;
 /// Wider than any sliver that the earlier steps drop.
 const REACH: f64 = 0.02;
 
+/// A vertex that misses the grid by no more than this is put on it.
+const SNAP: f64 = 1e-4;
+
 /// Numbers the polygons' corners, and drops the polygons that collapse.
-pub(super) fn vertices(polygons: Vec<Polygon>) -> (Vec<Vec3>, Vec<Polygon<Loop>>) {
+pub(super) fn vertices(polygons: Vec<DrawFace>) -> (Vec<Vec3>, Vec<DrawFace<VertexLoop>>) {
     const CELLS_PER_UNIT: f64 = 2.0;
     // Each cell has its latest vertex, and each vertex the one before it in its cell.
     let mut cells: FxHashMap<[i32; 3], u32> =
@@ -39,7 +42,7 @@ pub(super) fn vertices(polygons: Vec<Polygon>) -> (Vec<Vec3>, Vec<Polygon<Loop>>
     };
     let mut faces = Vec::with_capacity(polygons.len());
     for polygon in &polygons {
-        let mut corners: Loop = polygon.corners.iter().map(|&corner| number(corner)).collect();
+        let mut corners: VertexLoop = polygon.corners.iter().map(|&corner| number(corner)).collect();
         corners.dedup();
         if corners.first() == corners.last() {
             corners.pop();
@@ -48,28 +51,26 @@ pub(super) fn vertices(polygons: Vec<Polygon>) -> (Vec<Vec3>, Vec<Polygon<Loop>>
             faces.push(polygon.with(corners));
         }
     }
-    (vertices.iter().map(|vertex| vertex.0.map(|x| snap_to_grid(x, 1e-4)).as_vec3()).collect(), faces)
+    (vertices.iter().map(|vertex| vertex.0.map(|x| snap_to_grid(x, SNAP)).as_vec3()).collect(), faces)
 }
 
 /// Adds to each edge the vertices that lie on it.
-pub(super) fn t_junctions(vertices: &[Vec3], faces: &mut [Polygon<Loop>]) {
+pub(super) fn t_junctions(vertices: &[Vec3], faces: &mut [DrawFace<VertexLoop>]) {
     let position = |vertex: u32| vertices[vertex as usize].as_dvec3();
     let index =
         BoxTree::new(vertices.iter().map(|vertex| Bounds { min: vertex.as_dvec3(), max: vertex.as_dvec3() }));
     faces.par_iter_mut().with_min_len(64).with_max_len(256).for_each(|face| {
         let mut near: SmallVec<[(u32, DVec3); 32]> = SmallVec::new();
-        index.touching(
-            &Bounds::of(face.corners.iter().map(|&vertex| position(vertex))).grown(REACH),
-            |vertex| {
-                if !face.corners.contains(&(vertex as u32)) {
-                    near.push((vertex as u32, position(vertex as u32)));
-                }
-            },
-        );
+        let reach = Bounds::of(face.corners.iter().map(|&vertex| position(vertex))).grown(REACH);
+        index.touching(&reach, |vertex| {
+            if !face.corners.contains(&(vertex as u32)) {
+                near.push((vertex as u32, position(vertex as u32)));
+            }
+        });
         if near.is_empty() {
             return;
         }
-        let (mut corners, mut start, mut previous_was_whole) = (Loop::new(), None, false);
+        let (mut corners, mut start, mut previous_was_whole) = (VertexLoop::new(), None, false);
         for (from, to) in edges(&face.corners) {
             let mut on_edge = take_on_edge(&mut near, position(from), position(to));
             on_edge.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
@@ -110,14 +111,14 @@ fn take_on_edge(
 /// Halves each face that has more than `most` corners, along a chord, which makes no new vertex.
 pub(super) fn within_corner_limit(
     vertices: &[Vec3],
-    faces: Vec<Polygon<Loop>>,
+    faces: Vec<DrawFace<VertexLoop>>,
     most: usize,
-) -> Vec<Polygon<Loop>> {
+) -> Vec<DrawFace<VertexLoop>> {
     let most = if most == 0 { usize::MAX } else { most.max(3) };
     if faces.iter().all(|face| face.corners.len() <= most) {
         return faces;
     }
-    let area = |corners: &Loop| {
+    let area = |corners: &VertexLoop| {
         area_vector(&corners.iter().map(|&v| vertices[v as usize].as_dvec3()).collect::<Scratch>()).length()
     };
     let mut done = Vec::with_capacity(faces.len());
@@ -129,12 +130,12 @@ pub(super) fn within_corner_limit(
             continue;
         }
         let arc = |from: usize, edges: usize| {
-            (from..=from + edges).map(|at| face.corners[at % count]).collect::<Loop>()
+            (from..=from + edges).map(|at| face.corners[at % count]).collect::<VertexLoop>()
         };
         let chords = (0..count).map(|from| [arc(from, count / 2), arc(from + count / 2, count - count / 2)]);
-        let smaller = |halves: &[Loop; 2]| area(&halves[0]).min(area(&halves[1]));
-        let halves = chords.max_by(|a, b| smaller(a).total_cmp(&smaller(b)));
-        pending.extend(halves.into_iter().flatten().map(|half| face.with(half)));
+        let smaller = |halves: &[VertexLoop; 2]| area(&halves[0]).min(area(&halves[1]));
+        let halves = chords.max_by(|a, b| smaller(a).total_cmp(&smaller(b))).expect("a face has corners");
+        pending.extend(halves.map(|half| face.with(half)));
     }
     done
 }

@@ -4,11 +4,12 @@
 //! whatever the rounding errors say about which corner lies on which side.
 
 use super::NOISE;
-use super::winding::{self, Side, Winding};
+use super::winding::{self, PlaneSide, Winding};
 use brushwork_common::math::{self, Bounds, Plane};
 use glam::{BVec3, DVec3};
 use smallvec::SmallVec;
 
+/// In place of the number of a corner that a cut has removed.
 const GONE: u32 = u32::MAX;
 
 /// Bit `n` of a box's corner number is set if the corner is high on axis `n`.
@@ -29,7 +30,7 @@ impl Cell {
         Self { corners: (0..8).map(corner).collect(), links: SmallVec::new() }
     }
 
-    /// None if the cell is empty. Corners may coincide.
+    /// An empty cell has none. Corners may coincide.
     #[inline]
     pub fn corners(&self) -> &[DVec3] {
         &self.corners
@@ -38,25 +39,34 @@ impl Cell {
     #[inline]
     pub fn bounds(&self) -> Bounds {
         match self.corners[..] {
-            [min, .., max] if self.links.is_empty() => Bounds { min, max },
+            [min, .., max] if self.is_box() => Bounds { min, max },
             _ => Bounds::of(self.corners.iter().copied()),
         }
     }
 
+    #[inline]
+    fn is_box(&self) -> bool {
+        self.links.is_empty()
+    }
+
     /// A point well inside.
     pub fn centre(&self) -> Option<DVec3> {
-        (!self.corners.is_empty()).then(|| math::centre(&self.corners))
+        if self.corners.is_empty() { None } else { Some(math::centre(&self.corners)) }
     }
 
     /// Fills the empty `parts` with what lies in front of a plane and behind it. Returns the section
     /// between them, facing as the plane does, which is empty if the plane misses the cell.
     pub fn split(&self, plane: &Plane, parts: &mut [Self; 2]) -> Winding {
-        let side = Side::of(&self.corners, plane, NOISE);
-        if side != Side::Across {
-            parts[usize::from(side != Side::Front)] = self.clone();
+        let side = PlaneSide::of(&self.corners, plane, NOISE);
+        if side != PlaneSide::Across {
+            let [front, back] = parts;
+            let whole = if side == PlaneSide::Front { front } else { back };
+            *whole = self.clone();
             return Winding::new();
         }
-        if let Some(axis) = plane.axis().filter(|_| self.links.is_empty()) {
+        if self.is_box()
+            && let Some(axis) = plane.axis()
+        {
             return self.split_box(axis, plane, parts);
         }
         self.keep_behind(&plane.flipped(), &mut parts[0]);
@@ -65,6 +75,7 @@ impl Cell {
     }
 
     fn split_box(&self, axis: usize, plane: &Plane, parts: &mut [Self; 2]) -> Winding {
+        // The bits of a corner's number: for the axis that is cut, and for the two others.
         let [a, u, v] = [1 << axis, 1 << ((axis + 1) % 3), 1 << ((axis + 2) % 3)];
         let (upward, level) = (plane.normal[axis] > 0.0, plane.dist * plane.normal[axis]);
         // The corners of each part that move to the plane, clockwise from the plane's front.
@@ -72,7 +83,9 @@ impl Cell {
         for (part, moved) in parts.iter_mut().zip(moved) {
             part.corners.extend_from_slice(&self.corners[..8]);
             let corners = &mut part.corners[..8];
-            ring.iter().for_each(|corner| corners[corner | moved][axis] = level);
+            for corner in ring {
+                corners[corner | moved][axis] = level;
+            }
         }
         let at = |corner: usize| parts[0].corners[ring[corner] | moved[0]];
         Winding::from_buf([at(0), at(1), at(2), at(3)])
@@ -81,8 +94,8 @@ impl Cell {
     /// Copies the corners that are clearly behind a plane, adds one on each edge that leaves them, and
     /// returns the index of the first such corner.
     fn keep_behind(&self, plane: &Plane, part: &mut Self) -> usize {
-        let (old, old_links) =
-            (&self.corners[..], if self.links.is_empty() { &BOX_LINKS } else { &self.links[..] });
+        let old = &self.corners[..];
+        let old_links = if self.is_box() { &BOX_LINKS } else { &self.links[..] };
         let mut renamed = SmallVec::<[u32; 32]>::from_elem(GONE, old.len());
         let (renamed, mut kept) = (&mut renamed[..], 0);
         for (name, &corner) in renamed.iter_mut().zip(old) {
@@ -99,9 +112,13 @@ impl Cell {
         part.links.resize(count, [GONE; 3]);
         let (corners, links) = (&mut part.corners[..], &mut part.links[..]);
 
+        // The old edge that each new corner lies on, from its kept end.
         let mut cut = SmallVec::<[(u32, u32); 16]>::from_elem((0, 0), count - kept);
         let (cut, mut new) = (&mut cut[..], kept);
-        for (from, &name) in renamed.iter().enumerate().filter(|&(_, &name)| name != GONE) {
+        for (from, &name) in renamed.iter().enumerate() {
+            if name == GONE {
+                continue;
+            }
             corners[name as usize] = old[from];
             for (slot, &to) in old_links[from].iter().enumerate() {
                 links[name as usize][slot] = renamed[to as usize];
@@ -110,8 +127,9 @@ impl Cell {
                     let lost = end(to as usize);
                     corners[new] =
                         if lost.1 <= NOISE { lost.0 } else { winding::crossing(end(from), lost, plane) };
-                    (links[name as usize][slot], links[new][0], cut[new - kept]) =
-                        (new as u32, name, (from as u32, to));
+                    links[name as usize][slot] = new as u32;
+                    links[new][0] = name;
+                    cut[new - kept] = (from as u32, to);
                     new += 1;
                 }
             }
@@ -119,20 +137,11 @@ impl Cell {
         for (new, &(mut from, mut to)) in (kept..).zip(&*cut) {
             // Follow the face beside this edge through the lost corners, to the edge where it comes back.
             while renamed[to as usize] == GONE {
-                let [a, b, c] = old_links[to as usize];
-                (from, to) = (
-                    to,
-                    if from == a {
-                        b
-                    } else if from == b {
-                        c
-                    } else {
-                        a
-                    },
-                );
+                (from, to) = (to, link_after(old_links[to as usize], from));
             }
             let next = kept + cut.iter().position(|&edge| edge == (to, from)).expect("edges link both ways");
-            (links[new][1], links[next][2]) = (next as u32, new as u32);
+            links[new][1] = next as u32;
+            links[next][2] = new as u32;
         }
         kept
     }
@@ -145,9 +154,24 @@ impl Cell {
             if self.corners[at] != self.corners[next] {
                 rim.push(self.corners[at]);
             }
-            at = if next == first { usize::MAX } else { next };
+            if next == first {
+                break;
+            }
+            at = next;
         }
         if rim.len() < 3 { Winding::new() } else { rim }
+    }
+}
+
+/// The neighbour that follows `from`, in a corner's turning order.
+#[inline]
+fn link_after([a, b, c]: [u32; 3], from: u32) -> u32 {
+    if from == a {
+        b
+    } else if from == b {
+        c
+    } else {
+        a
     }
 }
 

@@ -1,5 +1,6 @@
 //! Joins coplanar convex polygons into fewer.
 
+use super::grid::cell_of;
 use super::winding::{Winding, edges};
 use glam::DVec3;
 use rustc_hash::FxHashMap;
@@ -7,22 +8,28 @@ use rustc_hash::FxHashMap;
 /// How far corners may be apart and count as one, and how far one may be off a straight line.
 const TOLERANCE: f64 = 0.002;
 
+/// Most groups are tiny, and up to this size comparing their edges outright is quicker than hashing them.
+const FEW: usize = 12;
+
+/// How finely the ends of an edge are told apart in its key.
+const CELLS_PER_UNIT: f64 = 16.0;
+
 /// Joins polygons that share an edge, wherever the union is convex and `allowed`.
 pub(crate) fn merge(windings: &mut Vec<Winding>, normal: DVec3, allowed: impl Fn(&[DVec3]) -> bool) {
     if windings.len() < 2 {
         return;
     }
-    // Most groups are tiny, and comparing their edges outright is quicker than hashing them.
-    let indexed = windings.len() > 12;
+    let indexed = windings.len() > FEW;
     let mut owners: FxHashMap<u64, usize> = FxHashMap::default();
     for current in 0..windings.len() {
         loop {
             let own = &windings[current];
             let attempt =
                 |other: usize| Some((other, join(own, &windings[other], normal).filter(|w| allowed(w))?));
-            let found = match indexed {
-                true => edges(own).find_map(|(a, b)| attempt(*owners.get(&edge_key(b, a))?)),
-                false => (0..current).find_map(attempt),
+            let found = if indexed {
+                edges(own).find_map(|(a, b)| attempt(*owners.get(&edge_key(b, a))?))
+            } else {
+                (0..current).find_map(attempt)
             };
             let Some((other, union)) = found else { break };
             windings[other].clear();
@@ -36,23 +43,28 @@ pub(crate) fn merge(windings: &mut Vec<Winding>, normal: DVec3, allowed: impl Fn
 }
 
 fn edge_key(from: DVec3, to: DVec3) -> u64 {
+    const GOLDEN_RATIO_BITS: u64 = 0x9e37_79b9_7f4a_7c15;
     let mix = |key: u64, x: f64| {
-        (key.rotate_left(23) ^ (x * 16.0 + (1e9 + 0.437)) as i64 as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+        (key.rotate_left(23) ^ cell_of(x * CELLS_PER_UNIT) as u64).wrapping_mul(GOLDEN_RATIO_BITS)
     };
     [from.x, from.y, from.z, to.x, to.y, to.z].into_iter().fold(0, mix)
 }
 
+/// The union of two polygons, if they share an edge and it is convex.
 fn join(a: &[DVec3], b: &[DVec3], normal: DVec3) -> Option<Winding> {
     let same = |p: DVec3, q: DVec3| p.distance_squared(q) <= TOLERANCE * TOLERANCE;
+    // The shared edge starts at corner `i` of `a`, and runs back from corner `j` of `b`.
     let (i, j) = edges(a).enumerate().find_map(|(i, (from, to))| {
         Some((i, edges(b).position(|(other_from, other_to)| same(from, other_to) && same(to, other_from))?))
     })?;
     let at = |points: &[DVec3], index: usize| points[index % points.len()];
     let keeps_start = joint([at(a, i + a.len() - 1), a[i], at(b, j + 2)], [a, b], normal)?;
     let keeps_end = joint([at(b, j + b.len() - 1), b[j], at(a, i + 2)], [b, a], normal)?;
+    // An end of that edge stays a corner only if the outline turns there.
     let from_a = (2 - usize::from(keeps_end)..a.len()).map(|step| at(a, i + step));
     let from_b = (2 - usize::from(keeps_start)..b.len()).map(|step| at(b, j + step));
-    Some(from_a.chain(from_b).collect::<Winding>()).filter(|union| union.len() >= 3)
+    let union: Winding = from_a.chain(from_b).collect();
+    if union.len() >= 3 { Some(union) } else { None }
 }
 
 /// Whether the outline turns where it passes from one polygon to the other, or `None` if it has a dent.
@@ -65,8 +77,10 @@ fn joint([before, corner, after]: [DVec3; 3], [first, second]: [&[DVec3]; 2], no
         (leaving, first)
     };
     let (outward, slack) = (normal.cross(edge), TOLERANCE * edge.length());
-    let is_convex = others.iter().all(|&other| outward.dot(other - corner) <= slack);
-    is_convex.then(|| arriving.dot(leaving) < 0.0 || leaving.cross(arriving).dot(normal) > slack)
+    if !others.iter().all(|&other| outward.dot(other - corner) <= slack) {
+        return None;
+    }
+    Some(arriving.dot(leaving) < 0.0 || leaving.cross(arriving).dot(normal) > slack)
 }
 
 #[cfg(test)]

@@ -1,20 +1,21 @@
 //! A binary partition of space, stored so that a subtree is a run of nodes and can be moved whole.
 
 use super::planes::PlaneId;
-use super::winding::{self, Scratch, Side};
+use super::winding::{self, PlaneSide, Scratch};
 use brushwork_common::math::Plane;
 use glam::DVec3;
 
 /// A split is followed by its front subtree and then by its back subtree.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Node {
+pub(crate) struct TreeNode {
     pub plane: Plane,
+    /// The plane's entry in its table.
     pub id: PlaneId,
     /// How far ahead the back child is, or 0 for a leaf.
     pub back: u32,
 }
 
-impl Node {
+impl TreeNode {
     pub fn is_leaf(&self) -> bool {
         self.back == 0
     }
@@ -25,9 +26,29 @@ impl Node {
     }
 }
 
+/// Gives each split the value that all its leafs agree on, or else `None`.
+pub(crate) fn summarise<T: Copy + PartialEq>(nodes: &[TreeNode], values: &mut [Option<T>]) {
+    for (at, node) in nodes.iter().enumerate().rev() {
+        if !node.is_leaf() {
+            let [front, back] = node.children(at).map(|child| values[child]);
+            values[at] = if front == back { front } else { None };
+        }
+    }
+}
+
+/// The leaf that holds a point.
+pub(crate) fn leaf_at(nodes: &[TreeNode], point: DVec3) -> usize {
+    let mut at = 0;
+    while !nodes[at].is_leaf() {
+        let [front, back] = nodes[at].children(at);
+        at = if nodes[at].plane.height(point) > 0.0 { front } else { back };
+    }
+    at
+}
+
 /// Sends a polygon down from a node, and visits each piece with the node where it ends.
 pub(crate) struct Descent<'a, F> {
-    pub nodes: &'a [Node],
+    pub nodes: &'a [TreeNode],
     /// Whether pieces end at a node. Leafs always end them.
     pub ends: F,
     /// A piece that lies on a plane goes to the side that this points to.
@@ -43,11 +64,11 @@ impl<F: Fn(usize) -> bool> Descent<'_, F> {
                 return visit(at, points);
             }
             let [front, back] = node.children(at);
-            at = match Side::of(points, &node.plane, self.tolerance) {
-                Side::Front => front,
-                Side::On if node.plane.normal.dot(self.toward) > 0.0 => front,
-                Side::Back | Side::On => back,
-                Side::Across => {
+            at = match PlaneSide::of(points, &node.plane, self.tolerance) {
+                PlaneSide::Front => front,
+                PlaneSide::On if node.plane.normal.dot(self.toward) > 0.0 => front,
+                PlaneSide::Back | PlaneSide::On => back,
+                PlaneSide::Across => {
                     let mut halves = [Scratch::new(), Scratch::new()];
                     winding::split(points, &node.plane, self.tolerance, &mut halves);
                     self.run(front, &halves[0], visit);
@@ -61,7 +82,7 @@ impl<F: Fn(usize) -> bool> Descent<'_, F> {
 /// Cuts the section of the split `at` into portals, and visits each with the nodes in front and behind.
 /// Portals whose front node fails `wanted` are skipped.
 pub(crate) fn portals(
-    nodes: &[Node],
+    nodes: &[TreeNode],
     (at, section): (usize, &[DVec3]),
     ends: impl Fn(usize) -> bool,
     wanted: impl Fn(usize) -> bool,
@@ -81,7 +102,7 @@ pub(crate) fn portals(
 
 /// Whether any leaf within `reach` of a point passes a test.
 pub(crate) fn any_near(
-    nodes: &[Node],
+    nodes: &[TreeNode],
     mut at: usize,
     point: DVec3,
     reach: f64,

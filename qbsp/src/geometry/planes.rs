@@ -1,20 +1,29 @@
 //! The table of planes, in which sides that were meant to be coplanar share one entry.
 
-use super::cells_near;
+use super::grid::{self, cells_near};
 use super::winding::height_range;
 use brushwork_common::math::{self, Plane};
 use glam::DVec3;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+use std::cmp::Reverse;
 
 /// How far welding may move a side. Editors' rounding moves one by up to half of this.
-const WELD_DISTANCE: f64 = 0.002;
+pub(crate) const WELD_DISTANCE: f64 = 0.002;
 
 /// How far welding may turn a side, in radians.
 const WELD_ANGLE: f64 = 0.002;
 
 /// Axial planes at multiples of this are exact, and two of them leave no narrower gap.
 const GRID: f64 = 0.125;
+
+/// While welding, planes are filed in cells: so many to a unit of the normal, and each so long in distance.
+const CELLS_PER_NORMAL: f64 = 16.0;
+const CELL_DISTANCE: f64 = 32.0;
+
+/// How far from its own distance a side looks for a plane, in cells. Turning a far side changes it much.
+const DISTANCE_REACH: f64 = 0.1;
 
 /// A plane with a facing. The low bit is set if it faces against its entry in the table.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -59,29 +68,34 @@ impl Planes {
     /// Gives each side, as its plane and corners, an entry that its corners lie close to.
     pub fn weld(sides: &[(Plane, &[DVec3])]) -> (Self, Vec<PlaneId>) {
         let snapped: Vec<_> = sides.par_iter().map(|&(plane, corners)| snap(plane, corners)).collect();
-        let (mut planes, mut ids, mut loose) = (Self::default(), vec![PlaneId(0); sides.len()], vec![]);
+        let mut planes = Self::default();
+        let mut ids = vec![PlaneId(0); sides.len()];
+        let mut loose = vec![];
         for (side, plane) in snapped.iter().enumerate() {
-            match is_on_grid(plane) {
-                true => ids[side] = planes.add(*plane),
-                false => loose.push((!math::area_vector(sides[side].1).length_squared().to_bits(), side)),
+            if is_on_grid(plane) {
+                ids[side] = planes.add(*plane);
+            } else {
+                let area = math::area_vector(sides[side].1).length_squared();
+                loose.push((Reverse(area.to_bits()), side));
             }
         }
         // Rounding turns a large side least, so the large ones set the planes.
         loose.par_sort_unstable();
-        let mut near: FxHashMap<[i32; 4], smallvec::SmallVec<[PlaneId; 4]>> = FxHashMap::default();
+        let mut near: FxHashMap<[i32; 4], SmallVec<[PlaneId; 4]>> = FxHashMap::default();
         for (_, side) in loose {
             ids[side] = facing_as(snapped[side], |plane| {
-                let place = (plane.normal * 16.0).extend(plane.dist / 32.0).to_array();
-                let fits = |id: &PlaneId| holds(&planes[*id], plane.normal, sides[side].1);
-                let mut cells =
-                    cells_near(place, [16.0 * WELD_ANGLE, 16.0 * WELD_ANGLE, 16.0 * WELD_ANGLE, 0.1])
-                        .peekable();
+                let place = (plane.normal * CELLS_PER_NORMAL).extend(plane.dist / CELL_DISTANCE).to_array();
+                let turn = CELLS_PER_NORMAL * WELD_ANGLE;
+                let mut cells = cells_near(place, [turn, turn, turn, DISTANCE_REACH]).peekable();
                 let own = *cells.peek().expect("a point has a cell");
-                cells.filter_map(|cell| near.get(&cell)).flatten().copied().find(fits).unwrap_or_else(|| {
-                    let id = planes.add(plane);
-                    near.entry(own).or_default().push(id);
-                    id
-                })
+                for &id in cells.filter_map(|cell| near.get(&cell)).flatten() {
+                    if holds(&planes[id], plane.normal, sides[side].1) {
+                        return id;
+                    }
+                }
+                let id = planes.add(plane);
+                near.entry(own).or_default().push(id);
+                id
             });
         }
         (planes, ids)
@@ -104,26 +118,29 @@ fn to_grid(x: f64) -> f64 {
     x + LARGE - LARGE
 }
 
-/// Looks a plane up by its forward facing. No plane that a mapper would build is on the fence.
+/// Looks a plane up by its forward facing.
 fn facing_as(plane: Plane, find: impl FnOnce(Plane) -> PlaneId) -> PlaneId {
-    match plane.normal.dot(DVec3::new(1.0, 0.813_7, 0.657_3)) < 0.0 {
-        true => find(plane.flipped()).flipped(),
-        false => find(plane),
-    }
+    // No plane that a mapper would build is square to this, so rounding never decides the facing.
+    const FORWARD: DVec3 = DVec3::new(1.0, 0.813_7, 0.657_3);
+    if plane.normal.dot(FORWARD) < 0.0 { find(plane.flipped()).flipped() } else { find(plane) }
 }
 
+/// The same for planes that differ by rounding errors alone.
 fn key(plane: &Plane) -> [i64; 4] {
-    (plane.normal * f64::from(1 << 30))
-        .extend(plane.dist * 65536.0)
-        .to_array()
-        .map(|x| (x + (1e12 + 0.437)) as i64)
+    const STEPS_PER_NORMAL: f64 = (1 << 30) as f64;
+    const STEPS_PER_UNIT: f64 = (1 << 16) as f64;
+    const MAKE_POSITIVE: f64 = 1e12;
+    let steps = (plane.normal * STEPS_PER_NORMAL).extend(plane.dist * STEPS_PER_UNIT);
+    steps.to_array().map(|x| (x + (MAKE_POSITIVE + grid::OFFSET)) as i64)
 }
 
+/// Whether a side with this normal and these corners may be welded to a plane.
 fn holds(plane: &Plane, normal: DVec3, corners: &[DVec3]) -> bool {
-    plane.normal.distance_squared(normal) <= WELD_ANGLE * WELD_ANGLE && {
-        let (low, high) = height_range(corners, plane);
-        low >= -WELD_DISTANCE && high <= WELD_DISTANCE
+    if plane.normal.distance_squared(normal) > WELD_ANGLE * WELD_ANGLE {
+        return false;
     }
+    let (low, high) = height_range(corners, plane);
+    low >= -WELD_DISTANCE && high <= WELD_DISTANCE
 }
 
 /// The axial plane that a side was meant to have, or else its own.

@@ -4,22 +4,21 @@ use brushwork_common::math::{Plane, area_vector};
 use glam::DVec3;
 use smallvec::SmallVec;
 
-/// A polygon to keep. Most have four corners.
-pub(crate) type Winding = SmallVec<[DVec3; 4]>;
+pub(crate) use brushwork_common::map::Winding;
 
 /// A polygon to work on, which seldom leaves the stack.
 pub(crate) type Scratch = SmallVec<[DVec3; 12]>;
 
 /// Where a polygon or polyhedron lies against a plane.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Side {
+pub(crate) enum PlaneSide {
     Front,
     Back,
     On,
     Across,
 }
 
-impl Side {
+impl PlaneSide {
     #[inline]
     pub fn of_range((low, high): (f64, f64), tolerance: f64) -> Self {
         match (high > tolerance, low < -tolerance) {
@@ -48,7 +47,7 @@ pub(crate) fn height_range(points: &[DVec3], plane: &Plane) -> (f64, f64) {
     (low - plane.dist, high - plane.dist)
 }
 
-/// Where an edge meets a plane. It is the same from either end, and exact on an axial plane.
+/// Where an edge meets a plane, given its ends and their heights. It is the same from either end, and exact on an axial plane.
 #[inline]
 pub(crate) fn crossing(a: (DVec3, f64), b: (DVec3, f64), plane: &Plane) -> DVec3 {
     let ((from, above), (to, below)) = if a.1 > b.1 { (a, b) } else { (b, a) };
@@ -56,7 +55,7 @@ pub(crate) fn crossing(a: (DVec3, f64), b: (DVec3, f64), plane: &Plane) -> DVec3
     DVec3::select(plane.normal.abs().cmpeq(DVec3::ONE), plane.normal * plane.dist, point)
 }
 
-/// Appends the front and back parts of a polygon that lies [`Side::Across`] a plane.
+/// Appends the front and back parts of a polygon that lies [`PlaneSide::Across`] a plane.
 #[inline]
 pub(crate) fn split<const N: usize>(
     points: &[DVec3],
@@ -83,7 +82,7 @@ pub(crate) fn split<const N: usize>(
     }
 }
 
-/// The front and back parts of a polygon that lies [`Side::Across`] a plane.
+/// The front and back parts of a polygon that lies [`PlaneSide::Across`] a plane.
 #[inline]
 pub(crate) fn halves(points: &[DVec3], plane: &Plane, tolerance: f64) -> [Winding; 2] {
     let mut halves = [Winding::new(), Winding::new()];
@@ -93,9 +92,9 @@ pub(crate) fn halves(points: &[DVec3], plane: &Plane, tolerance: f64) -> [Windin
 
 /// Cuts off what lies in front of a plane, and says where the polygon lay.
 #[inline]
-pub(crate) fn keep_behind(points: &mut Scratch, plane: &Plane, tolerance: f64) -> Side {
-    let side = Side::of(points, plane, tolerance);
-    if side == Side::Across {
+pub(crate) fn keep_behind(points: &mut Scratch, plane: &Plane, tolerance: f64) -> PlaneSide {
+    let side = PlaneSide::of(points, plane, tolerance);
+    if side == PlaneSide::Across {
         let mut halves = [Scratch::new(), Scratch::new()];
         split(points, plane, tolerance, &mut halves);
         points.clear();

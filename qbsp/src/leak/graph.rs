@@ -7,7 +7,14 @@ use crate::space::Space;
 use brushwork_common::math::{self, area_vector};
 use glam::DVec3;
 
-pub(super) struct Portal {
+/// Capacities are whole numbers: this many to a square unit.
+const FLOW_PER_AREA: f64 = 256.0;
+
+/// The number of steps from a leaf that has no way to the void.
+const CUT_OFF: u32 = u32::MAX;
+
+/// A portal between two open leafs.
+pub(super) struct Passage {
     /// In front, then behind.
     pub leafs: [usize; 2],
     pub winding: Winding,
@@ -17,16 +24,22 @@ pub(super) struct Portal {
 /// A portal crossed one way: twice its index, plus one if it is crossed from behind.
 pub(super) type Crossing = usize;
 
+/// The same portal, crossed the other way.
+pub(super) fn reversed(crossing: Crossing) -> Crossing {
+    crossing ^ 1
+}
+
+/// What a leaf is to the flow: a source indoors, a sink in the void, or neither.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Role {
+pub(super) enum Zone {
     Between,
     Indoors,
     Void,
 }
 
-pub(super) struct Graph {
-    pub portals: Vec<Portal>,
-    pub roles: Vec<Role>,
+pub(super) struct FlowGraph {
+    pub portals: Vec<Passage>,
+    pub zones: Vec<Zone>,
     /// The crossings out of leaf `n` are `exits[starts[n]..starts[n + 1]]`, with the leafs they reach.
     starts: Vec<u32>,
     exits: Vec<(u32, u32)>,
@@ -34,16 +47,20 @@ pub(super) struct Graph {
     room: Vec<i64>,
 }
 
-impl Graph {
+impl FlowGraph {
     pub fn new(space: &Space) -> Self {
-        let portals = space.passages(|leafs, corners| Portal {
+        let portals = space.passages(|leafs, corners| Passage {
             leafs,
             winding: corners.into(),
             area: area_vector(corners).length(),
         });
         let mut starts = vec![0; space.nodes.len() + 1];
-        portals.iter().flat_map(|portal| portal.leafs).for_each(|leaf| starts[leaf] += 1);
-        (1..starts.len()).for_each(|leaf| starts[leaf] += starts[leaf - 1]);
+        for leaf in portals.iter().flat_map(|portal| portal.leafs) {
+            starts[leaf] += 1;
+        }
+        for leaf in 1..starts.len() {
+            starts[leaf] += starts[leaf - 1];
+        }
         let mut exits = vec![(0, 0); 2 * portals.len()];
         for crossing in 0..exits.len() {
             let leafs = portals[crossing / 2].leafs;
@@ -51,8 +68,8 @@ impl Graph {
             *start -= 1;
             exits[*start as usize] = (crossing as u32, leafs[1 - crossing % 2] as u32);
         }
-        let room = portals.iter().flat_map(|portal| [(portal.area * 256.0) as i64 + 1; 2]).collect();
-        Self { portals, roles: outermost_are_void(space), starts, exits, room }
+        let room = portals.iter().flat_map(|portal| [(portal.area * FLOW_PER_AREA) as i64 + 1; 2]).collect();
+        Self { portals, zones: outermost_are_void(space), starts, exits, room }
     }
 
     /// Each crossing out of a leaf, with the leaf that it reaches.
@@ -61,18 +78,22 @@ impl Graph {
         exits.iter().map(|&(crossing, to)| (crossing as usize, to as usize))
     }
 
+    pub fn portal(&self, crossing: Crossing) -> &Passage {
+        &self.portals[crossing / 2]
+    }
+
     /// The leaf that a crossing leaves and the one that it enters.
     pub fn ends(&self, crossing: Crossing) -> [usize; 2] {
-        [crossing % 2, 1 - crossing % 2].map(|end| self.portals[crossing / 2].leafs[end])
+        [crossing % 2, 1 - crossing % 2].map(|end| self.portal(crossing).leafs[end])
     }
 
     pub fn centre(&self, crossing: Crossing) -> DVec3 {
-        math::centre(&self.portals[crossing / 2].winding)
+        math::centre(&self.portal(crossing).winding)
     }
 
     /// The way that a crossing goes, as long as its portal is large.
     pub fn flux(&self, crossing: Crossing) -> DVec3 {
-        area_vector(&self.portals[crossing / 2].winding) * if crossing.is_multiple_of(2) { -1.0 } else { 1.0 }
+        area_vector(&self.portal(crossing).winding) * if crossing.is_multiple_of(2) { -1.0 } else { 1.0 }
     }
 
     /// The outward crossings of least total area that part indoors from void, as far in as they can be.
@@ -83,11 +104,15 @@ impl Graph {
                 self.push(leaf, i64::MAX, &mut steps);
             }
         }
-        let mut inside: Vec<bool> = self.roles.iter().map(|&role| role == Role::Indoors).collect();
+        let mut inside: Vec<bool> = self.zones.iter().map(|&role| role == Zone::Indoors).collect();
         let mut pending: Vec<usize> = (0..inside.len()).filter(|&leaf| inside[leaf]).collect();
         while let Some(leaf) = pending.pop() {
-            let open = self.exits(leaf).filter(|&(crossing, _)| self.room[crossing] > 0);
-            pending.extend(open.map(|(_, to)| to).filter(|&to| !std::mem::replace(&mut inside[to], true)));
+            for (crossing, to) in self.exits(leaf) {
+                if self.room[crossing] > 0 && !inside[to] {
+                    inside[to] = true;
+                    pending.push(to);
+                }
+            }
         }
         (0..self.room.len())
             .filter(|&crossing| self.ends(crossing).map(|leaf| inside[leaf]) == [true, false])
@@ -97,19 +122,19 @@ impl Graph {
     /// How many crossings with room each leaf is from the void, and the indoor leafs that have a way.
     fn steps_to_void(&self) -> Option<(Vec<u32>, Vec<usize>)> {
         let mut steps: Vec<u32> =
-            self.roles.iter().map(|&role| if role == Role::Void { 0 } else { u32::MAX }).collect();
+            self.zones.iter().map(|&role| if role == Zone::Void { 0 } else { CUT_OFF }).collect();
         let mut queue: std::collections::VecDeque<usize> =
             (0..steps.len()).filter(|&leaf| steps[leaf] == 0).collect();
         let mut reached = vec![];
         while let Some(leaf) = queue.pop_front() {
             for (crossing, from) in self.exits(leaf) {
-                if steps[from] == u32::MAX && self.room[crossing ^ 1] > 0 {
+                if steps[from] == CUT_OFF && self.room[reversed(crossing)] > 0 {
                     steps[from] = steps[leaf] + 1;
-                    if self.roles[from] == Role::Indoors { reached.push(from) } else { queue.push_back(from) }
+                    if self.zones[from] == Zone::Indoors { reached.push(from) } else { queue.push_back(from) }
                 }
             }
         }
-        (!reached.is_empty()).then_some((steps, reached))
+        if reached.is_empty() { None } else { Some((steps, reached)) }
     }
 
     /// Sends up to `most` from a leaf toward the void, a step nearer at each crossing.
@@ -124,26 +149,26 @@ impl Graph {
             if steps[to] == steps[leaf] - 1 && self.room[crossing] > 0 {
                 let sent = self.push(to, left.min(self.room[crossing]), steps);
                 self.room[crossing] -= sent;
-                self.room[crossing ^ 1] += sent;
+                self.room[reversed(crossing)] += sent;
                 left -= sent;
                 if left == 0 {
                     return most;
                 }
             }
         }
-        steps[leaf] = u32::MAX;
+        steps[leaf] = CUT_OFF;
         most - left
     }
 }
 
-fn outermost_are_void(space: &Space) -> Vec<Role> {
-    let mut roles = vec![Role::Between; space.nodes.len()];
+fn outermost_are_void(space: &Space) -> Vec<Zone> {
+    let mut zones = vec![Zone::Between; space.nodes.len()];
     let (low, size) = (space.bounds.min + 1.0, space.bounds.size() - 2.0);
     for (axis, end) in (0..3).flat_map(|axis| [(axis, 0.0), (axis, 1.0)]) {
         let [out, u, v] = [0, 1, 2].map(|turn| DVec3::AXES[(axis + turn) % 3] * size);
         let side = [DVec3::ZERO, u, u + v, v].map(|corner| low + out * end + corner);
         let descent = Descent { nodes: &space.nodes, ends: |_| false, toward: out, tolerance: NOISE };
-        descent.run(0, &side, &mut |leaf, _| roles[leaf] = Role::Void);
+        descent.run(0, &side, &mut |leaf, _| zones[leaf] = Zone::Void);
     }
-    roles
+    zones
 }

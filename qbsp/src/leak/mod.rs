@@ -6,18 +6,20 @@ mod report;
 mod sight;
 mod trail;
 
-pub use report::{Hole, Leak, Occupant, Source};
+pub use report::{BrushLine, Hole, Leak, Occupant};
 
 use crate::geometry::box_tree::BoxTree;
-use crate::scene::Scene;
+use crate::geometry::disjoint_sets::DisjointSets;
+use crate::growth::Growth;
+use crate::scene::{Scene, Seed};
 use crate::solid::Solids;
-use crate::space::{Blocks, Groups, Growth, Seed, Space, State};
-use brushwork_common::game;
+use crate::space::{Blocks, Openness, Space};
+
 use glam::DVec3;
-use graph::{Graph, Role};
+use graph::{FlowGraph, Zone};
 use hole::{Opening, Surroundings};
 use rayon::prelude::*;
-use sight::Sight;
+use sight::RayCaster;
 
 /// A place is outdoors if this share of its rays escapes, as under the open sky.
 const OUTDOORS: f64 = 0.5;
@@ -26,17 +28,22 @@ const OUTDOORS: f64 = 0.5;
 const ROUNDS: usize = 16;
 
 pub(crate) fn locate(scene: &Scene, solids: &Solids, hull: usize, seeds: &[Seed]) -> Option<Leak> {
-    let blocks = match hull {
-        0 => Blocks::new(solids, &game::HULLS[0], Growth::Rounding, |solid| {
-            solid.seals().then_some(State::Solid)
-        }),
-        _ => crate::clip_hull::blocks(solids, hull),
+    let blocks = if hull == 0 {
+        Blocks::plain(
+            solids,
+            Growth::Rounding,
+            |solid| if solid.seals() { Some(Openness::Solid) } else { None },
+        )
+    } else {
+        crate::clip_hull::blocks(solids, hull, &scene.hulls[hull])
     };
     let index = BoxTree::new(blocks.list.iter().map(|block| block.bounds));
     let space = Space::carve_finely(&blocks, &index);
-    let (mut graph, sight) = (Graph::new(&space), Sight::new(&space));
+    let (mut graph, sight) = (FlowGraph::new(&space), RayCaster::new(&space));
     let (strays, indoors) = reached_seeds(&space, &graph, &sight, seeds);
-    indoors.iter().for_each(|&(leaf, _)| graph.roles[leaf] = Role::Indoors);
+    for &(leaf, _) in &indoors {
+        graph.zones[leaf] = Zone::Indoors;
+    }
 
     let (mut openings, sure) = openings(&mut graph, &sight);
     // Hairlines would not make the map leak on their own.
@@ -75,23 +82,26 @@ pub(crate) fn locate(scene: &Scene, solids: &Solids, hull: usize, seeds: &[Seed]
 /// Of the seeds that the void reaches: those in it, and the others with their leafs.
 fn reached_seeds(
     space: &Space,
-    graph: &Graph,
-    sight: &Sight,
+    graph: &FlowGraph,
+    sight: &RayCaster,
     seeds: &[Seed],
 ) -> (Vec<Seed>, Vec<(usize, Seed)>) {
-    let mut regions = Groups::new(space.nodes.len());
-    graph.portals.iter().for_each(|portal| regions.join(portal.leafs.map(|leaf| leaf as u32)));
+    let mut regions = DisjointSets::new(space.nodes.len());
+    for portal in &graph.portals {
+        regions.join(portal.leafs.map(|leaf| leaf as u32));
+    }
     let binding = seeds.iter().filter(|seed| seed.binding);
     let mut placed: Vec<(usize, Seed)> =
-        binding.filter_map(|seed| Some((space.leafs_of(seed).0?, *seed))).collect();
+        binding.filter_map(|seed| Some((space.whereabouts(seed.origin).clear_in?, *seed))).collect();
     let count = placed.len();
     placed.retain(|&(leaf, _)| regions.find(leaf) == regions.find(space.void));
     // If most of the map is sealed, an entity in a nook of its outside is likelier than a missing wall.
     let outdoors = if 4 * placed.len() < count { OUTDOORS / 2.0 } else { OUTDOORS };
     placed.into_par_iter().partition_map(|(leaf, seed)| {
-        match graph.roles[leaf] == Role::Void || sight.openness(seed.origin) >= outdoors {
-            true => rayon::iter::Either::Left(seed),
-            false => rayon::iter::Either::Right((leaf, seed)),
+        if graph.zones[leaf] == Zone::Void || sight.openness(seed.origin) >= outdoors {
+            rayon::iter::Either::Left(seed)
+        } else {
+            rayon::iter::Either::Right((leaf, seed))
         }
     })
 }
@@ -100,12 +110,12 @@ fn reached_seeds(
 ///
 /// The narrowest place is a doorway when a roof is missing beyond it. So wherever the far side of a wide
 /// opening is still indoors, it joins the entities and the cut is made again.
-fn openings(graph: &mut Graph, sight: &Sight) -> (Vec<Opening>, bool) {
-    let cut_once = |graph: &mut Graph| {
+fn openings(graph: &mut FlowGraph, sight: &RayCaster) -> (Vec<Opening>, bool) {
+    let cut_once = |graph: &mut FlowGraph| {
         let cut = graph.narrowest_cut();
         Opening::all(graph, &cut)
     };
-    let (narrowest, roles) = (cut_once(graph), graph.roles.clone());
+    let (narrowest, zones) = (cut_once(graph), graph.zones.clone());
     let mut latest = narrowest.clone();
     for round in 0..ROUNDS {
         let beyond = indoors_beyond(graph, sight, &latest);
@@ -118,21 +128,23 @@ fn openings(graph: &mut Graph, sight: &Sight) -> (Vec<Opening>, bool) {
             }
             break;
         }
-        beyond.into_iter().for_each(|leaf| graph.roles[leaf] = Role::Indoors);
+        for leaf in beyond {
+            graph.zones[leaf] = Zone::Indoors;
+        }
         latest = cut_once(graph);
     }
-    graph.roles = roles;
+    graph.zones = zones;
     (narrowest, false)
 }
 
-fn indoors_beyond(graph: &Graph, sight: &Sight, openings: &[Opening]) -> Vec<usize> {
+fn indoors_beyond(graph: &FlowGraph, sight: &RayCaster, openings: &[Opening]) -> Vec<usize> {
     let wide = openings.iter().filter(|opening| opening.is_wide());
     let chief = wide.flat_map(|opening| {
         opening
             .crossings
             .iter()
             .take(8)
-            .filter(|&crossing| graph.portals[crossing / 2].area >= opening.area / 32.0)
+            .filter(|&crossing| graph.portal(*crossing).area >= opening.area / 32.0)
     });
     let beyond = chief.flat_map(|&crossing| {
         let ahead = graph.flux(crossing).normalize_or_zero();
@@ -142,5 +154,5 @@ fn indoors_beyond(graph: &Graph, sight: &Sight, openings: &[Opening]) -> Vec<usi
         let (openness, enclosed) = sight.look_ahead(from, ahead);
         enclosed.into_iter().chain([graph.ends(crossing)[1]]).filter(move |_| openness < OUTDOORS)
     });
-    beyond.filter(|&leaf| graph.roles[leaf] == Role::Between).collect()
+    beyond.filter(|&leaf| graph.zones[leaf] == Zone::Between).collect()
 }

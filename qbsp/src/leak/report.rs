@@ -6,7 +6,6 @@ use std::path::PathBuf;
 
 /// Why a hull is not sealed. It displays as one line for each finding.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Leak {
     /// The first hull that leaks.
     pub hull: usize,
@@ -22,7 +21,6 @@ pub struct Leak {
 
 /// An opening to the void.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Hole {
     /// Its middle.
     pub centre: DVec3,
@@ -33,17 +31,16 @@ pub struct Hole {
     /// A place inside from which it is in sight.
     pub viewpoint: DVec3,
     /// The brushes along its longest edges.
-    pub brushes: Vec<Source>,
+    pub brushes: Vec<BrushLine>,
     /// What lies across it without sealing it, such as `detail`, and where that is written.
-    pub cover: Option<(String, Source)>,
+    pub cover: Option<(String, BrushLine)>,
     /// Whether the fault may lie beyond it: what is behind is neither clearly indoors nor outdoors.
     pub unsure: bool,
 }
 
 /// Where a brush is written.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-#[non_exhaustive]
-pub struct Source {
+pub struct BrushLine {
     /// `None` for the map that is compiled.
     pub file: Option<PathBuf>,
     /// The line of its opening brace.
@@ -52,7 +49,6 @@ pub struct Source {
 
 /// An entity that the void reaches.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Occupant {
     /// Its class.
     pub classname: String,
@@ -79,7 +75,7 @@ impl fmt::Display for Hole {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let [length, width] = self.size.map(rounded);
         write!(f, "hole at {}, {length} x {width} units", place(self.centre))?;
-        let lines: Vec<String> = self.brushes.iter().map(Source::to_string).collect();
+        let lines: Vec<String> = self.brushes.iter().map(BrushLine::to_string).collect();
         match &lines[..] {
             [] => {}
             [only] => write!(f, ", beside the brush at line {only}")?,
@@ -91,17 +87,19 @@ impl fmt::Display for Hole {
             write!(f, "; only {what} (line {source}) covers it, and that does not seal")?;
         }
         if self.unsure {
-            write!(f, "; the leak may be beyond this opening: follow the trail")
-        } else {
-            Ok(())
+            write!(f, "; the leak may be beyond this opening: follow the trail")?;
         }
+        Ok(())
     }
 }
 
-impl fmt::Display for Source {
+impl fmt::Display for BrushLine {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "{}", self.line)?;
-        self.file.as_ref().map_or(Ok(()), |file| write!(f, " of {}", file.display()))
+        if let Some(file) = &self.file {
+            write!(f, " of {}", file.display())?;
+        }
+        Ok(())
     }
 }
 

@@ -1,42 +1,60 @@
 //! Rays through open space: what is indoors, and what is in sight.
 
-use crate::space::{Space, State};
+use crate::space::{Openness, Space};
 use brushwork_common::math::spiral_direction;
 use glam::DVec3;
 use smallvec::{SmallVec, smallvec};
 
-pub(super) struct Sight<'a> {
+/// How many directions are tried from a point.
+const RAYS: usize = 128;
+
+/// Taking every so many directions of the spiral spreads any first few over the sphere.
+const STRIDE: usize = 49;
+
+/// Most entities are deep indoors, which this many rays show.
+const FIRST_RAYS: usize = 16;
+
+/// Longer than any map.
+const ENDLESS: f64 = 1e8;
+
+/// A ray that is in a leaf for less than this only grazes it.
+const GRAZE: f64 = 1e-9;
+
+/// A direction is ahead if it agrees with the way on by this cosine.
+const AHEAD: f64 = 0.1;
+
+pub(super) struct RayCaster<'a> {
     space: &'a Space,
     /// In an order whose every start covers the sphere.
     pub directions: Vec<DVec3>,
 }
 
-impl<'a> Sight<'a> {
+impl<'a> RayCaster<'a> {
     pub fn new(space: &'a Space) -> Self {
-        const COUNT: usize = 128;
         Self {
             space,
-            directions: (0..COUNT).map(|index| spiral_direction(index * 49 % COUNT, COUNT)).collect(),
+            directions: (0..RAYS).map(|index| spiral_direction(index * STRIDE % RAYS, RAYS)).collect(),
         }
     }
 
     /// How far a ray goes before it meets solid, if it does. It visits the leafs that it passes.
     pub fn cast(&self, from: DVec3, direction: DVec3, mut visit: impl FnMut(usize)) -> Option<f64> {
-        let mut pending: SmallVec<[(usize, f64, f64); 32]> = smallvec![(0, 0.0, 1e8)];
+        let mut pending: SmallVec<[(usize, f64, f64); 32]> = smallvec![(0, 0.0, ENDLESS)];
         while let Some((mut at, near, mut far)) = pending.pop() {
-            while let node = &self.space.nodes[at]
-                && !node.is_leaf()
-            {
+            while !self.space.nodes[at].is_leaf() {
+                let node = &self.space.nodes[at];
                 let (height, climb) = (node.plane.height(from), node.plane.normal.dot(direction));
-                let (behind, children) = (height + climb * near < 0.0, node.children(at));
-                if behind != (height + climb * far < 0.0) {
-                    pending.push((children[usize::from(!behind)], -height / climb, far));
+                let [front, back] = node.children(at);
+                let starts_behind = height + climb * near < 0.0;
+                let (first, second) = if starts_behind { (back, front) } else { (front, back) };
+                if starts_behind != (height + climb * far < 0.0) {
+                    pending.push((second, -height / climb, far));
                     far = -height / climb;
                 }
-                at = children[usize::from(behind)];
+                at = first;
             }
-            if far - near > 1e-9 {
-                if self.space.state(at) == State::Solid {
+            if far - near > GRAZE {
+                if self.space.state(at) == Openness::Solid {
                     return Some(near);
                 }
                 visit(at);
@@ -58,8 +76,8 @@ impl<'a> Sight<'a> {
         let escaping = |directions: &[DVec3]| {
             directions.iter().filter(|&&way| self.reach(point, way).is_infinite()).count()
         };
-        // Most entities are deep indoors, which a few rays show.
-        if escaping(&self.directions[..16]) == 0 {
+
+        if escaping(&self.directions[..FIRST_RAYS]) == 0 {
             0.0
         } else {
             escaping(&self.directions) as f64 / self.directions.len() as f64
@@ -69,7 +87,7 @@ impl<'a> Sight<'a> {
     /// The share of rays ahead of a point that escape, and the leafs along the others.
     pub fn look_ahead(&self, point: DVec3, ahead: DVec3) -> (f64, Vec<usize>) {
         let (mut escaped, mut count, mut enclosed) = (0, 0, vec![]);
-        for &direction in self.directions.iter().filter(|direction| direction.dot(ahead) > 0.1) {
+        for &direction in self.directions.iter().filter(|direction| direction.dot(ahead) > AHEAD) {
             let before = enclosed.len();
             if self.cast(point, direction, |leaf| enclosed.push(leaf)).is_none() {
                 enclosed.truncate(before);

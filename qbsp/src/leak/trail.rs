@@ -1,7 +1,7 @@
 //! A short path from an entity through a hole to the void.
 
-use super::graph::{Crossing, Graph, Role};
-use super::sight::Sight;
+use super::graph::{Crossing, FlowGraph, Zone, reversed};
+use super::sight::RayCaster;
 use glam::DVec3;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -9,25 +9,44 @@ use std::collections::BinaryHeap;
 /// How far the trail goes on once its way out is clear.
 const TAIL: f64 = 96.0;
 
+/// The trail is out once this share of the rays from it escapes.
+const OUT: f64 = 0.2;
+
+/// All rays that go this far are equally clear.
+const CLEAR: f64 = 1e6;
+
+/// How far off a portal a path keeps: more than a side is grown.
+pub(super) const OFF_PORTAL: f64 = 0.03;
+
+/// A portal costs as much as a walk of this over its area, since a trail through the rooms is easier to
+/// follow. Areas count as a little larger than they are, so that no cost is endless.
+const NARROWNESS_COST: f64 = 256.0;
+const LEAST_AREA: f64 = 0.1;
+
+/// Lengths are queued as whole numbers: this many to a unit.
+const STEPS_PER_UNIT: f64 = 16.0;
+
 /// The path out through a crossing, and the index of the occupant that it starts from.
 pub(super) fn through(
-    graph: &Graph,
-    sight: &Sight,
+    graph: &FlowGraph,
+    sight: &RayCaster,
     crossing: Crossing,
     occupants: &[(usize, DVec3)],
 ) -> (Vec<DVec3>, usize) {
     let occupant_of = |leaf: usize| occupants.iter().position(|occupant| occupant.0 == leaf);
-    let (mut trail, leaf) = walk(graph, crossing ^ 1, |leaf, _| {
-        graph.roles[leaf] == Role::Indoors && occupant_of(leaf).is_some()
+    let (mut trail, leaf) = walk(graph, reversed(crossing), |leaf, _| {
+        graph.zones[leaf] == Zone::Indoors && occupant_of(leaf).is_some()
     });
     let start = occupant_of(leaf);
-    trail.extend(start.map(|start| occupants[start].1));
+    if let Some(start) = start {
+        trail.push(occupants[start].1);
+    }
     let mut trail = straightened(sight, &trail);
     trail.reverse();
 
     let ahead = graph.flux(crossing).normalize_or_zero();
     let is_out = |leaf: usize, point| {
-        graph.roles[leaf] == Role::Void || (graph.roles[leaf] != Role::Indoors && sight.openness(point) > 0.2)
+        graph.zones[leaf] == Zone::Void || (graph.zones[leaf] != Zone::Indoors && sight.openness(point) > OUT)
     };
     let (mut outward, _) = walk(graph, crossing, is_out);
     outward.push(way_out(sight, outward[outward.len() - 1], ahead));
@@ -36,8 +55,8 @@ pub(super) fn through(
 }
 
 /// A point a little way along the clear ray from `from` that is nearest to `ahead`.
-pub(super) fn way_out(sight: &Sight, from: DVec3, ahead: DVec3) -> DVec3 {
-    let merit = |&way: &DVec3| sight.reach(from, way).min(1e6) + way.dot(ahead);
+pub(super) fn way_out(sight: &RayCaster, from: DVec3, ahead: DVec3) -> DVec3 {
+    let merit = |&way: &DVec3| sight.reach(from, way).min(CLEAR) + way.dot(ahead);
     let way = sight
         .directions
         .iter()
@@ -49,12 +68,12 @@ pub(super) fn way_out(sight: &Sight, from: DVec3, ahead: DVec3) -> DVec3 {
 }
 
 /// The shortest way on from a crossing to a leaf that is `done`, and that leaf.
-fn walk(graph: &Graph, first: Crossing, done: impl Fn(usize, DVec3) -> bool) -> (Vec<DVec3>, usize) {
+fn walk(graph: &FlowGraph, first: Crossing, done: impl Fn(usize, DVec3) -> bool) -> (Vec<DVec3>, usize) {
     // Just off each portal, so that the way between two in one plane does not run along a wall.
     let beside = |crossing: Crossing, side: f64| {
-        graph.centre(crossing) + graph.flux(crossing).normalize_or_zero() * side * 0.03
+        graph.centre(crossing) + graph.flux(crossing).normalize_or_zero() * side * OFF_PORTAL
     };
-    let mut entries: Vec<Option<Crossing>> = vec![None; graph.roles.len()];
+    let mut entries: Vec<Option<Crossing>> = vec![None; graph.zones.len()];
     entries[graph.ends(first)[0]] = Some(first);
     let (mut queue, mut last) = (BinaryHeap::from([Reverse((0_u64, first))]), first);
     while let Some(Reverse((travelled, crossing))) = queue.pop() {
@@ -67,14 +86,13 @@ fn walk(graph: &Graph, first: Crossing, done: impl Fn(usize, DVec3) -> bool) -> 
             break;
         }
         for (exit, _) in graph.exits(leaf).filter(|&(_, to)| entries[to].is_none()) {
-            // Narrow ways cost more: a trail through the rooms is easier to follow.
             let length = graph.centre(crossing).distance(graph.centre(exit))
-                + 256.0 / (graph.portals[exit / 2].area + 0.1);
-            queue.push(Reverse((travelled + (length * 16.0) as u64, exit)));
+                + NARROWNESS_COST / (graph.portal(exit).area + LEAST_AREA);
+            queue.push(Reverse((travelled + (length * STEPS_PER_UNIT) as u64, exit)));
         }
     }
     let back = std::iter::successors(Some(last), |&crossing| {
-        entries[graph.ends(crossing)[0]].filter(|_| crossing != first)
+        if crossing == first { None } else { entries[graph.ends(crossing)[0]] }
     });
     let mut points: Vec<DVec3> =
         back.flat_map(|crossing| [beside(crossing, 1.0), beside(crossing, -1.0)]).collect();
@@ -84,7 +102,7 @@ fn walk(graph: &Graph, first: Crossing, done: impl Fn(usize, DVec3) -> bool) -> 
 }
 
 /// Goes from each corner straight to the last one in sight.
-fn straightened(sight: &Sight, corners: &[DVec3]) -> Vec<DVec3> {
+fn straightened(sight: &RayCaster, corners: &[DVec3]) -> Vec<DVec3> {
     let next = |&at: &usize| {
         (at + 1..corners.len()).rev().find(|&to| to == at + 1 || sight.is_clear(corners[at], corners[to]))
     };

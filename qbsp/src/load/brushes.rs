@@ -1,11 +1,13 @@
-//! Each brush's shape, contents and looks, found on all threads.
+//! Each brush's shape, contents and sides, found on all threads.
 
 use super::classes::{self, Tool};
-use super::models::Piece;
-use super::surfaces::Look;
-use super::textures::{Named, Textures, is_whole_luxels};
-use crate::scene::{Brush, Class, Role, Side};
-use crate::{Options, Scene};
+use super::models::BrushSet;
+use super::textures::{NamedTexture, Textures, is_whole_luxels};
+use super::texturing_key::TexturingKey;
+use crate::hulls::HullSet;
+use crate::options::Options;
+use crate::scene::Scene;
+use crate::scene::{BrushClass, SceneBrush, SceneSide, SideRole};
 use brushwork_common::game::Contents;
 use brushwork_common::map::{self, Face, Projection};
 use brushwork_common::side_files::SurfaceFlags;
@@ -14,73 +16,60 @@ use glam::{DAffine3, DVec2, DVec3};
 use rayon::prelude::*;
 use std::borrow::Cow;
 
-const DRAW_HULL: u8 = 0b001;
-const CLIP_HULLS: u8 = 0b110;
+/// The brushes that one thread drafts at a time.
+const RUN: usize = 64;
 
-/// A run of one piece's brushes, whose sides do not yet name their surfaces.
+/// An editor's rounding errors: in an axis, as a share of its largest part, and in an offset, in texels.
+const AXIS_NOISE: f64 = 1e-6;
+const OFFSET_NOISE: f64 = 1e-3;
+
+/// A run of one set's brushes, whose sides do not yet name their texturings.
 pub(super) struct Draft {
-    /// An index into the pieces.
-    pub piece: usize,
+    /// An index into the sets.
+    pub set: usize,
     pub flags: SurfaceFlags,
-    pub brushes: Vec<Brush>,
-    /// For each side of each brush in turn: its look and its line.
-    pub looks: Vec<(Look, u32)>,
+    pub brushes: Vec<SceneBrush>,
+    /// For each side of each brush in turn: how it looks, and its line.
+    pub sides: Vec<(TexturingKey, u32)>,
     pub warnings: Vec<Diagnostic>,
 }
 
 struct Drafter<'a> {
-    piece: &'a Piece<'a>,
+    set: &'a BrushSet<'a>,
     textures: &'a Textures<'a>,
     options: &'a Options,
     lit_liquids: bool,
     mirror_inside: Option<bool>,
     clips_own_kind: bool,
-    hulls: u8,
+    hulls: HullSet,
 }
 
 pub(super) fn draft(
-    pieces: &[Piece],
+    sets: &[BrushSet],
     textures: &Textures,
     options: &Options,
     scene: &Scene,
 ) -> Result<Vec<Draft>> {
     let world = &scene.entities[0];
-    let runs = pieces
-        .iter()
-        .enumerate()
-        .flat_map(|(index, piece)| piece.brushes.chunks(64).map(move |run| (index, run)));
-    let lit_liquids = options.textures.lit_liquids.or(wants_lit_liquids(world)).unwrap_or(true);
+    let runs =
+        sets.iter().enumerate().flat_map(|(index, set)| set.brushes.chunks(RUN).map(move |run| (index, run)));
+
     let drafts: Vec<_> = runs
         .collect::<Vec<_>>()
         .into_par_iter()
         .with_max_len(2)
         .map(|(index, run)| {
-            let piece @ &Piece { keys, .. } = &pieces[index];
-            let hulls = if piece.model == 0 {
-                keys.number("_hulls").or(world.number("_hulls"))
-            } else {
-                keys.number("_hulls")
-            };
-            // Worldspawn's key yields to the flag, but a group's does not.
-            let own_keys = !classes::is(keys, "worldspawn");
-            let drafter = Drafter {
-                piece,
-                textures,
-                options,
-                lit_liquids: wants_lit_liquids(keys).filter(|_| own_keys).unwrap_or(lit_liquids),
-                mirror_inside: switch(keys, "_mirrorinside"),
-                clips_own_kind: switch(keys, "_noclipfaces") != Some(true),
-                hulls: hulls.map(|bits| bits as i64 as u8).filter(|&bits| bits != 0).unwrap_or(u8::MAX),
-            };
+            let set = &sets[index];
+            let drafter = Drafter::new(set, textures, options, scene);
             let mut draft = Draft {
-                piece: index,
-                flags: SurfaceFlags::from_keys(keys, world, b""),
+                set: index,
+                flags: SurfaceFlags::from_keys(set.keys, world, b""),
                 brushes: Vec::with_capacity(run.len()),
-                looks: Vec::with_capacity(run.iter().map(|brush| brush.faces.len()).sum()),
+                sides: Vec::with_capacity(run.iter().map(|brush| brush.faces.len()).sum()),
                 warnings: vec![],
             };
             let added = run.iter().try_for_each(|brush| drafter.add(brush, &mut draft));
-            added.map(|()| draft).map_err(|error| error.in_file(&scene.maps[piece.map as usize]))
+            added.map(|()| draft).map_err(|error| error.in_file(&scene.maps[set.map as usize]))
         })
         .collect();
     drafts.into_iter().collect()
@@ -94,13 +83,41 @@ fn wants_lit_liquids(keys: &Entity) -> Option<bool> {
     keys.number("_litwater").or(keys.number("_splitturb")).map(|on| on > 0.0)
 }
 
-impl Drafter<'_> {
+impl<'a> Drafter<'a> {
+    fn new(set: &'a BrushSet, textures: &'a Textures, options: &'a Options, scene: &Scene) -> Self {
+        let (keys, world) = (set.keys, &scene.entities[0]);
+        let mut hulls = keys.number("_hulls");
+        if set.model == 0 {
+            hulls = hulls.or(world.number("_hulls"));
+        }
+        let hulls = match hulls.map(|bits| bits as i64 as u8) {
+            None | Some(0) => HullSet::ALL,
+            Some(bits) => HullSet(bits),
+        };
+        // Worldspawn's key yields to the option, but a group's does not.
+        let own_wish = if classes::is(keys, "worldspawn") { None } else { wants_lit_liquids(keys) };
+        Self {
+            set,
+            textures,
+            options,
+            lit_liquids: own_wish
+                .or(options.textures.lit_liquids)
+                .or(wants_lit_liquids(world))
+                .unwrap_or(true),
+            mirror_inside: switch(keys, "_mirrorinside"),
+            clips_own_kind: switch(keys, "_noclipfaces") != Some(true),
+            hulls: hulls.intersection(HullSet::first(scene.hulls.len())),
+        }
+    }
+
     fn add(&self, written: &map::Brush, draft: &mut Draft) -> Result<()> {
         let brush =
-            self.piece.motion.map_or(Cow::Borrowed(written), |motion| Cow::Owned(moved(written, &motion)));
+            self.set.motion.map_or(Cow::Borrowed(written), |motion| Cow::Owned(moved(written, &motion)));
         let Some(shape) = brush.shape(&mut draft.warnings)? else { return Ok(()) };
         let reach = shape.bounds.min.abs().max(shape.bounds.max.abs()).max_element();
-        if let Some(extent) = self.options.source.world_extent.filter(|&extent| reach > extent) {
+        if let Some(extent) = self.options.source.world_extent
+            && reach > extent
+        {
             let message = format!("a brush reaches past the world's extent of {extent} units");
             draft.warnings.push(Diagnostic::warning("world-extent", message).at_line(brush.line));
         }
@@ -110,40 +127,44 @@ impl Drafter<'_> {
         for side in &shape.sides {
             let face = &written.faces[side.face];
             let look = match self.role(contents, self.named(names[side.face])) {
-                Role::Drawn => self.look(face, names[side.face], side.plane.normal, &mut draft.warnings),
-                role => Look::undrawn(role),
+                SideRole::Drawn => self.look(face, names[side.face], side.plane.normal, &mut draft.warnings),
+                role => TexturingKey::undrawn(role),
             };
-            draft.looks.push((look, face.line));
+            draft.sides.push((look, face.line));
         }
         let (contents, class) = self.kind(contents);
         let hulls = match contents {
-            Contents::CLIP => CLIP_HULLS,
-            Contents::SOLID | Contents::SKY => DRAW_HULL | CLIP_HULLS,
-            _ => DRAW_HULL,
+            Contents::CLIP => HullSet::CLIP,
+            Contents::SOLID | Contents::SKY => HullSet::ALL,
+            _ => HullSet::DRAWN,
         };
-        let passable = matches!(self.piece.class, Class::Illusionary | Class::Visblocker);
-        draft.brushes.push(Brush {
+        let passable = matches!(self.set.class, BrushClass::Illusionary | BrushClass::Visblocker);
+        draft.brushes.push(SceneBrush {
             sides: shape
                 .sides
                 .into_iter()
-                .map(|side| Side { plane: side.plane, winding: side.winding, surface: 0 })
+                .map(|side| SceneSide { plane: side.plane, winding: side.winding, texturing: 0 })
                 .collect(),
             bounds: shape.bounds,
             contents,
             class,
             mirror_inside: match class {
-                Class::Structural | Class::Detail if !contents.is_liquid() => false,
-                _ => self.mirror_inside.unwrap_or(contents.is_liquid() || class == Class::Visblocker),
+                BrushClass::Structural | BrushClass::Detail if !contents.is_liquid() => false,
+                _ => self.mirror_inside.unwrap_or(contents.is_liquid() || class == BrushClass::Visblocker),
             },
             clips_own_kind: self.clips_own_kind,
-            hulls: hulls & self.hulls & if passable { DRAW_HULL } else { u8::MAX },
-            map: self.piece.map,
+            hulls: hulls.intersection(self.hulls).intersection(if passable {
+                HullSet::DRAWN
+            } else {
+                HullSet::ALL
+            }),
+            map: self.set.map,
             line: brush.line,
         });
         Ok(())
     }
 
-    fn named(&self, index: u32) -> &Named {
+    fn named(&self, index: u32) -> &NamedTexture {
         &self.textures.named[index as usize]
     }
 
@@ -164,35 +185,38 @@ impl Drafter<'_> {
     }
 
     /// What the brush's entity makes of the contents that its textures give it.
-    fn kind(&self, contents: Contents) -> (Contents, Class) {
-        let in_model = self.piece.model != 0;
+    fn kind(&self, contents: Contents) -> (Contents, BrushClass) {
+        let in_model = self.set.model != 0;
         let solid = contents == Contents::SOLID || (in_model && !self.options.source.model_contents);
         match contents {
-            Contents::EMPTY | Contents::CLIP => (contents, Class::Structural),
-            _ if self.piece.class == Class::Visblocker => (Contents::SOLID, Class::Visblocker),
+            Contents::EMPTY | Contents::CLIP => (contents, BrushClass::Structural),
+            _ if self.set.class == BrushClass::Visblocker => (Contents::SOLID, BrushClass::Visblocker),
             // Plain solid has no inside to see faces from; a fence has.
             _ if solid && in_model && (self.mirror_inside == Some(true) || !self.clips_own_kind) => {
-                (Contents::SOLID, Class::Fence)
+                (Contents::SOLID, BrushClass::Fence)
             }
-            _ if solid => (Contents::SOLID, self.piece.class),
-            _ => (contents, Class::Structural),
+            _ if solid => (Contents::SOLID, self.set.class),
+            _ => (contents, BrushClass::Structural),
         }
     }
 
-    fn role(&self, contents: Contents, named: &Named) -> Role {
+    fn role(&self, contents: Contents, named: &NamedTexture) -> SideRole {
         match (contents, named.tool) {
-            (Contents::EMPTY, Some(Tool::Hint)) => Role::Hint,
-            (Contents::EMPTY, _) => Role::HintSkip,
-            (Contents::CLIP, _) => Role::Skip,
-            (_, Some(Tool::Skip)) if !self.options.textures.draw_skip => Role::Skip,
-            _ => Role::Drawn,
+            (Contents::EMPTY, Some(Tool::Hint)) => SideRole::Hint,
+            (Contents::EMPTY, _) => SideRole::HintSkip,
+            (Contents::CLIP, _) => SideRole::Skip,
+            (_, Some(Tool::Skip)) if !self.options.textures.draw_skip => SideRole::Skip,
+            _ => SideRole::Drawn,
         }
     }
 
-    fn look(&self, face: &Face, name: u32, normal: DVec3, warnings: &mut Vec<Diagnostic>) -> Look {
+    fn look(&self, face: &Face, name: u32, normal: DVec3, warnings: &mut Vec<Diagnostic>) -> TexturingKey {
         let (named, options) = (self.named(name), &self.options.textures);
-        let written_normal =
-            self.piece.motion.and_then(|_| face.plane()).map_or(normal, |plane| plane.normal);
+        let written_normal = if self.set.motion.is_some() {
+            face.plane().map_or(normal, |plane| plane.normal)
+        } else {
+            normal
+        };
         let mut projection = face.projection(written_normal, named.size(), options.last_axis);
         let degenerate = !projection.covers(written_normal);
         if degenerate || face.alignment.has_zero_scale() {
@@ -207,19 +231,20 @@ impl Drafter<'_> {
         if degenerate {
             projection = Projection::default_for(written_normal);
         }
-        if let Some(mut motion) = self.piece.motion {
+        if let Some(mut motion) = self.set.motion {
             if options.align_at_origin {
-                motion.translation -= self.piece.recentring;
+                motion.translation -= self.set.recentring;
             }
-            projection = Some(projection.moved(&motion))
-                .filter(|moved| moved.covers(normal))
-                .unwrap_or(Projection::default_for(normal));
+            projection = projection.moved(&motion);
+            if !projection.covers(normal) {
+                projection = Projection::default_for(normal);
+            }
         }
         let special = match named.contents {
             Contents::SKY => !options.split_sky,
             contents => contents.is_liquid() && !self.lit_liquids,
         };
-        Look::drawn(name, canonical(projection, named).to_texinfo_axes(), special)
+        TexturingKey::drawn(name, canonical(projection, named).to_texinfo_axes(), special)
     }
 }
 
@@ -237,12 +262,19 @@ fn moved(brush: &map::Brush, motion: &DAffine3) -> map::Brush {
 
 /// One spelling for projections that look the same, so that their faces can merge: without an editor's
 /// rounding errors, and without whole repeats of the texture, which are also whole luxels.
-fn canonical(Projection { axes, offset }: Projection, named: &Named) -> Projection {
+fn canonical(Projection { axes, offset }: Projection, named: &NamedTexture) -> Projection {
     let axes = axes.map(|axis| {
-        DVec3::select(axis.abs().cmplt(DVec3::splat(1e-6 * axis.abs().max_element())), DVec3::ZERO, axis)
+        DVec3::select(
+            axis.abs().cmplt(DVec3::splat(AXIS_NOISE * axis.abs().max_element())),
+            DVec3::ZERO,
+            axis,
+        )
     });
-    let mut offset =
-        DVec2::select((offset - offset.round()).abs().cmplt(DVec2::splat(1e-3)), offset.round(), offset);
+    let mut offset = DVec2::select(
+        (offset - offset.round()).abs().cmplt(DVec2::splat(OFFSET_NOISE)),
+        offset.round(),
+        offset,
+    );
     // Another frame or a texture that turns up later may have another size.
 
     if named.contents == Contents::SOLID

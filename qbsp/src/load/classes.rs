@@ -1,18 +1,18 @@
 //! The class names and texture names that mean something to the compiler.
 
-use crate::scene::Class;
+use crate::scene::BrushClass;
 use brushwork_common::Entity;
 use brushwork_common::game::Contents;
 
 /// The classes whose brushes join the world.
-const WORLD_CLASSES: [(&str, Class); 7] = [
-    ("worldspawn", Class::Structural),
-    ("func_group", Class::Structural),
-    ("func_detail", Class::Detail),
-    ("func_detail_wall", Class::Wall),
-    ("func_detail_fence", Class::Fence),
-    ("func_detail_illusionary", Class::Illusionary),
-    ("func_illusionary_visblocker", Class::Visblocker),
+const WORLD_CLASSES: [(&str, BrushClass); 7] = [
+    ("worldspawn", BrushClass::Structural),
+    ("func_group", BrushClass::Structural),
+    ("func_detail", BrushClass::Detail),
+    ("func_detail_wall", BrushClass::Wall),
+    ("func_detail_fence", BrushClass::Fence),
+    ("func_detail_illusionary", BrushClass::Illusionary),
+    ("func_illusionary_visblocker", BrushClass::Visblocker),
 ];
 
 /// Whether an entity is of a class, in any letter case.
@@ -21,7 +21,7 @@ pub(super) fn is(entity: &Entity, class: &str) -> bool {
 }
 
 /// How an entity's brushes take part in the world, or `None` if they make a model of their own.
-pub(super) fn world_class(entity: &Entity) -> Option<Class> {
+pub(super) fn world_class(entity: &Entity) -> Option<BrushClass> {
     let name = entity.classname();
     WORLD_CLASSES.iter().find(|class| name.eq_ignore_ascii_case(class.0.as_bytes())).map(|class| class.1)
 }

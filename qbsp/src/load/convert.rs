@@ -1,9 +1,9 @@
 //! A map rewritten in another face syntax.
 
 use super::classes;
-use super::library::Library;
+use super::library::TextureLibrary;
 use super::textures::{DEFAULT_SIZE, texel_size};
-use crate::Options;
+use crate::options::Options;
 use brushwork_common::map::{Alignment, Map, Syntax};
 use brushwork_common::search::SearchPath;
 use brushwork_common::{Diagnostic, Entity, Result};
@@ -25,7 +25,7 @@ pub fn convert(path: &Path, syntax: Syntax, options: &Options) -> Result<(Vec<u8
     }
 
     let search = SearchPath::new(path, &options.textures.search)?;
-    let library = Library::open(world, path, &options.textures, &search)?;
+    let library = TextureLibrary::open(world, path, &options.textures, &search)?;
     let (mut sizes, mut warnings) = (FxHashMap::default(), vec![]);
     for face in
         map.entities.iter_mut().flat_map(|entity| &mut entity.brushes).flat_map(|brush| &mut brush.faces)

@@ -1,6 +1,7 @@
 //! The entities as they go into the BSP.
 
-use crate::{Scene, SourceOptions};
+use crate::options::SourceOptions;
+use crate::scene::Scene;
 use brushwork_common::{Diagnostic, Entity};
 use bstr::ByteSlice;
 use glam::DVec3;

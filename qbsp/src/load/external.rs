@@ -1,8 +1,9 @@
 //! `misc_external_map`: a point entity that takes its brushes from another map.
 
-use super::source::{Group, Part};
+use super::source_entity::{SourceBrushes, SourceEntity};
 use super::{classes, layers};
-use crate::{Scene, SourceOptions};
+use crate::options::SourceOptions;
+use crate::scene::Scene;
 use brushwork_common::map::{MAX_BRUSHES, Map, MapEntity};
 use brushwork_common::math::sin_cos_degrees;
 use brushwork_common::search::{SearchPath, path_from_map};
@@ -30,23 +31,29 @@ struct Importer<'a> {
 
 /// Gives each `misc_external_map` its brushes and its final class.
 pub(super) fn import(
-    groups: &mut [Group],
+    sources: &mut [SourceEntity],
     options: &SourceOptions,
     search: &SearchPath,
     scene: &mut Scene,
 ) -> Result<()> {
     let mut importer = Importer { options, search, scene, parsed: vec![], chain: vec![], imported: 0 };
-    for Group { entity, map, parts } in groups.iter_mut().filter(|group| classes::is(&group.entity, CLASS)) {
+    for SourceEntity { entity, map, parts } in
+        sources.iter_mut().filter(|source| classes::is(&source.entity, CLASS))
+    {
         let file = importer.scene.maps[*map as usize].clone();
         importer.chain = vec![true_path(&file)];
-        let class =
-            entity.get("_external_map_classname").filter(|class| !class.is_empty()).map(ToOwned::to_owned);
-        if class.is_none() {
-            let message = "a misc_external_map has no _external_map_classname, so it becomes a func_group";
-            let warning = Diagnostic::warning("external-map", message).in_file(&file).at_line(entity.line);
-            importer.scene.diagnostics.push(warning);
-        }
-        entity.set("classname", class.unwrap_or_else(|| "func_group".into()));
+        let class = match entity.get("_external_map_classname") {
+            Some(class) if !class.is_empty() => class.to_owned(),
+            _ => {
+                let message =
+                    "a misc_external_map has no _external_map_classname, so it becomes a func_group";
+                let warning =
+                    Diagnostic::warning("external-map", message).in_file(&file).at_line(entity.line);
+                importer.scene.diagnostics.push(warning);
+                "func_group".into()
+            }
+        };
+        entity.set("classname", class);
         importer.add(entity, &file, entity, DAffine3::IDENTITY, parts)?;
         entity.set("origin", "0 0 0");
     }
@@ -61,7 +68,7 @@ impl Importer<'_> {
         file: &Path,
         keys: &Entity,
         outer: DAffine3,
-        parts: &mut Vec<Part>,
+        parts: &mut Vec<SourceBrushes>,
     ) -> Result<()> {
         let here = |error: Error| error.in_file(file).at_line(instance.line);
         let path = self.find(instance, file).map_err(here)?;
@@ -87,12 +94,8 @@ impl Importer<'_> {
             if classes::is(entity, CLASS) {
                 self.add(entity, &path, keys, motion, parts)?;
             } else if !brushes.is_empty() && entity.number("_omitbrushes").is_none_or(|omit| omit == 0.0) {
-                let keys = (!classes::is(entity, "worldspawn")).then(|| {
-                    let mut keys = keys.clone();
-                    keys.pairs.extend(entity.pairs.iter().filter(|pair| pair.0.starts_with(b"_")).cloned());
-                    keys
-                });
-                parts.push(Part { brushes: brushes.clone(), map, motion: Some(motion), keys });
+                let keys = group_keys(entity, keys);
+                parts.push(SourceBrushes { brushes: brushes.clone(), map, motion: Some(motion), keys });
             }
         }
         self.chain.pop();
@@ -106,15 +109,15 @@ impl Importer<'_> {
         let path = path_from_map(name);
         let candidates =
             [file.with_file_name("").join(&path), self.scene.maps[0].with_file_name("").join(&path), path];
-        match candidates.iter().find_map(|path| self.search.locate(path)) {
-            Some(found) => Ok(found),
-            None => {
-                self.search.read(name)?.map(|(path, _)| path).filter(|path| path.is_file()).ok_or_else(|| {
-                    Error::new(
-                        ErrorKind::Io,
-                        format!("unable to find external map {name}; give its path from this map's folder"),
-                    )
-                })
+        if let Some(found) = candidates.iter().find_map(|path| self.search.locate(path)) {
+            return Ok(found);
+        }
+        match self.search.read(name)? {
+            Some((path, _)) if path.is_file() => Ok(path),
+            _ => {
+                let message =
+                    format!("unable to find external map {name}; give its path from this map's folder");
+                Err(Error::new(ErrorKind::Io, message))
             }
         }
     }
@@ -132,6 +135,16 @@ impl Importer<'_> {
         self.parsed.push((identity.into(), map, entities.clone()));
         Ok((map, entities))
     }
+}
+
+/// The compiler's keys of a group in an external map, over those of the entity that imports it.
+fn group_keys(group: &Entity, importer: &Entity) -> Option<Entity> {
+    if classes::is(group, "worldspawn") {
+        return None;
+    }
+    let mut keys = importer.clone();
+    keys.pairs.extend(group.pairs.iter().filter(|(key, _)| key.starts_with(b"_")).cloned());
+    Some(keys)
 }
 
 fn true_path(path: &Path) -> PathBuf {
@@ -157,7 +170,8 @@ fn placing(instance: &Entity) -> Result<DAffine3> {
 
 /// A rotation about an axis, exact at right angles.
 fn turn(axis: usize, degrees: f64) -> DMat3 {
-    let ((sin, cos), u, v) = (sin_cos_degrees(degrees), (axis + 1) % 3, (axis + 2) % 3);
+    let (sin, cos) = sin_cos_degrees(degrees);
+    let (u, v) = ((axis + 1) % 3, (axis + 2) % 3);
     let mut matrix = DMat3::IDENTITY;
     *matrix.col_mut(u) = DVec3::AXES[u] * cos + DVec3::AXES[v] * sin;
     *matrix.col_mut(v) = DVec3::AXES[v] * cos - DVec3::AXES[u] * sin;

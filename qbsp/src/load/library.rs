@@ -1,6 +1,6 @@
 //! Where textures are found: the WADs that worldspawn names, then the search path.
 
-use crate::TextureOptions;
+use crate::options::TextureOptions;
 use brushwork_common::game::MAX_TEXTURE_NAME;
 use brushwork_common::search::{SearchPath, path_from_map};
 use brushwork_common::wad::Wad;
@@ -8,14 +8,14 @@ use brushwork_common::{Diagnostic, Entity, Result, Texture};
 use bstr::ByteSlice;
 use std::path::Path;
 
-pub(super) struct Library<'a> {
+pub(super) struct TextureLibrary<'a> {
     /// In the order of the `wad` key, each with whether its pixels stay out of the BSP.
     wads: Vec<(Wad, bool)>,
     search: &'a SearchPath,
     pub warnings: Vec<Diagnostic>,
 }
 
-impl<'a> Library<'a> {
+impl<'a> TextureLibrary<'a> {
     pub fn open(
         world: &Entity,
         map: &Path,
@@ -28,16 +28,15 @@ impl<'a> Library<'a> {
             match find_wad(entry, map, options, search)? {
                 Some(wad) => library.wads.push(wad),
                 None => {
-                    let message =
-                        format!("unable to find WAD {}; name its folder with -wadpath", entry.as_bstr());
+                    let message = format!("unable to find WAD {}", entry.as_bstr());
                     library
                         .warnings
                         .push(Diagnostic::warning("missing-wad", message).in_file(map).at_line(world.line));
                 }
             }
         }
-        if let Some(namesake) =
-            library.wads.is_empty().then(|| search.locate(&map.with_extension("wad"))).flatten()
+        if library.wads.is_empty()
+            && let Some(namesake) = search.locate(&map.with_extension("wad"))
         {
             library.wads.push((Wad::open(&namesake)?, false));
         }

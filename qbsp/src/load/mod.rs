@@ -8,14 +8,18 @@ mod external;
 mod layers;
 mod library;
 mod models;
+mod seeds;
 mod shaders;
 mod source;
-mod surfaces;
+mod source_entity;
 mod textures;
+mod texturing_key;
+mod texturings;
 
 pub use convert::convert;
 
-use crate::{Options, Scene};
+use crate::options::Options;
+use crate::scene::Scene;
 use brushwork_common::Result;
 use brushwork_common::search::SearchPath;
 use std::path::Path;
@@ -23,29 +27,28 @@ use std::path::Path;
 /// Reads a map with the external maps and textures that it names.
 pub fn load(map: &Path, options: &Options) -> Result<Scene> {
     let search = SearchPath::new(map, &options.textures.search)?;
-    let mut scene = Scene::default();
+    let mut scene = Scene { hulls: brushwork_common::game::HULLS.to_vec(), ..Scene::default() };
 
-    let mut groups = source::read(map, options, &search, &mut scene)?;
-    let pieces = models::plan(&mut groups, &options.source, &mut scene)?;
+    let mut sources = source::read(map, options, &search, &mut scene)?;
+    let sets = models::plan(&mut sources, &options.source, &mut scene)?;
 
-    let library = library::Library::open(&scene.entities[0], map, &options.textures, &search)?;
-    let mut textures = textures::Textures::find(&pieces, &library)?;
+    let library = library::TextureLibrary::open(&scene.entities[0], map, &options.textures, &search)?;
+    let mut textures = textures::Textures::find(&sets, &library)?;
     scene.diagnostics.extend_from_slice(&library.warnings);
 
-    let drafts = brushes::draft(&pieces, &textures, options, &scene)?;
-    surfaces::resolve(&pieces, drafts, &mut textures, &mut scene);
+    let drafts = brushes::draft(&sets, &textures, options, &scene)?;
+    texturings::resolve(&sets, drafts, &mut textures, &mut scene);
     scene.textures = textures.embed(&library, &options.textures, &mut scene.diagnostics)?;
 
     if options.source.triggers_as_boxes {
-        models::box_triggers(&pieces, &mut scene);
+        models::box_triggers(&sets, &mut scene);
     }
     entities::finish(&options.source, &mut scene);
+    scene.seeds = seeds::all(&scene.entities);
     scene.surface_properties = shaders::properties(&options.textures.shader_folders, &search, &mut scene)?;
     scene.inputs.extend(search.consulted());
     scene.inputs.sort();
     scene.inputs.dedup();
-    // Freeing the source takes as long as any step above that runs on one thread.
-    drop(pieces);
-    rayon::spawn(move || drop(groups));
+
     Ok(scene)
 }

@@ -2,100 +2,130 @@
 
 use super::classes::{self, Tool};
 use super::entities::vector_text;
-use super::source::Group;
-use crate::scene::{Class, Model};
-use crate::{Scene, SourceOptions};
+use super::source_entity::SourceEntity;
+use crate::options::SourceOptions;
+use crate::scene::Scene;
+use crate::scene::{BrushClass, SceneModel};
 use brushwork_common::math::Bounds;
 use brushwork_common::{Diagnostic, Entity, Result, game, map};
 use glam::{DAffine3, DVec3};
 
 /// Brushes that share a model, a file, a motion and their keys.
-pub(super) struct Piece<'a> {
+pub(super) struct BrushSet<'a> {
     pub brushes: &'a [map::Brush],
     /// An index into [`Scene::models`].
     pub model: usize,
     /// An index into [`Scene::maps`].
     pub map: u32,
     pub keys: &'a Entity,
-    pub class: Class,
+    pub class: BrushClass,
     /// From the file's space to the model's.
     pub motion: Option<DAffine3>,
     /// The part of that motion that undoes the model's origin.
     pub recentring: DVec3,
 }
 
+/// Where an entity's brushes go.
+struct Destination {
+    /// An index into [`Scene::models`].
+    model: usize,
+    class: BrushClass,
+    /// The point of the world that is the model's origin.
+    origin: DVec3,
+}
+
 /// Fills in the scene's entities and its models, as yet empty, and lists their brushes in the order of precedence.
 pub(super) fn plan<'a>(
-    groups: &'a mut [Group],
+    sources: &'a mut [SourceEntity],
     options: &SourceOptions,
     scene: &mut Scene,
-) -> Result<Vec<Piece<'a>>> {
-    let mut places = Vec::with_capacity(groups.len());
-    for index in 0..groups.len() {
-        let pivot = take_origin_brushes(&mut groups[index], scene)?;
-        let group = &groups[index];
-        let class = classes::world_class(&group.entity);
-        let own_model =
-            index == 0 || (class.is_none() && group.parts.iter().any(|part| !part.brushes.is_empty()));
-        let rotates = pivot.is_none() && game::starts_with(group.entity.classname(), "rotate_");
-        let origin = if rotates { Some(target_origin(group, groups, scene)) } else { pivot };
-        if own_model {
-            let rotates = rotates && origin != Some(DVec3::ZERO);
-            scene.models.push(Model { entity: scene.entities.len(), brushes: vec![], rotates });
-        }
-        if index == 0 || (class.is_none() && !group.entity.pairs.is_empty()) || own_model {
-            let mut entity = group.entity.clone();
-            origin.inspect(|&origin| entity.set("origin", vector_text(origin)));
-            super::entities::check(&entity, &scene.maps[group.map as usize], &mut scene.diagnostics);
-            scene.entities.push(entity);
-        }
-        places.push((if own_model { scene.models.len() - 1 } else { 0 }, class.unwrap_or_default(), origin));
+) -> Result<Vec<BrushSet<'a>>> {
+    let mut destinations = Vec::with_capacity(sources.len());
+    for index in 0..sources.len() {
+        destinations.push(place(sources, index, scene)?);
     }
-    let mut pieces = vec![];
-    for (group, (model, class, origin)) in
-        groups.iter().zip(places).filter(|(_, place)| !omitted(place.1, options))
-    {
-        let scale = options.scale.unwrap_or(1.0);
-        let recentring = -origin.unwrap_or_default() * scale;
+    let scale = options.scale.unwrap_or(1.0);
+    let mut sets = vec![];
+    for (source, Destination { model, mut class, origin }) in sources.iter().zip(destinations) {
+        if omitted(class, options) {
+            continue;
+        }
+        if options.detail_as_structural && class != BrushClass::Visblocker {
+            class = BrushClass::Structural;
+        }
+        let recentring = -origin * scale;
         let to_model = DAffine3::from_translation(recentring) * DAffine3::from_scale(DVec3::splat(scale));
-        pieces.extend(group.parts.iter().map(|part| {
-            Piece {
+        for part in &source.parts {
+            let motion = part.motion.map_or(to_model, |motion| to_model * motion);
+            sets.push(BrushSet {
                 brushes: &part.brushes,
                 model,
                 map: part.map,
-                keys: part.keys.as_ref().unwrap_or(&group.entity),
-                class: if options.detail_as_structural && class != Class::Visblocker {
-                    Class::Structural
-                } else {
-                    class
-                },
-                motion: Some(part.motion.map_or(to_model, |motion| to_model * motion))
-                    .filter(|m| *m != DAffine3::IDENTITY),
+                keys: part.keys.as_ref().unwrap_or(&source.entity),
+                class,
+                motion: if motion == DAffine3::IDENTITY { None } else { Some(motion) },
                 recentring,
-            }
-        }));
+            });
+        }
     }
-    pieces.sort_by_cached_key(|piece| chop_order(piece.keys));
-    Ok(pieces)
+    sets.sort_by_cached_key(|set| chop_order(set.keys));
+    Ok(sets)
 }
 
-fn omitted(class: Class, options: &SourceOptions) -> bool {
+/// Adds an entity to the scene, with a model if it needs one, unless it only groups the world's brushes.
+fn place(sources: &mut [SourceEntity], index: usize, scene: &mut Scene) -> Result<Destination> {
+    let mut origin = take_origin_brushes(&mut sources[index], scene)?;
+    let source = &sources[index];
+    let is_world = index == 0;
+    if !is_world && let Some(class) = classes::world_class(&source.entity) {
+        return Ok(Destination { model: 0, class, origin: DVec3::ZERO });
+    }
+    let mut rotates = false;
+    if origin.is_none() && game::starts_with(source.entity.classname(), "rotate_") {
+        let axle = target_origin(source, sources, scene);
+        origin = Some(axle);
+        rotates = axle != DVec3::ZERO;
+    }
+    let mut model = 0;
+    if is_world || source.has_brushes() {
+        model = scene.models.len();
+        scene.models.push(SceneModel { entity: scene.entities.len(), brushes: vec![], rotates });
+    }
+    if source.has_brushes() || !source.entity.pairs.is_empty() {
+        let mut entity = source.entity.clone();
+        if let Some(origin) = origin {
+            entity.set("origin", vector_text(origin));
+        }
+        super::entities::check(&entity, &scene.maps[source.map as usize], &mut scene.diagnostics);
+        scene.entities.push(entity);
+    }
+    Ok(Destination { model, class: BrushClass::Structural, origin: origin.unwrap_or_default() })
+}
+
+fn omitted(class: BrushClass, options: &SourceOptions) -> bool {
     match class {
-        Class::Structural | Class::Visblocker => false,
-        Class::Detail => options.omit_detail,
-        Class::Wall => options.omit_detail || options.omit_detail_wall,
-        Class::Fence => options.omit_detail || options.omit_detail_fence,
-        Class::Illusionary => options.omit_detail || options.omit_detail_illusionary,
+        BrushClass::Structural | BrushClass::Visblocker => false,
+        BrushClass::Detail => options.omit_detail,
+        BrushClass::Wall => options.omit_detail || options.omit_detail_wall,
+        BrushClass::Fence => options.omit_detail || options.omit_detail_fence,
+        BrushClass::Illusionary => options.omit_detail || options.omit_detail_illusionary,
     }
 }
 
 /// `"_chop" "0"` is the older way to put brushes last.
 fn chop_order(keys: &Entity) -> i32 {
-    keys.number("_chop_order").map_or(i32::from(keys.number("_chop") == Some(0.0)), |order| order as i32)
+    match keys.number("_chop_order") {
+        Some(order) => order as i32,
+        None if keys.number("_chop") == Some(0.0) => 1,
+        None => 0,
+    }
 }
 
-/// Removes a group's origin brushes, and returns the origin that they give it.
-fn take_origin_brushes(Group { entity, parts, .. }: &mut Group, scene: &mut Scene) -> Result<Option<DVec3>> {
+/// Removes an entity's origin brushes, and returns the origin that they give it.
+fn take_origin_brushes(
+    SourceEntity { entity, parts, .. }: &mut SourceEntity,
+    scene: &mut Scene,
+) -> Result<Option<DVec3>> {
     let is_origin = |brush: &mut map::Brush| {
         brush.faces.first().is_some_and(|face| Tool::of(face.bare_texture()) == Some(Tool::Origin))
     };
@@ -108,16 +138,22 @@ fn take_origin_brushes(Group { entity, parts, .. }: &mut Group, scene: &mut Scen
             let centre =
                 shape.map(|shape| part.motion.unwrap_or_default().transform_point3(shape.bounds.centre()));
             // An external map's entity has had its origin key spent on placing it.
-            let keyed = entity.vector("origin").filter(|_| part.motion.is_none());
+            let keyed = if part.motion.is_none() { entity.vector("origin") } else { None };
             let ignored = if classes::world_class(entity).is_some() {
                 Some("an origin brush in the world is ignored")
             } else if origin.is_some() {
                 Some("an entity's second origin brush is ignored")
             } else {
                 origin = keyed.or(centre);
-                (origin != centre).then_some("the entity's origin key overrides this origin brush")
+                if origin == centre {
+                    None
+                } else {
+                    Some("the entity's origin key overrides this origin brush")
+                }
             };
-            warnings.extend(ignored.map(|why| Diagnostic::warning("origin-brush", why).at_line(brush.line)));
+            if let Some(why) = ignored {
+                warnings.push(Diagnostic::warning("origin-brush", why).at_line(brush.line));
+            }
             scene.diagnostics.extend(warnings.into_iter().map(|warning| warning.in_file(file)));
         }
     }
@@ -125,38 +161,37 @@ fn take_origin_brushes(Group { entity, parts, .. }: &mut Group, scene: &mut Scen
 }
 
 /// A `rotate_*` entity turns about the entity that it targets.
-fn target_origin(group: &Group, groups: &[Group], scene: &mut Scene) -> DVec3 {
-    let target = group.entity.get("target").filter(|name| !name.is_empty());
-    let named = |other: &&Group| {
+fn target_origin(source: &SourceEntity, sources: &[SourceEntity], scene: &mut Scene) -> DVec3 {
+    let target = source.entity.get("target").filter(|name| !name.is_empty());
+    let named = |other: &&SourceEntity| {
         target.zip(other.entity.get("targetname")).is_some_and(|(a, b)| a.eq_ignore_ascii_case(b))
     };
-    let found = groups.iter().find(named);
+    let found = sources.iter().find(named);
     if found.is_none() {
         let message =
-            format!("{} targets nothing, so it turns about the world's origin", group.entity.classname());
-        let warning = Diagnostic::warning("rotation-target", message).at_line(group.entity.line);
-        scene.diagnostics.push(warning.in_file(&scene.maps[group.map as usize]));
+            format!("{} targets nothing, so it turns about the world's origin", source.entity.classname());
+        let warning = Diagnostic::warning("rotation-target", message).at_line(source.entity.line);
+        scene.diagnostics.push(warning.in_file(&scene.maps[source.map as usize]));
     }
     found.and_then(|found| found.entity.vector("origin")).unwrap_or_default()
 }
 
 /// Replaces each trigger's model by `mins` and `maxs` keys.
-pub(super) fn box_triggers(pieces: &[Piece], scene: &mut Scene) {
+pub(super) fn box_triggers(sets: &[BrushSet], scene: &mut Scene) {
     let mut is_trigger = vec![false; scene.models.len()];
-    for piece in pieces.iter().rev().filter(|piece| piece.model > 0) {
-        if let Some(face) = piece.brushes.iter().find_map(|brush| brush.faces.first()) {
-            is_trigger[piece.model] = face.texture().to_ascii_lowercase().ends_with(b"trigger");
+    for set in sets.iter().rev().filter(|set| set.model > 0) {
+        if let Some(face) = set.brushes.iter().find_map(|brush| brush.faces.first()) {
+            is_trigger[set.model] = face.texture().to_ascii_lowercase().ends_with(b"trigger");
         }
     }
-    let mut is_trigger = is_trigger.into_iter();
-    scene.models.retain(|model| {
-        let boxed = is_trigger.next() == Some(true) && !model.brushes.is_empty();
-        if boxed {
+    for (model, is_trigger) in std::mem::take(&mut scene.models).into_iter().zip(is_trigger) {
+        if is_trigger && !model.brushes.is_empty() {
             let bounds =
                 model.brushes.iter().fold(Bounds::EMPTY, |bounds, brush| bounds.union(&brush.bounds));
             scene.entities[model.entity].set("mins", vector_text(bounds.min));
             scene.entities[model.entity].set("maxs", vector_text(bounds.max));
+        } else {
+            scene.models.push(model);
         }
-        !boxed
-    });
+    }
 }

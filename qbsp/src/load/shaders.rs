@@ -1,7 +1,7 @@
 //! The `surfaceparm` lines of Quake III's `.shader` files, and the custom parms of `custinfoparms.txt`.
 
 use super::textures::short;
-use crate::Scene;
+use crate::scene::Scene;
 use brushwork_common::map::read_text;
 use brushwork_common::search::SearchPath;
 use brushwork_common::surface_properties::{MAX_PARMS_LENGTH, SurfaceProperties};

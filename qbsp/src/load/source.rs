@@ -1,74 +1,70 @@
 //! The map and all that is added to it, as one list of entities with worldspawn first.
 
+use super::source_entity::SourceEntity;
 use super::{classes, external, layers};
-use crate::{Options, Scene};
+use crate::options::Options;
+use crate::scene::Scene;
 use brushwork_common::map::{self, Map, MapEntity};
 use brushwork_common::search::SearchPath;
 use brushwork_common::{Diagnostic, Entity, Error, ErrorKind, Result};
 use bstr::{BString, ByteSlice};
-use glam::DAffine3;
+
 use rustc_hash::FxHashMap;
 use std::path::{Path, PathBuf};
 
-/// An entity and the brushes that it brings.
-pub(super) struct Group {
-    pub entity: Entity,
-    /// An index into [`Scene::maps`].
-    pub map: u32,
-    pub parts: Vec<Part>,
-}
-
-/// Brushes of one entity in one file.
-pub(super) struct Part {
-    pub brushes: Vec<map::Brush>,
-    /// An index into [`Scene::maps`].
-    pub map: u32,
-    /// From that file's space to the world's, for an external map.
-    pub motion: Option<DAffine3>,
-    /// The keys of a group within an external map, over those of the entity that imports it.
-    pub keys: Option<Entity>,
-}
+/// With fewer keys than this, comparing them all is quicker than hashing them.
+const FEW_KEYS: usize = 32;
 
 pub(super) fn read(
     path: &Path,
     options: &Options,
     search: &SearchPath,
     scene: &mut Scene,
-) -> Result<Vec<Group>> {
+) -> Result<Vec<SourceEntity>> {
     let mut aliases = FxHashMap::default();
     for file in &options.source.aliases {
         aliases.extend(map::read_aliases(&existing(file, search)?)?);
     }
-    let mut groups = vec![];
-    for file in [path].into_iter().chain(options.source.add.iter().map(PathBuf::as_path)) {
-        let beside =
-            Some(path.with_file_name(file)).filter(|_| !groups.is_empty() && search.locate(file).is_none());
-        let file = existing(beside.as_deref().unwrap_or(file), search)?;
+    let mut sources = vec![];
+    let mut files = vec![existing(path, search)?];
+    for added in &options.source.add {
+        let found = search.locate(added);
+        files.push(found.map_or_else(|| existing(&path.with_file_name(added), search), Ok)?);
+    }
+    for (map, file) in (0..).zip(files) {
         let mut entities = Map::read(&file)?.entities;
         if options.source.omit_layers {
             layers::omit(&mut entities);
         }
-        entities.iter_mut().for_each(|entity| tidy(entity, &aliases));
-        one_world(&mut entities, groups.is_empty(), &file, &mut scene.diagnostics)?;
-        let map = scene.maps.len() as u32;
-        groups.extend(entities.into_iter().map(|MapEntity { entity, brushes, .. }| {
-            let part = (!brushes.is_empty()).then_some(Part { brushes, map, motion: None, keys: None });
-            Group { entity, map, parts: part.into_iter().collect() }
-        }));
+        for entity in &mut entities {
+            tidy(entity, &aliases);
+        }
+        if map == 0 {
+            world_first(&mut entities, &file, &mut scene.diagnostics)?;
+        }
+        for mut entity in entities {
+            if !sources.is_empty() && classes::is(&entity.entity, "worldspawn") {
+                entity.entity.set("classname", "func_group");
+            }
+            sources.push(SourceEntity::new(entity, map));
+        }
         scene.maps.push(file);
     }
-    external::import(&mut groups, &options.source, search, scene)?;
-    replace_textures(&mut groups, &options.textures.replacements, search)?;
-    Ok(groups)
+    external::import(&mut sources, &options.source, search, scene)?;
+    replace_textures(&mut sources, &options.textures.replacements, search)?;
+    Ok(sources)
 }
 
 fn existing(path: &Path, search: &SearchPath) -> Result<PathBuf> {
-    // What is there but is no plain file is left for the reader to explain.
-    let found = search.locate(path).or_else(|| path.exists().then(|| path.into()));
-    found.ok_or_else(|| Error::new(ErrorKind::Io, "there is no such file").in_file(path))
+    match search.locate(path) {
+        Some(found) => Ok(found),
+        // What is there but is no plain file is left for the reader to explain.
+        None if path.exists() => Ok(path.into()),
+        None => Err(Error::new(ErrorKind::Io, "there is no such file").in_file(path)),
+    }
 }
 
-/// Leaves one of each key, with its last value, and applies aliases and `_omitbrushes`.
+/// Leaves one of each key, and applies aliases and `_omitbrushes`.
 fn tidy(MapEntity { entity, brushes, .. }: &mut MapEntity, aliases: &FxHashMap<BString, Entity>) {
     if entity.number("_omitbrushes").is_some_and(|omit| omit != 0.0) {
         brushes.clear();
@@ -78,47 +74,45 @@ fn tidy(MapEntity { entity, brushes, .. }: &mut MapEntity, aliases: &FxHashMap<B
         let added: Vec<_> = alias.pairs.iter().filter(|pair| new(&pair.0)).cloned().collect();
         entity.pairs.extend(added);
     }
-    let pairs = &mut entity.pairs;
-    if pairs.len() < 32 && (1..pairs.len()).all(|at| pairs[..at].iter().all(|pair| pair.0 != pairs[at].0)) {
+    drop_repeated_keys(&mut entity.pairs);
+}
+
+/// Each key keeps its first place and its last value.
+fn drop_repeated_keys(pairs: &mut Vec<(BString, BString)>) {
+    if pairs.len() < FEW_KEYS
+        && (1..pairs.len()).all(|at| pairs[..at].iter().all(|pair| pair.0 != pairs[at].0))
+    {
         return;
     }
     let mut places = FxHashMap::default();
     for (key, value) in std::mem::take(pairs) {
-        match *places.entry(key.clone()).or_insert(pairs.len()) {
-            place if place < pairs.len() => pairs[place].1 = value,
-            _ => pairs.push((key, value)),
+        let place = *places.entry(key.clone()).or_insert(pairs.len());
+        if place < pairs.len() {
+            pairs[place].1 = value;
+        } else {
+            pairs.push((key, value));
         }
     }
 }
 
-/// Puts the main map's worldspawn first, and makes groups of all others.
-fn one_world(
-    entities: &mut [MapEntity],
-    main: bool,
-    file: &Path,
-    warnings: &mut Vec<Diagnostic>,
-) -> Result<()> {
+/// Puts the main map's worldspawn first, and warns of any other.
+fn world_first(entities: &mut [MapEntity], file: &Path, warnings: &mut Vec<Diagnostic>) -> Result<()> {
     let is_world = |entity: &MapEntity| classes::is(&entity.entity, "worldspawn");
-    if main {
-        let world = entities.iter().position(is_world).ok_or_else(|| {
-            let message = "the map has no worldspawn; give one entity \"classname\" \"worldspawn\"";
-            Error::malformed(message).in_file(file).at_line(1)
-        })?;
-        entities[..=world].rotate_right(1);
-        entities[0].entity.set("classname", "worldspawn");
-    }
-    for MapEntity { entity, .. } in entities.iter_mut().skip(main.into()).filter(|entity| is_world(entity)) {
-        entity.set("classname", "func_group");
-        if main {
-            let message = "a second worldspawn is compiled as a func_group";
-            warnings
-                .push(Diagnostic::warning("second-worldspawn", message).in_file(file).at_line(entity.line));
-        }
+    let Some(world) = entities.iter().position(is_world) else {
+        let message = "the map has no worldspawn; give one entity \"classname\" \"worldspawn\"";
+        return Err(Error::malformed(message).in_file(file).at_line(1));
+    };
+    entities[..=world].rotate_right(1);
+    entities[0].entity.set("classname", "worldspawn");
+    for other in entities[1..].iter().filter(|entity| is_world(entity)) {
+        let warning =
+            Diagnostic::warning("second-worldspawn", "a second worldspawn is compiled as a func_group");
+        warnings.push(warning.in_file(file).at_line(other.entity.line));
     }
     Ok(())
 }
 
-fn replace_textures(groups: &mut [Group], files: &[PathBuf], search: &SearchPath) -> Result<()> {
+fn replace_textures(sources: &mut [SourceEntity], files: &[PathBuf], search: &SearchPath) -> Result<()> {
     let mut replacements = FxHashMap::default();
     for file in files {
         for (line, text) in (1..).zip(map::read_text(&existing(file, search)?)?.lines()) {
@@ -131,7 +125,8 @@ fn replace_textures(groups: &mut [Group], files: &[PathBuf], search: &SearchPath
         }
     }
     if !replacements.is_empty() {
-        let brushes = groups.iter_mut().flat_map(|group| &mut group.parts).flat_map(|part| &mut part.brushes);
+        let brushes =
+            sources.iter_mut().flat_map(|source| &mut source.parts).flat_map(|part| &mut part.brushes);
         for face in brushes.flat_map(|brush| &mut brush.faces) {
             if let Some(name) = replacements.get(&face.texture().to_ascii_lowercase()) {
                 face.set_texture(name);

@@ -1,9 +1,9 @@
 //! The textures that faces name, and the list of them that goes into the BSP.
 
 use super::classes::{self, Tool};
-use super::library::Library;
-use super::models::Piece;
-use crate::TextureOptions;
+use super::library::TextureLibrary;
+use super::models::BrushSet;
+use crate::options::TextureOptions;
 use brushwork_common::game::{self, Contents, MAX_TEXTURE_NAME};
 use brushwork_common::map::{Brush, Face};
 use brushwork_common::{Diagnostic, Result, Texture};
@@ -17,7 +17,7 @@ use std::path::{Path, PathBuf};
 pub(super) const DEFAULT_SIZE: DVec2 = DVec2::splat(64.0);
 
 /// A texture that some face names.
-pub(super) struct Named {
+pub(super) struct NamedTexture {
     /// As the map first writes it, with any folders.
     written: BString,
     /// In lower case, without folders.
@@ -29,7 +29,7 @@ pub(super) struct Named {
     slot: Option<u32>,
 }
 
-impl Named {
+impl NamedTexture {
     fn new(written: &[u8]) -> Self {
         let name = BString::from(written.rsplit_str("/").next().unwrap_or(written).to_ascii_lowercase());
         let (tool, contents) = (Tool::of(&name), Contents::of_texture(&name));
@@ -45,27 +45,30 @@ impl Named {
 pub(super) struct Textures<'a> {
     /// Indices into `named`, for each spelling.
     by_spelling: FxHashMap<&'a [u8], u32>,
-    pub named: Vec<Named>,
+    pub named: Vec<NamedTexture>,
     /// For each of the BSP's textures: an index into `named`, and the file and line of its first face.
     drawn: Vec<(u32, PathBuf, u32)>,
 }
 
 impl<'a> Textures<'a> {
-    /// Looks up every name on the pieces' faces.
-    pub fn find(pieces: &[Piece<'a>], library: &Library) -> Result<Self> {
+    /// Looks up every name on the sets' faces.
+    pub fn find(sets: &[BrushSet<'a>], library: &TextureLibrary) -> Result<Self> {
         let (mut textures, mut by_name) = (Self::default(), FxHashMap::default());
-        for spelling in spellings(pieces) {
+        for spelling in spellings(sets) {
             textures.by_spelling.entry(spelling).or_insert_with(|| {
                 *by_name.entry(spelling.to_ascii_lowercase()).or_insert_with(|| {
-                    textures.named.push(Named::new(spelling));
+                    textures.named.push(NamedTexture::new(spelling));
                     textures.named.len() as u32 - 1
                 })
             });
         }
-        let find = |named: &mut Named| {
+        let find = |named: &mut NamedTexture| {
             // Most maps name tools that no WAD of theirs has, and that is no reason to search the game.
-            let look_up =
-                if classes::is_invisible(&named.name) { Library::in_wads } else { Library::texture };
+            let look_up = if classes::is_invisible(&named.name) {
+                TextureLibrary::in_wads
+            } else {
+                TextureLibrary::texture
+            };
             look_up(library, &named.written).map(|found| named.found = found)
         };
         let results: Vec<_> = textures.named.par_iter_mut().map(find).collect();
@@ -89,7 +92,7 @@ impl<'a> Textures<'a> {
     /// The drawn textures, then the other frames of their animations.
     pub fn embed(
         mut self,
-        library: &Library,
+        library: &TextureLibrary,
         options: &TextureOptions,
         warnings: &mut Vec<Diagnostic>,
     ) -> Result<Vec<Option<Texture>>> {
@@ -114,8 +117,8 @@ impl<'a> Textures<'a> {
 }
 
 /// The faces' texture names in file order, with few repeats.
-fn spellings<'a>(pieces: &[Piece<'a>]) -> Vec<&'a [u8]> {
-    let runs: Vec<_> = pieces.iter().flat_map(|piece| piece.brushes.chunks(256)).collect();
+fn spellings<'a>(sets: &[BrushSet<'a>]) -> Vec<&'a [u8]> {
+    let runs: Vec<_> = sets.iter().flat_map(|set| set.brushes.chunks(256)).collect();
     let distinct = |run: &'a [Brush]| {
         let (mut seen, mut last) = (FxHashSet::default(), None);
         let names = run.iter().flat_map(|brush| &brush.faces).map(|face| face.texture().as_bytes());
@@ -138,7 +141,11 @@ pub(super) fn short(name: &[u8]) -> Vec<u8> {
 
 /// The frames of a texture's two cycles that are not `present` yet. Engines stop at a gap below a
 /// cycle's last frame, so a missing frame there is listed too.
-fn other_frames(named: &Named, library: &Library, present: &mut FxHashSet<Vec<u8>>) -> Result<Vec<Named>> {
+fn other_frames(
+    named: &NamedTexture,
+    library: &TextureLibrary,
+    present: &mut FxHashSet<Vec<u8>>,
+) -> Result<Vec<NamedTexture>> {
     if game::animation_frame(&named.name).is_none() {
         return Ok(vec![]);
     }
@@ -149,7 +156,7 @@ fn other_frames(named: &Named, library: &Library, present: &mut FxHashSet<Vec<u8
         for &frame in cycle {
             let mut written = named.written.clone();
             written[mark] = frame;
-            let mut other = Named::new(&written);
+            let mut other = NamedTexture::new(&written);
             if present.contains(&short(&other.name)) {
                 has_later = true;
                 continue;
@@ -168,7 +175,7 @@ fn other_frames(named: &Named, library: &Library, present: &mut FxHashSet<Vec<u8
 
 /// The texture under a name that every engine accepts.
 fn finish(
-    named: &mut Named,
+    named: &mut NamedTexture,
     options: &TextureOptions,
     warn: &mut impl FnMut(&'static str, String),
 ) -> Texture {
@@ -213,7 +220,7 @@ fn finish(
 }
 
 /// A grey chessboard, at the size that the original engine needs of a sky or a liquid.
-fn placeholder(named: &Named) -> Texture {
+fn placeholder(named: &NamedTexture) -> Texture {
     const GREYS: [u8; 2] = [6, 10];
     let (width, height) = if named.contents == Contents::SKY { (256, 128) } else { (64, 64) };
     let mut pixels = vec![];

@@ -2,13 +2,14 @@
 //!
 //! A leaf is solid exactly when its cell lies behind all the sides of one block.
 
-use super::block::{Block, BlockSide, Blocks};
-use super::{Growth, Space, State};
+use super::block::{BOX_SIDES, Block, BlockSide, Blocks, Openness};
+use super::partition::Space;
 use crate::geometry::NOISE;
 use crate::geometry::box_tree::BoxTree;
 use crate::geometry::cell::Cell;
-use crate::geometry::nodes::{self, Node};
-use crate::geometry::winding::{Side, height_range};
+use crate::geometry::nodes::{self, TreeNode};
+use crate::geometry::winding::{PlaneSide, height_range};
+use crate::growth::Growth;
 use brushwork_common::math::{Bounds, Plane};
 use glam::DVec3;
 use smallvec::SmallVec;
@@ -19,8 +20,16 @@ const MARGIN: f64 = 64.0;
 /// With more blocks than this in a cell and none that fills much of it, the cell is halved first.
 const FEW_BLOCKS: usize = 6;
 
+/// The share of a cell that counts as much of it.
+const LARGE_SHARE: f64 = 0.1;
+
+/// A halving is of no use if the squares of its halves' counts add up to more than this times the whole's.
+const WORST_HALVING: f64 = 1.3;
+
+/// The two sides of a split with more blocks than this are carved side by side.
 const PARALLEL_BLOCKS: usize = 96;
 
+/// The indices of the blocks that may overlap a volume.
 type Members = SmallVec<[u32; 30]>;
 
 #[derive(Clone, Copy)]
@@ -46,61 +55,60 @@ impl Space {
         let all = all.unwrap_or(Bounds::of([DVec3::ZERO]));
         let bounds = Bounds { min: all.min.floor(), max: all.max.ceil() }.grown(MARGIN);
         let mut space = Self { bounds, growth, ..Self::default() };
-        let region = Region { cell: &Cell::of_box(&bounds), bounds, state: State::Open };
-        space.fill(carver, region, (0..blocks.len() as u32).collect());
-        nodes::any_near(&space.nodes, 0, bounds.min + 1.0, 0.0, &mut |leaf| {
-            space.void = leaf;
-            true
-        });
-
-        space.summarise();
+        let volume = Volume { cell: &Cell::of_box(&bounds), bounds, state: Openness::Open };
+        space.fill(carver, volume, (0..blocks.len() as u32).collect());
+        space.void = nodes::leaf_at(&space.nodes, bounds.min + 1.0);
+        nodes::summarise(&space.nodes, &mut space.states);
         space
     }
 
-    /// Appends the subtree of a region that these blocks may overlap.
-    fn fill(&mut self, carver: Carver, mut region: Region, mut members: Members) {
+    /// Appends the subtree of a volume that these blocks may overlap.
+    fn fill(&mut self, carver: Carver, mut volume: Volume, mut members: Members) {
         let blocks = carver.blocks;
-        while let Some((largest, share)) = region.largest(blocks, &members) {
+        while let Some((largest, share)) = volume.largest(blocks, &members) {
             if members.len() > FEW_BLOCKS
-                && share < 0.1
-                && let Some(side) = region.halving_side(blocks, &members)
+                && share < LARGE_SHARE
+                && let Some(side) = volume.halving_side(blocks, &members)
             {
-                return self.split(carver, region, side, &members, None);
+                return self.split(carver, volume, side, &members, None);
             }
             let block = &blocks[members[largest] as usize];
-            match region.cutting_side(block) {
-                Ok(side) => return self.split(carver, region, side, &members, Some(members[largest])),
-                Err(Side::Back) => {
-                    region.state = block.state;
+            match volume.overlap(block) {
+                BlockOverlap::Partial(side) => {
+                    return self.split(carver, volume, side, &members, Some(members[largest]));
+                }
+                BlockOverlap::Whole => {
+                    volume.state = block.state;
                     members.retain(|member| blocks[*member as usize].state < block.state);
                 }
-                Err(_) => drop(members.swap_remove(largest)),
+                BlockOverlap::None => {
+                    members.swap_remove(largest);
+                }
             }
         }
-        match carver
-            .index
-            .filter(|_| region.state == State::Open)
-            .and_then(|index| region.end_of_neighbour(blocks, index))
+        if volume.state == Openness::Open
+            && let Some(index) = carver.index
+            && let Some(side) = volume.end_of_neighbour(blocks, index)
         {
-            Some(side) => self.split(carver, region, side, &[], None),
-            None => self.push(Node::default(), Some(region.state), &[]),
+            return self.split(carver, volume, side, &[], None);
         }
+        self.push(TreeNode::default(), Some(volume.state), &[]);
     }
 
     /// Splits by a side. Its `owner`, if it is being carved out, lies wholly behind it.
     fn split(
         &mut self,
         carver: Carver,
-        region: Region,
+        volume: Volume,
         side: BlockSide,
         members: &[u32],
         owner: Option<u32>,
     ) {
         let mut cells = [Cell::default(), Cell::default()];
-        let (at, section) = (self.nodes.len(), region.cell.split(&side.plane, &mut cells));
-        self.push(Node { plane: side.plane, id: side.id, back: 0 }, None, &section);
+        let (at, section) = (self.nodes.len(), volume.cell.split(&side.plane, &mut cells));
+        self.push(TreeNode { plane: side.plane, id: side.id, back: 0 }, None, &section);
         let fill = |space: &mut Self, cell, inward: Plane, without: Option<u32>| {
-            let part = Region { cell, bounds: cell.bounds(), state: region.state };
+            let part = Volume { cell, bounds: cell.bounds(), state: volume.state };
             let (inner, slanted) = (part.bounds.grown(-NOISE), inward.axis().is_none());
             let overlaps = |&member: &u32| {
                 let bounds = &carver.blocks[member as usize].bounds;
@@ -109,6 +117,7 @@ impl Space {
                     & (Some(member) != without)
                     & !(slanted && inward.height(farthest()) <= NOISE)
             };
+            // Without branches, here and above: which members overlap cannot be predicted.
             let mut own = Members::from_slice(members);
             let (slots, mut count) = (&mut own[..], 0);
             for member in members {
@@ -132,94 +141,107 @@ impl Space {
             self.nodes[at].back = (self.nodes.len() - at) as u32;
             back(self);
         }
+        // A split with two like leafs is undone, unless it was made only to give a portal.
         if !members.is_empty() && self.nodes.len() == at + 3 && self.states[at + 1] == self.states[at + 2] {
             let state = self.states[at + 1];
             self.nodes.truncate(at);
             self.states.truncate(at);
             self.sections.truncate(at);
-            self.push(Node::default(), state, &[]);
+            self.push(TreeNode::default(), state, &[]);
         }
     }
 
-    fn push(&mut self, node: Node, state: Option<State>, section: &[DVec3]) {
+    fn push(&mut self, node: TreeNode, state: Option<Openness>, section: &[DVec3]) {
         self.nodes.push(node);
         self.states.push(state);
         self.sections.push(section.into());
     }
 }
 
+/// How much of a volume lies in a block.
+enum BlockOverlap {
+    None,
+    Whole,
+    /// With the block's side that cuts most off the volume.
+    Partial(BlockSide),
+}
+
+/// The part of space that a subtree covers.
 #[derive(Clone, Copy)]
-struct Region<'a> {
+struct Volume<'a> {
     cell: &'a Cell,
     bounds: Bounds,
     /// What it is where no further block holds it.
-    state: State,
+    state: Openness,
 }
 
-impl Region<'_> {
-    /// The member whose box fills most of the region's, and what share it fills.
+impl Volume<'_> {
+    /// The member whose box fills most of the volume's, and what share it fills.
     fn largest(&self, blocks: &[Block], members: &[u32]) -> Option<(usize, f64)> {
         let mut best = None;
         for (at, &member) in members.iter().enumerate() {
             let bounds = &blocks[member as usize].bounds;
-            let volume =
+            let shared =
                 (bounds.max.min(self.bounds.max) - bounds.min.max(self.bounds.min)).element_product();
-            if best.is_none_or(|(_, most)| volume > most) {
-                best = Some((at, volume));
+            if best.is_none_or(|(_, most)| shared > most) {
+                best = Some((at, shared));
             }
         }
-        best.map(|(at, volume)| (at, volume / self.bounds.size().element_product()))
+        best.map(|(at, shared)| (at, shared / self.bounds.size().element_product()))
     }
 
-    /// The side of a block that cuts most off the region, or else where the region lies against the block.
-    fn cutting_side(&self, block: &Block) -> Result<BlockSide, Side> {
+    fn overlap(&self, block: &Block) -> BlockOverlap {
         let mut best = (NOISE, None);
         for (number, side) in block.sides.iter().enumerate() {
-            let range = match (number / 2, number % 2) {
-                (axis @ 0..3, 0) => {
-                    (-self.bounds.max[axis] - side.plane.dist, -self.bounds.min[axis] - side.plane.dist)
-                }
-                (axis @ 0..3, _) => {
-                    (self.bounds.min[axis] - side.plane.dist, self.bounds.max[axis] - side.plane.dist)
-                }
-                _ => height_range(self.cell.corners(), &side.plane),
+            let (axis, dist) = (number / 2, side.plane.dist);
+            let (low, high) = if number >= BOX_SIDES {
+                height_range(self.cell.corners(), &side.plane)
+            } else if number % 2 == 0 {
+                (-self.bounds.max[axis] - dist, -self.bounds.min[axis] - dist)
+            } else {
+                (self.bounds.min[axis] - dist, self.bounds.max[axis] - dist)
             };
-            match Side::of_range(range, NOISE) {
-                Side::Front => return Err(Side::Front),
-                Side::Back | Side::On => {}
-                Side::Across => {
+            match PlaneSide::of_range((low, high), NOISE) {
+                PlaneSide::Front => return BlockOverlap::None,
+                PlaneSide::Back | PlaneSide::On => {}
+                PlaneSide::Across => {
                     // Axial sides go first, which keeps the slanted ones from cutting far and wide.
-                    let merit = range.1 / (range.1 - range.0) + if number < 6 { 2.0 } else { 1.0 };
+                    let precedence = if number < BOX_SIDES { 2.0 } else { 1.0 };
+                    let merit = high / (high - low) + precedence;
                     if merit > best.0 {
                         best = (merit, Some(*side));
                     }
                 }
             }
         }
-        best.1.ok_or(Side::Back)
+        best.1.map_or(BlockOverlap::Whole, BlockOverlap::Partial)
     }
 
-    /// A side that crosses the region, of a block that lies against it with another side.
+    /// A side that crosses the volume, of a block that lies against it with another side.
     fn end_of_neighbour(&self, blocks: &[Block], index: &BoxTree) -> Option<BlockSide> {
         const NEAR: f64 = 0.05;
+        // Sides whose normals agree by less than this cosine meet at an edge.
+        const SAME_FACING: f64 = 0.7;
         let mut best = (NEAR, None);
         index.touching(&self.bounds.grown(NEAR), |block| {
             let (mut against, mut deepest) = (None, best);
             for side in &blocks[block].sides {
-                match height_range(self.cell.corners(), &side.plane) {
-                    (low, _) if low > NEAR => return,
+                let (low, high) = height_range(self.cell.corners(), &side.plane);
+                if low > NEAR {
+                    return;
+                } else if low > -NEAR {
                     // Lying against two sides is touching along an edge only.
-                    (low, _)
-                        if low > -NEAR && against.is_some_and(|first| side.plane.normal.dot(first) < 0.7) =>
-                    {
+                    let first = *against.get_or_insert(side.plane.normal);
+                    if side.plane.normal.dot(first) < SAME_FACING {
                         return;
                     }
-                    (low, _) if low > -NEAR => against = against.or(Some(side.plane.normal)),
-                    (low, high) if high.min(-low) > deepest.0 => deepest = (high.min(-low), Some(*side)),
-                    _ => {}
+                } else if high.min(-low) > deepest.0 {
+                    deepest = (high.min(-low), Some(*side));
                 }
             }
-            best = if against.is_some() { deepest } else { best };
+            if against.is_some() {
+                best = deepest;
+            }
         });
         best.1
     }
@@ -228,6 +250,7 @@ impl Region<'_> {
     fn halving_side(&self, blocks: &[Block], members: &[u32]) -> Option<BlockSide> {
         const BINS: usize = 16;
         let (size, mut best) = (self.bounds.size(), (f64::MAX, 0, 0.0));
+        // For each axis: how many boxes start in each bin, and how many end there.
         let mut counts = [[[0_u32; BINS]; 2]; 3];
         let scale = BINS as f64 / size;
         for &member in members {
@@ -236,7 +259,9 @@ impl Region<'_> {
                 let bins = ((corner - self.bounds.min) * scale)
                     .as_ivec3()
                     .clamp(glam::IVec3::ZERO, glam::IVec3::splat(BINS as i32 - 1));
-                (0..3).for_each(|axis| counts[axis][end][bins[axis] as usize] += 1);
+                for axis in 0..3 {
+                    counts[axis][end][bins[axis] as usize] += 1;
+                }
             }
         }
         for (axis, [starts, ends]) in counts.iter().enumerate() {
@@ -250,7 +275,7 @@ impl Region<'_> {
             }
         }
         let (cost, axis, wanted) = best;
-        if cost > 1.3 * (members.len() as f64).powi(2) {
+        if cost > WORST_HALVING * (members.len() as f64).powi(2) {
             return None;
         }
         let mut nearest = (f64::MAX, None);

@@ -3,12 +3,13 @@
 //! A facet that pokes through a split by less than the tolerance is not cut, so a leaf as thin as that
 //! never learns of it. It would run on from a brush into the open as an invisible blade.
 
-use super::{Facet, Goal};
+use super::purpose::Purpose;
+use crate::facet::Facet;
 use crate::geometry::box_tree::BoxTree;
 use crate::geometry::cell::Cell;
 use crate::geometry::planes::{PlaneId, Planes};
-use crate::geometry::winding::{self, Scratch, Side, Winding, height_range};
-use crate::space::Growth;
+use crate::geometry::winding::{self, PlaneSide, Scratch, Winding, height_range};
+use crate::growth::Growth;
 use brushwork_common::math::{Bounds, Plane};
 use glam::DVec3;
 use smallvec::SmallVec;
@@ -20,7 +21,7 @@ const PARALLEL: f64 = 0.9;
 const ENTRY: f64 = 1e-5;
 
 /// A clip hull's facets end at grown sides, and so this far short of a leaf that lies along one.
-const SHORTFALL: f64 = 1.5 * Growth::Rounding.distance();
+const SHORTFALL: f64 = Growth::Rounding.clearance();
 
 /// The splits above a node, nearest first.
 pub(super) struct Walls<'a> {
@@ -69,13 +70,20 @@ impl Uncut {
     }
 
     /// The plane of a facet that crosses a leaf which is somewhere thinner than twice the tolerance.
-    pub fn across_blade(&self, planes: &Planes, cell: &Cell, walls: &Walls, goal: Goal) -> Option<PlaneId> {
-        let (gap, slack) = (2.0 * goal.tolerance(), if goal == Goal::Collision { SHORTFALL } else { 0.0 });
-        let near = walls
-            .planes()
-            .take_while(|_| walls.pinched)
-            .filter(|wall| height_range(cell.corners(), wall).0 < gap);
-        let near: SmallVec<[&Plane; 16]> = near.collect();
+    pub fn across_blade(
+        &self,
+        planes: &Planes,
+        cell: &Cell,
+        walls: &Walls,
+        purpose: Purpose,
+    ) -> Option<PlaneId> {
+        if !walls.pinched {
+            return None;
+        }
+        let gap = 2.0 * purpose.tolerance();
+        let slack = if purpose == Purpose::Collision { SHORTFALL } else { 0.0 };
+        let near: SmallVec<[&Plane; 16]> =
+            walls.planes().filter(|wall| height_range(cell.corners(), wall).0 < gap).collect();
         let pinch = |a: &Plane, b: &Plane| {
             a.normal.dot(b.normal) < -PARALLEL
                 && cell.corners().iter().any(|&corner| a.height(corner) + b.height(corner) < gap)
@@ -90,10 +98,10 @@ impl Uncut {
                 let mut piece = Scratch::from_slice(winding);
                 let outward = near.iter().map(|wall| Plane { dist: wall.dist - slack, ..**wall }.flipped());
                 let mut sides = outward.map(|wall| winding::keep_behind(&mut piece, &wall, ENTRY));
-                sides.all(|side| matches!(side, Side::Back | Side::Across))
+                sides.all(|side| matches!(side, PlaneSide::Back | PlaneSide::Across))
             };
             if found.is_none_or(|found| *id < found)
-                && Side::of(cell.corners(), &planes[*id], gap) == Side::Across
+                && PlaneSide::of(cell.corners(), &planes[*id], gap) == PlaneSide::Across
                 && enters()
             {
                 found = Some(*id);

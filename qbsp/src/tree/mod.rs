@@ -5,58 +5,38 @@
 
 mod blade;
 mod choose;
+mod purpose;
 
+pub(crate) use purpose::Purpose;
+
+use crate::facet::{Facet, Rank};
 use crate::geometry::cell::Cell;
-use crate::geometry::merge::merge;
-use crate::geometry::nodes::Node;
+use crate::geometry::nodes::TreeNode;
 use crate::geometry::planes::{PlaneId, Planes};
-use crate::geometry::winding::{self, Side, Winding};
+use crate::geometry::winding::{self, PlaneSide};
 use blade::{Uncut, Walls};
 use brushwork_common::math::Bounds;
 use choose::Chooser;
-pub(crate) use choose::Goal;
-use fearless_simd::Level;
+
 use glam::DVec3;
 use rayon::prelude::*;
 
+/// The two sides of a split with more facets than this grow side by side.
 const PARALLEL_FACETS: usize = 200;
 
-/// A convex piece of surface.
-#[derive(Clone, Debug)]
-pub(crate) struct Facet {
-    pub winding: Winding,
-    pub plane: PlaneId,
-    pub rank: Rank,
-    /// `None` if it only splits the tree.
-    pub look: Option<Look>,
-}
-
-/// When a facet may split. Hints go with structural facets; the others each wait for those before.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Rank {
-    Hint,
-    Structural,
-    Detail,
-    /// It bounds sky where no one can be.
-    Buried,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Look {
-    pub surface: u32,
-    /// Whether it is drawn from behind too.
-    pub mirrored: bool,
-}
+/// A facet within the tolerance of a split lies along it if their normals agree by this cosine.
+const ALONG: f64 = 0.9;
 
 #[derive(Default)]
-pub(crate) struct Tree {
-    pub nodes: Vec<Node>,
-    pub regions: Vec<Region>,
+pub(crate) struct SplitTree {
+    pub nodes: Vec<TreeNode>,
+    /// By node.
+    pub regions: Vec<NodeRegion>,
 }
 
 /// What is known of a node besides its plane.
 #[derive(Default)]
-pub(crate) struct Region {
+pub(crate) struct NodeRegion {
     /// `None` if it has no volume.
     pub centre: Option<DVec3>,
     /// For a leaf, how far its centre is from the nearest split.
@@ -68,10 +48,10 @@ pub(crate) struct Region {
     pub facets: Vec<Facet>,
 }
 
-pub(crate) struct Builder<'a> {
+pub(crate) struct TreeBuilder<'a> {
     pub planes: &'a Planes,
-    pub goal: Goal,
-    pub simd: Level,
+    pub purpose: Purpose,
+    pub simd: fearless_simd::Level,
 }
 
 /// Where a subtree grows.
@@ -82,42 +62,53 @@ struct Place<'a> {
     uncut: &'a Uncut,
 }
 
-impl Builder<'_> {
-    pub fn build(&self, mut facets: Vec<Facet>, bounds: &Bounds) -> Tree {
+impl TreeBuilder<'_> {
+    pub fn build(&self, mut facets: Vec<Facet>, bounds: &Bounds) -> SplitTree {
         // Splitting keeps this order, so each plane's facets are a run at every node.
         facets.par_sort_by_cached_key(|facet| facet.plane.forward());
-        let (mut tree, uncut) = (Tree::default(), Uncut::new(&facets));
-        facets.retain(|facet| !winding::is_thin(&facet.winding, self.goal.tolerance() / 2.0));
+        let mut tree = SplitTree::default();
+        let uncut = Uncut::new(&facets);
+        facets.retain(|facet| !winding::is_thin(&facet.winding, self.purpose.tolerance() / 2.0));
         let place = Place { cell: &Cell::of_box(bounds), walls: None, uncut: &uncut };
         self.grow(&mut tree, &mut Chooser::default(), place, facets);
         tree
     }
 
-    fn grow(&self, tree: &mut Tree, chooser: &mut Chooser, place: Place, facets: Vec<Facet>) {
-        let (cell, gap) = (place.cell, 2.0 * self.goal.tolerance());
+    /// Appends the subtree of a cell that holds these facets.
+    fn grow(&self, tree: &mut SplitTree, chooser: &mut Chooser, place: Place, facets: Vec<Facet>) {
+        let cell = place.cell;
         let (at, large) = (tree.nodes.len(), facets.len() > PARALLEL_FACETS);
-        let mut region = Region { centre: cell.centre(), bounds: cell.bounds(), ..Region::default() };
-        let blade =
-            || Some((place.uncut.across_blade(self.planes, cell, place.walls?, self.goal)?, Rank::Detail));
-        let Some((id, rank)) = chooser.choose(self, &facets, &region.bounds).or_else(blade) else {
+        let mut region = NodeRegion { centre: cell.centre(), bounds: cell.bounds(), ..NodeRegion::default() };
+        let mut split = chooser.choose(self.planes, self.purpose, self.simd, &facets, &region.bounds);
+        if split.is_none()
+            && let Some(walls) = place.walls
+        {
+            split =
+                place.uncut.across_blade(self.planes, cell, walls, self.purpose).map(|id| (id, Rank::Detail));
+        }
+        let Some((id, rank)) = split else {
             if let (Some(walls), Some(centre)) = (place.walls, region.centre) {
                 region.clearance = walls.distance(centre);
             }
-            tree.nodes.push(Node::default());
-            return tree.regions.push(region);
+            tree.nodes.push(TreeNode::default());
+            tree.regions.push(region);
+            return;
         };
-        let (plane, mut cells) = (self.planes[id], [Cell::default(), Cell::default()]);
+        let plane = self.planes[id];
+        let mut cells = [Cell::default(), Cell::default()];
         let section = cell.split(&plane, &mut cells);
-        region.section =
-            (rank <= Rank::Structural && self.goal != Goal::Collision).then(|| section[..].into());
+        if rank <= Rank::Structural && self.purpose == Purpose::Drawing {
+            region.section = Some(section[..].into());
+        }
         let [front, back] = self.partition(facets, id, &mut region.facets);
-        tree.nodes.push(Node { plane, id, back: 0 });
+        tree.nodes.push(TreeNode { plane, id, back: 0 });
         tree.regions.push(region);
+        let gap = 2.0 * self.purpose.tolerance();
         let walls = [plane, plane.flipped()].map(|wall| Walls::new(place.walls, wall, &section, gap));
         let [ahead, behind] =
             [0, 1].map(|side| Place { cell: &cells[side], walls: Some(&walls[side]), ..place });
         if large {
-            let mut other = Tree::default();
+            let mut other = SplitTree::default();
             rayon::join(
                 || self.grow(tree, chooser, ahead, front),
                 || self.grow(&mut other, &mut Chooser::default(), behind, back),
@@ -134,44 +125,44 @@ impl Builder<'_> {
 
     /// Sorts facets to the front and back of a plane, and collects the drawn ones that lie on it.
     fn partition(&self, mut facets: Vec<Facet>, id: PlaneId, on: &mut Vec<Facet>) -> [Vec<Facet>; 2] {
-        let (plane, tolerance, mut back) = (&self.planes[id], self.goal.tolerance(), Vec::new());
-        let room = facets.len() / 2 + 2;
+        let (plane, tolerance) = (&self.planes[id], self.purpose.tolerance());
+        let likely_behind = facets.len() / 2 + 2;
+        let mut back = Vec::new();
+        let mut push_back = |facet: Facet| {
+            if back.is_empty() {
+                back.reserve(likely_behind);
+            }
+            back.push(facet);
+        };
+        // What is kept is the front list.
         facets.retain_mut(|facet| {
             let side = if facet.plane.forward() == id {
-                Side::On
+                PlaneSide::On
             } else {
-                Side::of(&facet.winding, plane, tolerance)
+                PlaneSide::of(&facet.winding, plane, tolerance)
             };
-            let behind = match side {
-                Side::Front => return true,
-                Side::Across => {
+            match side {
+                PlaneSide::Front => true,
+                PlaneSide::Across => {
                     let [front, behind] = winding::halves(&facet.winding, plane, tolerance);
                     facet.winding = front;
-                    behind
+                    push_back(Facet { winding: behind, ..*facet });
+                    true
                 }
-                Side::Back | Side::On => std::mem::take(&mut facet.winding),
-            };
-            if side != Side::On {
-                back.reserve(if back.is_empty() { room } else { 0 });
-                back.push(Facet { winding: behind, ..*facet });
-            } else if facet.look.is_some() && self.planes[facet.plane].normal.dot(plane.normal).abs() > 0.9 {
-                // Otherwise it is a hairline that stands across the plane, and welding closes its gap.
-                on.push(Facet { winding: behind, ..*facet });
+                PlaneSide::Back => {
+                    push_back(Facet { winding: std::mem::take(&mut facet.winding), ..*facet });
+                    false
+                }
+                PlaneSide::On => {
+                    // One that stands across the plane is a hairline, and welding closes its gap.
+                    if facet.look.is_some() && self.planes[facet.plane].normal.dot(plane.normal).abs() > ALONG
+                    {
+                        on.push(Facet { winding: std::mem::take(&mut facet.winding), ..*facet });
+                    }
+                    false
+                }
             }
-            side == Side::Across
         });
         [facets, back]
     }
-}
-
-/// Joins the facets that differ in nothing but their windings.
-pub(crate) fn merge_alike(mut facets: Vec<Facet>, planes: &Planes) -> Vec<Facet> {
-    let key = |facet: &Facet| (facet.plane.forward(), facet.plane, facet.rank, facet.look);
-    facets.par_sort_by_cached_key(key);
-    let merged = facets.par_chunk_by_mut(|a, b| key(a) == key(b)).flat_map_iter(|alike| {
-        let mut windings = alike.iter_mut().map(|facet| std::mem::take(&mut facet.winding)).collect();
-        merge(&mut windings, planes[alike[0].plane].normal, |_| true);
-        windings.into_iter().map(|winding| Facet { winding, ..alike[0] })
-    });
-    merged.collect()
 }

@@ -144,7 +144,7 @@ fn fan_holds(corners: &[DVec3], normal: DVec3, point: DVec3) -> bool {
 #[test]
 fn every_surface_that_a_ray_meets_is_drawn() {
     for_each_seed("faces", clutter, |world, rng| {
-        let mut compiled = world.compile(&options(Fill::Auto, false));
+        let mut compiled = world.compile(&options(Fill::Inside, false));
         if let Some(leak) = compiled.leak {
             return Err(leak.to_string());
         }
@@ -232,7 +232,7 @@ fn a_sealed_map_stays_sealed_when_turned_and_moved() {
 #[test]
 fn a_quarter_unit_gap_is_located_and_its_trail_avoids_the_walls() {
     for_each_seed("gap", building(0.25), |world, _| {
-        let leak = world.compile(&options(Fill::Auto, false)).leak.ok_or("it does not leak")?;
+        let leak = world.compile(&options(Fill::Inside, false)).leak.ok_or("it does not leak")?;
         let gap =
             Bounds { min: DVec3::new(0.0, 0.0, ROOM), max: DVec3::new(0.25, ROOM, ROOM + 16.0) }.grown(0.5);
         let in_gap = |point: DVec3| gap.contains(world.motion.inverse().transform_point3(point));

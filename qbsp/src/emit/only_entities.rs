@@ -1,6 +1,6 @@
 //! New entities in a BSP that is compiled already.
 
-use crate::Scene;
+use crate::scene::Scene;
 use brushwork_common::{Bsp, Entity, Error, Result, game};
 
 /// Gives a BSP the scene's entities and changes no other lump. Switchable lights and shadows keep the

@@ -1,9 +1,10 @@
 //! The BSPX lumps that come from the scene alone.
 
-use crate::scene::{Brush, Model};
+use crate::options::Options;
+use crate::scene::Scene;
+use crate::scene::{SceneBrush, SceneModel};
 use crate::solid::Solids;
-use crate::space::{Blocks, Growth, State};
-use crate::{Options, Scene};
+use crate::space::{BOX_SIDES, Blocks, Openness};
 use brushwork_common::math::Bounds;
 use brushwork_common::{Bsp, surface_properties};
 use glam::DVec3;
@@ -11,7 +12,7 @@ use rayon::prelude::*;
 
 const BRUSH_LIST_VERSION: u32 = 1;
 
-pub(crate) fn add(scene: &Scene, options: &Options, bsp: &mut Bsp) {
+pub(crate) fn add_bspx_lumps(scene: &Scene, options: &Options, bsp: &mut Bsp) {
     if options.brush_list {
         let models: Vec<_> = scene.models.par_iter().enumerate().map(brush_list).collect();
         bsp.set_bspx_lump("BRUSHLIST", Some(models.concat()));
@@ -25,20 +26,22 @@ pub(crate) fn add(scene: &Scene, options: &Options, bsp: &mut Bsp) {
 }
 
 /// Whether a brush stops a box or can be swum in.
-fn is_listed(brush: &Brush) -> bool {
-    brush.hulls > 1 || brush.contents.is_liquid()
+fn is_listed(brush: &SceneBrush) -> bool {
+    brush.hulls.has_clip_hull() || brush.contents.is_liquid()
 }
 
 /// One model's brushes: each as its bounds, its contents and its planes that are not axial.
-fn brush_list((number, model): (usize, &Model)) -> Vec<u8> {
+fn brush_list((number, model): (usize, &SceneModel)) -> Vec<u8> {
     let solids = Solids::weld(&model.brushes);
-    // An engine pushes each plane out by its box, so it needs the edge bevels too. A speck of a box gives them.
-    let speck = Bounds::of([DVec3::ZERO]).grown(1e-100);
-
-    let blocks = Blocks::new(&solids, &speck, Growth::Rounding, |solid| {
-        is_listed(solid.brush).then_some(State::Solid)
-    });
-    let planes = blocks.list.iter().map(|block| block.sides.len() - 6).sum::<usize>();
+    // An engine pushes each plane out by its own box, so it needs the edge bevels, but no sweep.
+    let point = Bounds::of([DVec3::ZERO]);
+    let blocks =
+        Blocks::swept(
+            &solids,
+            &point,
+            |solid| if is_listed(solid.brush) { Some(Openness::Solid) } else { None },
+        );
+    let planes = blocks.list.iter().map(|block| block.sides.len() - BOX_SIDES).sum::<usize>();
     let header = [BRUSH_LIST_VERSION, number as u32, blocks.list.len() as u32, planes as u32];
     let mut bytes = header.map(u32::to_le_bytes).as_flattened().to_vec();
     let push = |bytes: &mut Vec<u8>, numbers: &[f64]| {
@@ -48,8 +51,8 @@ fn brush_list((number, model): (usize, &Model)) -> Vec<u8> {
         let solid = &solids.list[block.brush];
         push(&mut bytes, [solid.bounds.min.to_array(), solid.bounds.max.to_array()].as_flattened());
         bytes.extend((solid.brush.contents.0 as i16).to_le_bytes());
-        bytes.extend((block.sides.len() as u16 - 6).to_le_bytes());
-        for plane in block.sides[6..].iter().map(|side| blocks.planes[side.id]) {
+        bytes.extend(((block.sides.len() - BOX_SIDES) as u16).to_le_bytes());
+        for plane in block.sides[BOX_SIDES..].iter().map(|side| blocks.planes[side.id]) {
             push(&mut bytes, &plane.normal.extend(plane.dist).to_array());
         }
     }

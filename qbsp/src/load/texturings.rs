@@ -1,0 +1,65 @@
+//! One numbered texturing for all the sides that look alike.
+
+use super::brushes::Draft;
+use super::models::BrushSet;
+use super::textures::Textures;
+use super::texturing_key::TexturingKey;
+use crate::scene::Scene;
+use crate::scene::{SideRole, Texturing};
+use brushwork_common::bsp::Texinfo;
+use brushwork_common::side_files::SurfaceFlags;
+use rustc_hash::FxHashMap;
+
+/// Numbers the drafts' texturings in file order, and moves their brushes into the scene's models.
+pub(super) fn resolve(sets: &[BrushSet], drafts: Vec<Draft>, textures: &mut Textures, scene: &mut Scene) {
+    // Growing these two would take as long as filling them.
+    let likely = drafts.iter().map(|draft| draft.sides.len()).sum::<usize>() / 3;
+    let mut numbers =
+        FxHashMap::<(TexturingKey, u32), u32>::with_capacity_and_hasher(likely, Default::default());
+    scene.texturings.reserve(likely);
+    let mut all_flags = vec![SurfaceFlags::default()];
+    for Draft { set, flags, mut brushes, sides, warnings } in drafts {
+        let (set, shared_flags) = (&sets[set], place_in(&mut all_flags, flags));
+        let file = &scene.maps[set.map as usize];
+        let varies = set.keys.pairs.iter().any(|pair| pair.0.starts_with(b"_minlight_exclude"));
+        for (side, (look, line)) in brushes.iter_mut().flat_map(|brush| &mut brush.sides).zip(sides) {
+            let flags = match look.role {
+                SideRole::Drawn if varies => {
+                    let name = &textures.named[look.name as usize].name;
+                    place_in(&mut all_flags, SurfaceFlags::from_keys(set.keys, &scene.entities[0], name))
+                }
+                SideRole::Drawn => shared_flags,
+                _ => 0,
+            };
+            side.texturing = *numbers.entry((look, flags)).or_insert_with(|| {
+                let texinfo = Texinfo {
+                    axes: look.axes.map(|axis| axis.map(f32::from_bits)),
+                    texture: if look.role == SideRole::Drawn {
+                        textures.draw(look.name, file, line)
+                    } else {
+                        0
+                    },
+                    flags: if look.special { Texinfo::SPECIAL } else { 0 },
+                };
+                let flags = all_flags[flags as usize].clone();
+                scene.texturings.push(Texturing {
+                    texinfo,
+                    role: look.role,
+                    subdivided: !look.special,
+                    flags,
+                });
+                scene.texturings.len() as u32 - 1
+            });
+        }
+        scene.models[set.model].brushes.append(&mut brushes);
+        scene.diagnostics.extend(warnings.into_iter().map(|warning| warning.in_file(file)));
+    }
+}
+
+fn place_in(all: &mut Vec<SurfaceFlags>, flags: SurfaceFlags) -> u32 {
+    if let Some(place) = all.iter().position(|known| *known == flags) {
+        return place as u32;
+    }
+    all.push(flags);
+    all.len() as u32 - 1
+}
