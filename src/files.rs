@@ -44,7 +44,27 @@ impl Files {
     }
 }
 
-/// Reads a whole file.
+/// What changes when a file is saved or replaced.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Stamp {
+    size: u64,
+    modified: std::time::SystemTime,
+    inode: u64,
+}
+
+impl Stamp {
+    /// `None` if there is no such file.
+    pub(crate) fn of(path: &Path) -> Option<Self> {
+        let metadata = fs::metadata(path).ok()?;
+        #[cfg(unix)]
+        let inode = std::os::unix::fs::MetadataExt::ino(&metadata);
+        #[cfg(not(unix))]
+        let inode = 0;
+        Some(Self { size: metadata.len(), modified: metadata.modified().ok()?, inode })
+    }
+}
+
+/// Reads a whole file, which no output may then replace.
 pub(crate) fn read(path: &Path) -> Result<Vec<u8>> {
     read_optional(path)?.ok_or_else(|| Error::new(ErrorKind::Io, "there is no such file").in_file(path))
 }
@@ -56,6 +76,7 @@ pub(crate) fn read_optional(path: &Path) -> Result<Option<Vec<u8>>> {
         Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
         opened => opened.map_err(failed)?,
     };
+    crate::outputs::sources::protect(path);
     let size = file.metadata().map_err(failed)?.len();
     if size > LARGEST_FILE {
         return Err(Error::limit("the file is larger than 2 GiB, the most that is read").in_file(path));
@@ -106,7 +127,8 @@ fn named(path: &Path, extension: &str) -> PathBuf {
     }
 }
 
-fn appended(path: &Path, suffix: &str) -> PathBuf {
+/// `path` with `suffix` added to its name.
+pub(crate) fn appended(path: &Path, suffix: &str) -> PathBuf {
     let mut name = OsString::from(path);
     name.push(suffix);
     name.into()

@@ -1,9 +1,7 @@
 //! What `qbsp`, `vis` and `light` have in common: from the command line to the exit status.
 
 use std::ffi::OsString;
-use std::fs::OpenOptions;
-use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Instant;
 
@@ -13,6 +11,7 @@ use clap::{Arg, ArgMatches, Args, Command, FromArgMatches, value_parser};
 use crate::console::{Console, Stream, Verbosity};
 use crate::files::Files;
 use crate::flags::{self, Foreign, Request, SHARED_FOREIGN, Shared, help};
+use crate::outputs::{Log, sources};
 
 pub(crate) const VERSION: &str = env!("CARGO_PKG_VERSION");
 
@@ -86,7 +85,22 @@ fn run<S: Stage>(matches: &ArgMatches, notes: &[String], started: Instant) -> Re
 
     let console = Console::new(shared.verbosity(), Stream::Output);
     console.status(format_args!("---- {} / brushwork {VERSION} ----", S::NAME));
-    notes.iter().for_each(|note| console.flag_note(note));
+    for note in notes {
+        console.aside(note);
+    }
+    sources::protect(&files.map);
+    for path in flags::input_files(&flags_only::<S>(), matches) {
+        sources::protect(&path);
+    }
+    let log = (shared.log != Some(false)).then(|| Log {
+        path: shared.logfile.clone().unwrap_or_else(|| files.beside(S::LOG_SUFFIX)),
+        is_named: shared.logfile.is_some(),
+        append: shared.logappend,
+    });
+    if let Some(log) = log.as_ref().filter(|log| log.is_named) {
+        log.check()?;
+    }
+
     let outcome = shared.machine.run(|| {
         if S::TAKES_DESTINATION && files.map.exists() {
             files.check_output_folder()?;
@@ -99,22 +113,14 @@ fn run<S: Stage>(matches: &ArgMatches, notes: &[String], started: Instant) -> Re
     }
 
     // A mistyped name leaves no log behind.
-    if shared.log != Some(false) && (files.bsp.exists() || files.map.exists()) {
-        let path = shared.logfile.clone().unwrap_or_else(|| files.beside(S::LOG_SUFFIX));
-        if let Err(error) = write_log(&path, &console.take_log(), shared.logappend)
-            && outcome.is_ok()
-        {
-            let warning = Diagnostic::warning("log", format!("cannot write the log: {error}"));
-            console.diagnostics(&[warning.in_file(path)]);
-        }
+    if let Some(log) = log
+        && (files.bsp.exists() || files.map.exists())
+        && let Err(error) = log.write(&console)
+        && outcome.is_ok()
+    {
+        console.diagnostics(&[Diagnostic::warning("log", format!("there is no log: {}", error.message))]);
     }
     Ok(outcome.unwrap_or(ExitCode::FAILURE))
-}
-
-/// The log is written in place, because `-logfile` may name a device or a file that is being followed.
-fn write_log(path: &Path, log: &str, append: bool) -> std::io::Result<()> {
-    let mut file = OpenOptions::new().create(true).write(true).append(append).truncate(!append).open(path)?;
-    file.write_all(log.as_bytes())
 }
 
 fn print_and_succeed(console: &Console, text: &str) -> ExitCode {

@@ -71,6 +71,7 @@ impl Stage for Flags {
     ];
 
     fn run(&self, files: &Files, shared: &Shared, console: &Console) -> Result<ExitCode> {
+        let mut outputs = Outputs::updating(&files.bsp);
         let (bsp, portals) = rayon::join(|| files::read_bsp(&files.bsp), || read_portals(files));
         let (mut bsp, portals) = (bsp?, portals?);
         let options = self.options(shared, &read_surfaces(files, &bsp)?);
@@ -83,9 +84,8 @@ impl Stage for Flags {
         let (average, size) = (summary.average_leafs_visible, bsp.visibility.len());
         console.statistic(format_args!("{average:.0} leafs visible on average, {size} bytes of PVS"));
 
-        let mut outputs = Outputs::default();
         outputs.write_bsp(&files.bsp, &bsp)?;
-        outputs.commit()?;
+        outputs.commit(console)?;
         console.status(format_args!("wrote {}", files.bsp.display()));
         std::mem::forget((bsp, portals));
         Ok(ExitCode::SUCCESS)

@@ -206,7 +206,7 @@ fn write_report(folder: &Path, report: &Report, console: &Console) -> Result<()>
     }
     let page = folder.join("index.html");
     outputs.write(&page, report.page())?;
-    outputs.commit()?;
+    outputs.commit(console)?;
     console.status(format_args!("Wrote {}", page.display()));
     Ok(())
 }

@@ -41,7 +41,9 @@ pub(crate) fn run(flags: &Flags, console: &Console) -> Result<ExitCode> {
     } else {
         export_glb(&bsp, &options)
     };
-    Outputs::write_one(&output, &file.map_err(|error| error.in_file(&path))?)?;
+    let mut outputs = Outputs::default();
+    outputs.write_output(flags.output.as_deref(), &output, file.map_err(|error| error.in_file(&path))?)?;
+    outputs.commit(console)?;
     console.status(format_args!("wrote {}", output.display()));
     Ok(ExitCode::SUCCESS)
 }

@@ -1,16 +1,16 @@
 //! `brushwork info`: what a BSP holds.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use brushwork_common::wad::Wad;
-use brushwork_common::{Bsp, Error, Result};
+use brushwork_common::{Bsp, Result, search};
 use brushwork_inspect::{ENGINES, Info, Limit, info};
 
 use super::inspecting;
 use crate::console::Console;
 use crate::files;
-use crate::outputs::Outputs;
+use crate::outputs::{Outputs, sources};
 
 #[derive(clap::Args)]
 pub(crate) struct Flags {
@@ -32,26 +32,21 @@ pub(crate) fn run(flags: &Flags, console: &Console) -> Result<ExitCode> {
     let file = files::read(&path)?;
     let bsp = Bsp::read(&file).map_err(|error| error.in_file(&path))?;
     let extracts = [&flags.entities, &flags.wad].into_iter().flatten();
-    if let Some(target) = extracts
-        .clone()
-        .find(|target| files::has_extension(target, "bsp") || files::has_extension(target, "map"))
-    {
-        return Err(Error::malformed("this would replace a map; name a .ent or .wad file").in_file(target));
-    }
+    protect_sources(&bsp, &path);
 
     let text = bsp.entities.split(|&byte| byte == 0).next().unwrap_or_default();
     let prints_entities = flags.entities.as_ref().is_some_and(|target| target.as_os_str() == "-");
     let mut outputs = Outputs::default();
     if let Some(target) = flags.entities.as_ref().filter(|_| !prints_entities) {
-        outputs.write(target, text)?;
+        outputs.write_named(target, text)?;
     }
     if let Some(target) = &flags.wad {
-        outputs.write(
+        outputs.write_named(
             target,
             Wad::write(bsp.textures.iter().flatten().filter(|texture| !texture.pixels.is_empty())),
         )?;
     }
-    outputs.commit()?;
+    outputs.commit(console)?;
     extracts
         .clone()
         .filter(|target| target.as_os_str() != "-")
@@ -79,6 +74,18 @@ pub(crate) fn run(flags: &Flags, console: &Console) -> Result<ExitCode> {
         );
     }
     Ok(inspecting::verdict(loads))
+}
+
+/// The map, and the WADs that it names, even if one was extracted by this command in the first place.
+fn protect_sources(bsp: &Bsp, path: &Path) {
+    sources::protect(&path.with_extension("map"));
+    let entities = bsp.parse_entities().unwrap_or_default();
+    let Some(wads) = entities.first().and_then(|world| world.get("wad")) else { return };
+    for name in wads.split(|&byte| byte == b';') {
+        if let Some(wad) = search::locate(&files::folder_of(path).join(search::path_from_map(name))) {
+            sources::protect(&wad);
+        }
+    }
 }
 
 fn table(heading: String, rows: impl Iterator<Item = String>) -> Vec<String> {

@@ -51,9 +51,13 @@ enum Document {
 
 pub(crate) fn run(flags: &Flags, console: &Console) -> Result<ExitCode> {
     match &flags.document {
-        Document::Pages { folder } => write_pages(folder)?,
+        Document::Pages { folder } => write_pages(folder, console)?,
         Document::Completions { folder, shell } => {
-            write_completions(folder, shell.as_ref().map_or(Shell::value_variants(), std::slice::from_ref))?;
+            write_completions(
+                folder,
+                shell.as_ref().map_or(Shell::value_variants(), std::slice::from_ref),
+                console,
+            )?;
         }
         Document::Reference => console.print_bytes(reference().as_bytes()),
     }
@@ -82,7 +86,7 @@ fn family(command: &Command) -> Vec<&Command> {
     std::iter::once(command).chain(command.get_subcommands().flat_map(family)).collect()
 }
 
-fn write_pages(folder: &Path) -> Result<()> {
+fn write_pages(folder: &Path, console: &Console) -> Result<()> {
     files::create_folder(folder)?;
     let mut outputs = Outputs::default();
     for command in programs().iter().flat_map(family) {
@@ -91,10 +95,10 @@ fn write_pages(folder: &Path) -> Result<()> {
         page.render(&mut text).map_err(|error| Error::io(&path, &error))?;
         outputs.write(path, text)?;
     }
-    outputs.commit()
+    outputs.commit(console)
 }
 
-fn write_completions(folder: &Path, shells: &[Shell]) -> Result<()> {
+fn write_completions(folder: &Path, shells: &[Shell], console: &Console) -> Result<()> {
     files::create_folder(folder)?;
     let mut outputs = Outputs::default();
     for program in programs() {
@@ -104,7 +108,7 @@ fn write_completions(folder: &Path, shells: &[Shell]) -> Result<()> {
             outputs.write(folder.join(shell.file_name(program.get_name())), script)?;
         }
     }
-    outputs.commit()
+    outputs.commit(console)
 }
 
 fn reference() -> String {

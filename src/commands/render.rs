@@ -139,7 +139,9 @@ pub(crate) fn run(flags: &Flags, console: &Console) -> Result<ExitCode> {
         }));
     }
     let picture = contact_sheet(&pictures);
-    Outputs::write_one(&output, &inspecting::png(&picture))?;
+    let mut outputs = Outputs::default();
+    outputs.write_output(flags.output.as_deref(), &output, inspecting::png(&picture))?;
+    outputs.commit(console)?;
     if flags.json {
         let (output, (width, height)) = (output.to_string_lossy(), picture.dimensions());
         let report =

@@ -123,9 +123,9 @@ impl Console {
         self.message(true, AnsiColor::Red.on_default().bold(), &text.to_string());
     }
 
-    /// Remarks on the command line. Some flags have "leak" in their names, and scripts search
-    /// standard output for that word, so this goes to standard error.
-    pub(crate) fn flag_note(&self, note: &str) {
+    /// Remarks on a flag or a file. Some have "leak" in their names, and scripts search standard
+    /// output for that word, so this goes to standard error.
+    pub(crate) fn aside(&self, note: &str) {
         let line = format!("NOTE: {note}");
         self.record(&line);
         self.show(Stream::Errors, AnsiColor::Cyan.on_default(), &line);

@@ -19,6 +19,7 @@ mod rewrite;
 mod shared;
 
 use std::ffi::OsString;
+use std::path::PathBuf;
 
 use brushwork_common::{Error, Result};
 use clap::{Arg, ArgAction, ArgMatches, Command};
@@ -51,6 +52,18 @@ pub(crate) fn parse(command: Command, foreign: &[&[Foreign]], words: Vec<OsStrin
         Ok(matches) => Ok(Request::Run { matches, notes: rewritten.notes }),
         Err(error) => Err(Error::malformed(first_paragraph(&error))),
     }
+}
+
+/// The files that the flags name for reading.
+pub(crate) fn input_files(command: &Command, matches: &ArgMatches) -> Vec<PathBuf> {
+    let inputs = command.get_arguments().filter(|arg| takes_path(arg) && arg.get_id() != "logfile");
+    let values = inputs.filter_map(|arg| matches.get_raw(arg.get_id().as_str())).flatten();
+    values.map(PathBuf::from).filter(|path| !path.is_dir()).collect()
+}
+
+fn takes_path(arg: &Arg) -> bool {
+    let value = arg.get_value_names().and_then(<[_]>::first);
+    value.is_some_and(|value| matches!(value.as_str(), "FILE" | "DIR" | "PATH" | "MAP"))
 }
 
 /// Gives a command's flags the behaviour in the table above.

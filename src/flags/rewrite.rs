@@ -105,9 +105,7 @@ impl Rewritten {
 /// bare name such as `-gamedir ad` has other meanings.
 pub(crate) fn rebase_paths(command: &Command, mut words: Vec<OsString>, folder: &Path) -> Vec<OsString> {
     let takes_path = |flag: &str| {
-        let value = declared(command, &bare_name(flag)).and_then(|arg| arg.get_value_names()?.first());
-        flag.starts_with('-')
-            && value.is_some_and(|value| matches!(value.as_str(), "FILE" | "DIR" | "PATH" | "MAP"))
+        flag.starts_with('-') && declared(command, &bare_name(flag)).is_some_and(super::takes_path)
     };
     let rebased = |path: &str| Some(folder.join(path)).filter(|path| path.exists()).unwrap_or(path.into());
     let mut is_path = false;

@@ -53,6 +53,7 @@ impl Stage for Flags {
     const FOREIGN: &'static [Foreign] = flags::FOREIGN;
 
     fn run(&self, files: &Files, shared: &Shared, console: &Console) -> Result<ExitCode> {
+        let mut outputs = Outputs::updating(&files.bsp);
         let mut bsp = files::read_bsp(&files.bsp)?;
         let (surfaces, leafs) = rayon::join(
             || {
@@ -82,15 +83,13 @@ impl Stage for Flags {
             |outputs: &mut Outputs| if self.litonly { Ok(()) } else { outputs.write_bsp(&files.bsp, &bsp) };
         let side_files = |outputs: &mut Outputs| {
             for (suffix, file) in self.side_outputs(&baked) {
-                match file {
-                    Some(file) => outputs.write(files.beside(suffix), file)?,
-                    None => outputs.remove(files.beside(suffix)),
-                }
+                outputs.write_or_remove(&files.beside(suffix), file)?;
                 written.extend(file.map(|_| files.beside(suffix)));
             }
             Ok(())
         };
-        Outputs::of_both(main_file, side_files)?.commit()?;
+        outputs.stage_both(side_files, main_file)?;
+        outputs.commit(console)?;
         written.iter().for_each(|path| console.status(format_args!("wrote {}", path.display())));
         std::mem::forget(bsp);
         Ok(ExitCode::SUCCESS)

@@ -39,7 +39,9 @@ impl Stage for Flags {
 
 impl Flags {
     fn compile(&self, files: &Files, options: &Options, console: &Console) -> Result<ExitCode> {
+        let mut outputs = Outputs::compiling(&files.map, &files.bsp);
         let scene = brushwork_qbsp::load(&files.map, options)?;
+        outputs.made_from(scene.inputs());
         console.diagnostics(scene.diagnostics());
         console.statistic(format_args!("{} brushes", scene.brush_count()));
         let compiled = brushwork_qbsp::compile(&scene, options, &console.meter(""));
@@ -50,14 +52,12 @@ impl Flags {
 
         let side_files = |outputs: &mut Outputs| {
             for (suffix, bytes) in self.side_files(&compiled) {
-                match bytes {
-                    Some(bytes) => outputs.write(files.beside(suffix), bytes)?,
-                    None => outputs.remove(files.beside(suffix)),
-                }
+                outputs.write_or_remove(&files.beside(suffix), bytes.as_deref())?;
             }
             Ok(())
         };
-        Outputs::of_both(side_files, |outputs| outputs.write_bsp(&files.bsp, &compiled.bsp))?.commit()?;
+        outputs.stage_both(side_files, |outputs| outputs.write_bsp(&files.bsp, &compiled.bsp))?;
+        outputs.commit(console)?;
 
         let leaks = compiled.leak.is_some();
         if leaks {
@@ -108,15 +108,18 @@ fn counts(bsp: &Bsp) -> String {
 }
 
 fn replace_entities(files: &Files, options: &Options, console: &Console) -> Result<ExitCode> {
+    let mut outputs = Outputs::updating(&files.bsp);
     let (scene, bsp) =
         rayon::join(|| brushwork_qbsp::load(&files.map, options), || files::read_bsp(&files.bsp));
     let (scene, mut bsp) = (scene?, bsp?);
+    outputs.made_from(scene.inputs());
     // The textures stay as they are, so it does not matter which are at hand.
     let mut diagnostics = scene.diagnostics().to_vec();
     diagnostics.retain(|diagnostic| !diagnostic.code.starts_with("missing-"));
     console.diagnostics(&diagnostics);
-    let replaced = brushwork_qbsp::replace_entities(&mut bsp, &scene).and_then(|()| bsp.write());
-    Outputs::write_one(&files.bsp, &replaced.map_err(|error| error.in_file(&files.bsp))?)?;
+    brushwork_qbsp::replace_entities(&mut bsp, &scene).map_err(|error| error.in_file(&files.bsp))?;
+    outputs.write_bsp(&files.bsp, &bsp)?;
+    outputs.commit(console)?;
     console.status(format_args!("wrote the entities of {}", files.bsp.display()));
     Ok(ExitCode::SUCCESS)
 }
@@ -130,7 +133,9 @@ fn convert(
     let (syntax, suffix) = format.syntax_and_suffix();
     let (text, warnings) = brushwork_qbsp::convert(&files.map, syntax, options)?;
     console.diagnostics(&warnings);
-    Outputs::write_one(&files.beside(suffix), &text)?;
+    let mut outputs = Outputs::default();
+    outputs.write(files.beside(suffix), &text)?;
+    outputs.commit(console)?;
     console.status(format_args!("wrote {}", files.beside(suffix).display()));
     Ok(ExitCode::SUCCESS)
 }

@@ -8,6 +8,7 @@ mod every_flag;
 mod export;
 mod incremental;
 mod light;
+mod lost_files;
 mod manual;
 mod qbsp_files;
 mod qbsp_flags;

@@ -10,9 +10,8 @@ use serde::{Deserialize, Serialize};
 
 use super::entry::{Key, seal, unseal};
 use crate::files;
-use crate::outputs::Outputs;
+use crate::outputs;
 
-const FOLDER: &str = ".brushwork";
 /// A file above this size, such as a PAK, is known by its size and time: reading it would take too long.
 const LARGEST_HASHED: u64 = 64 << 20;
 
@@ -86,7 +85,11 @@ pub(super) struct Cache {
 
 impl Cache {
     pub(super) fn beside(bsp: &Path, trusted: bool) -> Self {
-        Self { folder: bsp.with_file_name(FOLDER), name: bsp.file_name().unwrap_or_default().into(), trusted }
+        Self {
+            folder: outputs::own_folder(files::folder_of(bsp)),
+            name: bsp.file_name().unwrap_or_default().into(),
+            trusted,
+        }
     }
 
     /// The value and byte strings that were stored as `kind` under `key`.
@@ -94,17 +97,14 @@ impl Cache {
         if !self.trusted {
             return None;
         }
-        let mut parts = unseal(&files::read(&self.path(kind)).ok()?, key)?;
+        let mut parts = unseal(&fs::read(self.path(kind)).ok()?, key)?;
         Some((serde_json::from_slice(&parts.pop()?).ok()?, parts))
     }
 
     /// Stores an entry if it can. A cache that cannot be written only costs time.
     pub(super) fn put(&self, kind: &str, key: Key, value: &impl Serialize, parts: &[&[u8]]) {
         let Ok(value) = serde_json::to_vec(value) else { return };
-        if !self.folder.exists() && fs::create_dir_all(&self.folder).is_ok() {
-            _ = fs::write(self.folder.join(".gitignore"), "*\n");
-        }
-        _ = Outputs::write_one(&self.path(kind), &seal(&[parts, &[&value]].concat(), key));
+        _ = outputs::replace_own_file(&self.path(kind), &seal(&[parts, &[&value]].concat(), key));
     }
 
     fn path(&self, kind: &str) -> PathBuf {

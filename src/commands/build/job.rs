@@ -96,7 +96,16 @@ fn rebuild(
     let notes = [&job.qbsp.notes, &job.vis.notes, &job.light.notes].into_iter().flatten();
     report.findings.diagnostics.extend(notes.map(|note| Diagnostic::note("flag-without-effect", note)));
     let meter = console.meter(&job.files.bsp.file_stem().unwrap_or_default().to_string_lossy());
-    let mut stages = Stages { job, cache, progress: &meter, report, consulted: vec![job.files.map.clone()] };
+    let mut outputs = Outputs::compiling(&job.files.map, &job.files.bsp);
+    outputs.made_from(job.config.iter().chain(&job.light.named_files));
+    let mut stages = Stages {
+        job,
+        cache,
+        progress: &meter,
+        report,
+        outputs: &mut outputs,
+        consulted: vec![job.files.map.clone()],
+    };
     let made = stages.run();
     let consulted: Vec<_> = stages.consulted.into_iter().collect::<BTreeSet<_>>().into_iter().collect();
     // Even a failed build's inputs are worth watching.
@@ -104,18 +113,20 @@ fn rebuild(
     let made = made?;
 
     files::create_folder(files::folder_of(&job.files.bsp))?;
-    let mut outputs = Outputs::default();
+    if let Some(depfile) = &job.depfile {
+        Outputs::check_named(depfile)?;
+    }
     let mut written = vec![];
     for (suffix, bytes) in &made {
         let path = job.files.beside(suffix);
-        let snapshot = Snapshot::of_bytes(path.clone(), bytes.as_deref());
         match bytes {
-            Some(bytes) => outputs.write(path, bytes)?,
-            None => outputs.remove(path),
+            Some(bytes) if *suffix == ".bsp" => outputs.write_named(&path, bytes)?,
+            Some(bytes) => outputs.write(&path, bytes)?,
+            None => outputs.remove(&path)?,
         }
-        written.push(snapshot);
+        written.push(Snapshot::of_bytes(path, bytes.as_deref()));
     }
-    outputs.commit()?;
+    outputs.commit(console)?;
     Ok(Record { inputs: inputs.snapshots(&consulted), outputs: written, findings: report.findings.clone() })
 }
 

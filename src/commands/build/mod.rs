@@ -158,7 +158,10 @@ fn build_all(flags: &Flags, machine: &Machine, force: bool, console: &Console) -
             .iter()
             .filter_map(|report| Some((report.bsp.as_deref()?, report.existing_inputs())))
             .collect();
-        Outputs::write_one(path, &depfile::rules(&rules))?;
+        let mut outputs = Outputs::default();
+        outputs.made_from(reports.iter().flat_map(|report| &report.inputs));
+        outputs.write_named(path, depfile::rules(&rules))?;
+        outputs.commit(console)?;
         rules.iter().for_each(|(bsp, inputs)| depfile::mark_fresh(bsp, inputs));
     }
     Ok(reports)

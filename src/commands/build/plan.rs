@@ -21,6 +21,7 @@ pub(super) struct Job {
     pub(super) vis: Step<vis::Flags>,
     pub(super) light: Step<light::Flags>,
     pub(super) picture: bool,
+    pub(super) depfile: Option<PathBuf>,
     /// The `brushwork.toml` that applies.
     pub(super) config: Option<PathBuf>,
 }
@@ -123,6 +124,7 @@ impl Job {
             vis: sources.step(|section| &section.vis, words(for_vis), &flags.vis)?,
             light: sources.step(|section| &section.light, words(for_light), &flags.light)?,
             picture: flags.picture,
+            depfile: flags.depfile.clone(),
             config: config.map(|config| config.path.clone()),
         })
     }

@@ -19,6 +19,7 @@ use super::plan::Job;
 use super::report::{Counts, Report};
 use crate::commands::inspecting::png;
 use crate::light::source_lines;
+use crate::outputs::Outputs;
 use crate::qbsp::SideFile;
 
 const PICTURE_SIZE: (u32, u32) = (1280, 720);
@@ -28,6 +29,7 @@ pub(super) struct Stages<'a> {
     pub(super) cache: &'a Cache,
     pub(super) progress: &'a dyn Progress,
     pub(super) report: &'a mut Report,
+    pub(super) outputs: &'a mut Outputs,
     /// The files that were read or looked for.
     pub(super) consulted: Vec<PathBuf>,
 }
@@ -70,6 +72,7 @@ impl Stages<'_> {
         let (started, step) = (Instant::now(), &self.job.qbsp);
         let options = step.flags.options(&step.shared);
         let scene = brushwork_qbsp::load(&self.job.files.map, &options)?;
+        self.outputs.made_from(scene.inputs());
         self.consulted.extend_from_slice(scene.inputs());
         self.report.findings.diagnostics.extend_from_slice(scene.diagnostics());
         let compiled = brushwork_qbsp::compile(&scene, &options, self.progress)?;

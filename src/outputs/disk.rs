@@ -1,0 +1,185 @@
+//! Temporary files, renames that can be undone, and links.
+
+use std::borrow::Cow;
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use brushwork_common::Error;
+use tempfile::{NamedTempFile, TempPath};
+
+use super::ledger::digest_of_file;
+use super::refusal;
+use crate::files::{appended, folder_of};
+
+/// Holds the ledger and the cache of the folder that it lies in.
+const OWN_FOLDER: &str = ".brushwork";
+/// A longer chain of links is a loop. Linux stops at the same count.
+const MOST_LINKS: usize = 40;
+/// One huge write makes Linux find and clear huge pages for its cache, which can take ten times as long.
+const WRITE_SIZE: usize = 128 << 10;
+
+/// A finished file under a temporary name beside its target. Dropping it removes it.
+pub(super) struct Staged {
+    path: TempPath,
+    permissions: Option<fs::Permissions>,
+}
+
+impl Staged {
+    pub(super) fn write(target: &Path, pieces: &[Cow<[u8]>]) -> io::Result<Self> {
+        // Opened here so that it gets the usual permissions, not a temporary file's private ones.
+        let (file, path) = beside(target, |path| File::create_new(path))?.into_parts();
+        let mut out = BufWriter::with_capacity(WRITE_SIZE, &file);
+        for chunk in pieces.iter().flat_map(|piece| piece.chunks(WRITE_SIZE)) {
+            out.write_all(chunk)?;
+        }
+        out.flush()?;
+        Ok(Self { path, permissions: fs::metadata(target).ok().map(|old| old.permissions()) })
+    }
+
+    pub(super) fn sync(&self) -> io::Result<()> {
+        match File::options().write(true).open(&self.path)?.sync_data() {
+            // Some file systems cannot sync.
+            Err(error)
+                if matches!(error.kind(), io::ErrorKind::InvalidInput | io::ErrorKind::Unsupported) =>
+            {
+                Ok(())
+            }
+            outcome => outcome,
+        }
+    }
+
+    fn rename_to(self, target: &Path) -> io::Result<()> {
+        if let Some(permissions) = self.permissions {
+            // Some file systems have no permissions to keep.
+            _ = fs::set_permissions(&self.path, permissions);
+        }
+        self.path.persist(target).map_err(|refusal| refusal.error)
+    }
+}
+
+/// Changes to files, which are undone if it is dropped before [`Transaction::finish`].
+#[derive(Default)]
+pub(super) struct Transaction {
+    done: Vec<(PathBuf, Previous)>,
+}
+
+/// What stood at a target before it was changed.
+enum Previous {
+    Nothing,
+    Kept(TempPath),
+    SetAside(PathBuf),
+}
+
+impl Transaction {
+    pub(super) fn replace(&mut self, target: &Path, new: Staged) -> io::Result<()> {
+        let previous = if target.exists() {
+            // A second name keeps the old file at hand while the first never goes missing.
+            let link = beside(target, |link| fs::hard_link(target, link));
+            let kept = link.or_else(|_| beside(target, |copy| fs::copy(target, copy).map(drop)))?;
+            Previous::Kept(kept.into_temp_path())
+        } else {
+            Previous::Nothing
+        };
+        new.rename_to(target)?;
+        self.done.push((target.into(), previous));
+        Ok(())
+    }
+
+    pub(super) fn remove(&mut self, target: &Path) -> io::Result<()> {
+        if target.is_file() {
+            let kept = beside(target, |path| File::create_new(path))?.into_temp_path();
+            fs::rename(target, &kept)?;
+            self.done.push((target.into(), Previous::Kept(kept)));
+        }
+        Ok(())
+    }
+
+    /// Keeps `target` as `NAME.bak`, or `NAME.2.bak` and so on, unless one of those is a copy already.
+    pub(super) fn set_aside(&mut self, target: &Path) -> io::Result<PathBuf> {
+        let digest = digest_of_file(target);
+        let mut backup = appended(target, ".bak");
+        for number in 2.. {
+            if fs::symlink_metadata(&backup).is_err() {
+                fs::rename(target, &backup)?;
+                self.done.push((target.into(), Previous::SetAside(backup.clone())));
+                break;
+            }
+            if digest.is_some() && !backup.is_symlink() && digest_of_file(&backup) == digest {
+                break;
+            }
+            backup = appended(target, &format!(".{number}.bak"));
+        }
+        Ok(backup)
+    }
+
+    pub(super) fn finish(mut self) {
+        self.done.clear();
+    }
+}
+
+impl Drop for Transaction {
+    fn drop(&mut self) {
+        while let Some((target, previous)) = self.done.pop() {
+            match previous {
+                Previous::Nothing => _ = fs::remove_file(target),
+                Previous::Kept(kept) => _ = kept.persist(target),
+                Previous::SetAside(backup) => _ = fs::rename(backup, target),
+            }
+        }
+    }
+}
+
+fn beside<T>(target: &Path, create: impl FnMut(&Path) -> io::Result<T>) -> io::Result<NamedTempFile<T>> {
+    tempfile::Builder::new().prefix(".brushwork-").suffix(".tmp").make_in(folder_of(target), create)
+}
+
+/// Where the ledger and the cache of `folder` are. It may not exist yet.
+pub(crate) fn own_folder(folder: &Path) -> PathBuf {
+    folder.join(OWN_FOLDER)
+}
+
+/// Creates an [`own_folder`], which Git is told to ignore.
+pub(super) fn create_own_folder(own: &Path) -> io::Result<()> {
+    if !own.is_dir() {
+        fs::create_dir_all(own)?;
+        fs::write(own.join(".gitignore"), "*\n")?;
+    }
+    Ok(())
+}
+
+/// Replaces a file in an [`own_folder`]. Its loss costs only time, so it is not synced.
+pub(crate) fn replace_own_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    create_own_folder(folder_of(path))?;
+    Staged::write(path, &[bytes.into()])?.rename_to(path)
+}
+
+/// One spelling for the place that `path` leads to, whether or not a file is there. People link a BSP
+/// into the game's folder; the link must survive, and lead to the new file.
+pub(super) fn through_links(path: &Path) -> PathBuf {
+    let mut path = path.to_owned();
+    for _ in 0..MOST_LINKS {
+        let Ok(next) = fs::read_link(&path) else { break };
+        path = folder_of(&path).join(next);
+    }
+    match (fs::canonicalize(folder_of(&path)), path.file_name()) {
+        (Ok(folder), Some(name)) => folder.join(name),
+        _ => path,
+    }
+}
+
+pub(super) fn is_device(path: &Path) -> bool {
+    fs::metadata(path).is_ok_and(|found| !found.is_file() && !found.is_dir())
+}
+
+pub(super) fn cannot_write(path: &Path, error: &io::Error) -> Error {
+    use io::ErrorKind::*;
+    match error.kind() {
+        NotFound => refusal(path, "its folder does not exist; create it first"),
+        StorageFull | QuotaExceeded => refusal(path, "the disk is full; free some space"),
+        PermissionDenied | ReadOnlyFilesystem => {
+            refusal(path, "it or its folder is read-only, or another program has it open")
+        }
+        _ => refusal(path, &error.to_string()),
+    }
+}
