@@ -1,14 +1,12 @@
 //! Which files a command line means, and reading them.
 
 use std::ffi::OsString;
-use std::fs::{self, File};
-use std::io::{self, Read};
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use brushwork_common::{Bsp, Error, ErrorKind, Result};
 
-/// A BSP addresses its lumps with signed 32-bit offsets; nothing else that we read is larger.
-const LARGEST_FILE: u64 = i32::MAX as u64;
+use crate::sources;
 
 /// The files of one map. `X`, `X.map` and `X.bsp` all name the same set.
 #[derive(Clone, Debug)]
@@ -47,8 +45,8 @@ impl Files {
 /// What changes when a file is saved or replaced.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Stamp {
-    size: u64,
-    modified: std::time::SystemTime,
+    pub(crate) size: u64,
+    pub(crate) modified: std::time::SystemTime,
     inode: u64,
 }
 
@@ -62,28 +60,38 @@ impl Stamp {
         let inode = 0;
         Some(Self { size: metadata.len(), modified: metadata.modified().ok()?, inode })
     }
+
+    /// Its part of a cache key.
+    pub(crate) fn numbers(self) -> (u64, u128, u64) {
+        let age = self.modified.duration_since(std::time::UNIX_EPOCH).unwrap_or_default();
+        (self.size, age.as_nanos(), self.inode)
+    }
 }
 
 /// Reads a whole file, which no output may then replace.
 pub(crate) fn read(path: &Path) -> Result<Vec<u8>> {
-    read_optional(path)?.ok_or_else(|| Error::new(ErrorKind::Io, "there is no such file").in_file(path))
+    read_optional(path)?.ok_or_else(|| no_such_file(path))
+}
+
+/// Reads a text file, however it was saved. No output may then replace it.
+pub(crate) fn read_text(path: &Path) -> Result<Vec<u8>> {
+    read_optional_text(path)?.ok_or_else(|| no_such_file(path))
+}
+
+/// Reads a text file, if it exists.
+pub(crate) fn read_optional_text(path: &Path) -> Result<Option<Vec<u8>>> {
+    sources::protect(path);
+    brushwork_common::text::read_optional_text(path)
+}
+
+fn no_such_file(path: &Path) -> Error {
+    Error::new(ErrorKind::Io, "there is no such file").in_file(path)
 }
 
 /// Reads a whole file, if it exists.
 pub(crate) fn read_optional(path: &Path) -> Result<Option<Vec<u8>>> {
-    let failed = |error: io::Error| Error::io(path, &error);
-    let file = match File::open(path) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
-        opened => opened.map_err(failed)?,
-    };
-    crate::outputs::sources::protect(path);
-    let size = file.metadata().map_err(failed)?.len();
-    if size > LARGEST_FILE {
-        return Err(Error::limit("the file is larger than 2 GiB, the most that is read").in_file(path));
-    }
-    let mut bytes = Vec::with_capacity(size as usize);
-    file.take(LARGEST_FILE).read_to_end(&mut bytes).map_err(failed)?;
-    Ok(Some(bytes))
+    sources::protect(path);
+    brushwork_common::files::read_optional(path)
 }
 
 pub(crate) fn read_bsp(path: &Path) -> Result<Bsp> {
@@ -102,6 +110,27 @@ pub(crate) fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
+/// One spelling for all the paths that lead to a name in a folder, whether or not either exists yet.
+pub(crate) fn one_spelling(path: &Path) -> PathBuf {
+    let folder = folder_of(path);
+    let folder = fs::canonicalize(folder).or_else(|_| std::path::absolute(folder)).unwrap_or_default();
+    folder.join(path.file_name().unwrap_or_default())
+}
+
+/// The way from the current folder to an absolute path that has no `..` in it.
+pub(crate) fn from_current_folder(path: &Path) -> PathBuf {
+    let current = fs::canonicalize(".").unwrap_or_default();
+    let mut way = PathBuf::new();
+    for folder in current.ancestors() {
+        if let Ok(rest) = path.strip_prefix(folder) {
+            way.extend(rest);
+            return way;
+        }
+        way.push("..");
+    }
+    path.into()
+}
+
 pub(crate) fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension))
 }
@@ -112,8 +141,8 @@ fn find_map(source: &Path) -> PathBuf {
         return map;
     }
     // A source that is not called `.map` is still read, so that the error says what kind of file it is.
-    let mut others = [map.with_extension("MAP"), source.to_owned()].into_iter();
-    others.find(|other| fs::metadata(other).is_ok_and(|found| found.is_file())).unwrap_or(map)
+    let others = [map.with_extension("MAP"), source.to_owned()];
+    others.into_iter().find(|other| other.is_file()).unwrap_or(map)
 }
 
 /// `path` with the given extension. A dot in a bare name, as in `castle.v2`, is part of the name.

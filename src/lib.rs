@@ -1,16 +1,17 @@
 //! The programs `qbsp`, `vis`, `light` and `brushwork`: their command lines, files and terminal.
 //!
-//! This library only serves those four binaries. To compile or inspect maps from Rust, use
-//! `brushwork-qbsp`, `brushwork-vis`, `brushwork-light`, `brushwork-render` and `brushwork-inspect`.
+//! This library only serves those four binaries.
 
 mod commands;
 mod console;
+mod exit;
 mod files;
 mod flags;
 mod light;
 mod machine;
 mod outputs;
 mod qbsp;
+mod sources;
 mod stage;
 mod vis;
 

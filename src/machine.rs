@@ -5,14 +5,14 @@ use fearless_simd::Level;
 
 /// Tree walks recurse as deep as the tree. Only the pages that are touched cost memory.
 const STACK_BYTES: usize = if cfg!(target_pointer_width = "64") { 64 << 20 } else { 16 << 20 };
-const MOST_THREADS: usize = 1024;
+const MOST_THREADS: i64 = 1024;
 
 #[derive(clap::Args, Clone, Debug, Default)]
 #[command(about = None, long_about = None)]
 pub(crate) struct Machine {
-    /// Use this many threads; 0, the default, is one per core
-    #[arg(long, value_name = "N", global = true)]
-    threads: Option<usize>,
+    /// Use this many threads; 0 or less, the default, is one per core
+    #[arg(long, value_name = "N", global = true, allow_negative_numbers = true)]
+    threads: Option<i64>,
     /// Give way to other programs
     #[arg(long, global = true)]
     lowpriority: bool,
@@ -38,7 +38,7 @@ impl Machine {
         }
         grow_heaps_in_large_steps();
         let pool = rayon::ThreadPoolBuilder::new()
-            .num_threads(self.threads.unwrap_or(0).min(MOST_THREADS))
+            .num_threads(self.threads.unwrap_or(0).clamp(0, MOST_THREADS) as usize)
             .stack_size(STACK_BYTES)
             .build()
             .map_err(|error| Error::limit(format!("cannot start the threads ({error}); try -threads 1")))?;
@@ -79,9 +79,11 @@ fn grow_heaps_in_large_steps() {
 #[allow(unsafe_code)]
 fn lower_priority() {
     #[cfg(unix)]
-    // SAFETY: `nice` takes and returns plain integers.
-    unsafe {
-        libc::nice(10);
+    {
+        /// What the command `nice` adds.
+        const NICENESS: i32 = 10;
+        // SAFETY: `nice` takes and returns plain integers.
+        unsafe { libc::nice(NICENESS) };
     }
     #[cfg(windows)]
     {

@@ -11,7 +11,8 @@ use clap::{Arg, ArgMatches, Args, Command, FromArgMatches, value_parser};
 use crate::console::{Console, Stream, Verbosity};
 use crate::files::Files;
 use crate::flags::{self, Foreign, Request, SHARED_FOREIGN, Shared, help};
-use crate::outputs::{Log, sources};
+use crate::outputs::Log;
+use crate::sources;
 
 pub(crate) const VERSION: &str = env!("CARGO_PKG_VERSION");
 
@@ -58,9 +59,10 @@ pub(crate) fn command<S: Stage>() -> Command {
         Arg::new(name).help(help).help_heading(None).value_parser(value_parser!(PathBuf))
     };
     let command = flags_only::<S>().arg(file("SOURCE", "The map, as X, X.map or X.bsp").required(true));
-    match S::TAKES_DESTINATION {
-        true => command.arg(file("DEST", "The BSP to write; by default, X.bsp beside the map")),
-        false => command,
+    if S::TAKES_DESTINATION {
+        command.arg(file("DEST", "The BSP to write; by default, X.bsp beside the map"))
+    } else {
+        command
     }
 }
 
@@ -89,7 +91,7 @@ fn run<S: Stage>(matches: &ArgMatches, notes: &[String], started: Instant) -> Re
         console.aside(note);
     }
     sources::protect(&files.map);
-    for path in flags::input_files(&flags_only::<S>(), matches) {
+    for path in flags::input_files(&flags::given(&flags_only::<S>(), matches)) {
         sources::protect(&path);
     }
     let log = (shared.log != Some(false)).then(|| Log {

@@ -2,17 +2,21 @@
 
 use std::process::ExitCode;
 
-use brushwork_common::prt::Portals;
-use brushwork_common::side_files::{SurfaceFlags, read_surface_flags};
+use brushwork_common::files::prt::Portals;
+use brushwork_common::files::side_files::{SurfaceFlags, read_surface_flags};
+use brushwork_common::text::read_optional_text;
 use brushwork_common::{Bsp, Error, ErrorKind, Result};
-use brushwork_vis::Options;
+use brushwork_vis::VisOptions;
 use bstr::ByteSlice;
 
 use crate::console::Console;
 use crate::files::{self, Files};
 use crate::flags::{Foreign, Shared, Takes};
 use crate::outputs::Outputs;
+use crate::sources;
 use crate::stage::Stage;
+
+const FIRST_FULL_LEVEL: u32 = 2;
 
 #[derive(clap::Args, Clone, Debug)]
 pub(crate) struct Flags {
@@ -44,18 +48,16 @@ pub(crate) struct Flags {
 }
 
 impl Flags {
-    /// The options for a BSP whose texinfo have these flags.
-    pub(crate) fn options(&self, shared: &Shared, surfaces: &[SurfaceFlags]) -> Options {
-        let mut options = Options::default();
-        options.fast = self.fast || self.level.is_some_and(|level| level < 2);
-        options.max_distance = self.visdist.filter(|&distance| distance > 0.0);
-        options.ambient_sky = !(self.noambient || self.noambientsky);
-        options.ambient_water = !(self.noambient || self.noambientwater);
-        options.ambient_slime = !(self.noambient || self.noambientslime);
-        options.ambient_lava = !(self.noambient || self.noambientlava);
-        options.silent_texinfo = (0..surfaces.len()).filter(|&texinfo| surfaces[texinfo].noambient).collect();
-        options.simd = shared.simd_level();
-        options
+    pub(crate) fn options(&self, shared: &Shared) -> VisOptions {
+        VisOptions {
+            fast: self.fast || self.level.is_some_and(|level| level < FIRST_FULL_LEVEL),
+            max_distance: self.visdist.filter(|&distance| distance > 0.0),
+            ambient_sky: !(self.noambient || self.noambientsky),
+            ambient_water: !(self.noambient || self.noambientwater),
+            ambient_slime: !(self.noambient || self.noambientslime),
+            ambient_lava: !(self.noambient || self.noambientlava),
+            simd: shared.simd_level(),
+        }
     }
 }
 
@@ -73,31 +75,35 @@ impl Stage for Flags {
     fn run(&self, files: &Files, shared: &Shared, console: &Console) -> Result<ExitCode> {
         let mut outputs = Outputs::updating(&files.bsp);
         let (bsp, portals) = rayon::join(|| files::read_bsp(&files.bsp), || read_portals(files));
-        let (mut bsp, portals) = (bsp?, portals?);
-        let options = self.options(shared, &read_surfaces(files, &bsp)?);
+        let mut bsp = bsp?;
+        bsp.game.require_quake(Self::NAME).map_err(|error| error.in_file(&files.bsp))?;
+        let (portals, surfaces) = (portals?, read_surfaces(files, &bsp)?);
         let (leafs, clusters) = (portals.leaf_clusters().len(), portals.cluster_count());
         console.statistic(format_args!("{leafs} leafs, {clusters} clusters, {} portals", portals.len()));
 
-        let summary = brushwork_vis::compute(&mut bsp, &portals, &options, &console.meter(""))
-            .map_err(|error| error.in_file(files.beside(".prt")))?;
-        console.diagnostics(&summary.diagnostics);
-        let (average, size) = (summary.average_leafs_visible, bsp.visibility.len());
+        let pvs =
+            brushwork_vis::compute(&bsp, &surfaces, &portals, &self.options(shared), &console.meter(""))
+                .map_err(|error| error.in_file(files.beside(".prt")))?;
+        console.diagnostics(&pvs.diagnostics);
+        bsp.visibility = pvs.visibility;
+        let (average, size) = (pvs.average_leafs_visible, bsp.visibility.lump().len());
         console.statistic(format_args!("{average:.0} leafs visible on average, {size} bytes of PVS"));
 
         outputs.write_bsp(&files.bsp, &bsp)?;
         outputs.commit(console)?;
         console.status(format_args!("wrote {}", files.bsp.display()));
-        std::mem::forget((bsp, portals));
         Ok(ExitCode::SUCCESS)
     }
 }
 
 fn read_portals(files: &Files) -> Result<Portals> {
     let path = files.beside(".prt");
-    let Some(file) = files::read_optional(&path)? else {
-        let message = match files.beside(".pts").exists() {
-            true => "there is no portal file, because the map has a leak; seal it and run qbsp again",
-            false => "there is no portal file; run qbsp first",
+    sources::protect(&path);
+    let Some(file) = read_optional_text(&path)? else {
+        let message = if files.beside(".pts").exists() {
+            "there is no portal file, because the map has a leak; seal it and run qbsp again"
+        } else {
+            "there is no portal file; run qbsp first"
         };
         return Err(Error::new(ErrorKind::Io, message).in_file(path));
     };
@@ -107,8 +113,11 @@ fn read_portals(files: &Files) -> Result<Portals> {
 /// The flags in `X.texinfo.json`. Few maps use the only one that matters here, so most need no parsing.
 fn read_surfaces(files: &Files, bsp: &Bsp) -> Result<Vec<SurfaceFlags>> {
     let path = files.beside(".texinfo.json");
-    match files::read_optional(&path)?.filter(|file| file.contains_str("noambient")) {
-        Some(file) => read_surface_flags(&file, bsp.texinfo.len()).map_err(|error| error.in_file(path)),
+    sources::protect(&path);
+    match read_optional_text(&path)?.filter(|file| file.contains_str("noambient")) {
+        Some(file) => {
+            read_surface_flags(&file, bsp.edge_faces().texinfo.len()).map_err(|error| error.in_file(path))
+        }
         None => Ok(vec![]),
     }
 }

@@ -1,13 +1,13 @@
 //! The ray kernels, each through a bake of the demo level in which it is most of the work.
 #![allow(missing_docs)]
 
-use brushwork_common::{Entity, Silent};
-use brushwork_light::{Input, Options, bake};
-use criterion::{BatchSize, Criterion, criterion_group, criterion_main};
+use brushwork_common::level::SideData;
+use brushwork_common::{Level, Silent};
+use brushwork_light::{LightOptions, bake};
+use criterion::{Criterion, criterion_group, criterion_main};
 
 fn rays(criterion: &mut Criterion) {
     let demo = brushwork_testmaps::compile("demo");
-    let input = Input::new(&demo.surface_flags, &demo.leaf_flags);
     let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
     let kernels = [
         ("shadows", ("_deviance", "8")),
@@ -16,15 +16,20 @@ fn rays(criterion: &mut Criterion) {
         ("bounce", ("_bounce", "1")),
     ];
     for (name, (key, value)) in kernels {
-        let (mut bsp, mut entities) = (demo.bsp.clone(), demo.bsp.parse_entities().unwrap());
+        let mut entities = demo.bsp.parse_entities().unwrap();
         ["_sunlight", "_sunlight2", "_dirt", "_bounce"].iter().for_each(|key| entities[0].remove(key));
         // Deviance makes sixteen lamps of each; the other keys are worldspawn's.
         let keyed = if name == "shadows" { &mut entities[1..] } else { &mut entities[..1] };
         keyed.iter_mut().for_each(|entity| entity.set(key, value));
-        bsp.entities = Entity::write_lump(&entities);
-        let run = |mut bsp| pool.install(|| bake(&mut bsp, input, &Options::default(), &Silent).unwrap());
-        criterion
-            .bench_function(name, |bencher| bencher.iter_batched(|| bsp.clone(), run, BatchSize::LargeInput));
+        let side = SideData {
+            entities: Some(entities),
+            surface_flags: demo.surface_flags.clone(),
+            leaf_flags: demo.leaf_flags.clone(),
+            colour: None,
+        };
+        let level = Level::with(&demo.bsp, side).unwrap();
+        let run = || pool.install(|| bake(&level, &LightOptions::default(), &Silent).unwrap());
+        criterion.bench_function(name, |bencher| bencher.iter(run));
     }
 }
 

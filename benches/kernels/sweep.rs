@@ -5,7 +5,7 @@
 mod grid;
 
 use brushwork_common::Silent;
-use brushwork_vis::{Options, compute};
+use brushwork_vis::{VisOptions, compute};
 use criterion::{Criterion, criterion_group, criterion_main};
 use grid::Grid;
 
@@ -13,11 +13,11 @@ fn sweep(criterion: &mut Criterion) {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
     for (name, size, open) in [("cave", [24, 24, 3], 0.55), ("hall", [14, 14, 2], 0.9)] {
         let grid = Grid::random(1, size, &[32.0, 64.0, 160.0], open);
-        let (mut bsp, portals, mut options) = (grid.bsp(), grid.portals(), Options::default());
+        let (bsp, portals, mut options) = (grid.bsp(), grid.portals(), VisOptions::default());
         for mode in ["full", "fast"] {
             options.fast = mode == "fast";
             criterion.bench_function(&format!("sweep/{name}/{mode}"), |bencher| {
-                bencher.iter(|| pool.install(|| compute(&mut bsp, &portals, &options, &Silent)));
+                bencher.iter(|| pool.install(|| compute(&bsp, &[], &portals, &options, &Silent)));
             });
         }
     }

@@ -9,7 +9,6 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 /// How much a [`Diagnostic`] matters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
-#[non_exhaustive]
 pub enum Severity {
     /// Worth knowing; nothing is wrong.
     Note,
@@ -19,7 +18,6 @@ pub enum Severity {
 
 /// A message about the input that did not stop the work.
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-#[non_exhaustive]
 pub struct Diagnostic {
     /// How much it matters.
     pub severity: Severity,
@@ -56,7 +54,7 @@ impl Diagnostic {
     /// Names the line. Line 0 stands for an unknown one.
     #[must_use]
     pub fn at_line(self, line: u32) -> Self {
-        Self { line: (line > 0).then_some(line), ..self }
+        Self { line: known(line), ..self }
     }
 
     /// Names the file, unless one is named already.
@@ -72,13 +70,15 @@ impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let label = if self.severity == Severity::Warning { "WARNING" } else { "NOTE" };
         write!(f, "{label}: {}", self.message)?;
-        place(self.file.as_deref(), self.line).map_or(Ok(()), |place| write!(f, " ({place})"))
+        match place(self.file.as_deref(), self.line) {
+            Some(place) => write!(f, " ({place})"),
+            None => Ok(()),
+        }
     }
 }
 
 /// Why an [`Error`] happened.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum ErrorKind {
     /// The input is cut short, corrupt or of another format.
     Malformed,
@@ -93,7 +93,6 @@ pub enum ErrorKind {
 /// A refusal, with its place where that is known.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{}{message}", place(file.as_deref(), *line).map_or(String::new(), |place| place + ": "))]
-#[non_exhaustive]
 pub struct Error {
     /// Why it happened.
     pub kind: ErrorKind,
@@ -103,12 +102,14 @@ pub struct Error {
     pub file: Option<PathBuf>,
     /// The line in that file, from 1.
     pub line: Option<u32>,
+    /// The entity at fault, by its place in the BSP's entity lump, which keeps no lines.
+    pub entity: Option<usize>,
 }
 
 impl Error {
     /// An error with no place.
     pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into(), file: None, line: None }
+        Self { kind, message: message.into(), file: None, line: None, entity: None }
     }
 
     /// An [`ErrorKind::Malformed`].
@@ -129,7 +130,7 @@ impl Error {
     /// Names the line. Line 0 stands for an unknown one.
     #[must_use]
     pub fn at_line(self, line: u32) -> Self {
-        Self { line: (line > 0).then_some(line), ..self }
+        Self { line: known(line), ..self }
     }
 
     /// Names the file, unless one is named already.
@@ -138,6 +139,10 @@ impl Error {
         self.file.get_or_insert_with(|| file.as_ref().to_owned());
         self
     }
+}
+
+fn known(line: u32) -> Option<u32> {
+    if line == 0 { None } else { Some(line) }
 }
 
 fn place(file: Option<&Path>, line: Option<u32>) -> Option<String> {

@@ -1,20 +1,56 @@
 //! Entities, and the text lump that holds them in a BSP. Their text is bytes, in any encoding.
 
-use crate::{Error, Result};
+use crate::number::{Numbers, read_numbers};
+use crate::{Error, Result, private_paths};
 use bstr::{BStr, BString, ByteSlice};
 use glam::DVec3;
 
+/// No more of a word is tried as a number.
+const LONGEST_NUMBER: usize = 64;
+
 /// An entity's keys and values, in their order.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Entity {
     /// Keys and values, without their quotes and with escapes as written.
     pub pairs: Vec<(BString, BString)>,
     /// The line of its opening brace in the map, or 0 if that is unknown.
     pub line: u32,
+    /// The line of each key in the map, by a hash of the key, so that `pairs` may change freely.
+    key_lines: Vec<(u32, u32)>,
 }
 
 impl Entity {
+    /// An entity with no keys yet, whose opening brace is on this line.
+    pub fn at_line(line: u32) -> Self {
+        Self { line, ..Self::default() }
+    }
+
+    /// Appends a key that a map has on this line.
+    pub(crate) fn push(&mut self, key: &[u8], value: BString, line: u32) {
+        self.pairs.push((key.into(), value));
+        self.key_lines.push((crc32fast::hash(key), line));
+    }
+
+    /// The line of a key in the map, or else that of the entity.
+    pub fn line_of(&self, key: impl AsRef<[u8]>) -> u32 {
+        let wanted = crc32fast::hash(key.as_ref());
+        self.key_lines.iter().rev().find(|(hash, _)| *hash == wanted).map_or(self.line, |&(_, line)| line)
+    }
+
+    /// The numbers that a mapper meant by a value; none if the key is missing or empty.
+    /// A value that is not plainly numbers is an error, with its line.
+    pub fn meant_numbers(&self, key: &str) -> Result<Numbers> {
+        read_numbers(self.get(key).unwrap_or_default())
+            .map_err(|why| Error::malformed(format!("in \"{key}\", {why}")).at_line(self.line_of(key)))
+    }
+
+    /// Cuts every path of the mapper's disk down to its file's name, so that the entity can be published.
+    pub fn remove_folders(&mut self) {
+        for (key, value) in &mut self.pairs {
+            *value = private_paths::without_folders(key, value);
+        }
+    }
+
     /// The value of a key. Of repeated keys the last counts, as in the engine.
     pub fn get(&self, key: &str) -> Option<&BStr> {
         self.pairs.iter().rev().find(|(name, _)| name == key).map(|(_, value)| value.as_bstr())
@@ -25,7 +61,7 @@ impl Entity {
         self.get("classname").unwrap_or_default()
     }
 
-    /// The finite numbers that a value starts with.
+    /// The finite numbers that a value starts with, as the engine reads them.
     pub fn numbers(&self, key: &str) -> impl Iterator<Item = f64> {
         Self::numbers_in(self.get(key).unwrap_or_default())
     }
@@ -115,7 +151,7 @@ impl Entity {
 
 /// Like C's `atof`, which mappers' typos such as `200;` have always passed through.
 fn leading_number(word: &[u8]) -> Option<f64> {
-    let longest = word.iter().take(64).take_while(|c| b"0123456789+-.eE".contains(c)).count();
+    let longest = word.iter().take(LONGEST_NUMBER).take_while(|c| b"0123456789+-.eE".contains(c)).count();
     (1..=longest)
         .rev()
         .find_map(|end| word[..end].to_str().ok()?.parse().ok())
@@ -182,6 +218,34 @@ mod tests {
         entity.set("wait", "nan");
         assert_eq!(entity.vector("origin"), Some(DVec3::new(10.0, -0.5, 0.0)));
         assert_eq!((entity.number("light"), entity.number("wait")), (Some(200.0), None));
+    }
+
+    #[test]
+    fn paths_of_the_disk_lose_their_folders_and_those_of_the_game_keep_them() {
+        let cases = [
+            ("wad", r"C:\Users\ann\a.wad;../../ann/b.wad;c.wad", "a.wad;b.wad;c.wad"),
+            ("_tb_def", "external:/home/ann/mod.fgd", "mod.fgd"),
+            ("_source", "/Users/ann/e1m1.map", "e1m1.map"),
+            ("model", r"D:\quake\progs\tree.mdl", "tree.mdl"),
+            ("model", "progs/tree.mdl", "progs/tree.mdl"),
+            ("noise", "/ambience/wind.wav", "/ambience/wind.wav"),
+            ("message", r"A:\nleft or right", r"A:\nleft or right"),
+            ("message", r"Plan B:\nRun. And/or hide.", r"Plan B:\nRun. And/or hide."),
+            ("message", "see https://example.com/home/ann/a.map", "see https://example.com/home/ann/a.map"),
+            ("_comment", r"built from C:\Users\Ann Lee\a.map", "built from a.map"),
+            ("_folder", "/home/ann", ""),
+            ("_source", "../../ann/a.map", "a.map"),
+            ("mdl", "/srv/ann/urn.mdl", "urn.mdl"),
+            ("mdl", "/progs/urns/urn.mdl", "/progs/urns/urn.mdl"),
+            ("noise", "../music/a.wav", "../music/a.wav"),
+            ("noise", r"\\nas\ann\a.wav", "a.wav"),
+        ];
+        for (key, before, after) in cases {
+            let mut entity = Entity::default();
+            entity.set(key, before);
+            entity.remove_folders();
+            assert_eq!(entity.get(key).unwrap(), after);
+        }
     }
 
     #[test]

@@ -1,29 +1,31 @@
-//! Quake file formats, geometry and BSP queries.
+//! What every stage and tool shares: a map's source, its compiled records, and what those mean.
+//!
+//! Each module uses only those before it: [`math`], [`game`], [`texture`], [`map`] and [`bsp`],
+//! [`material`], [`files`], [`level`].
 
 pub mod bsp;
+pub mod files;
 pub mod game;
-pub mod lit;
+pub mod level;
+pub mod light_keys;
 pub mod map;
+pub mod material;
 pub mod math;
-pub mod palette;
-pub mod prt;
-pub mod pts;
-pub mod search;
-pub mod side_files;
-pub mod surface_properties;
-pub mod wad;
+pub mod number;
+pub mod provenance;
+pub mod text;
+pub mod texture;
 
-mod archive;
 mod diagnostic;
 mod entity;
-mod pak;
-mod picture;
+mod private_paths;
 mod progress;
-mod texture;
-mod words;
 
 pub use bsp::Bsp;
 pub use diagnostic::{Diagnostic, Error, ErrorKind, Result, Severity};
 pub use entity::Entity;
+pub use game::Game;
+pub use level::Level;
+pub use material::Material;
 pub use progress::{Progress, Silent};
 pub use texture::Texture;

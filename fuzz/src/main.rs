@@ -52,7 +52,9 @@ fn map(file: &[u8]) {
     for brush in map.entities.iter().flat_map(|entity| &entity.brushes) {
         _ = brush.shape(&mut vec![]);
     }
-    map.write();
+    let texture_size = &mut |_: &_| Ok([64.0; 2].into());
+ let conversion = brushwork_common::map::Conversion { syntax: brushwork_common::map::Syntax::Primitives, last_axis: false, texture_size };
+ _ = conversion.apply(file);
 }
 
 fn bsp(file: &[u8]) {

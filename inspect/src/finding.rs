@@ -43,9 +43,6 @@ pub struct Finding {
     pub hull: Option<usize>,
     /// How many like it were found around the same place.
     pub count: usize,
-    /// The entity that it is about, by its place in the BSP.
-    #[serde(skip)]
-    pub(crate) entity: Option<usize>,
     #[serde(skip)]
     subject: String,
     #[serde(skip)]
@@ -120,7 +117,6 @@ impl Finding {
             model: 0,
             hull: None,
             count: 1,
-            entity: None,
             subject: String::new(),
             anchor: Anchor::Surface,
             weight: 0.0,

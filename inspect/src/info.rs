@@ -1,31 +1,35 @@
 //! What a BSP holds.
 
 use crate::limits::{self, Engine, Limit};
-use brushwork_common::bsp::LUMP_NAMES;
-use brushwork_common::surface_properties::{self, SurfaceProperties};
-use brushwork_common::{Bsp, Result};
+use brushwork_common::bsp::Lump;
+use brushwork_common::game::QUAKE;
+use brushwork_common::material::{self, properties::SurfaceProperties};
+use brushwork_common::{Level, Result, provenance, text};
 use serde::Serialize;
 use std::collections::BTreeMap;
 
 /// The outcome of [`info`].
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
 pub struct Info {
-    /// `BSP29`, `BSP2` or `2PSB`.
+    /// The game that the map is for.
+    pub game: &'static str,
+    /// The name of its encoding, such as `BSP29`.
     pub format: &'static str,
     /// The size of the file.
     pub bytes: usize,
     /// The level's name: worldspawn's `message`.
     pub title: Option<String>,
+    /// The version and settings of each of our stages that shaped it.
+    pub built_with: Vec<provenance::StageRun>,
     /// The world's lowest and highest corner.
     pub bounds: [[f64; 3]; 2],
     /// The standard lumps, then those of BSPX.
-    pub lumps: Vec<Lump>,
-    /// How much of each limit is used.
+    pub lumps: Vec<LumpUse>,
+    /// How much of each limit is used. Only those of Quake's engines are known.
     pub limits: Vec<Limit>,
     /// Which engines can load the map.
     pub engines: Vec<Engine>,
-    /// In the order of the file.
+    /// In the order of the file. An entry that differs from an earlier one in alignment alone is added to that.
     pub textures: Vec<TextureUse>,
     /// How many entities there are of each class.
     pub entities: BTreeMap<String, usize>,
@@ -33,8 +37,7 @@ pub struct Info {
 
 /// One part of the file.
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct Lump {
+pub struct LumpUse {
     /// Standard lumps are named in lower case.
     pub name: String,
     /// How many records it has, if it is made of them.
@@ -45,7 +48,6 @@ pub struct Lump {
 
 /// One entry of the texture lump.
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
 pub struct TextureUse {
     /// Empty if the entry is.
     pub name: String,
@@ -61,67 +63,72 @@ pub struct TextureUse {
     pub surface: SurfaceProperties,
 }
 
-/// Describes a BSP. `file` is the bytes that it was read from.
-pub fn info(bsp: &Bsp, file: &[u8]) -> Result<Info> {
-    let entities = bsp.parse_entities()?;
+/// Describes a level. `file` is the bytes that its BSP was read from.
+pub fn info(level: &Level, file: &[u8]) -> Result<Info> {
     let mut classes = BTreeMap::new();
-    entities.iter().for_each(|entity| *classes.entry(entity.classname().to_string()).or_default() += 1);
-    let limits = limits::limits(bsp, &entities);
-    let world = bsp.models[0].bounds.grown(1.0);
+    for entity in &level.entities {
+        *classes.entry(entity.classname().to_string()).or_default() += 1;
+    }
+    let (mut limits, mut engines) = (vec![], vec![]);
+    if *level.game == QUAKE {
+        limits = limits::limits(level);
+        engines = limits::engines(&limits);
+    }
+    // Engines grow a model by a unit as they load it.
+    let world = level.bsp.models[0].bounds.grown(1.0);
+    let title = level.entities.first().and_then(|world| world.get("message"));
     Ok(Info {
-        format: bsp.format.name(),
+        game: level.game.name,
+        format: level.bsp.format.name(),
         bytes: file.len(),
-        title: entities.first().and_then(|world| world.get("message")).map(ToString::to_string),
+        title: title.map(|title| text::to_unicode(title).into_owned()),
+        built_with: provenance::read(level.bsp)?,
         bounds: [world.min, world.max].map(|corner| corner.round().to_array()),
-        lumps: lumps(bsp, file, entities.len())?,
-        engines: limits::engines(&limits),
+        lumps: lumps(level, file)?,
         limits,
-        textures: textures(bsp)?,
+        engines,
+        textures: textures(level)?,
         entities: classes,
     })
 }
 
-fn lumps(bsp: &Bsp, file: &[u8], entities: usize) -> Result<Vec<Lump>> {
-    let count = |name| match name {
-        "entities" => Some(entities),
-        "planes" => Some(bsp.planes.len()),
-        "textures" => Some(bsp.textures.len()),
-        "vertices" => Some(bsp.vertices.len()),
-        "nodes" => Some(bsp.nodes.len()),
-        "texinfo" => Some(bsp.texinfo.len()),
-        "faces" => Some(bsp.faces.len()),
-        "clipnodes" => Some(bsp.clipnodes.len()),
-        "leafs" => Some(bsp.leafs.len()),
-        "marksurfaces" => Some(bsp.marksurfaces.len()),
-        "edges" => Some(bsp.edges.len()),
-        "surfedges" => Some(bsp.surfedges.len()),
-        "models" => Some(bsp.models.len()),
-        _ => None,
-    };
-    let standard = LUMP_NAMES.into_iter().zip(Bsp::lump_ranges(file)?);
-    let standard =
-        standard.map(|(name, range)| Lump { name: name.into(), count: count(name), bytes: range.len() });
-    let extra =
-        bsp.bspx.iter().map(|(name, data)| Lump { name: name.to_string(), count: None, bytes: data.len() });
-    Ok(standard.chain(extra).collect())
+fn lumps(level: &Level, file: &[u8]) -> Result<Vec<LumpUse>> {
+    let mut lumps = vec![];
+    for size in level.bsp.lump_sizes(file)? {
+        let count = if size.lump == Lump::Entities { Some(level.entities.len()) } else { size.records };
+        lumps.push(LumpUse { name: size.lump.name(), count, bytes: size.bytes });
+    }
+    for (name, data) in &level.bsp.bspx {
+        lumps.push(LumpUse { name: name.to_string(), count: None, bytes: data.len() });
+    }
+    Ok(lumps)
 }
 
-fn textures(bsp: &Bsp) -> Result<Vec<TextureUse>> {
-    let missing = Default::default();
-    let textures = bsp.textures.iter().map(|texture| texture.as_ref().unwrap_or(&missing));
-    let entries = textures.zip(surface_properties::read(bsp)?).map(|(texture, surface)| TextureUse {
-        name: texture.name.to_string(),
-        width: texture.width,
-        height: texture.height,
-        embedded: !texture.pixels.is_empty(),
-        faces: 0,
-        surface,
-    });
-    let mut entries: Vec<_> = entries.collect();
-    for face in &bsp.faces {
-        if let Some(entry) = entries.get_mut(bsp.face_texinfo(face).texture as usize) {
-            entry.faces += 1;
+fn textures(level: &Level) -> Result<Vec<TextureUse>> {
+    let mut faces = vec![0; level.materials.len()];
+    for surface in level.surfaces() {
+        faces[surface.material_number()] += 1;
+    }
+    let (mut entries, mut listed) = (Vec::<TextureUse>::new(), BTreeMap::new());
+    let properties = material::surface_properties(level.bsp)?;
+    for ((material, surface), faces) in level.materials.iter().zip(properties).zip(faces) {
+        let texture = material.texture.as_deref();
+        if texture.is_none() && !material.name.is_empty() {
+            let key = (&material.name, surface.content_flags, surface.surface_flags);
+            let first = *listed.entry(key).or_insert(entries.len());
+            if let Some(earlier) = entries.get_mut(first) {
+                earlier.faces += faces;
+                continue;
+            }
         }
+        entries.push(TextureUse {
+            name: material.name.to_string(),
+            width: texture.map_or(0, |texture| texture.width),
+            height: texture.map_or(0, |texture| texture.height),
+            embedded: material.pixels().is_some(),
+            faces,
+            surface,
+        });
     }
     Ok(entries)
 }

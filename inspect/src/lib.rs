@@ -6,16 +6,21 @@
 pub mod movement;
 
 mod check;
+mod classes;
 mod diff;
+mod fgd;
 mod finding;
 mod info;
 mod limits;
+mod source;
 mod survey;
 mod trace;
 
-pub use check::{Check, CheckOptions, MapSource, check};
-pub use diff::{Aspect, Build, Diff, DiffOptions, Difference, Figure, Report, diff};
+pub use check::{Check, CheckOptions, check};
+pub use diff::{Aspect, Diff, DiffOptions, Difference, Entry, Figure, MapReport, Report, diff};
+pub use fgd::Fgd;
 pub use finding::{Finding, Identity, Seriousness};
-pub use info::{Info, Lump, TextureUse, info};
+pub use info::{Info, LumpUse, TextureUse, info};
 pub use limits::{ENGINES, Engine, Limit};
+pub use source::MapSource;
 pub use trace::{Trace, TraceOptions, trace};

@@ -1,22 +1,32 @@
 //! Moving a point or a box through a map, as the engine's traces do.
 
 use crate::survey::polygon;
-use brushwork_common::bsp::Hit;
-use brushwork_common::game::{self, Contents, HULLS};
+use brushwork_common::bsp::{Hit, HitPart};
+use brushwork_common::game::ContentsMask;
+use brushwork_common::level::Surface;
+use brushwork_common::material::properties::SurfaceProperties;
+use brushwork_common::material::{self, MaterialKind};
 use brushwork_common::math::Bounds;
-use brushwork_common::surface_properties::{self, SurfaceProperties};
-use brushwork_common::{Bsp, Entity, Error, Result};
+use brushwork_common::{Entity, Error, Game, Level, Result, text};
 use glam::DVec3;
 use serde::Serialize;
 
 /// How far short of a surface the engine stops.
 pub(crate) const BACK_OFF: f64 = 1.0 / 32.0;
 
+/// A face this near to a box touches it.
+const TOUCHING: f64 = 0.05;
+
+/// Faces whose cosines to the stop's plane differ by less than this oppose a box equally.
+const AS_SQUARE: f64 = 0.01;
+
+/// Brush entities that nothing runs into, besides triggers.
+const PASSABLE: [&str; 3] = ["func_illusionary", "func_ladder", "func_water"];
+
 /// What to move, and what may stop it.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct TraceOptions {
-    /// 0 for a point, 1 for the player and 2 for a large monster.
+    /// The number of one of the game's hulls.
     pub hull: usize,
     /// Whether doors, lifts and walls stop it, where they stand when the map is compiled.
     pub brush_entities: bool,
@@ -24,13 +34,12 @@ pub struct TraceOptions {
 
 impl Default for TraceOptions {
     fn default() -> Self {
-        Self { hull: 0, brush_entities: true }
+        Self { hull: Game::POINT_HULL, brush_entities: true }
     }
 }
 
 /// The outcome of [`trace`].
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
-#[non_exhaustive]
 pub struct Trace {
     /// How much of the way was gone, from 0 to 1.
     pub fraction: f64,
@@ -46,69 +55,111 @@ pub struct Trace {
     pub model: Option<usize>,
     /// The class of that model's entity.
     pub classname: Option<String>,
-    /// The face that it touches. A clip brush has none.
+    /// The face that it touches. A clip brush has none, and in Quake III only a patch has one.
     pub face: Option<usize>,
-    /// That face's texture.
+    /// That face's texture, or that of the brush's side.
     pub texture: Option<String>,
     /// That texture's `surfaceparm`s.
     pub surface: Option<SurfaceProperties>,
 }
 
+/// A model where it stands.
+struct Obstacle {
+    model: usize,
+    class: String,
+    origin: DVec3,
+}
+
 /// Moves the origin of a hull's box from `start` toward `end`, until it meets something solid.
-pub fn trace(bsp: &Bsp, start: DVec3, end: DVec3, options: &TraceOptions) -> Result<Trace> {
-    let hull = options.hull;
-    if hull >= HULLS.len() {
-        return Err(Error::limit(format!("there is no hull {hull}; Quake has 0, 1 and 2")));
-    }
-    let entities = bsp.parse_entities()?;
-    let solid =
-        entities.iter().filter(|entity| options.brush_entities && is_solid(entity)).filter_map(|entity| {
-            let model = entity.model().filter(|model| (1..bsp.models.len()).contains(model))?;
-            Some((model, entity.classname().to_string(), entity.vector("origin").unwrap_or_default()))
-        });
-    let hits = [(0, "worldspawn".into(), DVec3::ZERO)].into_iter().chain(solid).filter_map(
-        |(model, class, origin)| {
-            let hit =
-                bsp.trace(model, hull, start - origin, end - origin, |contents| contents == Contents::SOLID)?;
-            Some((hit, model, class, origin))
-        },
-    );
+pub fn trace(level: &Level, start: DVec3, end: DVec3, options: &TraceOptions) -> Result<Trace> {
+    let game = level.game;
+    let Some(hull) = game.hulls.get(options.hull) else {
+        let last = game.hulls.len() - 1;
+        return Err(Error::limit(format!(
+            "there is no hull {}; {} has 0 to {last}",
+            options.hull, game.name
+        )));
+    };
+    let mask = match hull.name {
+        "point" => ContentsMask::STOPS_SHOT,
+        "player" | "crouching" => ContentsMask::STOPS_PLAYER,
+        _ => ContentsMask::STOPS_MONSTER,
+    };
+    let hits = obstacles(level, options).into_iter().filter_map(|obstacle| {
+        let (from, to) = (start - obstacle.origin, end - obstacle.origin);
+        Some((level.bsp.trace(obstacle.model, &hull.bounds, from, to, mask)?, obstacle))
+    });
 
     let mut trace = Trace { fraction: 1.0, ..Trace::default() };
-    if let Some((Hit { fraction, plane, .. }, model, class, origin)) =
-        hits.min_by(|a, b| a.0.fraction.total_cmp(&b.0.fraction))
-    {
-        let contact = start + (end - start) * fraction - origin;
-        trace.fraction =
-            plane.map_or(0.0, |plane| (fraction - BACK_OFF / plane.normal.dot(start - end)).max(0.0));
-        trace.starts_in_solid = plane.is_none();
-        trace.normal = plane.map(|plane| (plane.normal + 0.0).to_array());
-        (trace.model, trace.classname) = (Some(model), Some(class));
-        trace.face = plane.and_then(|plane| face_touched(bsp, model, hull, contact, plane.normal));
-        trace.texture = trace.face.map(|face| bsp.face_texture_name(&bsp.faces[face]).to_string());
-        let properties = surface_properties::read(bsp)?;
-        trace.surface = trace
-            .face
-            .and_then(|face| properties.into_iter().nth(bsp.face_texinfo(&bsp.faces[face]).texture as usize));
+    if let Some((hit, obstacle)) = hits.min_by(|(a, _), (b, _)| a.fraction.total_cmp(&b.fraction)) {
+        (trace.model, trace.classname) = (Some(obstacle.model), Some(obstacle.class));
+        if let Some(plane) = hit.plane {
+            trace.fraction = (hit.fraction - BACK_OFF / plane.normal.dot(start - end)).max(0.0);
+            trace.normal = Some((plane.normal + 0.0).to_array());
+            let contact = start + (end - start) * hit.fraction - obstacle.origin;
+            let reach = Bounds { min: contact + hull.bounds.min, max: contact + hull.bounds.max };
+            trace.face = face_touched(level, obstacle.model, &reach.grown(TOUCHING), plane.normal);
+            name_surface(&mut trace, level, &hit)?;
+        } else {
+            (trace.fraction, trace.starts_in_solid) = (0.0, true);
+        }
     }
     let position = start + (end - start) * trace.fraction;
-    Ok(Trace { position: position.to_array(), contents: bsp.contents_at(0, 0, position).name(), ..trace })
+    Ok(Trace { position: position.to_array(), contents: level.bsp.contents_at(position).name(), ..trace })
 }
 
 pub(crate) fn is_solid(entity: &Entity) -> bool {
-    !game::starts_with(entity.classname(), "trigger_") && entity.classname() != "func_illusionary"
+    let class = entity.classname();
+    !text::starts_with(class, "trigger_") && !PASSABLE.iter().any(|passable| class == passable)
 }
 
-/// Of the faces that a box touches, the one that most squarely opposes it, and of those the largest part.
-fn face_touched(bsp: &Bsp, model: usize, hull: usize, origin: DVec3, normal: DVec3) -> Option<usize> {
-    let reach = Bounds { min: origin + HULLS[hull].min, max: origin + HULLS[hull].max }.grown(0.05);
-    let touched = bsp.models[model].faces.range().filter_map(|number| {
-        let face = &bsp.faces[number];
-        let squareness = bsp.face_plane(face).normal.dot(normal);
-        let could_stop = squareness > 0.0 && !Contents::of_texture(bsp.face_texture_name(face)).is_liquid();
-        let part = could_stop
-            .then(|| polygon::clipped(bsp.face_points(face).collect(), polygon::walls(&reach)))??;
-        Some((number, ((squareness * 100.0).round() as i32, (polygon::area(&part) * 1e6) as u64)))
-    });
-    touched.max_by_key(|&(_, fit)| fit).map(|(number, _)| number)
+/// The world, then the solid brush entities.
+fn obstacles(level: &Level, options: &TraceOptions) -> Vec<Obstacle> {
+    let mut obstacles = vec![Obstacle { model: 0, class: "worldspawn".into(), origin: DVec3::ZERO }];
+    if !options.brush_entities {
+        return obstacles;
+    }
+    for entity in level.entities.iter().filter(|entity| is_solid(entity)) {
+        if let Some(model) = entity.model().filter(|model| (1..level.bsp.models.len()).contains(model)) {
+            let origin = entity.vector("origin").unwrap_or_default();
+            obstacles.push(Obstacle { model, class: entity.classname().to_string(), origin });
+        }
+    }
+    obstacles
+}
+
+/// Fills in the texture that was hit and its properties. A brush's side knows them; a hull leaves it to the face.
+fn name_surface(trace: &mut Trace, level: &Level, hit: &Hit) -> Result<()> {
+    if let (Some(HitPart::Side { brush, side }), Some(brushes)) = (hit.part, level.bsp.brushes()) {
+        let (brush, side) = (&brushes.list[brush as usize], &brushes.sides[side as usize]);
+        let material = side.texture.or(brush.texture).map(|texture| &level.materials[texture as usize]);
+        trace.texture = material.map(|material| material.name.to_string());
+        trace.surface = Some(material::side_properties(level.bsp, brush.contents, material));
+        return Ok(());
+    }
+    if let Some(HitPart::Patch(face)) = hit.part {
+        trace.face = Some(face as usize);
+    }
+    if let Some(surface) = trace.face.map(|face| level.surface(face)) {
+        trace.texture = Some(surface.material().name.to_string());
+        trace.surface = material::surface_properties(level.bsp)?.into_iter().nth(surface.material_number());
+    }
+    Ok(())
+}
+
+/// Of the polygons that a box touches, the one that most squarely opposes it, and of those the largest part.
+fn face_touched(level: &Level, model: usize, reach: &Bounds, normal: DVec3) -> Option<usize> {
+    let fit = |surface: Surface| {
+        if surface.corners().len() < 3 || surface.material().kind == MaterialKind::Liquid {
+            return None;
+        }
+        let squareness = surface.plane().normal.dot(normal);
+        if squareness <= 0.0 {
+            return None;
+        }
+        let part = polygon::clipped(surface.corners().collect(), polygon::walls(reach))?;
+        Some((surface.number, (squareness / AS_SQUARE).round(), polygon::area(&part)))
+    };
+    let touched = level.surfaces_of(model).filter_map(fit);
+    touched.max_by(|a, b| a.1.total_cmp(&b.1).then(a.2.total_cmp(&b.2))).map(|(number, ..)| number)
 }

@@ -1,123 +1,92 @@
-//! From a face's light to its lightmaps: floors, negative lights, the brightness scale, and a choice of styles.
+//! From a face's light to its lightmaps: minlights, negative lights and exposure.
 
+use crate::context::BakeContext;
+use crate::exposure::{Exposure, unit_colour};
 use crate::face::FaceLight;
-use crate::keys::WorldKeys;
+use crate::layers::{Layer, Term};
+use crate::luxels::LuxelGrid;
 use crate::noise::mottle;
 use crate::probes::Probe;
-use crate::scene::Scene;
-use crate::scene::frame::Frame;
-use crate::shade::{Layers, Stage, Term};
-use crate::sources::glow::from_bytes;
-use crate::sources::lamps::Dirt;
+use crate::scene::LightScene;
+use crate::sources::dirt::Dirt;
+use crate::styles::Style;
 use glam::Vec3A;
 
+/// A style is stored only if some luxel's channels add up to this much, in bytes or in high range.
+const FAINTEST: f32 = 3.0;
+const FAINTEST_IN_HIGH_RANGE: f32 = 1e-3;
+
 /// One style of one face, on the scale of 0 to 255 but not yet held to it.
-pub(crate) struct Lightmap {
+pub(crate) struct StyleMap {
     pub style: u8,
     pub colours: Vec<Vec3A>,
     /// Empty unless directions are stored.
     pub directions: Vec<Vec3A>,
 }
 
-/// A face's lightmaps, the brightest first.
-pub(crate) struct Finished {
+impl StyleMap {
+    fn total(&self) -> f32 {
+        self.colours.iter().sum::<Vec3A>().element_sum()
+    }
+}
+
+pub(crate) struct FinishedFace {
     pub face: usize,
-    pub frame: Frame,
-    pub lightmaps: Vec<Lightmap>,
-}
-
-/// Turns light into what is stored.
-#[derive(Clone, Copy)]
-pub(crate) struct Exposure {
-    most: f32,
-    saturation: f32,
-    range: f32,
-    gamma: f32,
-}
-
-impl Exposure {
-    pub fn of_world(world: &WorldKeys) -> Self {
-        let (range, gamma) = (world.range.clamp(0.0, 100.0), world.gamma.clamp(0.01, 100.0));
-        Self { most: 2.0 * world.maxlight, saturation: 1.0, range, gamma }
-    }
-
-    fn of_face(scene: &Scene, face: usize) -> Self {
-        let (keys, flags, world) =
-            (&scene.model_of(face).keys, scene.flags(face), Self::of_world(&scene.world));
-        let most =
-            keys.maxlight.or(flags.maxlight).filter(|&most| most > 0.0).map_or(world.most, |most| 2.0 * most);
-        Self { most, saturation: keys.saturation.or(flags.lightcolorscale).unwrap_or(1.0), ..world }
-    }
-
-    #[inline]
-    pub fn apply(&self, light: Vec3A) -> Vec3A {
-        let mut colour = light.max(Vec3A::ZERO);
-        if self.most > 0.0 && colour.max_element() > self.most {
-            colour *= self.most / colour.max_element();
-        }
-        if self.saturation != 1.0 {
-            colour =
-                (colour.max_element() + (colour - colour.max_element()) * self.saturation).max(Vec3A::ZERO);
-        }
-        colour *= self.range;
-        if self.gamma != 1.0 {
-            colour = colour.map(|part| libm::powf(part / 255.0, 1.0 / self.gamma).min(1e6) * 255.0);
-        }
-        colour
-    }
+    pub luxels: LuxelGrid,
+    /// The brightest first.
+    pub maps: Vec<StyleMap>,
 }
 
 impl FaceLight {
     /// `stand_in` is the light at the centre of the face's model.
-    pub fn finish(mut self, stage: &Stage, stand_in: Option<&Probe>) -> Finished {
-        let (scene, options) = (stage.scene, stage.settings.options);
-        if options.preview.is_none() {
-            stand_in.into_iter().for_each(|probe| self.light_buried_parts(scene, probe));
+    pub fn finish(mut self, context: &BakeContext, stand_in: Option<&Probe>) -> FinishedFace {
+        let (scene, settings) = (context.scene, context.settings);
+        if settings.preview.is_none() {
+            if let Some(probe) = stand_in {
+                self.light_buried_parts(scene, probe);
+            }
             if !scene.flags(self.face).no_minlight {
-                self.raise_to_lamps(stage);
-                self.raise_to_minlight(stage);
+                self.raise_to_local_minlights(context);
+                self.raise_to_minlight(context);
             }
         }
         let exposure = Exposure::of_face(scene, self.face);
-        let mut rest: Vec<_> = self.layers.0.extract_if(.., |layer| layer.0.1 != Term::Light).collect();
-        let mut take =
-            |key| rest.iter_mut().find(|layer| layer.0 == key).map(|layer| std::mem::take(&mut layer.1));
-        let mut lightmaps = vec![];
-        for ((style, _), mut colours) in self.layers.0 {
-            colours
-                .iter_mut()
-                .zip(take((style, Term::Shade)).unwrap_or_default())
-                .for_each(|(luxel, shade)| *luxel -= shade);
-            colours.iter_mut().for_each(|luxel| *luxel = exposure.apply(*luxel));
-            let faintest = if options.hdr.anywhere() { 1e-3 } else { 3.0 };
+        let faintest = if settings.hdr.anywhere() { FAINTEST_IN_HIGH_RANGE } else { FAINTEST };
+        let mut maps = vec![];
+        while let Some(style) =
+            self.layers.0.iter().find(|layer| layer.term == Term::Light).map(|layer| layer.style)
+        {
+            let mut colours = self.layers.remove(style, Term::Light);
+            for (luxel, negative) in colours.iter_mut().zip(self.layers.remove(style, Term::Negative)) {
+                *luxel -= negative;
+            }
+            for luxel in &mut colours {
+                *luxel = exposure.apply(*luxel);
+            }
             if colours.iter().any(|luxel| luxel.element_sum() >= faintest) {
-                lightmaps.push(Lightmap {
-                    style,
-                    colours,
-                    directions: take((style, Term::Direction)).unwrap_or_default(),
-                });
+                let directions = self.layers.remove(style, Term::Direction);
+                maps.push(StyleMap { style: style.number(), colours, directions });
             }
         }
-        let total = |lightmap: &Lightmap| lightmap.colours.iter().sum::<Vec3A>().element_sum();
-        lightmaps.sort_by(|a, b| total(b).total_cmp(&total(a)).then(a.style.cmp(&b.style)));
-        Finished { face: self.face, frame: self.frame, lightmaps }
+        maps.sort_by(|a, b| b.total().total_cmp(&a.total()).then(a.style.cmp(&b.style)));
+        FinishedFace { face: self.face, luxels: self.luxels, maps }
     }
 
-    /// Raises each luxel part of the way to a floor; `floor` gives its colour and that part.
-    fn raise(&mut self, style: u8, floor: impl Fn(&Self, usize) -> (Vec3A, f32)) {
-        let floors: Vec<_> = (0..self.frame.luxels()).map(|luxel| floor(self, luxel)).collect();
-        for (luxel, (floor, part)) in
-            self.layers.entry((style, Term::Light), floors.len()).iter_mut().zip(floors)
-        {
-            *luxel += (floor - *luxel).max(Vec3A::ZERO) * part;
+    /// Raises each luxel a share of the way to a floor; `floor` gives its colour and that share.
+    fn raise(&mut self, style: Style, floor: impl Fn(&Self, usize) -> (Vec3A, f32)) {
+        let floors: Vec<_> = (0..self.luxels.count()).map(|luxel| floor(self, luxel)).collect();
+        let luxels = self.layers.entry(style, Term::Light, floors.len());
+        for (luxel, (floor, share)) in luxels.iter_mut().zip(floors) {
+            *luxel += (floor - *luxel).max(Vec3A::ZERO) * share;
         }
     }
 
-    fn raise_to_lamps(&mut self, stage: &Stage) {
-        let floors = self.layers.0.extract_if(.., |layer| matches!(layer.0.1, Term::Floor(_)));
-        for ((style, term), seen) in floors.collect::<Vec<_>>() {
-            let Term::Floor(lamp) = term else { continue };
-            let lamp = &stage.sources.lamps[lamp as usize];
+    fn raise_to_local_minlights(&mut self, context: &BakeContext) {
+        let minlights: Vec<_> =
+            self.layers.0.extract_if(.., |layer| matches!(layer.term, Term::Minlight(_))).collect();
+        for Layer { style, term, values: seen } in minlights {
+            let Term::Minlight(lamp) = term else { continue };
+            let lamp = &context.sources.lamps[lamp as usize];
             let colour = if lamp.negative { Vec3A::ZERO } else { lamp.colour * lamp.level };
             self.raise(style, |light, luxel| {
                 (colour * light.undirtied(luxel, lamp.dirt), seen[luxel].max_element())
@@ -125,47 +94,66 @@ impl FaceLight {
         }
     }
 
-    fn raise_to_minlight(&mut self, stage: &Stage) {
-        let (scene, world) = (stage.scene, &stage.scene.world);
-        let (keys, flags) = (&scene.model_of(self.face).keys, scene.flags(self.face));
-        let own_colour = keys.minlight_colour.map(|colour| colour.0).or(flags.minlight_color.map(from_bytes));
-        let (level, colour) = match keys.minlight.or(flags.minlight).filter(|&own| own > world.minlight) {
-            Some(own) => (own, own_colour.unwrap_or(world.minlight_colour.0)),
-            None => (world.minlight, world.minlight_colour.0),
-        };
-        let glow = stage.sources.glow.faces.get(&self.face).copied();
-        let dirt = world.minlight_dirt.unwrap_or(world.dirt).then(|| Dirt::of_world(scene));
-        for (style, least) in (level != 0.0).then_some((0, colour * level)).into_iter().chain(glow) {
-            if world.add_minlight {
-                let added =
-                    (0..self.frame.luxels()).map(|luxel| least * self.undirtied(luxel, dirt)).collect();
-                self.add(Layers(vec![((style, Term::Light), added)]));
-                continue;
-            }
-            let mottled = keys.mottle.unwrap_or(world.mottle);
-            let blotches: Vec<_> = self.frame.points().take_while(|_| mottled).map(mottle).collect();
-            let blotch = |luxel: usize| blotches.get(luxel).map_or(Vec3A::ZERO, |&blotch| colour * blotch);
-            self.raise(style, |light, luxel| (least * light.undirtied(luxel, dirt) + blotch(luxel), 1.0));
+    /// Applies the minlight of the face or the world, and that which a glowing face shows itself.
+    fn raise_to_minlight(&mut self, context: &BakeContext) {
+        let (scene, world) = (context.scene, &context.scene.world);
+        let (keys, flags) = (&scene.model_of(self.face).brush_keys, scene.flags(self.face));
+        let mut level = world.minlight;
+        let mut colour = world.minlight_colour.unit();
+        if let Some(own_level) = keys.minlight.or(flags.minlight)
+            && own_level > level
+        {
+            let own_colour = keys.minlight_colour.map(|colour| colour.unit());
+            level = own_level;
+            colour = own_colour.or(flags.minlight_color.map(unit_colour)).unwrap_or(colour);
+        }
+        if level != 0.0 {
+            self.apply_minlight(scene, Style::STEADY, colour * level, colour);
+        }
+        if let Some(&(style, glow)) = context.sources.glow.faces.get(&self.face) {
+            self.apply_minlight(scene, style, glow, colour);
+        }
+    }
+
+    fn apply_minlight(&mut self, scene: &LightScene, style: Style, least: Vec3A, mottle_colour: Vec3A) {
+        let world = &scene.world;
+        let dirt = if world.minlight_dirt.unwrap_or(world.dirt) { Some(Dirt::of_world(world)) } else { None };
+        if world.add_minlight {
+            let values = (0..self.luxels.count()).map(|luxel| least * self.undirtied(luxel, dirt)).collect();
+            self.layers.add(Layer { style, term: Term::Light, values });
+        } else if scene.model_of(self.face).keys.mottle.unwrap_or(world.mottle) {
+            let blotches: Vec<_> = self.luxels.points().map(|at| mottle_colour * mottle(at)).collect();
+            self.raise(style, |light, luxel| (least * light.undirtied(luxel, dirt) + blotches[luxel], 1.0));
+        } else {
+            self.raise(style, |light, luxel| (least * light.undirtied(luxel, dirt), 1.0));
         }
     }
 
     /// A door's side that starts in a wall is seen once the door moves, so it must not stay black.
-    fn light_buried_parts(&mut self, scene: &Scene, probe: &Probe) {
+    fn light_buried_parts(&mut self, scene: &LightScene, probe: &Probe) {
         let everywhere = scene.model_of(self.face).keys.auto_minlight == Some(true);
         if !everywhere && self.coverage.iter().all(|luxel| luxel.buried == 0.0) {
             return;
         }
         if everywhere || self.coverage.iter().all(|luxel| luxel.valid == 0.0) {
-            return probe.iter().for_each(|&(style, colour)| self.raise(style, |_, _| (colour, 1.0)));
+            for &(style, colour) in probe {
+                self.raise(style, |_, _| (colour, 1.0));
+            }
+            return;
         }
-        let buried: Vec<_> =
-            self.coverage.iter().map(|it| it.buried / (it.buried + it.valid).max(1e-6)).collect();
-        for (_, luxels) in self.layers.0.iter_mut().filter(|layer| layer.0.1 == Term::Light) {
-            luxels.iter_mut().zip(&buried).for_each(|(luxel, part)| *luxel *= 1.0 - part);
+        let buried: Vec<_> = self
+            .coverage
+            .iter()
+            .map(|luxel| luxel.buried / (luxel.buried + luxel.valid).max(f32::MIN_POSITIVE))
+            .collect();
+        for layer in self.layers.0.iter_mut().filter(|layer| layer.term == Term::Light) {
+            for (luxel, share) in layer.values.iter_mut().zip(&buried) {
+                *luxel *= 1.0 - share;
+            }
         }
-        let layer = |&(style, colour): &(u8, Vec3A)| {
-            ((style, Term::Light), buried.iter().map(|&part| colour * part).collect())
-        };
-        self.add(Layers(probe.iter().map(layer).collect()));
+        for &(style, colour) in probe {
+            let values = buried.iter().map(|&share| colour * share).collect();
+            self.layers.add(Layer { style, term: Term::Light, values });
+        }
     }
 }

@@ -1,23 +1,27 @@
 //! Sixteen samples side by side. Only exactly rounded operations are used, so that every SIMD level
 //! gives the same bits.
 
+use crate::box3::Box3;
 use fearless_simd::{f32x16, mask32x16, prelude::*};
 use glam::Vec3A;
 use std::ops::{Add, Mul, Sub};
 
 pub(crate) const LANES: usize = 16;
 
+/// Stands in for a divisor of zero.
+pub(crate) const TINY: f32 = 1e-12;
+
 /// One bit a lane.
-pub(crate) type Mask = u16;
+pub(crate) type LaneMask = u16;
 
 /// A number in each lane.
 pub(crate) type Wide<S> = f32x16<S>;
 
 /// A [`Wide`] in memory. It asks for no alignment, because aligned allocations are slow.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Row(pub [f32; LANES]);
+pub(crate) struct Lanes(pub [f32; LANES]);
 
-impl Row {
+impl Lanes {
     #[inline(always)]
     pub fn load<S: Simd>(&self, simd: S) -> Wide<S> {
         Wide::load_array_ref(simd, &self.0)
@@ -31,9 +35,9 @@ impl Row {
 
 /// A [`Wide3`] in memory.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Row3(pub [Row; 3]);
+pub(crate) struct Lanes3(pub [Lanes; 3]);
 
-impl Row3 {
+impl Lanes3 {
     #[inline(always)]
     pub fn load<S: Simd>(&self, simd: S) -> Wide3<S> {
         Wide3 { x: self.0[0].load(simd), y: self.0[1].load(simd), z: self.0[2].load(simd) }
@@ -95,7 +99,7 @@ impl<S: Simd> Wide3<S> {
 
     #[inline(always)]
     pub fn normalized(self) -> Self {
-        self * (splat(self.x.simd, 1.0) / self.dot(self).max(1e-12).sqrt())
+        self * (splat(self.x.simd, 1.0) / self.dot(self).max(TINY).sqrt())
     }
 
     #[inline(always)]
@@ -105,7 +109,7 @@ impl<S: Simd> Wide3<S> {
 
     /// This vector in the lanes of `mask`, and `other` in the rest.
     #[inline(always)]
-    pub fn or(self, mask: Mask, other: Self) -> Self {
+    pub fn or(self, mask: LaneMask, other: Self) -> Self {
         Self {
             x: pick(mask, self.x, other.x),
             y: pick(mask, self.y, other.y),
@@ -135,9 +139,9 @@ impl<S: Simd> Wide3<S> {
 
     /// The box around the lanes of `mask`.
     #[inline(always)]
-    pub fn bounds(self, mask: Mask) -> Box3 {
-        let (high, low) =
-            (Self::splat(self.x.simd, Box3::EMPTY.min), Self::splat(self.x.simd, Box3::EMPTY.max));
+    pub fn bounds(self, mask: LaneMask) -> Box3 {
+        let high = Self::splat(self.x.simd, Box3::EMPTY.min);
+        let low = Self::splat(self.x.simd, Box3::EMPTY.max);
         Box3 { min: self.or(mask, high).least(), max: self.or(mask, low).greatest() }
     }
 }
@@ -175,13 +179,13 @@ pub(crate) fn splat<S: Simd>(simd: S, value: f32) -> Wide<S> {
 }
 
 #[inline(always)]
-pub(crate) fn bits<S: Simd>(mask: mask32x16<S>) -> Mask {
-    mask.to_bitmask() as Mask
+pub(crate) fn bits<S: Simd>(mask: mask32x16<S>) -> LaneMask {
+    mask.to_bitmask() as LaneMask
 }
 
 /// `yes` in the lanes of `mask`, and `no` in the rest.
 #[inline(always)]
-pub(crate) fn pick<S: Simd>(mask: Mask, yes: Wide<S>, no: Wide<S>) -> Wide<S> {
+pub(crate) fn pick<S: Simd>(mask: LaneMask, yes: Wide<S>, no: Wide<S>) -> Wide<S> {
     mask32x16::from_bitmask(yes.simd, mask.into()).select(yes, no)
 }
 
@@ -190,65 +194,11 @@ pub(crate) fn pick<S: Simd>(mask: Mask, yes: Wide<S>, no: Wide<S>) -> Wide<S> {
 pub(crate) fn ones(mask: impl Into<u64>) -> impl Iterator<Item = usize> {
     let mut rest: u64 = mask.into();
     std::iter::from_fn(move || {
-        let lane = (rest != 0).then_some(rest.trailing_zeros() as usize)?;
+        if rest == 0 {
+            return None;
+        }
+        let lane = rest.trailing_zeros() as usize;
         rest &= rest - 1;
         Some(lane)
     })
-}
-
-/// An axis-aligned box in single precision.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Box3 {
-    pub min: Vec3A,
-    pub max: Vec3A,
-}
-
-impl Box3 {
-    pub const EMPTY: Self = Self { min: Vec3A::splat(1e18), max: Vec3A::splat(-1e18) };
-
-    #[inline(always)]
-    pub fn around(centre: Vec3A, half: Vec3A) -> Self {
-        Self { min: centre - half, max: centre + half }
-    }
-
-    #[inline(always)]
-    pub fn point(at: Vec3A) -> Self {
-        Self { min: at, max: at }
-    }
-
-    pub fn of(points: impl IntoIterator<Item = Vec3A>) -> Self {
-        points.into_iter().fold(Self::EMPTY, |bounds, at| bounds.union(Self::point(at)))
-    }
-
-    #[inline(always)]
-    pub fn union(self, other: Self) -> Self {
-        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
-    }
-
-    /// All sums of a point of each box.
-    #[inline(always)]
-    pub fn plus(self, other: Self) -> Self {
-        Self { min: self.min + other.min, max: self.max + other.max }
-    }
-
-    #[inline(always)]
-    pub fn grown(self, margin: f32) -> Self {
-        Self { min: self.min - margin, max: self.max + margin }
-    }
-
-    #[inline(always)]
-    pub fn centre(self) -> Vec3A {
-        (self.min + self.max) * 0.5
-    }
-
-    #[inline(always)]
-    pub fn half(self) -> Vec3A {
-        (self.max - self.min) * 0.5
-    }
-
-    /// Half of its surface area.
-    pub fn area(self) -> f32 {
-        let size = (self.max - self.min).max(Vec3A::ZERO);
-        size.x * size.y + size.z * (size.x + size.y)
-    }
 }

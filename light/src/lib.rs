@@ -1,15 +1,21 @@
-//! Bakes a Quake BSP's lightmaps.
+//! Bakes a level's lightmaps.
 //!
-//! [`bake`] lights every face from the map's lamps, suns and sky, lets that light bounce, and stores the
-//! result. Its falloffs, defaults and scales are those of ericw-tools 2.0, which existing maps were tuned
+//! [`bake`] lights every face from the map's lamps, suns and sky, lets that light bounce, and returns the
+//! result for the BSP to store. Its falloffs, defaults and scales are those of ericw-tools 2.0, which existing maps were tuned
 //! against. It runs on the current rayon pool and gives the same bytes on any.
 
+mod angles;
 mod bounce;
+mod box3;
+mod bvh;
+mod context;
 mod entities;
+mod exposure;
 mod face;
 mod finish;
-mod keys;
 mod lanes;
+mod layers;
+mod luxels;
 mod noise;
 mod options;
 mod output;
@@ -17,120 +23,159 @@ mod polygon;
 mod probes;
 mod samples;
 mod scene;
+mod settings;
 mod shade;
 mod sources;
 mod styles;
 mod trace;
 
 pub use entities::reads;
-pub use keys::{Key, Scope, Shape};
-pub use options::{Baked, EmissiveQuality, Input, Options, Preview, Quality, Soft, Store};
+pub use options::{Blur, Destination, EmissiveQuality, LightOptions, Preview, Quality, VectorWidth};
 
-use brushwork_common::{Bsp, Entity, Progress, Result};
+use brushwork_common::bsp::BakedLight;
+use brushwork_common::{Diagnostic, Entity, Error, Level, Progress, Result};
+use context::{BATCH, BakeContext};
 use face::FaceLight;
-use options::Settings;
-use output::Encoded;
+use luxels::LuxelGrid;
+use output::grid::GridPoints;
+use output::{EncodedFace, LaidOut};
 use probes::Probe;
 use rayon::prelude::*;
-use scene::Scene;
-use scene::frame::Frame;
-use shade::{Shader, Stage};
-use sources::Sources;
-use sources::emitters::Emitters;
-use styles::Switches;
-use trace::dirt::Fan;
+use scene::LightScene;
+use settings::BakeSettings;
+use shade::Integrator;
+use sources::LightSources;
+use sources::emitters::EmitterTree;
+use styles::SwitchedStyles;
+use trace::dirt::DirtRays;
 use trace::occluders::Occluders;
 
-/// Faces are lit in runs of this many, whatever the number of threads, since each learns from the last.
-const BATCH: usize = 48;
+/// What a bake gives.
+#[derive(Clone, Debug, Default)]
+pub struct Baked {
+    /// For [`Bsp::store_light`](brushwork_common::Bsp::store_light). Empty if only files were asked for.
+    pub lighting: BakedLight,
+    /// The level's entities, as [`assign_styles`] leaves them.
+    pub entities: Vec<Entity>,
+    /// The `.lit` file, if the map needs one.
+    pub lit: Option<Vec<u8>>,
+    /// The `.lux` file, if it was asked for.
+    pub lux: Option<Vec<u8>>,
+    /// How many point lights shone, copies included.
+    pub lamps: usize,
+    /// How many suns and sky domes shone.
+    pub suns: usize,
+    /// How many styles were given to switchable lights and shadows.
+    pub switchable_styles: usize,
+    /// How many luxels were stored, over all styles.
+    pub luxels: usize,
+    /// Warnings about the map.
+    pub diagnostics: Vec<Diagnostic>,
+}
 
-/// Lights a map. On an error the BSP is left as it was.
-pub fn bake(bsp: &mut Bsp, input: Input, options: &Options, progress: &dyn Progress) -> Result<Baked> {
+/// Lights a level. A warning or an error about one entity has its place in [`Level::entities`].
+pub fn bake(level: &Level, options: &LightOptions, progress: &dyn Progress) -> Result<Baked> {
     progress.begin("scene", 1);
-    let settings = Settings::new(options)?;
-    let mut entities = bsp.parse_entities()?;
-    let world = options.world(&entities)?;
-    let mut switches = Switches::assign(&mut entities, &world)?;
-    let mut baked = Baked { diagnostics: entities::unused_keys(&entities), ..Baked::default() };
+    level.game.require_quake("light")?;
+    let mut entities = level.entities.clone();
+    let settings = BakeSettings::new(options, &entities)?;
+    if settings.files_only && !level.lighting.has_grey() {
+        return Err(Error::malformed(
+            "a .lit file alone needs a BSP that is already lit; light it in full first",
+        ));
+    }
+    luxels::check_limits(level, &settings)?;
+    let world = settings::world_keys(options, &entities)?;
+    let mut styles = SwitchedStyles::assign(&mut entities, &world)?;
+    let mut diagnostics = entities::unused_keys(&entities);
 
-    let scene = Scene::new(bsp, input, world, &entities, &switches);
-    let ((sources, frames), (occluders, sky)) = rayon::join(
+    let scene = LightScene::new(level, world, &entities, &styles);
+    let grid_points = settings.light_grid.map(|step| GridPoints::new(scene.bounds(), step)).transpose()?;
+    let ((sources, lit_faces), (occluders, sky)) = rayon::join(
         || {
-            (
-                Sources::new(&scene, &settings, (&entities, &mut switches), &mut baked.diagnostics),
-                Frame::all(&scene, options),
-            )
+            let extra = &options.surface_lights;
+            let sources =
+                LightSources::new(&scene, &settings, &entities, extra, &mut styles, &mut diagnostics);
+            (sources, LuxelGrid::all(&scene, &settings))
         },
         || (Occluders::all(&scene), Occluders::sky(&scene)),
     );
-    let stage = Stage { scene: &scene, settings: &settings, sources: sources?, occluders, sky };
+    let dirt_rays = DirtRays::new(&scene.world, settings.dirt_spokes);
+    let context =
+        BakeContext { scene: &scene, settings: &settings, sources: sources?, occluders, sky, dirt_rays };
 
-    let (faces, bounces) = light_faces(&stage, &frames?, &entities, progress);
-    let grid = options.light_grid.map(|step| output::grid::bake(&stage, &bounces, step.into(), progress));
-    let grid = grid.transpose()?;
+    let (faces, bounces) = light_faces(&context, &lit_faces, progress);
+    let grid = grid_points.map(|points| output::grid::bake(&context, &bounces, points, progress));
 
     progress.begin("storing", 1);
-    baked.diagnostics.extend(output::lost_styles(&scene, options, &faces));
-    (baked.lamps, baked.suns) = (stage.sources.lamps.len(), stage.sources.suns.len());
-    baked.switchable_styles = switches.count();
-
-    output::store(bsp, options, &faces, &mut baked)?;
-    if !options.files_only {
-        bsp.set_bspx_lump(output::grid::LUMP, grid);
-        bsp.entities = Entity::write_lump(&entities);
-    }
-    Ok(baked)
+    diagnostics.extend(output::lost_styles(&scene, &settings, &faces));
+    let luxels = if settings.files_only {
+        LaidOut::as_stored(level, &settings, &faces)
+    } else {
+        LaidOut::new(level, &settings, &faces)
+    };
+    Ok(Baked {
+        lit: luxels.lit_file(&settings),
+        lux: luxels.lux_file(&settings),
+        luxels: luxels.luxel_count(),
+        lighting: if settings.files_only {
+            BakedLight::default()
+        } else {
+            luxels.into_lumps(&settings, grid)
+        },
+        entities,
+        lamps: context.sources.lamps.len(),
+        suns: context.sources.suns.len(),
+        switchable_styles: styles.count(),
+        diagnostics,
+    })
 }
 
-/// Makes only the changes to the entities that [`bake`] makes, and returns the number of switchable styles.
-pub fn update_entities(bsp: &mut Bsp, options: &Options) -> Result<usize> {
-    let mut entities = bsp.parse_entities()?;
-    let world = options.world(&entities)?;
-    let switches = Switches::assign(&mut entities, &world)?;
-    bsp.entities = Entity::write_lump(&entities);
-    Ok(switches.count())
+/// Gives switchable lights and shadows the styles that [`bake`] gives them, and returns how many there are.
+pub fn assign_styles(entities: &mut [Entity], options: &LightOptions) -> Result<usize> {
+    let world = settings::world_keys(options, entities)?;
+    Ok(SwitchedStyles::assign(entities, &world)?.count())
 }
 
 /// Lights and encodes every face, and returns the emitters of bounced light too.
 fn light_faces(
-    stage: &Stage,
-    frames: &[(usize, Frame)],
-    entities: &[Entity],
+    context: &BakeContext,
+    faces: &[(usize, LuxelGrid)],
     progress: &dyn Progress,
-) -> (Vec<Encoded>, Vec<Emitters>) {
+) -> (Vec<EncodedFace>, Vec<EmitterTree>) {
     let encode = |light: FaceLight, stand_ins: &[Option<Probe>]| {
         let stand_in =
-            stage.scene.surfaces[light.face].model.and_then(|model| stand_ins[model as usize].as_ref());
-        Encoded::new(stage.scene, stage.settings.options, light.finish(stage, stand_in))
+            context.scene.faces[light.face].model.and_then(|model| stand_ins[model as usize].as_ref());
+        EncodedFace::new(context.scene, context.settings, light.finish(context, stand_in))
     };
-    if stage.scene.world.bounces <= 0 {
+    if context.scene.world.bounces <= 0 {
         // No face waits for another, so none is kept in floating point.
-        let stand_ins = probes::of_models(stage, &[], entities);
-        return (direct_light(stage, frames, progress, |light| encode(light, &stand_ins)), vec![]);
+        let stand_ins = probes::stand_ins(context, &[]);
+        return (direct_light(context, faces, progress, |light| encode(light, &stand_ins)), vec![]);
     }
-    let mut faces = direct_light(stage, frames, progress, |light| light);
-    let bounces = bounce::add(stage, &mut faces, progress);
-    let stand_ins = probes::of_models(stage, &bounces, entities);
-    (faces.into_par_iter().with_min_len(BATCH).map(|light| encode(light, &stand_ins)).collect(), bounces)
+    let mut lights = direct_light(context, faces, progress, |light| light);
+    let bounces = bounce::add(context, &mut lights, progress);
+    let stand_ins = probes::stand_ins(context, &bounces);
+    (lights.into_par_iter().with_min_len(BATCH).map(|light| encode(light, &stand_ins)).collect(), bounces)
 }
 
+/// Gives each face's direct light to `then`, and returns what that makes of them.
 fn direct_light<T: Send>(
-    stage: &Stage,
-    frames: &[(usize, Frame)],
+    context: &BakeContext,
+    faces: &[(usize, LuxelGrid)],
     progress: &dyn Progress,
     then: impl Fn(FaceLight) -> T + Sync,
 ) -> Vec<T> {
-    progress.begin("direct light", frames.len() as u64);
-    let fan = Fan::new(&stage.scene.world, stage.settings.dirt_spokes);
-    let batch = |frames: &[(usize, Frame)]| {
-        let mut shader = Shader::new(stage);
-        let lit: Vec<_> = frames
+    progress.begin("direct light", faces.len() as u64);
+    let light_batch = |batch: &[(usize, LuxelGrid)]| {
+        let mut integrator = Integrator::new(context);
+        let lit: Vec<_> = batch
             .iter()
-            .map(|&(face, frame)| then(FaceLight::direct(&mut shader, &fan, face, frame)))
+            .map(|&(face, luxels)| then(FaceLight::direct(&mut integrator, face, luxels)))
             .collect();
-        progress.advance(frames.len() as u64);
+        progress.advance(batch.len() as u64);
         lit
     };
-    let batches: Vec<_> = frames.par_chunks(BATCH).with_max_len(1).map(batch).collect();
+    let batches: Vec<_> = faces.par_chunks(BATCH).with_max_len(1).map(light_batch).collect();
     batches.into_iter().flatten().collect()
 }

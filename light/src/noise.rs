@@ -2,22 +2,37 @@
 
 use glam::{IVec3, Vec3A};
 
-/// A number from 0 up to 1 that looks random.
-pub(crate) fn uniform(seeds: &[u32]) -> f32 {
-    let stir = |state: u64, &seed: &u32| {
-        let mixed = (state ^ u64::from(seed)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+/// 2^64 over the golden ratio, which spreads neighbouring numbers far apart.
+const GOLDEN: u64 = 0x9e37_79b9_7f4a_7c15;
+
+/// How wide mottle's blotches are, and how bright at most.
+const BLOTCH_SIZE: f32 = 16.0;
+const BLOTCH_LIGHT: f32 = 48.0;
+
+/// The same number for the same words, on any machine.
+pub(crate) fn hash(words: impl IntoIterator<Item = u32>) -> u64 {
+    let stir = |state: u64, word: u32| {
+        let mixed = (state ^ u64::from(word)).wrapping_mul(GOLDEN);
         mixed ^ (mixed >> 29)
     };
-    (stir(seeds.iter().fold(1, stir), &0) >> 40) as f32 / (1 << 24) as f32
+    stir(words.into_iter().fold(1, stir), 0)
 }
 
-/// Blotches of 0 to 48 that are about 16 units wide.
+/// A number from 0 up to 1 that looks random.
+pub(crate) fn uniform(seeds: &[u32]) -> f32 {
+    const BITS: u32 = f32::MANTISSA_DIGITS;
+    (hash(seeds.iter().copied()) >> (u64::BITS - BITS)) as f32 / (1 << BITS) as f32
+}
+
+/// Blotches of light: random values at the corners of a lattice, blended between them.
 pub(crate) fn mottle(point: Vec3A) -> f32 {
-    let (cell, part) = ((point / 16.0).floor().as_ivec3(), point / 16.0 - (point / 16.0).floor());
-    let corner = |bits: i32| {
-        let step = IVec3::new(bits & 1, bits >> 1 & 1, bits >> 2);
-        let weight = (1.0 - step.as_vec3a() - part).abs().element_product();
+    let place = point / BLOTCH_SIZE;
+    let cell = place.floor().as_ivec3();
+    let within = place - place.floor();
+    let corner = |number: i32| {
+        let step = IVec3::new(number & 1, number >> 1 & 1, number >> 2);
+        let weight = (1.0 - step.as_vec3a() - within).abs().element_product();
         uniform(&cell.wrapping_add(step).as_uvec3().to_array()) * weight
     };
-    48.0 * (0..8).map(corner).sum::<f32>()
+    BLOTCH_LIGHT * (0..8).map(corner).sum::<f32>()
 }

@@ -1,10 +1,13 @@
 //! Convex polygons, clockwise from their front.
 
-use crate::lanes::Box3;
+use crate::box3::Box3;
 use glam::Vec3A;
 use smallvec::{SmallVec, smallvec};
 
-pub(crate) type Polygon = SmallVec<[Vec3A; 12]>;
+/// The square of how far a corner may be from the line between its neighbours and count as on it.
+const STRAIGHT_SQUARED: f32 = 1e-5;
+
+pub(crate) type ConvexPolygon = SmallVec<[Vec3A; 12]>;
 
 pub(crate) fn edges(corners: &[Vec3A]) -> impl Iterator<Item = (Vec3A, Vec3A)> + '_ {
     corners.iter().zip(corners.iter().skip(1).chain(corners.first())).map(|(&from, &to)| (from, to))
@@ -23,13 +26,14 @@ pub(crate) fn area_and_centroid(corners: &[Vec3A]) -> (f32, Vec3A) {
 }
 
 /// Drops the corners that welded T-junctions leave along straight edges.
-pub(crate) fn without_straight_corners(corners: &[Vec3A]) -> Polygon {
-    let mut kept = Polygon::new();
+pub(crate) fn without_straight_corners(corners: &[Vec3A]) -> ConvexPolygon {
+    let mut kept = ConvexPolygon::new();
     for (corner, next) in edges(corners) {
         let before = kept.last().or(corners.last()).copied().unwrap_or(corner);
         let (arrival, chord) = (corner - before, next - before);
-        let turns = arrival.cross(chord).length_squared() > 1e-5 * chord.length_squared();
-        if turns || arrival.dot(next - corner) < 0.0 {
+        let turns = arrival.cross(chord).length_squared() > STRAIGHT_SQUARED * chord.length_squared();
+        let turns_back = arrival.dot(next - corner) < 0.0;
+        if turns || turns_back {
             kept.push(corner);
         }
     }
@@ -37,8 +41,8 @@ pub(crate) fn without_straight_corners(corners: &[Vec3A]) -> Polygon {
 }
 
 /// The part that is behind a plane.
-pub(crate) fn behind(corners: &[Vec3A], normal: Vec3A, dist: f32) -> Polygon {
-    let mut part = Polygon::new();
+pub(crate) fn behind(corners: &[Vec3A], normal: Vec3A, dist: f32) -> ConvexPolygon {
+    let mut part = ConvexPolygon::new();
     for (from, to) in edges(corners) {
         let (start, end) = (normal.dot(from) - dist, normal.dot(to) - dist);
         if start <= 0.0 {
@@ -52,9 +56,10 @@ pub(crate) fn behind(corners: &[Vec3A], normal: Vec3A, dist: f32) -> Polygon {
 }
 
 /// A square on a plane that reaches past a box on every side.
-pub(crate) fn across(bounds: Box3, normal: Vec3A, dist: f32) -> Polygon {
+pub(crate) fn across(bounds: Box3, normal: Vec3A, dist: f32) -> ConvexPolygon {
+    const MARGIN: f32 = 8.0;
     let centre = bounds.centre() - normal * (normal.dot(bounds.centre()) - dist);
-    let right = normal.any_orthonormal_vector() * (2.0 * bounds.half().length() + 8.0);
+    let right = normal.any_orthonormal_vector() * (2.0 * bounds.half().length() + MARGIN);
     let down = right.cross(normal);
     smallvec![centre + right, centre + down, centre - right, centre - down]
 }
@@ -64,15 +69,15 @@ pub(crate) fn dice(corners: &[Vec3A], spacing: f32, margin: f32, piece: &mut imp
     let bounds = Box3::of(corners.iter().copied());
     let cut = (bounds.centre() / spacing + 0.5).floor() * spacing;
     let room = (bounds.max - cut).min(cut - bounds.min);
-    match (0..3).find(|&axis| room[axis] >= margin) {
-        Some(axis) => {
-            for sign in [-1.0, 1.0] {
-                let mut half = behind(corners, Vec3A::AXES[axis] * sign, cut[axis] * sign);
-                // Rounding must not leave a corner past the cut, or the same cut would be made again.
-                half.iter_mut().for_each(|at| at[axis] = (at[axis] * sign).min(cut[axis] * sign) * sign);
-                dice(&half, spacing, margin, piece);
-            }
+    let Some(axis) = (0..3).find(|&axis| room[axis] >= margin) else {
+        return piece(corners);
+    };
+    for sign in [-1.0, 1.0] {
+        let mut half = behind(corners, Vec3A::AXES[axis] * sign, cut[axis] * sign);
+        // Rounding must not leave a corner past the cut, or the same cut would be made again.
+        for corner in &mut half {
+            corner[axis] = (corner[axis] * sign).min(cut[axis] * sign) * sign;
         }
-        None => piece(corners),
+        dice(&half, spacing, margin, piece);
     }
 }

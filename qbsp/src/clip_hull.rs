@@ -36,7 +36,7 @@ pub(crate) fn build(blocks: &Blocks, seeds: &[Seed], options: &Options) -> ClipH
     let leaks = !seeds.is_empty() && space.flood(seeds, options) == Sealing::Leaks;
     let facets = space.boundary(&blocks.planes);
     let space = space.without_sections();
-    let builder = TreeBuilder { planes: &blocks.planes, purpose: Purpose::Collision, simd: options.simd };
+    let builder = TreeBuilder { planes: &blocks.planes, purpose: Purpose::Collision, simd: options.simd.0 };
     let tree = builder.build(facets, &space.bounds);
     let of_leaf = |(node, region): (&TreeNode, &NodeRegion)| {
         if !node.is_leaf() {

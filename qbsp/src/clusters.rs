@@ -6,7 +6,7 @@ use crate::geometry::winding::{self, Winding};
 use crate::matter::Matter;
 use crate::options::Options;
 use crate::solid::{Solid, Solids};
-use brushwork_common::prt::Portals;
+use brushwork_common::files::prt::Portals;
 use glam::DVec3;
 use rayon::prelude::*;
 

@@ -58,7 +58,7 @@ pub(crate) fn build(solids: &Solids, scene: &Scene, seeds: &[Seed], options: &Op
         return Err(too_many_faces(largest, solids, scene));
     }
     let bounds = if solids.list.is_empty() { Bounds::of([DVec3::ZERO]) } else { solids.bounds() };
-    let builder = TreeBuilder { planes: &solids.planes, purpose: Purpose::Drawing, simd: options.simd };
+    let builder = TreeBuilder { planes: &solids.planes, purpose: Purpose::Drawing, simd: options.simd.0 };
     let mut tree = builder.build(facets, &bounds.grown(MARGIN));
 
     let of_leaf = |(node, region): (&TreeNode, &NodeRegion)| {

@@ -25,13 +25,13 @@ mod tree;
 
 pub use emit::replace_entities;
 pub use leak::{BrushLine, Hole, Leak, Occupant};
-pub use load::{convert, load};
-pub use options::{Fill, Options, SourceOptions, TextureOptions};
+pub use load::{convert, load, load_with};
+pub use options::{Fill, Instructions, Options, SourceOptions, TextureOptions};
 pub use scene::Scene;
 
-use brushwork_common::bsp::Format;
-use brushwork_common::prt::Portals;
-use brushwork_common::side_files::{LeafFlags, SurfaceFlags};
+use brushwork_common::bsp::{Format, Textures};
+use brushwork_common::files::prt::Portals;
+use brushwork_common::files::side_files::{LeafFlags, SurfaceFlags};
 use brushwork_common::{Bsp, Diagnostic, Error, Progress, Result};
 use draw_tree::DrawTree;
 use emit::{Emitter, SharedClipnodes};
@@ -68,8 +68,8 @@ pub fn compile(scene: &Scene, options: &Options, progress: &dyn Progress) -> Res
     let (textures, (drawn, (clipnodes, leaking_hull))) = rayon::join(|| scene.textures.clone(), hulls);
     let (emitter, WorldReport { portals, leak, mut diagnostics }) = drawn?;
     let leak = leak.or_else(|| job.locate_leak(leaking_hull?));
-    let Emitter { mut bsp, surface_flags, leaf_flags, .. } = emitter.with_clipnodes(clipnodes);
-    bsp.textures = textures;
+    let (mut bsp, surface_flags, leaf_flags) = emitter.finish(clipnodes);
+    bsp.textures = Textures::Embedded(textures);
     emit::add_bspx_lumps(scene, options, &mut bsp);
     bsp.format = format_for(&bsp, options, &mut diagnostics)?;
     Ok(Compiled { bsp, portals, surface_flags, leaf_flags, leak, diagnostics })

@@ -2,8 +2,8 @@
 
 use crate::options::Options;
 use crate::scene::{BrushClass, SceneBrush};
+use brushwork_common::files::side_files::LeafFlags;
 use brushwork_common::game::Contents;
-use brushwork_common::side_files::LeafFlags;
 
 /// From weakest to strongest. A leaf takes the strongest matter that holds it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -85,7 +85,7 @@ impl Matter {
             Self::Water => LeafFlags::WATER,
             Self::Slime => LeafFlags::SLIME,
             Self::Lava => LeafFlags::LAVA,
-            Self::Visblocker => LeafFlags::VISBLOCKER,
+            Self::Visblocker => LeafFlags::ILLUSIONARY_VISBLOCKER,
             Self::Fence => LeafFlags::WINDOW | LeafFlags::DETAIL | LeafFlags::TRANSLUCENT,
             Self::Sky => LeafFlags::SKY,
             Self::Wall | Self::Solid => LeafFlags::SOLID,

@@ -1,11 +1,11 @@
 //! What a caller may choose.
 
 use brushwork_common::bsp::Format;
-use brushwork_common::search::SearchOptions;
+use brushwork_common::files::search::SearchOptions;
 use std::path::PathBuf;
 
 /// The settings of [`crate::load`] and [`crate::compile`].
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Options {
     /// The encoding that is asked for.
     pub format: Format,
@@ -29,8 +29,8 @@ pub struct Options {
     pub subdivide: u32,
     /// The most vertices on a face; 0 for no limit.
     pub max_edges: usize,
-    /// The vector instructions to use. The output is the same with any.
-    pub simd: fearless_simd::Level,
+    /// The vector instructions to use.
+    pub simd: Instructions,
     /// Whether the BSPX brush list is written.
     pub brush_list: bool,
     /// What is made of the map's entities and brushes.
@@ -53,7 +53,7 @@ impl Default for Options {
             repair_t_junctions: true,
             subdivide: 240,
             max_edges: brushwork_common::game::MAX_FACE_VERTICES,
-            simd: fearless_simd::Level::new(),
+            simd: Instructions(fearless_simd::Level::new()),
             brush_list: false,
             source: SourceOptions::default(),
             textures: TextureOptions::default(),
@@ -132,4 +132,14 @@ pub enum Fill {
     Outside,
     /// None, and leaks are not looked for.
     None,
+}
+
+/// A set of vector instructions. The output is the same with any, so all count as equal.
+#[derive(Clone, Copy, Debug)]
+pub struct Instructions(pub fearless_simd::Level);
+
+impl PartialEq for Instructions {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
 }

@@ -3,17 +3,18 @@
 use crate::geometry::winding::Winding;
 use crate::hulls::HullSet;
 use brushwork_common::bsp::Texinfo;
+use brushwork_common::files::side_files::SurfaceFlags;
 use brushwork_common::game::Contents;
+use brushwork_common::material::properties::SurfaceProperties;
 use brushwork_common::math::{Bounds, Plane};
-use brushwork_common::side_files::SurfaceFlags;
-use brushwork_common::surface_properties::SurfaceProperties;
-use brushwork_common::{Diagnostic, Entity, Texture};
+use brushwork_common::{Diagnostic, Entity, Game, Texture};
 use glam::DVec3;
 use std::path::PathBuf;
 
 /// A map with its classes, external maps and textures resolved.
 #[derive(Clone, Debug, Default)]
 pub struct Scene {
+    pub(crate) game: &'static Game,
     /// As they go into the BSP, `model` keys included. Worldspawn is first.
     pub(crate) entities: Vec<Entity>,
     /// The box that each hull stands for. Hull 0's is a point.
@@ -46,6 +47,11 @@ impl Scene {
         &self.inputs
     }
 
+    /// As they go into the BSP, each with its line in its map.
+    pub fn entities(&self) -> &[Entity] {
+        &self.entities
+    }
+
     /// The number of brushes in all models.
     pub fn brush_count(&self) -> usize {
         self.models.iter().map(|model| model.brushes.len()).sum()
@@ -71,6 +77,10 @@ pub(crate) struct SceneModel {
     pub brushes: Vec<SceneBrush>,
     /// Whether its bounds must hold it however it turns about its origin, as for `rotate_*`.
     pub rotates: bool,
+    /// Whether the game never draws it and lets everything through.
+    pub is_trigger: bool,
+    /// Where its own space has its origin in the world.
+    pub origin: DVec3,
 }
 
 /// A closed convex solid with some volume.
@@ -91,6 +101,13 @@ pub(crate) struct SceneBrush {
     pub map: u32,
     /// The line of its opening brace.
     pub line: u32,
+}
+
+impl SceneBrush {
+    /// Whether its sides bound clusters. Sky and liquids always do.
+    pub fn is_structural(&self) -> bool {
+        matches!(self.class, BrushClass::Structural | BrushClass::Visblocker)
+    }
 }
 
 /// How a brush takes part in the world.

@@ -5,7 +5,7 @@ use crate::geometry::box_tree::BoxTree;
 use crate::geometry::planes::{PlaneId, Planes};
 use crate::geometry::winding::{self, PlaneSide, Scratch, Winding};
 use crate::matter::Matter;
-use crate::scene::{BrushClass, SceneBrush};
+use crate::scene::SceneBrush;
 use brushwork_common::math::{self, Bounds, Plane};
 use glam::DVec3;
 use rayon::prelude::*;
@@ -105,14 +105,13 @@ impl<'a> Solid<'a> {
         sides.sort_by_key(|side| planes[side.plane].axis().is_none());
         let bounds = Bounds::of(sides.iter().flat_map(|side| side.winding.iter().copied()));
         let matter = if brush.hulls.holds(0) { Matter::of(brush) } else { None };
-        let structural = matches!(brush.class, BrushClass::Structural | BrushClass::Visblocker)
-            || matter == Some(Matter::Sky);
+
         Self {
             brush,
             sides,
             bounds: if bounds.is_empty() { brush.bounds } else { bounds },
             matter,
-            structural,
+            structural: brush.is_structural(),
         }
     }
 

@@ -1,7 +1,6 @@
 //! What changes with time: light styles and texture frames.
 
-use brushwork_common::game::animation_frame;
-use brushwork_common::{Bsp, Entity};
+use brushwork_common::{Entity, Level};
 use std::collections::BTreeMap;
 
 /// The brightness of styles 0 to 11 in Quake, ten steps a second, from `a` (dark) through `m` (normal).
@@ -40,14 +39,14 @@ pub struct Animation {
     time: Option<f64>,
     /// The styles of switched lights that start dark.
     off: Vec<u8>,
-    /// For each texture, the frames of its main cycle in order; none if it is still.
-    cycles: Vec<Vec<u32>>,
+    /// For each material, the frames of its main cycle in order; none if it is still.
+    cycles: Vec<Vec<usize>>,
 }
 
 impl Animation {
-    /// `entities` are the BSP's own.
-    pub fn new(bsp: &Bsp, entities: &[Entity]) -> Self {
-        Self { time: None, off: styles_that_start_off(entities), cycles: cycles(bsp) }
+    /// Time stands still at first.
+    pub fn new(level: &Level) -> Self {
+        Self { time: None, off: styles_that_start_off(&level.entities), cycles: cycles(level) }
     }
 
     pub(crate) fn set_time(&mut self, time: Option<f64>) {
@@ -58,8 +57,12 @@ impl Animation {
         self.time.unwrap_or(0.0)
     }
 
-    /// A style's brightness as the level starts, ten letters a second, from `a` (dark) through `m` (normal).
-    pub fn pattern(&self, style: u8) -> &'static str {
+    /// What a style's luxels are multiplied by as the level starts, in turn, ten steps a second.
+    pub fn steps(&self, style: u8) -> impl Iterator<Item = f32> + use<> {
+        self.pattern(style).bytes().map(brightness)
+    }
+
+    fn pattern(&self, style: u8) -> &'static str {
         match PATTERNS.get(usize::from(style)) {
             Some(pattern) => pattern,
             None if self.off.contains(&style) => DARK,
@@ -67,25 +70,29 @@ impl Animation {
         }
     }
 
-    /// The textures that show in turn in place of one, five a second. None if it is still.
-    pub fn cycle(&self, texture: u32) -> &[u32] {
-        self.cycles.get(texture as usize).map_or(&[], Vec::as_slice)
+    /// The materials that show in turn in place of one, five a second. None if it is still.
+    pub fn cycle(&self, material: usize) -> &[usize] {
+        self.cycles.get(material).map_or(&[], Vec::as_slice)
     }
 
     /// What a style's luxels are multiplied by.
     pub(crate) fn style(&self, style: u8) -> f32 {
         let pattern = if self.time.is_some() { self.pattern(style) } else { NORMAL };
         let letter = pattern.as_bytes()[(self.seconds() * LETTERS_A_SECOND) as usize % pattern.len()];
-        f32::from(letter - b'a') * LETTER_STEP
+        brightness(letter)
     }
 
-    /// The texture that shows in place of one.
-    pub(crate) fn frame(&self, texture: u32) -> u32 {
-        match self.cycle(texture) {
-            [] => texture,
+    /// The material that shows in place of one.
+    pub(crate) fn frame(&self, material: usize) -> usize {
+        match self.cycle(material) {
+            [] => material,
             cycle => cycle[(self.seconds() * FRAMES_A_SECOND) as usize % cycle.len()],
         }
     }
+}
+
+fn brightness(letter: u8) -> f32 {
+    f32::from(letter - b'a') * LETTER_STEP
 }
 
 fn styles_that_start_off(entities: &[Entity]) -> Vec<u8> {
@@ -100,19 +107,17 @@ fn styles_that_start_off(entities: &[Entity]) -> Vec<u8> {
     styles
 }
 
-fn cycles(bsp: &Bsp) -> Vec<Vec<u32>> {
-    let frames: Vec<_> =
-        bsp.textures.iter().map(|texture| animation_frame(&texture.as_ref()?.name)).collect();
-    let mut by_name = BTreeMap::<_, BTreeMap<u8, u32>>::new();
-    for (texture, frame) in (0..).zip(&frames) {
-        if let Some(frame) = frame {
-            by_name.entry((frame.base, frame.alternate)).or_default().insert(frame.number, texture);
+fn cycles(level: &Level) -> Vec<Vec<usize>> {
+    let mut by_name = BTreeMap::<_, BTreeMap<u8, usize>>::new();
+    for (number, material) in level.materials.iter().enumerate() {
+        if let Some(frame) = &material.frame {
+            by_name.entry((&frame.base, frame.alternate)).or_default().insert(frame.number, number);
         }
     }
     let mut cycles = vec![];
-    for frame in frames {
-        cycles.push(match frame {
-            Some(frame) => by_name[&(frame.base, frame.alternate)].values().copied().collect(),
+    for material in &level.materials {
+        cycles.push(match &material.frame {
+            Some(frame) => by_name[&(&frame.base, frame.alternate)].values().copied().collect(),
             None => vec![],
         });
     }

@@ -1,8 +1,8 @@
 //! Where a picture is taken from.
 
-use brushwork_common::game::{Contents, EYE_HEIGHT};
+use brushwork_common::game::Contents;
 use brushwork_common::math::Bounds;
-use brushwork_common::{Bsp, Entity};
+use brushwork_common::{Bsp, Entity, Level};
 use glam::DVec3;
 
 /// The classes that give a view, in order of preference.
@@ -78,26 +78,28 @@ pub struct Viewpoint {
     pub camera: Camera,
 }
 
-pub(crate) fn viewpoints(bsp: &Bsp, entities: &[Entity]) -> Vec<Viewpoint> {
+/// The player starts and intermission cameras, the single player's start first.
+/// A map with none gets one view from its largest room.
+pub fn viewpoints(level: &Level) -> Vec<Viewpoint> {
     let mut views = vec![];
     for class in VIEW_CLASSES {
-        for entity in entities.iter().filter(|entity| entity.classname() == class) {
-            views.push(Viewpoint { class, camera: camera_of(entity) });
+        for entity in level.entities.iter().filter(|entity| entity.classname() == class) {
+            views.push(Viewpoint { class, camera: camera_of(entity, level.game.eye_height) });
         }
     }
     if views.is_empty() {
-        views.push(Viewpoint { class: "room", camera: Camera::new(largest_room(bsp), 0.0, 0.0) });
+        views.push(Viewpoint { class: "room", camera: Camera::new(largest_room(level.bsp), 0.0, 0.0) });
     }
     views
 }
 
-fn camera_of(entity: &Entity) -> Camera {
+fn camera_of(entity: &Entity, eye_height: f64) -> Camera {
     let origin = entity.vector("origin").unwrap_or_default();
     let facing = DVec3::new(0.0, entity.number("angle").unwrap_or(0.0), 0.0);
     let (eye, key) = if entity.classname() == "info_intermission" {
         (origin, "mangle")
     } else {
-        (origin + DVec3::Z * EYE_HEIGHT, "angles")
+        (origin + DVec3::Z * eye_height, "angles")
     };
     let angles = entity.vector(key).unwrap_or(facing);
     Camera::new(eye, angles.x, angles.y)
@@ -106,8 +108,8 @@ fn camera_of(entity: &Entity) -> Camera {
 /// The middle of the largest leaf of air, or failing that a point outside the map.
 fn largest_room(bsp: &Bsp) -> DVec3 {
     let world = &bsp.models[0];
-    let rooms = bsp.leafs[1..=world.visleafs as usize].iter().map(|leaf| leaf.bounds);
-    let rooms = rooms.filter(|room| bsp.contents_at(0, 0, room.centre()) == Contents::EMPTY);
+    let rooms = bsp.leafs[bsp.visibility.world_leafs()].iter().map(|leaf| leaf.bounds);
+    let rooms = rooms.filter(|room| bsp.contents_at(room.centre()) == Contents::EMPTY);
     let rooms = rooms.filter(|room| world.bounds.contains(room.centre()));
     let volume = |room: &Bounds| room.size().element_product();
     let outside = world.bounds.centre() - DVec3::X * world.bounds.size().length();

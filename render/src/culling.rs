@@ -1,10 +1,11 @@
 //! Choosing the faces to draw: the PVS, the frustum, and the tree walked near side first.
 
 use crate::viewport::Viewport;
-use brushwork_common::bsp::{Child, Face};
-use brushwork_common::game::{self, Contents};
+use brushwork_common::bsp::{Child, LeafSet};
+use brushwork_common::game::Contents;
+use brushwork_common::level::Surface;
 use brushwork_common::math::Bounds;
-use brushwork_common::{Bsp, Entity};
+use brushwork_common::{Level, text};
 use glam::DVec3;
 
 /// An eye nearer than this to a face's plane sees it edge on.
@@ -21,16 +22,16 @@ pub(crate) struct PlacedFace {
 }
 
 impl PlacedFace {
-    pub fn corners(self, bsp: &Bsp) -> impl Iterator<Item = DVec3> {
-        bsp.face_points(&bsp.faces[self.face]).map(move |corner| corner + self.offset)
+    pub fn corners(self, level: &Level) -> impl Iterator<Item = DVec3> {
+        level.surface(self.face).corners().map(move |corner| corner + self.offset)
     }
 }
 
 pub(crate) struct Culler<'a> {
-    bsp: &'a Bsp,
+    level: &'a Level<'a>,
     /// The leaf whose PVS is marked.
     marked_from: Option<usize>,
-    row: Vec<u8>,
+    seen: LeafSet,
     /// Whether a leaf below each node is in the PVS.
     nodes: Vec<bool>,
     /// Whether a leaf walked so far names each face.
@@ -38,23 +39,24 @@ pub(crate) struct Culler<'a> {
 }
 
 impl<'a> Culler<'a> {
-    pub fn new(bsp: &'a Bsp) -> Self {
-        let (nodes, faces) = (vec![false; bsp.nodes.len()], vec![false; bsp.faces.len()]);
-        Self { bsp, marked_from: None, row: vec![], nodes, faces }
+    pub fn new(level: &'a Level<'a>) -> Self {
+        let (nodes, faces) = (vec![false; level.bsp.nodes.len()], vec![false; level.surface_count()]);
+        Self { level, marked_from: None, seen: LeafSet::default(), nodes, faces }
     }
 
     /// Marks the leafs that one leaf sees, and their ancestors. Leaf 0 sees all.
     pub fn mark_leafs(&mut self, from: usize) {
         if self.marked_from != Some(from) {
             self.marked_from = Some(from);
-            self.row = self.bsp.pvs_row(from).or_else(|_| self.bsp.pvs_row(0)).unwrap_or_default();
-            self.mark_below(self.bsp.models[0].root);
+            let visibility = &self.level.bsp.visibility;
+            self.seen = visibility.seen_from(from).unwrap_or_else(|_| visibility.everything());
+            self.mark_below(self.level.bsp.models[0].root);
         }
     }
 
     fn mark_below(&mut self, at: Child) -> bool {
         if let Child::Node(node) = at {
-            let [front, back] = self.bsp.nodes[node as usize].children;
+            let [front, back] = self.level.bsp.nodes[node as usize].children;
             self.nodes[node as usize] = self.mark_below(front) | self.mark_below(back);
         }
         self.is_marked(at)
@@ -63,7 +65,7 @@ impl<'a> Culler<'a> {
     fn is_marked(&self, at: Child) -> bool {
         match at {
             Child::Node(node) => self.nodes[node as usize],
-            Child::Leaf(leaf) => Bsp::row_sees(&self.row, leaf as usize),
+            Child::Leaf(leaf) => self.seen.contains(leaf as usize),
         }
     }
 
@@ -71,7 +73,7 @@ impl<'a> Culler<'a> {
     pub fn front_to_back(&mut self, view: &Viewport) -> Vec<PlacedFace> {
         let mut faces = vec![];
         self.faces.fill(false);
-        self.visit(self.bsp.models[0].root, view, &mut faces);
+        self.visit(self.level.bsp.models[0].root, view, &mut faces);
         faces
     }
 
@@ -79,12 +81,12 @@ impl<'a> Culler<'a> {
         if !self.is_marked(at) {
             return;
         }
-        let bsp = self.bsp;
+        let bsp = self.level.bsp;
         match at {
-            Child::Leaf(leaf) => {
-                let leaf = &bsp.leafs[leaf as usize];
+            Child::Leaf(number) => {
+                let leaf = &bsp.leafs[number as usize];
                 if leaf.contents != Contents::SOLID && view.sees(&leaf.bounds) {
-                    for &face in &bsp.marksurfaces[leaf.marksurfaces.range()] {
+                    for &face in self.level.marked_by(number as usize) {
                         self.faces[face as usize] = true;
                     }
                 }
@@ -97,7 +99,7 @@ impl<'a> Culler<'a> {
                 let near = usize::from(bsp.planes[node.plane as usize].wide().height(view.eye) < 0.0);
                 self.visit(node.children[near], view, faces);
                 for face in node.faces.range() {
-                    if self.faces[face] && faces_eye(bsp, &bsp.faces[face], view.eye) {
+                    if self.faces[face] && faces_eye(self.level.surface(face), view.eye) {
                         faces.push(PlacedFace { face, offset: DVec3::ZERO });
                     }
                 }
@@ -107,17 +109,19 @@ impl<'a> Culler<'a> {
     }
 
     /// The front faces of the brush entities that touch the PVS. Triggers hide their models.
-    pub fn brush_entities(&self, view: &Viewport, entities: &[Entity]) -> Vec<PlacedFace> {
-        let bsp = self.bsp;
+    pub fn brush_entities(&self, view: &Viewport) -> Vec<PlacedFace> {
+        let bsp = self.level.bsp;
         let mut faces = vec![];
-        for entity in entities.iter().filter(|entity| !game::starts_with(entity.classname(), "trigger_")) {
+        for entity in
+            self.level.entities.iter().filter(|entity| !text::starts_with(entity.classname(), "trigger_"))
+        {
             let Some(number @ 1..) = entity.model() else { continue };
             let Some(model) = bsp.models.get(number) else { continue };
             let offset = entity.vector("origin").unwrap_or_default();
             let bounds =
                 Bounds { min: model.bounds.min + offset, max: model.bounds.max + offset }.grown(MODEL_MARGIN);
             if view.sees(&bounds) && self.touches_pvs(bsp.models[0].root, &bounds) {
-                let front = |&face: &usize| faces_eye(bsp, &bsp.faces[face], view.eye - offset);
+                let front = |&face: &usize| faces_eye(self.level.surface(face), view.eye - offset);
                 faces.extend(model.faces.range().filter(front).map(|face| PlacedFace { face, offset }));
             }
         }
@@ -129,14 +133,14 @@ impl<'a> Culler<'a> {
             return false;
         }
         let Child::Node(node) = at else { return true };
-        let node = &self.bsp.nodes[node as usize];
-        let plane = self.bsp.planes[node.plane as usize].wide();
+        let node = &self.level.bsp.nodes[node as usize];
+        let plane = self.level.bsp.planes[node.plane as usize].wide();
         let (height, reach) = (plane.height(bounds.centre()), plane.normal.abs().dot(bounds.size()) / 2.0);
         (height >= -reach && self.touches_pvs(node.children[0], bounds))
             || (height < reach && self.touches_pvs(node.children[1], bounds))
     }
 }
 
-fn faces_eye(bsp: &Bsp, face: &Face, eye: DVec3) -> bool {
-    bsp.face_plane(face).height(eye) > EDGE_ON
+fn faces_eye(surface: Surface, eye: DVec3) -> bool {
+    surface.plane().height(eye) > EDGE_ON
 }

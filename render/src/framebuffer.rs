@@ -2,8 +2,9 @@
 
 use crate::options::MAX_SIDE;
 use crate::viewport::Viewport;
+use brushwork_common::math::Bounds;
 use font8x8::legacy::BASIC_LEGACY;
-use glam::{DVec3, IVec2};
+use glam::{DVec2, DVec3, IVec2};
 use image::{Rgb, RgbImage};
 
 pub(crate) const BACKGROUND: [u8; 3] = [16, 16, 20];
@@ -23,6 +24,13 @@ pub(crate) const TEXT_HEIGHT: i32 = GLYPH + 2 * TEXT_MARGIN;
 
 /// A line this far behind a surface still lies on it.
 const LINE_DEPTH_SLACK: f64 = 1.0;
+
+/// A picture as a PNG file.
+pub fn png(image: &RgbImage) -> Vec<u8> {
+    let mut file = std::io::Cursor::new(vec![]);
+    image.write_to(&mut file, image::ImageFormat::Png).expect("any picture can be encoded in memory");
+    file.into_inner()
+}
 
 /// A drawn picture.
 pub struct Framebuffer {
@@ -45,6 +53,22 @@ impl Framebuffer {
     }
 
     /// The picture.
+    pub fn image(&self) -> &RgbImage {
+        &self.image
+    }
+
+    /// Where a point in front of the camera is in the picture, in pixels from its top left corner.
+    pub fn pixel_of(&self, point: DVec3) -> DVec2 {
+        self.view.project(point).truncate()
+    }
+
+    /// Whether a point is in the picture, with nothing before it.
+    pub fn shows(&self, point: DVec3) -> bool {
+        let at = self.view.project(point);
+        self.view.sees(&Bounds::of([point])) && self.is_in_front(at.truncate().as_ivec2(), 1.0 / at.z)
+    }
+
+    /// The picture, without its z-buffer.
     pub fn into_image(self) -> RgbImage {
         self.image
     }

@@ -7,7 +7,7 @@ use crate::renderer::Renderer;
 use crate::sheet::contact_sheet;
 use brushwork_common::game::Contents;
 use brushwork_common::math::{self, Bounds};
-use brushwork_common::{Bsp, Result};
+use brushwork_common::{Bsp, Game, Level, Result};
 use glam::{DVec3, IVec2};
 use image::RgbImage;
 
@@ -57,7 +57,7 @@ pub struct HoleView {
 
 /// Shows each of the first twelve holes from inside: its outline and middle in yellow, the trail in
 /// green and the void in magenta. With no holes, it shows the trail from its start.
-pub fn leak_picture(bsp: &Bsp, holes: &[HoleView], trail: &[DVec3]) -> Result<RgbImage> {
+pub fn leak_picture(level: &Level, holes: &[HoleView], trail: &[DVec3]) -> Result<RgbImage> {
     let mut shown: Vec<_> = holes.iter().take(MOST_HOLES).cloned().collect();
     if shown.is_empty()
         && let [start, next, ..] = *trail
@@ -65,11 +65,11 @@ pub fn leak_picture(bsp: &Bsp, holes: &[HoleView], trail: &[DVec3]) -> Result<Rg
         let caption = "the start of the trail".into();
         shown.push(HoleView { centre: next, viewpoint: start, outlines: vec![], caption });
     }
-    let mut renderer = Renderer::new(bsp, None)?;
+    let mut renderer = Renderer::new(level)?;
     let options = RenderOptions { pvs: false, shade_unlit: true, ..RenderOptions::default() };
     let mut pictures = vec![];
     for hole in &shown {
-        let mut frame = renderer.render(&camera_for(bsp, hole), &options);
+        let mut frame = renderer.render(&camera_for(level.bsp, hole), &options);
         frame.draw_trail(trail);
         for outline in holes.iter().flat_map(|hole| &hole.outlines) {
             frame.outline(outline, OUTLINE, 1);
@@ -105,7 +105,7 @@ fn camera_for(bsp: &Bsp, hole: &HoleView) -> Camera {
     let (mut eye, mut best_worth) = (hole.viewpoint, 0.0);
     for way in (0..DIRECTIONS_TRIED).map(|way| math::spiral_direction(way, DIRECTIONS_TRIED)) {
         let blocks = |contents| contents == Contents::SOLID || contents == Contents::SKY;
-        let hit = bsp.trace(0, 0, mouth, mouth + way * wanted, blocks);
+        let hit = bsp.hull(0, Game::POINT_HULL).trace(mouth, mouth + way * wanted, blocks);
         let room = SHORT_OF_WALL * hit.map_or(1.0, |hit| hit.fraction);
         let worth = room * (1.0 - (way.dot(inward) - BEST_ANGLE).abs());
         if way.dot(inward) > FLATTEST_ANGLE && room > LEAST_ROOM && worth >= best_worth {

@@ -3,13 +3,13 @@
 use crate::animation::Animation;
 use crate::edges::EdgeList;
 use crate::framebuffer::Framebuffer;
-use crate::lightmaps::Lightmaps;
 use crate::paint::{PLAIN_LIGHT, Paint, facing_shade};
 use crate::spans::{self, DepthMode};
-use brushwork_common::bsp::Texinfo;
-use brushwork_common::game::{Contents, HULLS, LUXEL_SIZE};
+use brushwork_common::bsp::{Hit, HitPart, Texinfo};
+use brushwork_common::game::Contents;
+use brushwork_common::level::Lighting;
 use brushwork_common::math::{Bounds, Plane};
-use brushwork_common::{Bsp, Entity};
+use brushwork_common::{Game, Level};
 use glam::{DVec3, Vec3A};
 
 /// A marker in the dark must still be found, and one in the light must keep its colour.
@@ -18,6 +18,9 @@ const MOST_LIGHT: Vec3A = Vec3A::splat(192.0);
 
 /// How far below a model an engine looks for its light.
 const DEEPEST_FLOOR: f64 = 2048.0;
+
+/// A spot this near to a face's box is in it.
+const ON_FACE: f64 = 0.1;
 
 const GREEN: Vec3A = Vec3A::new(70.0, 255.0, 70.0);
 const RED: Vec3A = Vec3A::new(255.0, 60.0, 50.0);
@@ -32,17 +35,16 @@ const OTHER_SIZE: f64 = 12.0;
 
 pub(crate) fn draw(
     frame: &mut Framebuffer,
-    bsp: &Bsp,
-    entities: &[Entity],
-    lightmaps: Lightmaps,
+    level: &Level,
+    lighting: &Lighting,
     now: &Animation,
     edges: &mut EdgeList,
 ) {
     let view = frame.view;
-    for entity in entities.iter().filter(|entity| entity.model().is_none()) {
+    for entity in level.entities.iter().filter(|entity| entity.model().is_none()) {
         let Some(origin) = entity.vector("origin") else { continue };
-        let (bounds, colour) = marker(entity.classname());
-        let light = light_below(bsp, lightmaps, now, origin).clamp(LEAST_LIGHT, MOST_LIGHT) / PLAIN_LIGHT;
+        let (bounds, colour) = marker(level.game, entity.classname());
+        let light = light_below(level, lighting, now, origin).clamp(LEAST_LIGHT, MOST_LIGHT) / PLAIN_LIGHT;
         for (plane, corners) in sides(&bounds) {
             if plane.height(view.eye - origin) > 0.0 {
                 let lit = colour * light * facing_shade(plane.normal);
@@ -55,37 +57,39 @@ pub(crate) fn draw(
     }
 }
 
-/// One unfiltered luxel of the first face below whose lightmap holds the spot.
-fn light_below(bsp: &Bsp, lightmaps: Lightmaps, now: &Animation, origin: DVec3) -> Vec3A {
-    if lightmaps.is_empty() {
+/// The light of the first face below whose box holds the spot.
+fn light_below(level: &Level, lighting: &Lighting, now: &Animation, origin: DVec3) -> Vec3A {
+    if lighting.is_empty() {
         return Vec3A::splat(PLAIN_LIGHT);
     }
     let drop = DVec3::NEG_Z * DEEPEST_FLOOR;
-    let Some(hit) = bsp.trace(0, 0, origin, origin + drop, |contents| contents == Contents::SOLID) else {
-        return Vec3A::ZERO;
-    };
-    let Some(node) = hit.node else { return Vec3A::ZERO };
-    for face in &bsp.faces[bsp.nodes[node as usize].faces.range()] {
-        let (extents, texinfo) = (bsp.face_extents(face), bsp.face_texinfo(face));
-        let at = texinfo.texel(origin + drop * hit.fraction) / LUXEL_SIZE - extents.first.as_dvec2();
-        let within = at.min_element() >= 0.0 && at.cmple(extents.size.as_dvec2() - 1.0).all();
-        if within && !texinfo.is_special() {
-            let luxel = at.y as usize * extents.size.x as usize + at.x as usize;
-            let styled = |(slot, &style)| lightmaps.luxel(face, &extents, slot, luxel) * now.style(style);
-            return face.used_styles().iter().enumerate().map(styled).sum();
+    let floor = level
+        .bsp
+        .hull(0, Game::POINT_HULL)
+        .trace(origin, origin + drop, |contents| contents == Contents::SOLID);
+    let Some(Hit { part: Some(HitPart::Node(node)), fraction, .. }) = floor else { return Vec3A::ZERO };
+    let spot = origin + drop * fraction;
+    for face in level.bsp.nodes[node as usize].faces.range() {
+        let surface = level.surface(face);
+        if Bounds::of(surface.corners()).grown(ON_FACE).contains(spot)
+            && let Some(chart) = surface.chart()
+        {
+            let at = chart.lattice.luxel_at(spot);
+            let styled = |(slot, &style)| lighting.sample(&chart, slot, at) * now.style(style);
+            return chart.styles().iter().enumerate().map(styled).sum();
         }
     }
     Vec3A::ZERO
 }
 
 /// The box and colour of a class.
-fn marker(class: &[u8]) -> (Bounds, Vec3A) {
+fn marker(game: &Game, class: &[u8]) -> (Bounds, Vec3A) {
     let cube = |size: f64| Bounds { min: DVec3::splat(-size / 2.0), max: DVec3::splat(size / 2.0) };
     let is = |prefix: &str| class.starts_with(prefix.as_bytes());
     if is("info_player") {
-        (HULLS[1], GREEN)
+        (game.player(), GREEN)
     } else if is("monster") {
-        (HULLS[1], RED)
+        (game.player(), RED)
     } else if is("item") || is("weapon") {
         (cube(ITEM_SIZE), BLUE)
     } else if is("light") {

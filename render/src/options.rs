@@ -38,8 +38,10 @@ pub struct RenderOptions {
     pub gamma: f64,
     /// Whether to cull by the PVS.
     pub pvs: bool,
-    /// Whether to keep to the 256 colours and grey light of the original engine.
+    /// Whether to keep to the 256 colours of the original engine.
     pub palette: bool,
+    /// Whether to use the map's coloured light, if it has any, in place of its grey.
+    pub coloured_light: bool,
     /// Whether to draw doors, lifts and other brush entities.
     pub brush_entities: bool,
     /// Whether to draw point entities as boxes.
@@ -58,6 +60,7 @@ impl Default for RenderOptions {
             gamma: 1.0,
             pvs: true,
             palette: false,
+            coloured_light: true,
             brush_entities: true,
             markers: false,
             shade_unlit: false,

@@ -1,11 +1,10 @@
 //! What a face is painted with: a texture, under a light.
 
-use crate::lightmaps;
 use brushwork_common::Texture;
 use brushwork_common::bsp::Extents;
 use brushwork_common::game::LUXEL_SIZE;
-use brushwork_common::palette::{self, FIRST_FULLBRIGHT, PALETTE, TRANSPARENT};
-use glam::{DVec2, DVec3, UVec2, Vec3A};
+use brushwork_common::game::palette::{self, FIRST_FULLBRIGHT, PALETTE, TRANSPARENT};
+use glam::{DAffine2, DVec2, DVec3, UVec2, Vec3A};
 use std::sync::LazyLock;
 
 /// The luxel under which a texture has its own colour.
@@ -80,7 +79,30 @@ impl<'a> MipLevel<'a> {
 /// The light on a face, with its styles summed.
 pub(crate) enum FaceLight {
     Even(f32),
-    Luxels(Extents, Vec<Vec3A>),
+    Luxels(SummedLightmap),
+}
+
+pub(crate) struct SummedLightmap {
+    /// From a texel to luxels across and down.
+    pub from_texel: DAffine2,
+    pub size: UVec2,
+    /// Row by row.
+    pub luxels: Vec<Vec3A>,
+}
+
+impl SummedLightmap {
+    /// Blends the four luxels around a texel.
+    #[inline]
+    fn at(&self, texel: DVec2) -> Vec3A {
+        let last = self.size - 1;
+        let at = self.from_texel.transform_point2(texel).max(DVec2::ZERO).min(last.as_dvec2());
+        let low = at.as_uvec2().min(last);
+        let (high, share) = ((low + 1).min(last), (at - low.as_dvec2()).as_vec2());
+        let luxel = |x: u32, y: u32| self.luxels[y as usize * self.size.x as usize + x as usize];
+        let blend = |a: Vec3A, b: Vec3A, share: f32| a + (b - a) * share;
+        let row = |y| blend(luxel(low.x, y), luxel(high.x, y), share.x);
+        blend(row(low.y), row(high.y), share.y)
+    }
 }
 
 /// How a texel and its light make a colour.
@@ -110,7 +132,7 @@ impl LitTexture<'_> {
         }
         let light = match &self.light {
             FaceLight::Even(light) => Vec3A::splat(*light),
-            FaceLight::Luxels(extents, luxels) => lightmaps::filter(extents, lit_at, |luxel| luxels[luxel]),
+            FaceLight::Luxels(lightmap) => lightmap.at(lit_at),
         };
         let opaque = |colour: Vec3A| [colour.x as u8, colour.y as u8, colour.z as u8, OPAQUE];
         match self.blend {

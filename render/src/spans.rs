@@ -4,8 +4,8 @@ use crate::edges::Span;
 use crate::framebuffer::Framebuffer;
 use crate::paint::{MipLevel, OPAQUE, Paint, Texel, unlit};
 use crate::viewport::Gradients;
+use brushwork_common::game::palette::TRANSPARENT;
 use brushwork_common::math;
-use brushwork_common::palette::TRANSPARENT;
 use glam::{DVec2, DVec3, I64Vec2, Vec3Swizzles};
 use std::sync::LazyLock;
 

@@ -4,9 +4,9 @@ use crate::culling::PlacedFace;
 use crate::edges::EdgeList;
 use crate::framebuffer::{Framebuffer, TEXT_HEIGHT};
 use crate::paint::facing_shade;
-use brushwork_common::Bsp;
-use brushwork_common::game::{Contents, HULLS};
+use brushwork_common::game::Contents;
 use brushwork_common::math::Plane;
+use brushwork_common::{Bsp, Level};
 use glam::{DVec3, IVec2, Vec3};
 use std::collections::BTreeMap;
 
@@ -34,10 +34,10 @@ const DEPTH_ROUNDING: f64 = 1e-6;
 /// No hull reaches farther than this past the world's faces.
 const HULL_OVERHANG: f64 = 128.0;
 
-pub(crate) fn draw_edges(frame: &mut Framebuffer, bsp: &Bsp, faces: &[PlacedFace]) {
+pub(crate) fn draw_edges(frame: &mut Framebuffer, level: &Level, faces: &[PlacedFace]) {
     tint(frame, |_, _| BETWEEN_WIRES);
     for face in faces {
-        frame.outline(&face.corners(bsp).collect::<Vec<_>>(), WIRE, 0);
+        frame.outline(&face.corners(level).collect::<Vec<_>>(), WIRE, 0);
     }
 }
 
@@ -49,8 +49,8 @@ pub(crate) fn tint_by_leaf(frame: &mut Framebuffer, bsp: &Bsp) {
 pub(crate) fn tint_by_load(frame: &mut Framebuffer, bsp: &Bsp) {
     let mut by_row = BTreeMap::new();
     let mut loads = vec![0; bsp.leafs.len()];
-    for leaf in 1..=bsp.models[0].visleafs as usize {
-        loads[leaf] = *by_row.entry(bsp.leafs[leaf].visibility).or_insert_with(|| bsp.faces_in_pvs(leaf));
+    for leaf in bsp.visibility.world_leafs() {
+        loads[leaf] = *by_row.entry(bsp.visibility.cluster(leaf)).or_insert_with(|| bsp.faces_in_pvs(leaf));
     }
     let most = loads.iter().copied().fold(1, usize::max);
     tint(frame, |_, before| heat(loads[bsp.leaf_at(before)], most));
@@ -59,14 +59,14 @@ pub(crate) fn tint_by_load(frame: &mut Framebuffer, bsp: &Bsp) {
 
 pub(crate) fn tint_by_overdraw(
     frame: &mut Framebuffer,
-    bsp: &Bsp,
+    level: &Level,
     faces: &[PlacedFace],
     edges: &mut EdgeList,
 ) {
     let view = frame.view;
     let mut layers = vec![0; frame.nearness.len()];
     for face in faces {
-        edges.add(&view, face.corners(bsp));
+        edges.add(&view, face.corners(level));
         for span in edges.scan(&view) {
             for x in span.left..span.right {
                 layers[(span.y * view.width + x) as usize] += 1;
@@ -91,7 +91,7 @@ pub(crate) fn draw_hull(frame: &mut Framebuffer, bsp: &Bsp, hull: usize) {
             solid && in_the_open
         };
         let [start, end] = [view.near, far].map(|depth| view.eye + view.ray(x, y) * depth);
-        let Some(hit) = bsp.trace(0, hull.min(HULLS.len() - 1), start, end, enters_solid) else { continue };
+        let Some(hit) = bsp.hull(0, hull).trace(start, end, enters_solid) else { continue };
         let Some(plane) = hit.plane else { continue };
         pixel.0 = bytes(colour_of_plane(&plane) * facing_shade(plane.normal));
         *nearness = (1.0 / (view.near + (far - view.near) * hit.fraction)) as f32;

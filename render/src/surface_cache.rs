@@ -1,22 +1,23 @@
 //! Choosing each face's paint, and keeping its lit texels from frame to frame.
 
 use crate::animation::Animation;
-use crate::lightmaps::Lightmaps;
 use crate::options::{RenderMode, RenderOptions};
-use crate::paint::{Blend, FaceLight, LitTexels, LitTexture, MipLevel, PLAIN_LIGHT, Paint, facing_shade};
-use brushwork_common::Bsp;
-use brushwork_common::bsp::{Extents, Face, Texinfo};
-use brushwork_common::game::{self, Contents};
-use glam::{Vec3, Vec3A};
+use crate::paint::{
+    Blend, FaceLight, LitTexels, LitTexture, MipLevel, PLAIN_LIGHT, Paint, SummedLightmap, facing_shade,
+};
+use brushwork_common::Level;
+use brushwork_common::bsp::{Face, Texinfo};
+use brushwork_common::game::LUXEL_SIZE;
+use brushwork_common::level::{Chart, Lighting, Surface};
+use brushwork_common::material::MaterialKind;
+use brushwork_common::texture::MIP_LEVELS;
+use glam::{DAffine2, DVec2, DVec3, UVec2, Vec3, Vec3A};
 
 /// The cache is emptied when it passes this many texels.
 const CACHE_TEXELS: usize = 16 << 20;
 
 /// A face with more luxels than this is lit pixel by pixel.
 const MOST_CACHED_LUXELS: usize = 64 * 64;
-
-/// No engine takes a face with more luxels than this.
-const MOST_LUXELS: usize = 256 * 256;
 
 /// The grey of a face that is turned to the light, in the modes that show no texture.
 const BARE_GREY: f32 = 200.0;
@@ -33,10 +34,12 @@ const STRETCH_DENSITIES: [f32; 3] = [0.32, 0.49, 0.99];
 /// Everything that the colours of a face depend on, besides the face.
 #[derive(Clone, Copy, PartialEq)]
 struct Appearance {
-    texture: u32,
-    styles: [f32; 4],
-    light_only: bool,
+    material: usize,
+    /// By slot.
+    brightness: [f32; Face::MAX_STYLES],
+    blend: Blend,
     palette: bool,
+    coloured_light: bool,
     shade_unlit: bool,
 }
 
@@ -46,95 +49,134 @@ struct CachedFace {
 }
 
 pub(crate) struct SurfaceCache<'a> {
-    bsp: &'a Bsp,
-    lightmaps: Lightmaps<'a>,
+    level: &'a Level<'a>,
+    grey: Lighting<'a>,
     /// By face and mip level.
-    faces: Vec<[Option<Box<CachedFace>>; 4]>,
+    faces: Vec<[Option<Box<CachedFace>>; MIP_LEVELS]>,
     texels: usize,
 }
 
 impl<'a> SurfaceCache<'a> {
-    pub fn new(bsp: &'a Bsp, lightmaps: Lightmaps<'a>) -> Self {
-        Self { bsp, lightmaps, faces: bsp.faces.iter().map(|_| Default::default()).collect(), texels: 0 }
+    pub fn new(level: &'a Level<'a>) -> Self {
+        let faces = level.surfaces().map(|_| Default::default()).collect();
+        Self { level, grey: level.lighting.without_colour(), faces, texels: 0 }
+    }
+
+    pub fn lighting(&self, coloured: bool) -> &Lighting<'a> {
+        if coloured { &self.level.lighting } else { &self.grey }
     }
 
     /// `magnification` is the pixels that a unit covers at the face's nearest corner.
     pub fn paint(
         &mut self,
-        number: usize,
+        surface: Surface<'a>,
         magnification: f64,
         now: &Animation,
         options: &RenderOptions,
     ) -> Paint<'_> {
-        let bsp = self.bsp;
-        let face = &bsp.faces[number];
-        if !matches!(options.mode, RenderMode::Textured | RenderMode::Lightmap) {
-            return Paint::Flat([(BARE_GREY * facing_shade(bsp.face_plane(face).normal)) as u8; 3]);
+        let blend = match options.mode {
+            RenderMode::Textured if options.palette => Blend::Colormap,
+            RenderMode::Textured => Blend::Multiply,
+            RenderMode::Lightmap => Blend::LightOnly,
+            _ => return Paint::Flat([(BARE_GREY * facing_shade(surface.plane().normal)) as u8; 3]),
+        };
+        let mut brightness = [0.0; Face::MAX_STYLES];
+        for (slot, &style) in surface.styles().iter().enumerate() {
+            brightness[slot] = now.style(style);
         }
         let appearance = Appearance {
-            texture: now.frame(bsp.face_texinfo(face).texture),
-            styles: face.styles.map(|style| now.style(style)),
-            light_only: options.mode == RenderMode::Lightmap,
+            material: now.frame(surface.material_number()),
+            brightness,
+            blend,
             palette: options.palette,
+            coloured_light: options.coloured_light && !options.palette,
             shade_unlit: options.shade_unlit,
         };
-        let contents = Contents::of_texture(bsp.face_texture_name(face));
-        if contents == Contents::SKY {
-            return Paint::Sky { mip: MipLevel::of(bsp.face_texture(face), 0), seconds: now.seconds() };
+        let (mip, extents, seconds) =
+            (mip_level(surface.projection(), magnification), surface.extents(), now.seconds());
+        match surface.material().kind {
+            MaterialKind::Sky => {
+                return Paint::Sky { mip: MipLevel::of(surface.material().pixels(), 0), seconds };
+            }
+            MaterialKind::Liquid => {
+                return Paint::Liquid { texture: self.lit_texture(surface, mip, appearance), seconds };
+            }
+            _ => {}
         }
-        let (level, extents) = (mip_level(bsp.face_texinfo(face), magnification), bsp.face_extents(face));
-        if contents.is_liquid() {
-            return Paint::Liquid {
-                texture: self.lit_texture(face, extents, level, appearance),
-                seconds: now.seconds(),
-            };
-        }
-        if !(1..=MOST_CACHED_LUXELS).contains(&extents.luxels()) {
-            return Paint::Direct(self.lit_texture(face, extents, level, appearance));
+        // A decoupled lightmap may be finer than the texels that are cached.
+        if self.level.has_decoupled_lightmaps() || !(1..=MOST_CACHED_LUXELS).contains(&extents.luxels()) {
+            return Paint::Direct(self.lit_texture(surface, mip, appearance));
         }
         if self.texels > CACHE_TEXELS {
-            *self = Self::new(bsp, self.lightmaps);
+            *self = Self::new(self.level);
         }
-        let cached = match self.faces[number][level].take() {
+        let cached = match self.faces[surface.number][mip].take() {
             Some(cached) if cached.appearance == appearance => cached,
             _ => {
-                let texels =
-                    LitTexels::new(&self.lit_texture(face, extents, level, appearance), &extents, level);
+                let texels = LitTexels::new(&self.lit_texture(surface, mip, appearance), &extents, mip);
                 self.texels += texels.texels.len();
                 Box::new(CachedFace { appearance, texels })
             }
         };
-        Paint::Cached(&self.faces[number][level].insert(cached).texels)
+        Paint::Cached(&self.faces[surface.number][mip].insert(cached).texels)
     }
 
-    fn lit_texture(&self, face: &Face, extents: Extents, level: usize, look: Appearance) -> LitTexture<'a> {
-        let name = self.bsp.face_texture_name(face);
-        let lightmaps = if look.palette { self.lightmaps.without_colour() } else { self.lightmaps };
-        let unlit_liquid = name.starts_with(b"*") && (face.lightmap.is_none() || look.palette);
-        let light = if lightmaps.is_empty() && look.shade_unlit {
-            FaceLight::Even(SHADED_LIGHT * facing_shade(self.bsp.face_plane(face).normal))
-        } else if lightmaps.is_empty() || unlit_liquid || self.bsp.face_texinfo(face).is_special() {
-            FaceLight::Even(PLAIN_LIGHT)
-        } else if (1..=MOST_LUXELS).contains(&extents.luxels()) {
-            let styled = |luxel, slot| lightmaps.luxel(face, &extents, slot, luxel) * look.styles[slot];
-            let sum = |luxel| (0..face.used_styles().len()).map(|slot| styled(luxel, slot)).sum::<Vec3A>();
-            FaceLight::Luxels(
-                extents,
-                (0..extents.luxels()).map(|at| sum(at).min(Vec3A::splat(255.0))).collect(),
-            )
-        } else {
-            FaceLight::Even(0.0)
-        };
-        let blend = if look.light_only {
-            Blend::LightOnly
-        } else if look.palette {
-            Blend::Colormap
-        } else {
-            Blend::Multiply
-        };
-        let texture = self.bsp.textures.get(look.texture as usize).and_then(Option::as_ref);
-        LitTexture { mip: MipLevel::of(texture, level), light, fence: game::is_fence(name), blend }
+    fn lit_texture(&self, surface: Surface, mip: usize, appearance: Appearance) -> LitTexture<'a> {
+        LitTexture {
+            mip: MipLevel::of(self.level.materials[appearance.material].pixels(), mip),
+            light: self.light(surface, appearance),
+            fence: surface.material().kind == MaterialKind::Fence,
+            blend: appearance.blend,
+        }
     }
+
+    fn light(&self, surface: Surface, appearance: Appearance) -> FaceLight {
+        let lighting = self.lighting(appearance.coloured_light);
+        if lighting.is_empty() && appearance.shade_unlit {
+            return FaceLight::Even(SHADED_LIGHT * facing_shade(surface.plane().normal));
+        }
+        // The original engine lights no liquid, and knows only the lightmaps that follow the texture.
+        let chart =
+            if appearance.palette { surface.vanilla_chart().or(surface.chart()) } else { surface.chart() };
+        let is_unlit_liquid =
+            surface.material().kind == MaterialKind::Liquid && (chart.is_none() || appearance.palette);
+        if lighting.is_empty() || is_unlit_liquid || surface.is_fullbright() {
+            return FaceLight::Even(PLAIN_LIGHT);
+        }
+        let Some(chart) = chart else { return FaceLight::Even(0.0) };
+        let size = chart.lattice.size;
+        let mut luxels = Vec::with_capacity(chart.lattice.luxels());
+        for y in 0..size.y {
+            for x in 0..size.x {
+                let mut sum = Vec3A::ZERO;
+                for slot in 0..chart.styles().len() {
+                    let luxel = lighting.luxel(&chart, slot, UVec2::new(x, y));
+                    sum += Vec3A::from(luxel.map(f32::from)) * appearance.brightness[slot];
+                }
+                luxels.push(sum.min(Vec3A::splat(u8::MAX.into())));
+            }
+        }
+        FaceLight::Luxels(SummedLightmap { from_texel: texel_to_luxel(surface, &chart), size, luxels })
+    }
+}
+
+/// Spans give a pixel's texel, and on a plane its luxel follows from that.
+fn texel_to_luxel(surface: Surface, chart: &Chart) -> DAffine2 {
+    let along_texture = surface.texture_lattice();
+    let to_texture_lattice = DAffine2::from_cols(
+        DVec2::X / LUXEL_SIZE,
+        DVec2::Y / LUXEL_SIZE,
+        -surface.extents().first.as_dvec2(),
+    );
+    if chart.lattice == along_texture {
+        return to_texture_lattice;
+    }
+    let (first, [across, down]) = along_texture.on_plane(&surface.plane());
+    let projected = |way: DVec3, offset: f64| {
+        DVec2::from(chart.lattice.projection.map(|row| row.dot(way.extend(offset))))
+    };
+    DAffine2::from_cols(projected(across, 0.0), projected(down, 0.0), projected(first, 1.0))
+        * to_texture_lattice
 }
 
 /// Quake's choice, which keeps a stretched texture sharp for longer.

@@ -1,8 +1,9 @@
 //! Pictures whose pixels are known on paper.
 
-use brushwork_common::palette::PALETTE;
-use brushwork_common::{Bsp, Silent, Texture};
-use brushwork_render::{Camera, HoleView, RenderMode, RenderOptions, Renderer, leak_picture};
+use brushwork_common::game::palette::PALETTE;
+use brushwork_common::level::SideData;
+use brushwork_common::{Bsp, Level, Silent, Texture, game};
+use brushwork_render::{Camera, HoleView, RenderMode, RenderOptions, Renderer, leak_picture, viewpoints};
 use brushwork_testmaps::{Brush, Source, compile, textures};
 use glam::DVec3;
 use image::RgbImage;
@@ -14,10 +15,13 @@ fn cell() -> Source {
 }
 
 fn picture(bsp: &Bsp, colour: Option<&[[u8; 3]]>, adjust: impl FnOnce(&mut RenderOptions)) -> RgbImage {
-    let mut options = RenderOptions::default();
-    (options.width, options.height) = (128, 128);
+    let mut options = RenderOptions { width: 128, height: 128, ..RenderOptions::default() };
     adjust(&mut options);
-    Renderer::new(bsp, colour).unwrap().render(&Camera::new(DVec3::ZERO, 0.0, 0.0), &options).into_image()
+    let side = SideData { colour: colour.map(<[_]>::to_vec), ..SideData::default() };
+    Renderer::new(&Level::with(bsp, side).unwrap())
+        .unwrap()
+        .render(&Camera::new(DVec3::ZERO, 0.0, 0.0), &options)
+        .into_image()
 }
 
 fn compiled(source: Source) -> Bsp {
@@ -38,7 +42,9 @@ fn shows(picture: &RgbImage, index: impl Fn(u32, u32) -> u8) -> bool {
 
 fn lit_evenly(mut bsp: Bsp, style: u8, luxel: u8) -> Bsp {
     bsp.lighting = vec![luxel; 1024];
-    bsp.faces.iter_mut().for_each(|face| (face.lightmap, face.styles[0]) = (Some(0), style));
+    for face in &mut bsp.edge_faces_mut().unwrap().list {
+        (face.lightmap, face.styles[0]) = (Some(0), style);
+    }
     bsp
 }
 
@@ -113,17 +119,19 @@ fn a_marker_is_as_bright_as_the_floor_below_it() {
 #[test]
 fn the_pvs_changes_no_pixel_and_nor_does_a_warm_cache() {
     let mut demo = compile("demo");
-    brushwork_vis::compute(&mut demo.bsp, &demo.portals.unwrap(), &Default::default(), &Silent).unwrap();
-    let (mut warm, mut options) = (Renderer::new(&demo.bsp, None).unwrap(), RenderOptions::default());
-    (options.width, options.height) = (160, 120);
+    let pvs = brushwork_vis::compute(&demo.bsp, &[], &demo.portals.unwrap(), &Default::default(), &Silent);
+    demo.bsp.visibility = pvs.unwrap().visibility;
+    let level = Level::new(&demo.bsp).unwrap();
+    let mut warm = Renderer::new(&level).unwrap();
+    let mut options = RenderOptions { width: 160, height: 120, ..RenderOptions::default() };
     let mut culled = 0;
-    for view in warm.viewpoints() {
+    for view in viewpoints(&level) {
         for turn in 0..5 {
             let camera = Camera::new(view.camera.position, 10.0, 72.0 * f64::from(turn));
             options.pvs = true;
             let with = warm.render(&camera, &options);
             options.pvs = false;
-            let without = Renderer::new(&demo.bsp, None).unwrap().render(&camera, &options);
+            let without = Renderer::new(&level).unwrap().render(&camera, &options);
             culled += without.faces_drawn() - with.faces_drawn();
             assert_eq!(with.void_pixels(), 0);
             assert!(with.into_image() == without.into_image(), "{camera:?}");
@@ -136,7 +144,7 @@ fn the_pvs_changes_no_pixel_and_nor_does_a_warm_cache() {
 fn a_face_that_no_leaf_marks_leaves_the_void() {
     let mut bsp = compiled(cell());
     bsp.leafs.iter_mut().for_each(|leaf| leaf.marksurfaces.count = 0);
-    let frame = Renderer::new(&bsp, None)
+    let frame = Renderer::new(&Level::new(&bsp).unwrap())
         .unwrap()
         .render(&Camera::new(DVec3::ZERO, 0.0, 0.0), &RenderOptions::default());
     assert_eq!(frame.void_pixels(), 640 * 480);
@@ -156,8 +164,15 @@ fn a_leak_s_picture_shows_the_void_the_outline_and_the_trail() {
             caption: String::new(),
         })
         .collect();
-    let picture = leak_picture(&leaking.bsp, &holes, &leak.trail).unwrap();
+    let picture = leak_picture(&Level::new(&leaking.bsp).unwrap(), &holes, &leak.trail).unwrap();
     let count = |colour| picture.pixels().filter(|pixel| pixel.0 == colour).count();
     let (void, outline, trail) = (count([255, 0, 255]), count([255, 230, 0]), count([60, 255, 60]));
     assert!(outline > 300 && trail > 30 && void < picture.len() / 12, "{void} {outline} {trail}");
+}
+
+#[test]
+fn another_game_s_map_is_refused() {
+    let bsp = Bsp { game: &game::QUAKE_3, ..compiled(cell()) };
+    let error = Renderer::new(&Level::new(&bsp).unwrap()).err().unwrap();
+    assert!(error.message.contains("Quake III"), "{error}");
 }

@@ -6,17 +6,22 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use brushwork_common::{Error, Result};
-use brushwork_inspect::{Aspect, Build, Diff, DiffOptions, Report, diff};
+use brushwork_inspect::{Aspect, Diff, DiffOptions, MapReport, Report, diff};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde_json::json;
 
+use super::check::read_source;
 use super::inspecting::{self, amount};
 use crate::console::Console;
+use crate::exit::Exit;
 use crate::files;
 use crate::outputs::Outputs;
 
 /// Folders are searched this deep, which also ends a loop of links.
 const DEEPEST_FOLDER: usize = 8;
+
+/// How many entries are printed for a map. JSON and the report have the rest.
+const MOST_PRINTED: usize = 20;
 
 #[derive(clap::Args)]
 pub(crate) struct Flags {
@@ -24,16 +29,19 @@ pub(crate) struct Flags {
     new: PathBuf,
     /// The BSP or folder to hold it against
     reference: PathBuf,
+    /// The new BSP's source, or a folder of sources, so that each change has its line
+    #[arg(long, value_name = "FILE")]
+    map: Option<PathBuf>,
     /// Compare only these aspects
     #[arg(long, value_name = "ASPECTS", value_delimiter = ',', value_parser = aspect())]
     only: Vec<Aspect>,
     /// Compare all but these aspects
     #[arg(long, value_name = "ASPECTS", value_delimiter = ',', value_parser = aspect())]
     ignore: Vec<Aspect>,
-    /// Write index.html, with pictures of the worst places, into this folder
+    /// Write index.html, with a plan and pictures of the changes, into this folder
     #[arg(long, value_name = "DIR")]
     report: Option<PathBuf>,
-    /// Print the findings and figures as JSON
+    /// Print the changes, findings and figures as JSON
     #[arg(long)]
     json: bool,
     #[command(flatten)]
@@ -42,7 +50,7 @@ pub(crate) struct Flags {
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Tolerances")]
-struct Tolerances {
+pub(super) struct Tolerances {
     /// How far a surface may move
     #[arg(long, value_name = "UNITS", default_value_t = DiffOptions::default().distance, value_parser = amount)]
     distance: f64,
@@ -66,62 +74,127 @@ struct Tolerances {
     counts: f64,
 }
 
+/// The files of one comparison.
+struct MapFiles {
+    new: PathBuf,
+    reference: PathBuf,
+    source: Option<PathBuf>,
+}
+
 pub(crate) fn run(flags: &Flags, console: &Console) -> Result<ExitCode> {
     let options = flags.options()?;
     let in_folders = flags.new.is_dir() && flags.reference.is_dir();
-    let mut report = flags.report.as_ref().map(|_| Report::default());
-    let (mut maps, mut same, mut failed) = (vec![], true, false);
-    for [new, reference] in pairs(&flags.new, &flags.reference)? {
-        let name = new.display().to_string();
-        let absent = [&new, &reference].into_iter().find(|path| in_folders && !path.exists());
-        let outcome = match absent {
-            Some(path) => Err(format!("there is no {}", path.display())),
-            None => match compare(&new, &reference, &options, report.as_mut(), console) {
-                Err(error) if !in_folders => return Err(error),
-                outcome => outcome.inspect_err(|_| failed = true).map_err(|error| error.to_string()),
+    let (mut maps, mut reports) = (vec![], vec![]);
+    let (mut all_same, mut any_unreadable) = (true, false);
+    for files in flags.files()? {
+        let (name, reference) = (files.new.display().to_string(), files.reference.display().to_string());
+        // In a folder, one bad map does not keep the others from being compared.
+        let outcome = match [&files.new, &files.reference].into_iter().find(|path| !path.exists()) {
+            Some(absent) if in_folders => Err(format!("there is no {}", absent.display())),
+            _ => match compare(&files, &options, flags.report.is_some(), console) {
+                Ok((diff, report)) => {
+                    reports.extend(report);
+                    Ok(diff)
+                }
+                Err(error) if in_folders => {
+                    any_unreadable = true;
+                    Err(error.to_string())
+                }
+                Err(error) => return Err(error),
             },
         };
-        if let (Err(note), Some(report)) = (&outcome, &mut report) {
-            report.add_note(&name, note);
-        }
-        let passes = outcome.as_ref().is_ok_and(Diff::passes);
-        same &= passes;
-        maps.push(json!({
-            "new": name, "reference": reference.to_string_lossy(), "ok": passes,
-            "error": outcome.as_ref().err(), "aspects": outcome.as_ref().map_or(&[][..], |diff| &diff.aspects),
-        }));
+        let mut map = json!({
+            "new": name, "reference": reference, "ok": false, "error": null,
+            "entries": [], "notes": [], "aspects": [],
+        });
+        let lines = match &outcome {
+            Ok(diff) => {
+                all_same &= diff.passes();
+                map["ok"] = json!(diff.passes());
+                map["entries"] = json!(diff.entries);
+                map["notes"] = json!(diff.notes);
+                map["aspects"] = json!(diff.aspects);
+                describe(&name, &reference, diff)
+            }
+            Err(reason) => {
+                all_same = false;
+                map["error"] = json!(reason);
+                reports.push(MapReport::plain(&name).with_error(reason));
+                vec![format!("{name}: {reason}")]
+            }
+        };
+        maps.push(map);
         if !flags.json {
-            let verdict = if passes { "matches" } else { "differs from" };
-            let lines = outcome.map_or_else(
-                |note| vec![format!("{name}: {note}")],
-                |diff| [vec![format!("{name} {verdict} {}", reference.display())], describe(&diff)].concat(),
-            );
             inspecting::print_paragraphs(console, &[lines]);
         }
     }
-    if let Some((folder, report)) = flags.report.as_ref().zip(report) {
-        write_report(folder, &report, console)?;
+    if let Some(folder) = &flags.report {
+        write_report(folder, &reports, console)?;
     }
     if flags.json {
-        inspecting::print_json(console, &json!({ "ok": same, "maps": maps }));
+        inspecting::print_json(console, &json!({ "ok": all_same, "maps": maps }));
     }
-    Ok(if failed { ExitCode::from(super::ERROR) } else { inspecting::verdict(same) })
+    Ok(if any_unreadable { Exit::Error.into() } else { inspecting::verdict(all_same) })
+}
+
+impl Tolerances {
+    /// Options that compare every aspect.
+    pub(super) fn options(&self) -> DiffOptions {
+        let &Self { distance, texels, light_mean, light_patch, brightness, load, counts } = self;
+        DiffOptions {
+            aspects: Aspect::ALL.to_vec(),
+            distance,
+            texels,
+            light_mean,
+            light_patch,
+            brightness,
+            load,
+            counts,
+        }
+    }
 }
 
 impl Flags {
     fn options(&self) -> Result<DiffOptions> {
-        let Tolerances { distance, texels, light_mean, light_patch, brightness, load, counts } =
-            self.tolerances;
-        let mut options = DiffOptions::default();
+        let mut options = self.tolerances.options();
         options.aspects.retain(|aspect| {
             (self.only.is_empty() || self.only.contains(aspect)) && !self.ignore.contains(aspect)
         });
-        (options.distance, options.texels, options.load, options.counts) = (distance, texels, load, counts);
-        (options.light_mean, options.light_patch, options.brightness) = (light_mean, light_patch, brightness);
         if options.aspects.is_empty() {
             return Err(Error::malformed("--only and --ignore leave nothing to compare"));
         }
         Ok(options)
+    }
+
+    /// The files to compare. A folder beside a file stands for its file of the same name.
+    fn files(&self) -> Result<Vec<MapFiles>> {
+        let (new, reference) = (&self.new, &self.reference);
+        let mut names = BTreeSet::new();
+        if new.is_dir() && reference.is_dir() {
+            if let Some(map) = self.map.as_ref().filter(|map| !map.is_dir()) {
+                return Err(Error::malformed("with two folders, --map must be a folder too").in_file(map));
+            }
+            find_bsps(new, Path::new(""), &mut names)?;
+            find_bsps(reference, Path::new(""), &mut names)?;
+            if names.is_empty() {
+                return Err(Error::malformed("neither folder holds a .bsp file").in_file(new));
+            }
+        } else {
+            let file = inspecting::bsp_path(if new.is_dir() { reference } else { new });
+            names.insert(file.file_name().unwrap_or_default().into());
+        }
+        let files_of = |name: &PathBuf| {
+            let bsp =
+                |given: &Path| if given.is_dir() { given.join(name) } else { inspecting::bsp_path(given) };
+            let source = match &self.map {
+                Some(folder) if folder.is_dir() => {
+                    Some(folder.join(name).with_extension("map")).filter(|map| map.exists())
+                }
+                file => file.clone(),
+            };
+            MapFiles { new: bsp(new), reference: bsp(reference), source }
+        };
+        Ok(names.iter().map(files_of).collect())
     }
 }
 
@@ -132,35 +205,18 @@ fn aspect() -> impl TypedValueParser<Value = Aspect> {
     })
 }
 
-/// The files to compare. A folder beside a file stands for its file of the same name.
-fn pairs(new: &Path, reference: &Path) -> Result<Vec<[PathBuf; 2]>> {
-    let within = |folder: &Path, file: &Path| folder.join(file.file_name().unwrap_or_default());
-    let (new_file, reference_file) = (inspecting::bsp_path(new), inspecting::bsp_path(reference));
-    match (new.is_dir(), reference.is_dir()) {
-        (false, false) => Ok(vec![[new_file, reference_file]]),
-        (false, true) => Ok(vec![[new_file.clone(), within(reference, &new_file)]]),
-        (true, false) => Ok(vec![[within(new, &reference_file), reference_file]]),
-        (true, true) => {
-            let mut names = BTreeSet::new();
-            [new, reference].iter().try_for_each(|root| find_bsps(root, Path::new(""), &mut names))?;
-            if names.is_empty() {
-                return Err(Error::malformed("neither folder holds a .bsp file").in_file(new));
-            }
-            Ok(names.iter().map(|name| [new.join(name), reference.join(name)]).collect())
-        }
-    }
-}
-
 fn find_bsps(root: &Path, below: &Path, names: &mut BTreeSet<PathBuf>) -> Result<()> {
     let folder = root.join(below);
     let failed = |error| Error::io(&folder, &error);
     for entry in fs::read_dir(&folder).map_err(failed)? {
         let entry = entry.map_err(failed)?;
-        let (name, hidden) =
-            (below.join(entry.file_name()), entry.file_name().as_encoded_bytes().starts_with(b"."));
-        if entry.path().is_dir() && !hidden && name.components().count() < DEEPEST_FOLDER {
+        if entry.file_name().as_encoded_bytes().starts_with(b".") {
+            continue;
+        }
+        let name = below.join(entry.file_name());
+        if entry.path().is_dir() && name.components().count() < DEEPEST_FOLDER {
             find_bsps(root, &name, names)?;
-        } else if files::has_extension(&name, "bsp") && !hidden {
+        } else if files::has_extension(&name, "bsp") {
             names.insert(name);
         }
     }
@@ -168,44 +224,72 @@ fn find_bsps(root: &Path, below: &Path, names: &mut BTreeSet<PathBuf>) -> Result
 }
 
 fn compare(
-    new: &Path,
-    reference: &Path,
+    files: &MapFiles,
     options: &DiffOptions,
-    report: Option<&mut Report>,
+    with_report: bool,
     console: &Console,
-) -> Result<Diff> {
-    let read = |path: &Path| -> Result<_> {
-        let bsp = files::read_bsp(path)?;
-        bsp.parse_entities().map_err(|error| error.in_file(path))?;
-        let colour = inspecting::read_colour(&bsp, path, console)?;
-        Ok((bsp, colour))
-    };
-    let loaded = [read(new)?, read(reference)?];
-    let [ours, theirs] = loaded.each_ref().map(|(bsp, colour)| Build::new(bsp, colour.as_deref()));
-    let diff = diff(&ours, &theirs, options)?;
-    report.map_or(Ok(()), |report| report.add(&new.display().to_string(), &diff, &ours, &theirs))?;
-    Ok(diff)
+) -> Result<(Diff, Option<MapReport>)> {
+    let (new, reference) = (files::read_bsp(&files.new)?, files::read_bsp(&files.reference)?);
+    new.game.require_quake("diff").map_err(|error| error.in_file(&files.new))?;
+    reference.game.require_quake("diff").map_err(|error| error.in_file(&files.reference))?;
+    let new = inspecting::level(&new, &files.new, console)?;
+    let reference = inspecting::level(&reference, &files.reference, console)?;
+    let source = files.source.as_deref().map(|map| read_source(map, &mut vec![])).transpose()?;
+    let diff = diff(&new, &reference, source.as_ref(), options).map_err(|error| error.in_file(&files.new))?;
+    if !with_report {
+        return Ok((diff, None));
+    }
+    let (name, reference_name) = (files.new.to_string_lossy(), files.reference.to_string_lossy());
+    let report = MapReport::compared(&name, [&name, &reference_name], [&new, &reference], &diff)?;
+    Ok((diff, Some(report)))
 }
 
-fn describe(diff: &Diff) -> Vec<String> {
-    let mut lines = vec![];
+fn describe(name: &str, reference: &str, diff: &Diff) -> Vec<String> {
+    let verdict = if diff.passes() { "matches" } else { "differs from" };
+    let mut lines = vec![format!("{name} {verdict} {reference}")];
     for aspect in &diff.aspects {
         let verdict = if aspect.findings.is_empty() { "same" } else { "DIFFERS" };
         let figures: Vec<_> = aspect.figures.iter().map(ToString::to_string).collect();
         lines.push(format!("  {:<10} {verdict:<8} {}", aspect.aspect.name(), figures.join(", ")));
-        lines.extend(inspecting::finding_lines(&aspect.findings).iter().map(|line| format!("    {line}")));
     }
+    lines.extend(entry_lines(diff).iter().map(|line| format!("  {line}")));
     lines
 }
 
-fn write_report(folder: &Path, report: &Report, console: &Console) -> Result<()> {
-    fs::create_dir_all(folder).map_err(|error| Error::io(folder, &error))?;
+/// The entries and notes of a comparison, for a terminal.
+pub(super) fn entry_lines(diff: &Diff) -> Vec<String> {
+    let mut lines = vec![];
+    for entry in diff.entries.iter().take(MOST_PRINTED) {
+        lines.push(entry.to_string());
+        if let Some(summary) = entry.evidence_summary() {
+            lines.push(format!("  {summary}"));
+        }
+    }
+    if diff.entries.len() > MOST_PRINTED {
+        lines.push(format!("and {} more changes; --json lists them", diff.entries.len() - MOST_PRINTED));
+    }
+    lines.extend(diff.notes.iter().map(|note| format!("note: {note}")));
+    lines
+}
+
+/// Writes `index.html` and its pictures, and removes the pictures that an earlier report has left.
+pub(super) fn write_report(folder: &Path, maps: &[MapReport], console: &Console) -> Result<()> {
+    let failed = |error| Error::io(folder, &error);
+    fs::create_dir_all(folder).map_err(failed)?;
+    let report = Report::new(maps);
     let mut outputs = Outputs::default();
-    for (name, picture) in report.pictures() {
-        outputs.write(folder.join(name), inspecting::png(picture))?;
+    let names: BTreeSet<_> = report.pictures.iter().map(|(name, _)| name.as_str()).collect();
+    for entry in fs::read_dir(folder).map_err(failed)? {
+        let name = entry.map_err(failed)?.file_name();
+        if name.to_str().is_some_and(|name| Report::could_name(name) && !names.contains(name)) {
+            outputs.remove_if_ours(folder.join(name));
+        }
+    }
+    for (name, png) in &report.pictures {
+        outputs.write(folder.join(name), png)?;
     }
     let page = folder.join("index.html");
-    outputs.write(&page, report.page())?;
+    outputs.write(&page, &report.page)?;
     outputs.commit(console)?;
     console.status(format_args!("Wrote {}", page.display()));
     Ok(())

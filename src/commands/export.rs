@@ -3,9 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use brushwork_common::prt::Portals;
-use brushwork_common::{Error, ErrorKind, Result, pts};
-use brushwork_viewer::{ExportOptions, export_glb, export_html};
+use brushwork_common::files::prt::Portals;
+use brushwork_common::files::pts;
+use brushwork_common::{Error, ErrorKind, Result};
+use brushwork_viewer::{LeakFiles, LeakReport, export_glb, export_html};
 
 use super::inspecting;
 use crate::console::Console;
@@ -29,17 +30,17 @@ pub(crate) fn run(flags: &Flags, console: &Console) -> Result<ExitCode> {
         return Err(Error::new(ErrorKind::Unsupported, "the name must end in .html or .glb").in_file(output));
     }
     let bsp = files::read_bsp(&path)?;
-    let colour = inspecting::read_colour(&bsp, &path, console)?;
+    let level = inspecting::level(&bsp, &path, console)?;
     let name = path.file_stem().unwrap_or_default().to_string_lossy();
-    let mut options = ExportOptions::default();
-    (options.name, options.colour) = (&name, colour.as_deref());
     let file = if is_page {
-        let trail = read_beside(&path, "pts", pts::read)?.unwrap_or_default();
-        let holes = read_beside(&path, "leak.prt", Portals::read)?;
-        (options.trail, options.holes) = (&trail, holes.as_ref());
-        export_html(&bsp, &options).map(String::into_bytes)
+        let leak = LeakFiles {
+            trail: read_beside(&path, "pts", pts::read)?.unwrap_or_default(),
+            outlines: read_beside(&path, "leak.prt", Portals::read)?,
+            report: read_beside(&path, "leak.json", LeakReport::read)?,
+        };
+        export_html(&level, &name, &leak).map(String::into_bytes)
     } else {
-        export_glb(&bsp, &options)
+        export_glb(&level, &name)
     };
     let mut outputs = Outputs::default();
     outputs.write_output(flags.output.as_deref(), &output, file.map_err(|error| error.in_file(&path))?)?;
@@ -50,5 +51,6 @@ pub(crate) fn run(flags: &Flags, console: &Console) -> Result<ExitCode> {
 
 fn read_beside<T>(bsp: &Path, extension: &str, parse: fn(&[u8]) -> Result<T>) -> Result<Option<T>> {
     let path = bsp.with_extension(extension);
-    files::read_optional(&path)?.map(|file| parse(&file).map_err(|error| error.in_file(&path))).transpose()
+    let Some(text) = files::read_optional_text(&path)? else { return Ok(None) };
+    parse(&text).map(Some).map_err(|error| error.in_file(&path))
 }

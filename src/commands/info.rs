@@ -3,14 +3,17 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use brushwork_common::wad::Wad;
-use brushwork_common::{Bsp, Result, search};
+use brushwork_common::files::search;
+use brushwork_common::files::wad::Wad;
+use brushwork_common::level::SideData;
+use brushwork_common::{Bsp, Level, Result};
 use brushwork_inspect::{ENGINES, Info, Limit, info};
 
 use super::inspecting;
 use crate::console::Console;
 use crate::files;
-use crate::outputs::{Outputs, sources};
+use crate::outputs::Outputs;
+use crate::sources;
 
 #[derive(clap::Args)]
 pub(crate) struct Flags {
@@ -31,49 +34,63 @@ pub(crate) fn run(flags: &Flags, console: &Console) -> Result<ExitCode> {
     let path = inspecting::bsp_path(&flags.bsp);
     let file = files::read(&path)?;
     let bsp = Bsp::read(&file).map_err(|error| error.in_file(&path))?;
-    let extracts = [&flags.entities, &flags.wad].into_iter().flatten();
-    protect_sources(&bsp, &path);
-
     let text = bsp.entities.split(|&byte| byte == 0).next().unwrap_or_default();
     let prints_entities = flags.entities.as_ref().is_some_and(|target| target.as_os_str() == "-");
-    let mut outputs = Outputs::default();
-    if let Some(target) = flags.entities.as_ref().filter(|_| !prints_entities) {
-        outputs.write_named(target, text)?;
+
+    let mut extracts = vec![];
+    if let Some(target) = &flags.entities
+        && !prints_entities
+    {
+        extracts.push((target, text.to_vec()));
     }
     if let Some(target) = &flags.wad {
-        outputs.write_named(
-            target,
-            Wad::write(bsp.textures.iter().flatten().filter(|texture| !texture.pixels.is_empty())),
-        )?;
+        let textures = bsp.embedded_textures().iter().flatten();
+        extracts.push((target, Wad::write(textures.filter(|texture| !texture.pixels.is_empty()))));
+    }
+    protect_sources(&bsp, &path);
+    let mut outputs = Outputs::default();
+    for (target, bytes) in &extracts {
+        outputs.write_named(target, bytes)?;
     }
     outputs.commit(console)?;
-    extracts
-        .clone()
-        .filter(|target| target.as_os_str() != "-")
-        .for_each(|target| console.status(format_args!("Wrote {}", target.display())));
-    if prints_entities {
-        console.print_bytes(text);
+    for (target, _) in &extracts {
+        console.status(format_args!("Wrote {}", target.display()));
     }
-    if prints_entities || (extracts.count() > 0 && !flags.json) {
+    if prints_entities {
+        console.print_map_text(text);
+    }
+    if prints_entities || (!extracts.is_empty() && !flags.json) {
         return Ok(ExitCode::SUCCESS);
     }
 
-    let info = info(&bsp, &file).map_err(|error| error.in_file(&path))?;
-    let loads = info.engines.iter().any(|engine| engine.loads);
+    let mut warnings = vec![];
+    let side = SideData::for_viewing(&bsp, &path, &mut warnings)?;
+    console.diagnostics(&warnings);
+    let info = Level::with(&bsp, side).and_then(|level| info(&level, &file));
+    let info = info.map_err(|error| error.in_file(&path))?;
     if flags.json {
         inspecting::print_json(console, &info);
     } else {
-        let [low, high] = info.bounds.map(|[x, y, z]| format!("({x} {y} {z})"));
-        let summary =
-            format!("{}: {}, {} bytes, from {low} to {high}", path.display(), info.format, info.bytes);
-        let heading = [summary].into_iter().chain(info.title.clone()).collect();
-        let engines = inspecting::engine_table(&info.engines);
-        inspecting::print_paragraphs(
-            console,
-            &[heading, lumps(&info), limits(&info), engines, textures(&info), classes(&info)],
-        );
+        print(&info, &path, console);
     }
-    Ok(inspecting::verdict(loads))
+    Ok(inspecting::verdict(info.engines.is_empty() || info.engines.iter().any(|engine| engine.loads)))
+}
+
+fn print(info: &Info, path: &Path, console: &Console) {
+    let Info { game, format, bytes, .. } = info;
+    let [low, high] = info.bounds.map(|[x, y, z]| format!("({x} {y} {z})"));
+    let mut heading =
+        vec![format!("{}: {format} for {game}, {bytes} bytes, from {low} to {high}", path.display())];
+    heading.extend(info.title.clone());
+    for run in &info.built_with {
+        heading.push(format!("{} {} {}", run.stage.name(), run.version, run.settings.join(" ")));
+    }
+    let mut paragraphs = vec![heading, lumps(info)];
+    if !info.engines.is_empty() {
+        paragraphs.extend([limits(info), inspecting::engine_table(&info.engines)]);
+    }
+    paragraphs.extend([textures(info), classes(info)]);
+    inspecting::print_paragraphs(console, &paragraphs);
 }
 
 /// The map, and the WADs that it names, even if one was extracted by this command in the first place.
@@ -121,15 +138,23 @@ fn limits(info: &Info) -> Vec<String> {
 }
 
 fn textures(info: &Info) -> Vec<String> {
+    let width = info.textures.iter().map(|texture| texture.name.len()).fold(16, usize::max);
     let rows = info.textures.iter().map(|texture| {
         let size = if texture.embedded {
             format!("{} x {}", texture.width, texture.height)
-        } else {
+        } else if texture.name.is_empty() {
             "missing".into()
+        } else {
+            "not in file".into()
         };
-        format!("{:<16} {size:>11} {:>6}  {}", texture.name, texture.faces, texture.surface.parms.join(" "))
+        format!(
+            "{:<width$} {size:>11} {:>6}  {}",
+            texture.name,
+            texture.faces,
+            texture.surface.parms.join(" ")
+        )
     });
-    table(format!("{:<16} {:>11} {:>6}", "Texture", "Size", "Faces"), rows)
+    table(format!("{:<width$} {:>11} {:>6}", "Texture", "Size", "Faces"), rows)
 }
 
 fn classes(info: &Info) -> Vec<String> {

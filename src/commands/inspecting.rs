@@ -3,10 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use brushwork_common::{Bsp, Diagnostic, Error, Result, game, lit};
+use brushwork_common::level::SideData;
+use brushwork_common::{Bsp, Level, Result, game};
 use brushwork_inspect::{Engine, Finding};
 
-use crate::console::{Console, printable};
+use crate::console::{Console, printable, printable_json};
+use crate::exit::Exit;
 use crate::files::{self, Files};
 
 /// How many findings of one kind are printed. JSON has the rest.
@@ -18,48 +20,44 @@ pub(crate) fn bsp_path(argument: &Path) -> PathBuf {
     if is_itself { argument.to_owned() } else { Files::resolve(argument, None).bsp }
 }
 
-/// The coloured light in the `.lit` file beside a BSP, or else in the BSP. Like an engine, this passes
-/// over a file that does not fit.
-pub(crate) fn read_colour(bsp: &Bsp, path: &Path, console: &Console) -> Result<Option<Vec<[u8; 3]>>> {
-    let path = path.with_extension("lit");
-    let beside = files::read_optional(&path)?.and_then(|file| {
-        let ignore = |error: Error| {
-            console.diagnostics(&[Diagnostic::warning("unusable-lit", error.message).in_file(&path)]);
-        };
-        lit::read(&file, bsp.lighting.len()).map_err(ignore).ok()
-    });
-    Ok(beside.or_else(|| lit::embedded(bsp)))
-}
-
-pub(crate) fn png(image: &image::RgbImage) -> Vec<u8> {
-    let mut file = std::io::Cursor::new(vec![]);
-    image.write_to(&mut file, image::ImageFormat::Png).expect("any picture can be encoded in memory");
-    file.into_inner()
+/// A BSP's level as an engine sees it, with the `.lit` file that lies beside `path`.
+pub(crate) fn level<'a>(bsp: &'a Bsp, path: &Path, console: &Console) -> Result<Level<'a>> {
+    let mut warnings = vec![];
+    let side = SideData::for_viewing(bsp, path, &mut warnings)?;
+    console.diagnostics(&warnings);
+    Level::with(bsp, side).map_err(|error| error.in_file(path))
 }
 
 pub(crate) fn print_json(console: &Console, value: &impl serde::Serialize) {
-    console.print(serde_json::to_string_pretty(value).expect("reports have only strings as keys"));
+    let json = serde_json::to_string_pretty(value).expect("reports have only strings as keys");
+    console.print(printable_json(&json));
 }
 
 /// Prints groups of lines, with a blank line between them. Text from a map cannot steer the terminal.
 pub(crate) fn print_paragraphs(console: &Console, paragraphs: &[Vec<String>]) {
-    let paragraph = |lines: &Vec<String>| {
-        let lines = lines.iter().map(|line| printable(&line.trim_end().replace('\n', "\\n"), true));
-        lines.collect::<Vec<_>>().join("\n")
-    };
-    console.print(
-        paragraphs.iter().filter(|lines| !lines.is_empty()).map(paragraph).collect::<Vec<_>>().join("\n\n"),
-    );
+    let mut text = String::new();
+    for lines in paragraphs.iter().filter(|lines| !lines.is_empty()) {
+        if !text.is_empty() {
+            text.push('\n');
+        }
+        for line in lines {
+            text += &printable(&line.trim_end().replace('\n', "\\n"));
+            text.push('\n');
+        }
+    }
+    console.print_bytes(text.as_bytes());
 }
 
 pub(crate) fn finding_lines(findings: &[Finding]) -> Vec<String> {
-    let of_kind = |kind: &[Finding]| {
-        let rest = (kind.len() > SHOWN).then(|| {
-            format!("  and {} more places with {}; --json lists them", kind.len() - SHOWN, kind[0].kind)
-        });
-        kind.iter().take(SHOWN).map(ToString::to_string).chain(rest).collect::<Vec<_>>()
-    };
-    findings.chunk_by(|a, b| (a.seriousness, a.kind) == (b.seriousness, b.kind)).flat_map(of_kind).collect()
+    let mut lines = vec![];
+    for of_kind in findings.chunk_by(|a, b| (a.seriousness, a.kind) == (b.seriousness, b.kind)) {
+        lines.extend(of_kind.iter().take(SHOWN).map(ToString::to_string));
+        if of_kind.len() > SHOWN {
+            let (hidden, kind) = (of_kind.len() - SHOWN, of_kind[0].kind);
+            lines.push(format!("  and {hidden} more places with {kind}; --json lists them"));
+        }
+    }
+    lines
 }
 
 pub(crate) fn engine_table(engines: &[Engine]) -> Vec<String> {
@@ -72,7 +70,7 @@ pub(crate) fn engine_table(engines: &[Engine]) -> Vec<String> {
 
 /// 0 if all is well, and 1 for a finding.
 pub(crate) fn verdict(good: bool) -> ExitCode {
-    ExitCode::from(u8::from(!good))
+    if good { Exit::Success } else { Exit::Finding }.into()
 }
 
 /// Parses a coordinate, an angle or a time.

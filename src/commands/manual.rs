@@ -83,7 +83,9 @@ fn programs() -> [Command; 4] {
 
 /// `command`, then all the subcommands below it.
 fn family(command: &Command) -> Vec<&Command> {
-    std::iter::once(command).chain(command.get_subcommands().flat_map(family)).collect()
+    let mut commands = vec![command];
+    commands.extend(command.get_subcommands().flat_map(family));
+    commands
 }
 
 fn write_pages(folder: &Path, console: &Console) -> Result<()> {
@@ -146,7 +148,9 @@ fn push_command(page: &mut String, command: &Command, with_global: bool) {
         (format!("{}{arg}", short.unwrap_or_default()), help::meaning(arg))
     };
     let rows: Vec<_> = command.get_arguments().filter(shown).map(row).collect();
-    push_groups(page, (!rows.is_empty()).then(|| Group { heading: "Argument".to_owned(), rows }));
+    if !rows.is_empty() {
+        push_groups(page, [Group { heading: "Argument".to_owned(), rows }]);
+    }
 }
 
 fn push_groups(page: &mut String, groups: impl IntoIterator<Item = Group>) {

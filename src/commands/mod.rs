@@ -8,18 +8,18 @@ mod info;
 mod inspecting;
 mod manual;
 mod render;
+mod test;
 mod trace;
 
 use std::process::ExitCode;
 
 use brushwork_common::Result;
-use clap::Parser;
+use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser};
 
 use crate::console::{Console, Stream, Verbosity};
+use crate::exit::Exit;
+use crate::flags;
 use crate::machine::Machine;
-
-/// The exit status of an error. 1 is a finding: a leak, a difference, a broken rule.
-const ERROR: u8 = 2;
 
 /// Builds, inspects and draws Quake maps
 #[derive(Parser)]
@@ -41,6 +41,8 @@ struct Cli {
 enum Command {
     /// Run qbsp, vis and light on maps, redoing only what has changed
     Build(build::Flags),
+    /// Build, check and diff a pack of maps against what was approved
+    Test(Box<test::Flags>),
     /// Draw a BSP as an engine would, or show its leafs, hulls or load
     Render(render::Flags),
     /// Find what is wrong with a BSP, and which engines can load it
@@ -58,9 +60,13 @@ enum Command {
 }
 
 impl Cli {
-    fn run(&self, console: &Console) -> Result<ExitCode> {
+    fn run(&self, matches: &ArgMatches, console: &Console) -> Result<ExitCode> {
         match &self.command {
             Command::Build(flags) => build::run(flags, &self.machine, console),
+            Command::Test(flags) => {
+                let (_, matches) = matches.subcommand().expect("clap requires one");
+                test::run(flags, matches, &self.machine, console)
+            }
             Command::Render(flags) => render::run(flags, console),
             Command::Check(flags) => check::run(flags, console),
             Command::Diff(flags) => diff::run(flags, console),
@@ -73,15 +79,23 @@ impl Cli {
 }
 
 pub(crate) fn main() -> ExitCode {
-    let cli = Cli::parse();
+    let program = Cli::command();
+    let matches = match flags::respell_numbers(&program, std::env::args_os()) {
+        Ok(words) => program.get_matches_from(words),
+        Err(error) => {
+            Console::new(Verbosity::default(), Stream::Errors).error(&error);
+            return Exit::Error.into();
+        }
+    };
+    let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let talk = !cli.quiet;
     let verbosity =
         Verbosity { details: cli.verbose, status: talk, statistics: talk, percent: talk, color: true };
     // Standard output is kept for results, so that they can be piped.
     let console = Console::new(verbosity, Stream::Errors);
-    let outcome = cli.machine.run(|| cli.run(&console));
+    let outcome = cli.machine.run(|| cli.run(&matches, &console));
     outcome.and_then(|status| console.check_printed().map(|()| status)).unwrap_or_else(|error| {
         console.error(&error);
-        ExitCode::from(ERROR)
+        Exit::Error.into()
     })
 }

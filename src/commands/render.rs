@@ -3,8 +3,11 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use brushwork_common::{Bsp, Error, Result, pts};
-use brushwork_render::{Camera, MAX_SIDE, RenderMode, RenderOptions, Renderer, Viewpoint, contact_sheet};
+use brushwork_common::files::pts;
+use brushwork_common::{Bsp, Error, Result};
+use brushwork_render::{
+    Camera, MAX_SIDE, RenderMode, RenderOptions, Renderer, Viewpoint, contact_sheet, png, viewpoints,
+};
 use glam::DVec3;
 use serde_json::json;
 
@@ -15,6 +18,9 @@ use crate::outputs::Outputs;
 
 /// Fewer bare pixels than this are the sparkle of a T-junction, not a hole.
 const LEAST_HOLE: usize = 16;
+
+/// A plan starts this far outside the world, so that its top and edges are not cut off.
+const PLAN_CLEARANCE: f64 = 2.0;
 
 /// A contact sheet stops at this many pixels.
 const SHEET_PIXELS: usize = 64 << 20;
@@ -59,10 +65,10 @@ pub(crate) struct Flags {
 
     /// What to show
     #[arg(long, value_enum, default_value = "textured", help_heading = "Picture")]
-    mode: Show,
-    /// The hull that `--mode hull` shows: 0 for a point, 1 for the player, 2 for a large monster
-    #[arg(long, value_name = "N", default_value = "1", value_parser = 0..=2, help_heading = "Picture")]
-    hull: i64,
+    mode: ModeFlag,
+    /// The hull that `--mode hull` shows. In Quake 0 is for a point, 1 for the player, 2 for a large monster
+    #[arg(long, value_name = "N", default_value = "1", help_heading = "Picture")]
+    hull: usize,
     /// Animate lights, textures, sky and liquids to this time [default: still, with every light on]
     #[arg(long, value_name = "SECONDS", value_parser = amount, help_heading = "Picture")]
     time: Option<f64>,
@@ -87,7 +93,7 @@ pub(crate) struct Flags {
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum Show {
+enum ModeFlag {
     /// Textures under their light
     Textured,
     /// The light alone
@@ -111,12 +117,20 @@ pub(crate) fn run(flags: &Flags, console: &Console) -> Result<ExitCode> {
         return Err(Error::malformed("pictures are PNG files; end the name in .png").in_file(output));
     }
     let bsp = files::read_bsp(&path)?;
-    let colour = inspecting::read_colour(&bsp, &path, console)?;
-    let read_trail = |file: &PathBuf| pts::read(&files::read(file)?).map_err(|error| error.in_file(file));
-    let trail = flags.pointfile.as_ref().map(read_trail).transpose()?.unwrap_or_default();
-    let mut renderer = Renderer::new(&bsp, colour.as_deref()).map_err(|error| error.in_file(&path))?;
-    let cameras =
-        flags.cameras(&bsp, renderer.viewpoints(), console).map_err(|error| error.in_file(&path))?;
+    let level = inspecting::level(&bsp, &path, console)?;
+    let mut renderer = Renderer::new(&level).map_err(|error| error.in_file(&path))?;
+    let last_hull = level.game.hulls.len() - 1;
+    if flags.hull > last_hull {
+        return Err(Error::malformed(format!(
+            "--hull must be 0 to {last_hull} for a {} map",
+            level.game.name
+        )));
+    }
+    let trail = match &flags.pointfile {
+        Some(file) => pts::read(&files::read_text(file)?).map_err(|error| error.in_file(file))?,
+        None => vec![],
+    };
+    let cameras = flags.cameras(&bsp, viewpoints(&level), console).map_err(|error| error.in_file(&path))?;
 
     let (mut pictures, mut views, mut whole) = (vec![], vec![], true);
     for (name, camera) in cameras {
@@ -140,7 +154,7 @@ pub(crate) fn run(flags: &Flags, console: &Console) -> Result<ExitCode> {
     }
     let picture = contact_sheet(&pictures);
     let mut outputs = Outputs::default();
-    outputs.write_output(flags.output.as_deref(), &output, inspecting::png(&picture))?;
+    outputs.write_output(flags.output.as_deref(), &output, png(&picture))?;
     outputs.commit(console)?;
     if flags.json {
         let (output, (width, height)) = (output.to_string_lossy(), picture.dimensions());
@@ -155,31 +169,36 @@ pub(crate) fn run(flags: &Flags, console: &Console) -> Result<ExitCode> {
 
 impl Flags {
     fn options(&self) -> RenderOptions {
-        let mut options = RenderOptions::default();
-        (options.width, options.height) = self.size;
-        options.mode = match self.mode {
-            Show::Textured => RenderMode::Textured,
-            Show::Lightmap => RenderMode::Lightmap,
-            Show::Wireframe => RenderMode::Wireframe,
-            Show::Leafs => RenderMode::Leafs,
-            Show::Hull => RenderMode::Hull(self.hull as usize),
-            Show::Heat => RenderMode::Heat,
-            Show::Overdraw => RenderMode::Overdraw,
+        let (width, height) = self.size;
+        let mode = match self.mode {
+            ModeFlag::Textured => RenderMode::Textured,
+            ModeFlag::Lightmap => RenderMode::Lightmap,
+            ModeFlag::Wireframe => RenderMode::Wireframe,
+            ModeFlag::Leafs => RenderMode::Leafs,
+            ModeFlag::Hull => RenderMode::Hull(self.hull),
+            ModeFlag::Heat => RenderMode::Heat,
+            ModeFlag::Overdraw => RenderMode::Overdraw,
         };
-        options.time = self.time;
-        options.gamma = self.gamma;
-        options.palette = self.palette;
-        options.markers = self.markers;
-        options.pvs = !self.no_pvs;
-        options.brush_entities = !self.no_brush_entities;
-        options
+        RenderOptions {
+            width,
+            height,
+            mode,
+            time: self.time,
+            gamma: self.gamma,
+            pvs: !self.no_pvs,
+            palette: self.palette,
+            coloured_light: !self.palette,
+            brush_entities: !self.no_brush_entities,
+            markers: self.markers,
+            shade_unlit: false,
+        }
     }
 
     /// The views that were asked for, with their names.
     fn cameras(&self, bsp: &Bsp, offered: Vec<Viewpoint>, console: &Console) -> Result<Vec<(&str, Camera)>> {
         let (width, height) = self.size;
         if self.plan {
-            let mut bounds = bsp.models[0].bounds.grown(2.0);
+            let mut bounds = bsp.models[0].bounds.grown(PLAN_CLEARANCE);
             bounds.max.z = self.cut.unwrap_or(bounds.max.z);
             return Ok(vec![("plan", Camera::plan(&bounds, f64::from(width) / f64::from(height)))]);
         }
@@ -199,7 +218,9 @@ impl Flags {
                 .alert(format_args!("At this --size the sheet holds {most} of the {} views", cameras.len()));
         }
         cameras.truncate(most);
-        cameras.iter_mut().for_each(|(_, camera)| camera.fov = self.fov);
+        for (_, camera) in &mut cameras {
+            camera.fov = self.fov;
+        }
         Ok(cameras)
     }
 }

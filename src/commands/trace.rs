@@ -3,13 +3,16 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use brushwork_common::Result;
+use brushwork_common::{Error, Game, Level, Result};
 use brushwork_inspect::{Trace, TraceOptions, trace};
 use glam::DVec3;
 
 use super::inspecting::{self, number};
 use crate::console::Console;
 use crate::files;
+
+/// Numbers are printed to this part of a unit.
+const SHOWN_PARTS: f64 = 1e5;
 
 #[derive(clap::Args)]
 #[command(allow_negative_numbers = true)]
@@ -22,9 +25,9 @@ pub(crate) struct Flags {
     /// Where it heads
     #[arg(long, required = true, num_args = 3, value_names = ["X", "Y", "Z"], value_parser = number, action = clap::ArgAction::Set)]
     to: Vec<f64>,
-    /// What moves
-    #[arg(long, value_enum, default_value = "point")]
-    hull: Hull,
+    /// What moves, by name or number; in Quake point (0), player (1) or large (2)
+    #[arg(long, default_value = "point")]
+    hull: String,
     /// Pass through doors, lifts and other brush entities
     #[arg(long)]
     no_brush_entities: bool,
@@ -33,26 +36,14 @@ pub(crate) struct Flags {
     json: bool,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Hull {
-    /// Hull 0
-    #[value(alias = "0")]
-    Point,
-    /// Hull 1: 32 x 32 x 56
-    #[value(alias = "1")]
-    Player,
-    /// Hull 2: 64 x 64 x 88
-    #[value(alias = "2")]
-    Large,
-}
-
 pub(crate) fn run(flags: &Flags, console: &Console) -> Result<ExitCode> {
     let path = inspecting::bsp_path(&flags.bsp);
-    let mut options = TraceOptions::default();
-    (options.hull, options.brush_entities) = (flags.hull as usize, !flags.no_brush_entities);
+    let bsp = files::read_bsp(&path)?;
+    let options =
+        TraceOptions { hull: hull_number(bsp.game, &flags.hull)?, brush_entities: !flags.no_brush_entities };
     let (start, end) = (DVec3::from_slice(&flags.from), DVec3::from_slice(&flags.to));
-    let trace =
-        trace(&files::read_bsp(&path)?, start, end, &options).map_err(|error| error.in_file(&path))?;
+    let trace = Level::new(&bsp).and_then(|level| trace(&level, start, end, &options));
+    let trace = trace.map_err(|error| error.in_file(&path))?;
     if flags.json {
         inspecting::print_json(console, &trace);
     } else {
@@ -61,12 +52,23 @@ pub(crate) fn run(flags: &Flags, console: &Console) -> Result<ExitCode> {
     Ok(inspecting::verdict(!trace.starts_in_solid))
 }
 
+fn hull_number(game: &Game, wanted: &str) -> Result<usize> {
+    let mut known = vec![];
+    for (number, hull) in game.hulls.iter().enumerate() {
+        if wanted == hull.name || wanted == number.to_string() {
+            return Ok(number);
+        }
+        known.push(format!("{} ({number})", hull.name));
+    }
+    Err(Error::malformed(format!("there is no hull {wanted}; {} has {}", game.name, known.join(", "))))
+}
+
 fn describe(trace: &Trace) -> Vec<String> {
-    let short = |value: f64| (value * 1e5).round() / 1e5 + 0.0;
+    let short = |value: f64| (value * SHOWN_PARTS).round() / SHOWN_PARTS + 0.0;
     let vector = |vector: [f64; 3]| vector.map(|value| short(value).to_string()).join(" ");
     let model = trace.model.zip(trace.classname.as_ref()).map(|(model, class)| format!("*{model} ({class})"));
     let rows = [
-        ("start", trace.starts_in_solid.then(|| "in solid".into())),
+        ("start", if trace.starts_in_solid { Some("in solid".into()) } else { None }),
         ("fraction", Some(short(trace.fraction).to_string())),
         ("position", Some(vector(trace.position))),
         ("normal", trace.normal.map(vector)),

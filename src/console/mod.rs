@@ -1,22 +1,25 @@
 //! Everything that the programs print, and their log.
 //!
 //! A terminal gets colour, progress bars and quoted source lines. A pipe gets flushed lines of plain
-//! ASCII, which is what editors show. A stream that was closed is not an error: the work goes on.
+//! text, which is what editors show. A stream that was closed is not an error: the work goes on.
 
 mod progress;
 mod text;
 
+use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
+use std::path::Path;
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
+use brushwork_common::text::to_unicode;
 use brushwork_common::{Diagnostic, Error, Severity};
 use clap::builder::styling::{AnsiColor, Style};
 use indicatif::MultiProgress;
 
 pub(crate) use progress::Meter;
-use text::Sources;
-pub(crate) use text::printable;
+use text::QuotedFiles;
+pub(crate) use text::{printable, printable_json};
 
 /// How many diagnostics of one kind are shown before the rest are only counted.
 const SHOWN_PER_KIND: usize = 5;
@@ -87,6 +90,15 @@ impl Console {
         self.print_bytes(format!("{text}\n").as_bytes());
     }
 
+    /// Prints text from a map. A file or a pipe gets it exactly, since the game draws letters for control codes.
+    pub(crate) fn print_map_text(&self, text: &[u8]) {
+        if Stream::Output.is_terminal() {
+            self.print_bytes(printable(&to_unicode(text)).as_bytes());
+        } else {
+            self.print_bytes(text);
+        }
+    }
+
     /// Prints a command's result on standard output, exactly as given.
     pub(crate) fn print_bytes(&self, bytes: &[u8]) {
         if let Err(error) = self.write(Stream::Output, bytes)
@@ -133,8 +145,8 @@ impl Console {
 
     /// Shows diagnostics with repeats of a kind folded. The log gets them all.
     pub(crate) fn diagnostics(&self, diagnostics: &[Diagnostic]) {
-        let mut sources = Sources::default();
-        let mut counts: Vec<(&Diagnostic, usize)> = Vec::new();
+        let mut files = QuotedFiles::default();
+        let mut kinds: BTreeMap<&str, (Severity, usize)> = BTreeMap::new();
         for diagnostic in diagnostics {
             let line = diagnostic.to_string();
             self.record(&line);
@@ -142,25 +154,21 @@ impl Console {
                 continue;
             }
             if !self.verbosity.details && !diagnostic.message.starts_with(NEVER_FOLDED) {
-                match counts.iter_mut().find(|(first, _)| first.code == diagnostic.code) {
-                    Some((_, count)) if *count >= SHOWN_PER_KIND => {
-                        *count += 1;
-                        continue;
-                    }
-                    Some((_, count)) => *count += 1,
-                    None => counts.push((diagnostic, 1)),
+                let (_, count) = kinds.entry(&diagnostic.code).or_insert((diagnostic.severity, 0));
+                *count += 1;
+                if *count > SHOWN_PER_KIND {
+                    continue;
                 }
             }
             self.show(self.messages, severity_style(diagnostic.severity), &line);
-            self.quote(self.messages, &mut sources, diagnostic.file.as_deref(), diagnostic.line);
+            self.quote(self.messages, &mut files, diagnostic.file.as_deref(), diagnostic.line);
         }
-        for (first, count) in counts.into_iter().filter(|&(_, count)| count > SHOWN_PER_KIND) {
-            let line = format!(
-                "... and {} more of the kind {}; --verbose shows all",
-                count - SHOWN_PER_KIND,
-                first.code
-            );
-            self.show(self.messages, severity_style(first.severity), &line);
+        for (code, (severity, count)) in kinds {
+            if count > SHOWN_PER_KIND {
+                let hidden = count - SHOWN_PER_KIND;
+                let line = format!("... and {hidden} more of the kind {code}; --verbose shows all");
+                self.show(self.messages, severity_style(severity), &line);
+            }
         }
     }
 
@@ -169,7 +177,7 @@ impl Console {
         let line = format!("ERROR: {error}");
         self.record(&line);
         self.show(Stream::Errors, AnsiColor::Red.on_default().bold(), &line);
-        self.quote(Stream::Errors, &mut Sources::default(), error.file.as_deref(), error.line);
+        self.quote(Stream::Errors, &mut QuotedFiles::default(), error.file.as_deref(), error.line);
     }
 
     /// A progress sink for one job. Its bar goes when it is dropped.
@@ -190,19 +198,13 @@ impl Console {
     }
 
     fn record(&self, line: &str) {
-        lock(&self.log).extend([line, "\n"]);
+        lock(&self.log).extend([&printable(line), "\n"]);
     }
 
-    fn quote(
-        &self,
-        stream: Stream,
-        sources: &mut Sources,
-        file: Option<&std::path::Path>,
-        line: Option<u32>,
-    ) {
+    fn quote(&self, stream: Stream, files: &mut QuotedFiles, file: Option<&Path>, line: Option<u32>) {
         if let (Some(file), Some(line)) = (file, line)
             && stream.is_terminal()
-            && let Some(text) = sources.line(file, line)
+            && let Some(text) = files.line(file, line)
         {
             self.show(stream, Style::new().dimmed(), &format!("{line:>7} | {text}"));
         }
@@ -210,7 +212,7 @@ impl Console {
 
     fn show(&self, stream: Stream, style: Style, line: &str) {
         let terminal = stream.is_terminal();
-        let line = text::printable(line, terminal);
+        let line = printable(line);
         let style =
             if terminal && self.verbosity.color && text::terminal_has_color() { style } else { Style::new() };
         _ = self.write(stream, format!("{style}{line}{style:#}\n").as_bytes());

@@ -63,7 +63,7 @@ impl<'a> Meter<'a> {
         let style = ProgressStyle::with_template("{msg:32!} [{bar:30}] {percent:>3}%  {eta} left")
             .expect("the template is valid")
             .progress_chars("=> ");
-        let bar = ProgressBar::hidden().with_style(style).with_message(text::printable(name, true));
+        let bar = ProgressBar::hidden().with_style(style).with_message(text::printable(name));
         bar.set_length(total);
         self.console.bars.get_or_init(MultiProgress::new).add(bar)
     }

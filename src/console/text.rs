@@ -3,20 +3,39 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
+use brushwork_common::text::{read_text, to_unicode};
+
 const LONGEST_QUOTE: usize = 160;
 
-/// Escapes control characters, so that a name in a map cannot move the cursor, and all else
-/// beyond ASCII unless `unicode` is set.
-pub(crate) fn printable(text: &str, unicode: bool) -> String {
+/// Escapes the characters with which a name in a map could move the cursor or turn a line around.
+pub(crate) fn printable(text: &str) -> String {
     let mut out = String::with_capacity(text.len());
     for c in text.chars() {
-        if c == '\n' || c == '\t' || (!c.is_control() && (unicode || c.is_ascii())) {
-            out.push(c);
-        } else {
+        if steers_terminal(c) {
             out.extend(c.escape_default());
+        } else {
+            out.push(c);
         }
     }
     out
+}
+
+/// JSON without the characters that [`printable`] escapes. They can only stand in its strings.
+pub(crate) fn printable_json(json: &str) -> String {
+    let mut out = String::with_capacity(json.len());
+    for c in json.chars() {
+        if steers_terminal(c) {
+            out.push_str(&format!("\\u{:04x}", u32::from(c)));
+        } else {
+            out.push(c);
+        }
+    }
+    out
+}
+
+fn steers_terminal(c: char) -> bool {
+    let sets_direction = matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    sets_direction || (c.is_control() && c != '\n' && c != '\t')
 }
 
 /// Honours `NO_COLOR` and `TERM=dumb`, and turns colour codes on in a Windows console.
@@ -26,17 +45,15 @@ pub(super) fn terminal_has_color() -> bool {
 
 /// The files that diagnostics point into, each read once.
 #[derive(Default)]
-pub(super) struct Sources(HashMap<PathBuf, Vec<u8>>);
+pub(super) struct QuotedFiles(HashMap<PathBuf, Vec<u8>>);
 
-impl Sources {
-    /// Line `number` of `file`, counted from 1, whichever way its lines end.
+impl QuotedFiles {
+    /// Line `number` of `file`, counted from 1.
     pub(super) fn line(&mut self, file: &Path, number: u32) -> Option<String> {
-        let bytes =
-            self.0.entry(file.to_owned()).or_insert_with(|| crate::files::read(file).unwrap_or_default());
-        let end = if bytes.contains(&b'\n') { b'\n' } else { b'\r' };
-        let line = bytes.split(|&byte| byte == end).nth(number.checked_sub(1)? as usize)?;
-        let text: String = String::from_utf8_lossy(line).trim().chars().take(LONGEST_QUOTE).collect();
-        (!text.is_empty() && !text.contains('\0')).then_some(text)
+        let text = self.0.entry(file.to_owned()).or_insert_with(|| read_text(file).unwrap_or_default());
+        let line = text.split(|&byte| byte == b'\n').nth(number.checked_sub(1)? as usize)?;
+        let quote: String = to_unicode(line).trim().chars().take(LONGEST_QUOTE).collect();
+        if quote.is_empty() || quote.contains('\0') { None } else { Some(quote) }
     }
 }
 
@@ -46,8 +63,8 @@ mod tests {
 
     #[test]
     fn cursor_codes_never_get_through() {
-        assert_eq!(printable("caf\u{e9}\x1b[2J\r", true), "caf\u{e9}\\u{1b}[2J\\r");
-        assert_eq!(printable("caf\u{e9} \"a\\b\"", false), "caf\\u{e9} \"a\\b\"");
+        assert_eq!(printable("caf\u{e9} \"a\\b\"\x1b[2J\r\u{9b}"), "caf\u{e9} \"a\\b\"\\u{1b}[2J\\r\\u{9b}");
+        assert_eq!(printable_json("[\"\u{e9}\u{9b}\u{202e}\"]"), "[\"\u{e9}\\u009b\\u202e\"]");
     }
 
     #[test]
@@ -56,8 +73,8 @@ mod tests {
         for (name, text) in [("lf", "a\n b\nc"), ("crlf", "a\r\n b\r\nc"), ("cr", "a\r b\rc")] {
             let file = folder.path().join(name);
             std::fs::write(&file, text).unwrap();
-            assert_eq!(Sources::default().line(&file, 2).as_deref(), Some("b"));
-            assert_eq!(Sources::default().line(&file, 4), None);
+            assert_eq!(QuotedFiles::default().line(&file, 2).as_deref(), Some("b"));
+            assert_eq!(QuotedFiles::default().line(&file, 4), None);
         }
     }
 }

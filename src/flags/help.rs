@@ -4,10 +4,12 @@ use std::fmt::Write;
 
 use clap::{Arg, Command};
 
-use super::Shape;
 use super::foreign::{Foreign, Treatment};
+use super::shape::FlagShape;
 
 const WIDTH: usize = 100;
+/// On each side of a flag's spelling.
+const MARGIN: usize = 2;
 const HELP_COLUMN: usize = 30;
 
 /// Flags under one heading, each as its spelling and its meaning.
@@ -23,7 +25,7 @@ pub(crate) fn groups(command: &Command, foreign: &[&[Foreign]]) -> Vec<Group> {
         .filter(|arg| arg.get_long().is_some() && !arg.is_hide_set())
         .map(|arg| (arg.get_help_heading().unwrap_or("Flags"), spelling(arg), meaning(arg)));
     let mut foreign: Vec<_> = foreign.iter().copied().flatten().map(foreign_row).collect();
-    foreign.sort_by_key(|row| row.0);
+    foreign.sort_by_key(|&(heading, ..)| heading);
 
     let mut groups: Vec<Group> = Vec::new();
     for (heading, spelling, meaning) in declared.chain(foreign) {
@@ -37,9 +39,8 @@ pub(crate) fn groups(command: &Command, foreign: &[&[Foreign]]) -> Vec<Group> {
 
 /// How the program is called.
 pub(crate) fn usage(command: &Command) -> String {
-    let files = command.get_positionals().map(|arg| match arg.is_required_set() {
-        true => format!(" {}", arg.get_id()),
-        false => format!(" [{}]", arg.get_id()),
+    let files = command.get_positionals().map(|arg| {
+        if arg.is_required_set() { format!(" {}", arg.get_id()) } else { format!(" [{}]", arg.get_id()) }
     });
     format!("{} [FLAGS]{}", command.get_name(), files.collect::<String>())
 }
@@ -62,24 +63,24 @@ pub(crate) fn text(command: &Command, foreign: &[&[Foreign]]) -> String {
 }
 
 fn spelling(arg: &Arg) -> String {
-    let shape = Shape::of(arg);
-    let prefix = if shape == Shape::Switch { "-[no]" } else { "-" };
+    let shape = FlagShape::of(arg);
+    let prefix = if shape == FlagShape::Switch { "-[no]" } else { "-" };
     let aliases = arg.get_all_aliases().unwrap_or_default();
     let names: Vec<_> =
         arg.get_long().into_iter().chain(aliases).map(|name| format!("{prefix}{name}")).collect();
     let names = names.join(", ");
     let values: Vec<_> = arg.get_value_names().unwrap_or_default().iter().map(|name| name.as_str()).collect();
     match shape {
-        Shape::Plain | Shape::Switch => names,
-        Shape::OptionalNumber => format!("{names} [{}]", values.join(" ")),
-        Shape::Values(_) => format!("{names} {}", values.join(" ")),
+        FlagShape::Plain | FlagShape::Switch => names,
+        FlagShape::OptionalNumber => format!("{names} [{}]", values.join(" ")),
+        FlagShape::Values(_) => format!("{names} {}", values.join(" ")),
     }
 }
 
 /// A flag's help, with its choices and default.
 pub(crate) fn meaning(arg: &Arg) -> String {
     let mut text = arg.get_help().map(ToString::to_string).unwrap_or_default();
-    if matches!(Shape::of(arg), Shape::Values(_)) {
+    if matches!(FlagShape::of(arg), FlagShape::Values(_)) {
         let choices: Vec<_> =
             arg.get_possible_values().iter().map(|value| value.get_name().to_owned()).collect();
         if !choices.is_empty() {
@@ -103,8 +104,8 @@ fn foreign_row(row: &Foreign) -> (&'static str, String, String) {
 
 fn push_row(out: &mut String, spelling: &str, meaning: &str) {
     let mut line = String::new();
-    wrap(out, &mut line, 2, spelling);
-    if line.len() + 2 > HELP_COLUMN {
+    wrap(out, &mut line, MARGIN, spelling);
+    if line.len() + MARGIN > HELP_COLUMN {
         _ = writeln!(out, "{}", std::mem::take(&mut line));
     }
     wrap(out, &mut line, HELP_COLUMN, meaning);

@@ -11,20 +11,26 @@
 //! | `num_args = 0..=1, default_missing_value = "1"` | `-bounce`, `-bounce 15`; only a number is taken |
 //! | `num_args = 3` | `-lightgrid_dist 64 64 64`; the last one wins |
 //!
+//! A field of a numeric type takes any spelling that a map's values may have, such as `240.0` or `0,8`.
 //! The first paragraph of its doc comment is its help, and `help_heading` names its group.
 
 mod foreign;
 pub(crate) mod help;
+mod numbers;
 mod rewrite;
+mod shape;
 mod shared;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
 
 use brushwork_common::{Error, Result};
+use clap::parser::ValueSource;
 use clap::{Arg, ArgAction, ArgMatches, Command};
+use shape::{FlagShape, takes_path};
 
 pub(crate) use foreign::{Foreign, Takes};
+pub(crate) use numbers::respell_numbers;
 pub(crate) use rewrite::rebase_paths;
 pub(crate) use shared::{SHARED_FOREIGN, Shared};
 
@@ -55,15 +61,35 @@ pub(crate) fn parse(command: Command, foreign: &[&[Foreign]], words: Vec<OsStrin
 }
 
 /// The files that the flags name for reading.
-pub(crate) fn input_files(command: &Command, matches: &ArgMatches) -> Vec<PathBuf> {
-    let inputs = command.get_arguments().filter(|arg| takes_path(arg) && arg.get_id() != "logfile");
-    let values = inputs.filter_map(|arg| matches.get_raw(arg.get_id().as_str())).flatten();
-    values.map(PathBuf::from).filter(|path| !path.is_dir()).collect()
+pub(crate) fn input_files(given: &[Given]) -> Vec<PathBuf> {
+    let inputs = given.iter().filter(|flag| flag.takes_path && flag.name != "logfile");
+    let paths = inputs.flat_map(|flag| flag.values.iter().flatten()).map(PathBuf::from);
+    paths.filter(|path| !path.is_dir()).collect()
 }
 
-fn takes_path(arg: &Arg) -> bool {
-    let value = arg.get_value_names().and_then(<[_]>::first);
-    value.is_some_and(|value| matches!(value.as_str(), "FILE" | "DIR" | "PATH" | "MAP"))
+/// A flag that is on a command line, in one spelling whichever was typed.
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
+pub(crate) struct Given {
+    pub(crate) name: String,
+    /// One list for each time that it counts.
+    pub(crate) values: Vec<Vec<OsString>>,
+    pub(crate) takes_path: bool,
+}
+
+/// Those of `command`'s flags that were given and not overridden, in the order of their declaration.
+pub(crate) fn given(command: &Command, matches: &ArgMatches) -> Vec<Given> {
+    let mut flags = vec![];
+    for arg in command.get_arguments() {
+        let id = arg.get_id().as_str();
+        if let Some(name) = arg.get_long()
+            && matches.value_source(id) == Some(ValueSource::CommandLine)
+        {
+            let uses = matches.get_raw_occurrences(id).into_iter().flatten();
+            let values = uses.map(|values| values.map(OsString::from).collect()).collect();
+            flags.push(Given { name: name.to_owned(), values, takes_path: takes_path(arg) });
+        }
+    }
+    flags
 }
 
 /// Gives a command's flags the behaviour in the table above.
@@ -75,9 +101,9 @@ pub(crate) fn id_style(command: Command) -> Command {
         .disable_version_flag(true)
         .mut_args(|arg| {
             let Some(long) = arg.get_long().map(|long| long.replace('-', "_")) else { return arg };
-            match Shape::of(&arg) {
-                Shape::OptionalNumber => arg.require_equals(true),
-                Shape::Values(2..) => arg.allow_hyphen_values(true).action(ArgAction::Set),
+            match FlagShape::of(&arg) {
+                FlagShape::OptionalNumber => arg.require_equals(true),
+                FlagShape::Values(2..) => arg.allow_hyphen_values(true).action(ArgAction::Set),
                 _ => arg,
             }
             .long(long)
@@ -90,43 +116,18 @@ pub(crate) fn spelled_out(command: Command) -> Command {
         let heading = like.get_help_heading().unwrap_or("Flags").to_owned();
         Arg::new(name.clone()).long(name).action(ArgAction::SetTrue).help_heading(heading)
     };
-    let args = command.get_arguments().flat_map(|arg| match (Shape::of(arg), arg.get_long()) {
-        (Shape::Switch, Some(long)) => vec![
-            plain(long.to_owned(), arg).help(help::meaning(arg)),
-            plain(format!("no{long}"), arg).help(format!("Turn off --{long}")),
-        ],
-        _ => vec![arg.clone()],
-    });
+    let mut args = vec![];
+    for arg in command.get_arguments() {
+        if let (FlagShape::Switch, Some(long)) = (FlagShape::of(arg), arg.get_long()) {
+            args.push(plain(long.to_owned(), arg).help(help::meaning(arg)));
+            args.push(plain(format!("no{long}"), arg).help(format!("Turn off --{long}")));
+        } else {
+            args.push(arg.clone());
+        }
+    }
     Command::new(command.get_name().to_owned())
         .about(command.get_about().cloned().unwrap_or_default())
         .args(args)
-}
-
-/// What may follow a flag.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Shape {
-    /// Off unless given.
-    Plain,
-    /// On, off, or left to its default.
-    Switch,
-    OptionalNumber,
-    Values(usize),
-}
-
-impl Shape {
-    fn of(arg: &Arg) -> Self {
-        if !arg.get_action().takes_values() {
-            return Self::Plain;
-        }
-        if arg.get_value_parser().type_id() == std::any::TypeId::of::<bool>() {
-            return Self::Switch;
-        }
-        match arg.get_num_args().map(|range| range.min_values()) {
-            Some(0) => Self::OptionalNumber,
-            Some(count) => Self::Values(count),
-            None => Self::Values(arg.get_value_names().map_or(1, <[_]>::len)),
-        }
-    }
 }
 
 /// clap's complaint on one line, without its usage text, and with flags spelled as users type them.

@@ -1,16 +1,22 @@
 //! Turns id-style words into the `--name=value` form that clap reads.
 
+use std::collections::VecDeque;
 use std::ffi::OsString;
-use std::iter::Peekable;
 use std::path::Path;
 
+use brushwork_common::number::read_numbers;
 use brushwork_common::{Error, ErrorKind, Result};
 use clap::{Arg, Command};
 
-use super::Shape;
 use super::foreign::{Foreign, Takes, Treatment};
+use super::numbers::{self, Numeric, looks_numeric};
+use super::shape::{FlagShape, takes_path};
 
-type Words = Peekable<std::vec::IntoIter<OsString>>;
+/// A flag is suggested for an unknown one that is this many slips of the finger away.
+const MOST_TYPOS: usize = 2;
+
+/// The words that are still to be read.
+type Words = VecDeque<OsString>;
 
 #[derive(Default)]
 pub(super) struct Rewritten {
@@ -23,20 +29,22 @@ pub(super) struct Rewritten {
 pub(super) fn rewrite(command: &Command, foreign: &[&[Foreign]], words: Vec<OsString>) -> Result<Rewritten> {
     let mut out = Rewritten::default();
     let mut files = Vec::new();
-    let mut words = words.into_iter().peekable();
-    while let Some(word) = words.next() {
+    let mut words = Words::from(words);
+    while let Some(word) = words.pop_front() {
         let Some(flag) = word.to_str().filter(|word| word.len() > 1 && word.starts_with('-')) else {
             // An unset variable in a script or an editor's profile leaves an empty word.
-            files.extend((!word.is_empty()).then_some(word));
+            if !word.is_empty() {
+                files.push(word);
+            }
             continue;
         };
         if flag == "--" {
-            files.extend(words.by_ref());
+            files.extend(words);
             break;
         }
         let (typed, joined) = flag.split_once('=').map_or((flag, None), |(name, value)| (name, Some(value)));
         if let Some(value) = joined {
-            words = std::iter::once(value.into()).chain(words).collect::<Vec<_>>().into_iter().peekable();
+            words.push_front(value.into());
         }
         let name = bare_name(typed);
         if let Some(arg) = declared(command, &name) {
@@ -64,18 +72,47 @@ impl Rewritten {
     fn push_declared(&mut self, arg: &Arg, words: &mut Words) -> Result<()> {
         let flag = OsString::from(format!("--{}", long(arg)));
         let with = |value: OsString| [flag.clone(), value].join("=".as_ref());
-        match Shape::of(arg) {
-            Shape::Plain if take_switch(words) => self.words.push(flag),
-            Shape::Plain => self.words.retain(|earlier| *earlier != flag),
-            Shape::Switch => self.words.push(with(take_switch(words).to_string().into())),
-            Shape::OptionalNumber => self.words.push(words.next_if(is_number).map_or(flag.clone(), with)),
-            Shape::Values(1) => self.words.extend(take_values(long(arg), 1, words)?.into_iter().map(with)),
-            Shape::Values(count) => {
-                self.words.push(flag);
-                self.words.extend(take_values(long(arg), count, words)?);
+        match FlagShape::of(arg) {
+            FlagShape::Plain => {
+                if take_switch(words) {
+                    self.words.push(flag);
+                } else {
+                    self.words.retain(|earlier| *earlier != flag);
+                }
+            }
+            FlagShape::Switch => self.words.push(with(take_switch(words).to_string().into())),
+            FlagShape::OptionalNumber => {
+                let value = take_number(words).map(|value| self.respelled(arg, value)).transpose()?;
+                self.words.push(value.map_or(flag.clone(), with));
+            }
+            FlagShape::Values(count) => {
+                if count > 1 {
+                    self.words.push(flag.clone());
+                }
+                for value in take_values(long(arg), count, words)? {
+                    let value = self.respelled(arg, value)?;
+                    self.words.push(if count > 1 { value } else { with(value) });
+                }
             }
         }
         Ok(())
+    }
+
+    /// A value as clap reads it. Like ericw-tools, this drops the fraction where a whole number is wanted.
+    fn respelled(&mut self, arg: &Arg, value: OsString) -> Result<OsString> {
+        let Some(numeric) = Numeric::of(arg) else { return Ok(value) };
+        let flag = format!("-{}", long(arg));
+        let mut number = numbers::read(&flag, &value)?;
+        if numeric == Numeric::Whole && number.fract() != 0.0 {
+            if number.abs() < 1.0 {
+                // Many flags take 0 to mean "off", which is not what a small number asks for.
+                return Err(Error::malformed(format!("{flag} takes a whole number, not {number}")));
+            }
+            self.notes
+                .push(format!("{flag} takes a whole number, so {number} is read as {}", number.trunc()));
+            number = number.trunc();
+        }
+        Ok(number.to_string().into())
     }
 
     fn skip_foreign(&mut self, name: &str, row: &Foreign, words: &mut Words) -> Result<()> {
@@ -91,7 +128,11 @@ impl Rewritten {
         match takes {
             Takes::Nothing => _ = take_switch(words),
             Takes::Values(count) => _ = take_values(name, count, words)?,
-            Takes::Numbers(most) => _ = std::iter::from_fn(|| words.next_if(is_number)).take(most).count(),
+            Takes::Numbers(most) => {
+                for _ in 0..most {
+                    take_number(words);
+                }
+            }
         }
         let note = format!("-{name} has no effect: {reason}");
         if !self.notes.contains(&note) {
@@ -101,24 +142,28 @@ impl Rewritten {
     }
 }
 
-/// Makes the paths among `words` start from `folder`. One that is not there stays as it is, since a
-/// bare name such as `-gamedir ad` has other meanings.
+/// Makes the paths among `words` start from `folder`. A game's folder that is not there stays as it is,
+/// since `-gamedir ad` may also lie beside the base game.
 pub(crate) fn rebase_paths(command: &Command, mut words: Vec<OsString>, folder: &Path) -> Vec<OsString> {
-    let takes_path = |flag: &str| {
-        flag.starts_with('-') && declared(command, &bare_name(flag)).is_some_and(super::takes_path)
+    let wants_path =
+        |flag: &str| flag.starts_with('-') && declared(command, &bare_name(flag)).is_some_and(takes_path);
+    let rebased = |flag: &str, path: &str| {
+        let from_folder = folder.join(path);
+        let is_game = matches!(bare_name(flag).as_str(), "gamedir" | "basedir");
+        if is_game && !from_folder.exists() { path.into() } else { from_folder.into_os_string() }
     };
-    let rebased = |path: &str| Some(folder.join(path)).filter(|path| path.exists()).unwrap_or(path.into());
-    let mut is_path = false;
+    let mut waiting_flag: Option<String> = None;
     for word in &mut words {
         let text = word.to_string_lossy().into_owned();
-        match text.split_once('=') {
-            _ if is_path => *word = rebased(&text).into(),
-            Some((flag, path)) if takes_path(flag) => {
-                *word = [flag.into(), rebased(path).into_os_string()].join("=".as_ref())
-            }
-            _ => {}
+        if let Some(flag) = waiting_flag.take() {
+            *word = rebased(&flag, &text);
+        } else if let Some((flag, path)) = text.split_once('=')
+            && wants_path(flag)
+        {
+            *word = [flag.into(), rebased(flag, path)].join("=".as_ref());
+        } else if wants_path(&text) {
+            waiting_flag = Some(text);
         }
-        is_path = !is_path && takes_path(&text);
     }
     words
 }
@@ -139,32 +184,39 @@ fn declared<'a>(command: &'a Command, name: &str) -> Option<&'a Arg> {
 
 /// The switch that `-noNAME` turns off.
 fn negated<'a>(command: &'a Command, name: &str) -> Option<&'a Arg> {
-    declared(command, name.strip_prefix("no")?).filter(|arg| Shape::of(arg) == Shape::Switch)
+    declared(command, name.strip_prefix("no")?).filter(|arg| FlagShape::of(arg) == FlagShape::Switch)
 }
 
 /// Takes the `0`, `1` or `-1` that may follow a switch, and says whether the switch is on.
 fn take_switch(words: &mut Words) -> bool {
-    words.next_if(|word| matches!(word.to_str(), Some("0" | "1" | "-1"))).is_none_or(|word| word == "1")
+    let next = words.front().filter(|word| looks_numeric(word));
+    match next.and_then(|word| numbers::read("", word).ok()) {
+        Some(value @ (-1.0 | 0.0 | 1.0)) => {
+            words.pop_front();
+            value > 0.0
+        }
+        _ => true,
+    }
+}
+
+fn take_number(words: &mut Words) -> Option<OsString> {
+    words.pop_front_if(|word| looks_numeric(word))
 }
 
 fn take_values(name: &str, count: usize, words: &mut Words) -> Result<Vec<OsString>> {
-    let mut values = Vec::new();
-    while values.len() < count {
-        let Some(word) = words.next() else {
-            let wanted = if count == 1 { "a value".to_owned() } else { format!("{count} values") };
-            return Err(Error::malformed(format!("-{name} needs {wanted}")));
-        };
-        // A vector may be quoted whole, as it is in a map.
-        match word.to_str().filter(|text| count > 1 && text.split_whitespace().count() == count) {
-            Some(text) => values.extend(text.split_whitespace().map(OsString::from)),
-            None => values.push(word),
-        }
+    // A vector may be quoted whole, as it is in a map.
+    if count > 1
+        && let Some(Ok(vector)) = words.front().map(|word| read_numbers(word.as_encoded_bytes()))
+        && vector.len() == count
+    {
+        words.pop_front();
+        return Ok(vector.iter().map(|number| number.to_string().into()).collect());
     }
-    Ok(values)
-}
-
-fn is_number(word: &OsString) -> bool {
-    word.to_str().and_then(|text| text.parse::<f64>().ok()).is_some_and(f64::is_finite)
+    if words.len() < count {
+        let wanted = if count == 1 { "a value".to_owned() } else { format!("{count} values") };
+        return Err(Error::malformed(format!("-{name} needs {wanted}")));
+    }
+    Ok(words.drain(..count).collect())
 }
 
 fn unknown(command: &Command, typed: &str, name: &str) -> Error {
@@ -172,7 +224,7 @@ fn unknown(command: &Command, typed: &str, name: &str) -> Error {
         .get_arguments()
         .filter_map(Arg::get_long)
         .map(|long| (strsim::damerau_levenshtein(long, name), long))
-        .filter(|&(distance, _)| distance <= 2)
+        .filter(|&(distance, _)| distance <= MOST_TYPOS)
         .min();
     Error::malformed(match nearest {
         Some((_, long)) => format!("unknown flag {typed}; did you mean -{long}?"),

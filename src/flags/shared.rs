@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use brushwork_common::search::SearchOptions;
+use brushwork_common::files::search::SearchOptions;
 
 use super::{Foreign, Takes};
 use crate::console::Verbosity;
@@ -71,13 +71,13 @@ impl Shared {
     }
 
     pub(crate) fn search_options(&self) -> SearchOptions {
-        let mut options = SearchOptions::default();
-        options.paths.clone_from(&self.path);
-        options.game_dir.clone_from(&self.gamedir);
-        options.base_dir.clone_from(&self.basedir);
-        options.default_paths = self.defaultpaths.unwrap_or(options.default_paths);
-        options.archives_first = self.filepriority.as_deref() == Some("archive");
-        options
+        SearchOptions {
+            paths: self.path.clone(),
+            game_dir: self.gamedir.clone(),
+            base_dir: self.basedir.clone(),
+            default_paths: self.defaultpaths.unwrap_or(true),
+            archives_first: self.filepriority.as_deref() == Some("archive"),
+        }
     }
 
     pub(crate) fn verbosity(&self) -> Verbosity {

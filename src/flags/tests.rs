@@ -91,7 +91,38 @@ fn mistakes_name_the_flag() {
     assert_eq!(line("-q2bsp").unwrap_err(), "-q2bsp is not supported: brushwork has no Quake II support");
     assert_eq!(line("-fsat").unwrap_err(), "unknown flag -fsat; did you mean -fast?");
     assert_eq!(line("-sun_mangle 1 2").unwrap_err(), "-sun_mangle needs 3 values");
-    assert!(line("-dirtscale e1m1").unwrap_err().starts_with("invalid value 'e1m1' for '-dirtscale"));
+}
+
+#[test]
+fn numbers_are_read_as_they_were_meant_or_refused() {
+    assert_eq!(
+        flags("-dirtscale 0,8 -bounce 2.0 -litwater 0.0"),
+        flags("-dirtscale .8 -bounce 2 -nolitwater")
+    );
+    assert_eq!(flags("-sun_mangle 0,5 -90, 1e1").sun_mangle, [0.5, -90.0, 10.0]);
+    assert_eq!(flags("-sun_mangle 1,2,3").sun_mangle, [1.0, 2.0, 3.0]);
+    let (cut, notes) = line("-bounce 2.5").unwrap();
+    assert!(cut.bounce == Some(2) && notes[0].ends_with("2.5 is read as 2"));
+    for value in ["e1m1", "nan", "inf", "-inf", "1e99", "1,000", "2OO"] {
+        assert!(
+            line(&format!("-dirtscale {value}")).unwrap_err().starts_with("invalid value for -dirtscale")
+        );
+    }
+    assert!(line("-bounce 0.5").is_err() && line("-sun_mangle 0 nan 0").is_err());
+}
+
+#[test]
+fn subcommands_read_numbers_in_the_same_way() {
+    let program = Command::new("program").subcommand(Sample::augment_args(Command::new("sample")));
+    let respelled = |text: &str| {
+        let words = respell_numbers(&program, text.split(' ').map(OsString::from));
+        words.map(|words| words.join(" ".as_ref()).into_string().unwrap())
+    };
+    assert_eq!(
+        respelled("sample --dirtscale=0,5 --wadpath --dirtscale 1,5 --sun-mangle 1.0 -0,5 2").unwrap(),
+        "sample --dirtscale=0.5 --wadpath --dirtscale 1,5 --sun-mangle 1 -0.5 2"
+    );
+    assert!(respelled("sample --dirtscale nan").is_err());
 }
 
 #[test]

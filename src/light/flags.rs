@@ -1,9 +1,13 @@
 //! The `light` program's flags.
 
-use brushwork_light::{EmissiveQuality, Options, Preview, Quality, Soft};
+use std::path::PathBuf;
 
-use super::surface_lights::{self, SurfaceLights};
+use brushwork_common::Result;
+use brushwork_light::{Blur, Destination, EmissiveQuality, LightOptions, Preview, Quality, VectorWidth};
+
+use super::surface_lights;
 use super::world_flags::WorldFlags;
+use crate::files::Files;
 use crate::flags::{Foreign, Shared, Takes};
 
 pub(super) const FOREIGN: &[Foreign] = &[
@@ -63,9 +67,10 @@ pub(crate) struct Flags {
     /// Ignore the light entities
     #[arg(long, help_heading = "Lights")]
     nolights: bool,
-    /// Add surface lights from lines of `texture red green blue brightness`, or from an .ent file
-    #[arg(long, value_name = "FILE", value_parser = surface_lights::read, help_heading = "Lights")]
-    radlights: Vec<SurfaceLights>,
+    /// Add surface lights from lines of `texture red green blue brightness`, or from an .ent file;
+    /// X.rad and ./lights.rad are read in any case
+    #[arg(long, value_name = "FILE", help_heading = "Lights")]
+    radlights: Vec<PathBuf>,
 
     /// Write X.lit even if no light is coloured
     #[arg(long, help_heading = "Output")]
@@ -139,53 +144,73 @@ pub(crate) struct Flags {
     world: WorldFlags,
 }
 
-/// The value of the first flag that is set.
-fn chosen<T, const N: usize>(choices: [(bool, T); N]) -> Option<T> {
-    choices.into_iter().find(|choice| choice.0).map(|choice| choice.1)
-}
-
 impl Flags {
-    pub(crate) fn options(&self, shared: &Shared) -> Options {
-        let mut options = Options::default();
-        options.quality =
-            chosen([(self.fast, Quality::Fast), (self.full, Quality::Full)]).unwrap_or_default();
-        options.extra = chosen([(self.extra, 2), (self.extra4, 4)]).unwrap_or(1);
-        options.soft =
-            self.soft.map_or(Soft::Off, |radius| radius.try_into().map_or(Soft::Auto, Soft::Radius));
-        options.gate = self.gate.unwrap_or(options.gate);
-        options.sun_samples = self.sunsamples.unwrap_or(options.sun_samples);
-        options.surface_light_spacing = self.surflight_subdivide.unwrap_or(options.surface_light_spacing);
-        options.emissive_quality = match self.emissivequality {
-            None | Some(Emissive::Low) => EmissiveQuality::Low,
-            Some(Emissive::Medium) => EmissiveQuality::Medium,
-            Some(Emissive::High) => EmissiveQuality::High,
-        };
-        options.world_keys = self.world.0.clone();
-        options.no_light_entities = self.nolights;
-        options.surface_lights = self.radlights.iter().flat_map(|file| file.0.clone()).collect();
-        options.preview = chosen([
+    /// The options for a map, and the files that were read or looked for to make them.
+    pub(crate) fn options(&self, shared: &Shared, files: &Files) -> Result<(LightOptions, Vec<PathBuf>)> {
+        let (surface_lights, consulted) = surface_lights::read_all(&self.radlights, files)?;
+        Ok((LightOptions { surface_lights, ..self.options_without_files(shared) }, consulted))
+    }
+
+    pub(crate) fn options_without_files(&self, shared: &Shared) -> LightOptions {
+        let both_lumps = self.bspx || self.bspxonly;
+        LightOptions {
+            quality: self.quality(),
+            extra: self.samples_each_way(),
+            blur: self.soft.map(|radius| u32::try_from(radius).map_or(Blur::Auto, Blur::Radius)),
+            gate: self.gate,
+            sun_samples: self.sunsamples,
+            surface_light_spacing: self.surflight_subdivide,
+            emissive_quality: self.emissivequality.map(|level| match level {
+                Emissive::Low => EmissiveQuality::Low,
+                Emissive::Medium => EmissiveQuality::Medium,
+                Emissive::High => EmissiveQuality::High,
+            }),
+            world_keys: self.world.0.clone(),
+            surface_lights: vec![],
+            no_light_entities: self.nolights,
+            face_styles: self.facestyles,
+            colour: Destination { file: self.lit, lump: self.bspxlit || both_lumps },
+            hdr: Destination { file: self.hdr, lump: self.bspxhdr },
+            direction: Destination { file: self.lux, lump: self.bspxlux || both_lumps },
+            no_vanilla: self.novanilla || self.bspxonly,
+            files_only: self.litonly,
+            no_lightmaps: self.nolighting,
+            units_per_luxel: self.world_units_per_luxel,
+            light_grid: self.lightgrid,
+            light_grid_step: self.lightgrid_dist.as_deref().and_then(|step| step.try_into().ok()),
+            preview: self.preview(),
+            simd: Some(VectorWidth(shared.simd_level())),
+        }
+    }
+
+    fn quality(&self) -> Quality {
+        if self.fast {
+            Quality::Fast
+        } else if self.full {
+            Quality::Full
+        } else {
+            Quality::Standard
+        }
+    }
+
+    fn samples_each_way(&self) -> Option<u32> {
+        if self.extra {
+            Some(2)
+        } else if self.extra4 {
+            Some(4)
+        } else {
+            None
+        }
+    }
+
+    fn preview(&self) -> Option<Preview> {
+        let previews = [
             (self.dirtdebug, Preview::Dirt),
             (self.phongdebug, Preview::Phong),
             (self.bouncedebug, Preview::Bounce),
             (self.debugoccluded, Preview::Occluded),
             (self.debugmottle, Preview::Mottle),
-        ]);
-        options.simd = Some(shared.simd_level());
-        self.choose_outputs(&mut options);
-        options
-    }
-
-    fn choose_outputs(&self, options: &mut Options) {
-        let both = self.bspx || self.bspxonly;
-        (options.colour.file, options.colour.lump) = (self.lit, self.bspxlit || both);
-        (options.direction.file, options.direction.lump) = (self.lux, self.bspxlux || both);
-        (options.hdr.file, options.hdr.lump) = (self.hdr, self.bspxhdr);
-        options.no_vanilla = self.novanilla || self.bspxonly;
-        options.files_only = self.litonly;
-        options.no_lightmaps = self.nolighting;
-        options.face_styles = self.facestyles.unwrap_or(options.face_styles);
-        options.units_per_luxel = self.world_units_per_luxel.filter(|&size| size != 0.0);
-        let step = self.lightgrid_dist.as_deref().and_then(|step| step.try_into().ok());
-        options.light_grid = self.lightgrid.then(|| step.unwrap_or([32.0; 3]));
+        ];
+        previews.into_iter().find(|&(asked, _)| asked).map(|(_, preview)| preview)
     }
 }

@@ -1,50 +1,23 @@
 //! The `light` program: its files. Its flags are in [`flags`].
 
 mod flags;
-pub(crate) mod source_lines;
+mod source_lines;
 mod surface_lights;
 mod world_flags;
 
 pub(crate) use flags::Flags;
 
-use std::path::Path;
 use std::process::ExitCode;
 
-use brushwork_common::side_files::{read_leaf_flags, read_surface_flags};
-use brushwork_common::{Bsp, Diagnostic, Progress, Result};
-use brushwork_light::{Baked, Input};
+use brushwork_common::level::SideData;
+use brushwork_common::{Bsp, Entity, Level, Result};
+use brushwork_light::Baked;
 
 use crate::console::Console;
 use crate::files::{self, Files};
 use crate::flags::{Foreign, Shared};
 use crate::outputs::Outputs;
 use crate::stage::Stage;
-
-impl Flags {
-    /// The whole stage, without its files.
-    pub(crate) fn bake(
-        &self,
-        bsp: &mut Bsp,
-        input: Input,
-        shared: &Shared,
-        progress: &dyn Progress,
-    ) -> Result<Baked> {
-        let options = self.options(shared);
-        if !self.onlyents {
-            return brushwork_light::bake(bsp, input, &options, progress);
-        }
-        let mut baked = Baked::default();
-        baked.switchable_styles = brushwork_light::update_entities(bsp, &options)?;
-        Ok(baked)
-    }
-
-    /// The files beside the BSP by their suffixes. `None` is a file that no longer matches the BSP.
-    pub(crate) fn side_outputs<'a>(&self, baked: &'a Baked) -> Vec<(&'static str, Option<&'a [u8]>)> {
-        let all = [(".lit", baked.lit.as_deref()), (".lux", baked.lux.as_deref())];
-        let same_lightmaps = self.onlyents || self.litonly;
-        all.into_iter().filter(|(_, file)| file.is_some() || !same_lightmaps).collect()
-    }
-}
 
 impl Stage for Flags {
     const NAME: &'static str = "light";
@@ -55,54 +28,63 @@ impl Stage for Flags {
     fn run(&self, files: &Files, shared: &Shared, console: &Console) -> Result<ExitCode> {
         let mut outputs = Outputs::updating(&files.bsp);
         let mut bsp = files::read_bsp(&files.bsp)?;
-        let (surfaces, leafs) = rayon::join(
-            || {
-                side_file(&files.beside(".texinfo.json"), console, |file| {
-                    read_surface_flags(file, bsp.texinfo.len())
-                })
-            },
-            || {
-                side_file(&files.beside(".content.json"), console, |file| {
-                    read_leaf_flags(file, bsp.leafs.len())
-                })
-            },
-        );
-        let (surfaces, leafs) = (surfaces?, leafs?);
-        let baked = self.bake(&mut bsp, Input::new(&surfaces, &leafs), shared, &console.meter(""));
-        let mut baked = baked.map_err(|error| error.in_file(&files.bsp))?;
-        source_lines::add(&mut baked.diagnostics, &bsp.entities, &files.map);
+        let baked = self.bake(&bsp, files, shared, console).map_err(|error| error.in_file(&files.bsp))?;
         console.diagnostics(&baked.diagnostics);
-        let Baked { lamps, suns, switchable_styles, luxels, .. } = baked;
+        let Baked { lighting, entities, lit, lux, lamps, suns, switchable_styles, luxels, .. } = baked;
         console.statistic(format_args!("{switchable_styles} switchable styles"));
         if !self.onlyents {
             console.statistic(format_args!("{lamps} lights, {suns} suns and skies, {luxels} luxels"));
         }
 
-        let mut written = Vec::from_iter((!self.litonly).then(|| files.bsp.clone()));
-        let main_file =
-            |outputs: &mut Outputs| if self.litonly { Ok(()) } else { outputs.write_bsp(&files.bsp, &bsp) };
-        let side_files = |outputs: &mut Outputs| {
-            for (suffix, file) in self.side_outputs(&baked) {
-                outputs.write_or_remove(&files.beside(suffix), file)?;
-                written.extend(file.map(|_| files.beside(suffix)));
+        let has_new_lightmaps = !self.onlyents && !self.litonly;
+        if has_new_lightmaps {
+            bsp.store_light(lighting);
+        }
+        bsp.entities = Entity::write_lump(&entities);
+        let side_files = [(files.beside(".lit"), lit), (files.beside(".lux"), lux)];
+        let write_side_files = |outputs: &mut Outputs| {
+            for (path, file) in &side_files {
+                // A file that is not written again no longer fits new lightmaps.
+                if file.is_some() || has_new_lightmaps {
+                    outputs.write_or_remove(path, file.as_deref())?;
+                }
             }
             Ok(())
         };
-        outputs.stage_both(side_files, main_file)?;
+        let write_bsp =
+            |outputs: &mut Outputs| if self.litonly { Ok(()) } else { outputs.write_bsp(&files.bsp, &bsp) };
+        outputs.stage_both(write_side_files, write_bsp)?;
         outputs.commit(console)?;
-        written.iter().for_each(|path| console.status(format_args!("wrote {}", path.display())));
-        std::mem::forget(bsp);
+
+        if !self.litonly {
+            console.status(format_args!("wrote {}", files.bsp.display()));
+        }
+        for (path, _) in side_files.iter().filter(|(_, file)| file.is_some()) {
+            console.status(format_args!("wrote {}", path.display()));
+        }
         Ok(ExitCode::SUCCESS)
     }
 }
 
-/// A side file is optional, and a qbsp that knows nothing of it leaves a stale one behind.
-fn side_file<T>(path: &Path, console: &Console, parse: impl Fn(&[u8]) -> Result<Vec<T>>) -> Result<Vec<T>> {
-    let parsed = files::read_optional(path)?.map_or(Ok(vec![]), |file| parse(&file));
-    Ok(parsed.unwrap_or_else(|error| {
-        let warning =
-            Diagnostic::warning("side-file", format!("lighting without a side file: {}", error.message));
-        console.diagnostics(&[warning.in_file(path)]);
-        vec![]
-    }))
+impl Flags {
+    /// The whole stage, without its outputs.
+    fn bake(&self, bsp: &Bsp, files: &Files, shared: &Shared, console: &Console) -> Result<Baked> {
+        let (options, _) = self.options(shared, files)?;
+        let mut warnings = vec![];
+        let level = Level::with(bsp, SideData::for_compiling(bsp, &files.bsp, &mut warnings)?)?;
+        console.diagnostics(&warnings);
+        let baked = if self.onlyents {
+            let mut entities = level.entities.clone();
+            brushwork_light::assign_styles(&mut entities, &options).map(|switchable_styles| Baked {
+                entities,
+                switchable_styles,
+                ..Baked::default()
+            })
+        } else {
+            brushwork_light::bake(&level, &options, &console.meter(""))
+        };
+        let mut baked = baked.map_err(|error| source_lines::locate(error, &level.entities, &files.map))?;
+        source_lines::add(&mut baked.diagnostics, &level.entities, &files.map);
+        Ok(baked)
+    }
 }

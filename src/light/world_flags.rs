@@ -1,6 +1,7 @@
 //! Worldspawn's light keys as flags.
 
-use brushwork_light::{Key, Scope, Shape};
+use brushwork_common::light_keys::{KeyScope, LightKey, ValueShape};
+use brushwork_common::number::read_number;
 use clap::{Arg, ArgMatches, Args, Command, FromArgMatches, value_parser};
 
 /// The keys that were given, with their values as a map would hold them.
@@ -11,12 +12,11 @@ fn flag(name: &str) -> String {
     name.trim_start_matches('_').to_ascii_lowercase()
 }
 
-fn number(text: &str) -> Result<String, &'static str> {
-    let finite = text.parse::<f64>().is_ok_and(f64::is_finite);
-    if finite { Ok(text.to_owned()) } else { Err("it must be a number") }
+fn number(text: &str) -> Result<String, String> {
+    Ok(read_number(text.as_bytes())?.to_string())
 }
 
-fn arg(key: &Key) -> Arg {
+fn arg(key: &LightKey) -> Arg {
     let help = match key.default {
         "" | "0" => key.help.replace('`', ""),
         default => format!("{} (default {default})", key.help.replace('`', "")),
@@ -27,8 +27,8 @@ fn arg(key: &Key) -> Arg {
         .help(help)
         .help_heading("Worldspawn keys, which these overrule");
     match key.shape {
-        Shape::Switch => arg.value_parser(value_parser!(bool)),
-        Shape::Vector => arg.value_parser(number).num_args(3).value_names(["X", "Y", "Z"]),
+        ValueShape::Switch => arg.value_parser(value_parser!(bool)),
+        ValueShape::Vector => arg.value_parser(number).num_args(3).value_names(["X", "Y", "Z"]),
         _ if key.names[0] == "_bounce" => {
             arg.value_parser(number).value_name("N").num_args(0..=1).default_missing_value("1")
         }
@@ -38,7 +38,7 @@ fn arg(key: &Key) -> Arg {
 
 impl Args for WorldFlags {
     fn augment_args(command: Command) -> Command {
-        command.args(Key::all(Scope::World).iter().map(arg))
+        command.args(LightKey::all(KeyScope::World).iter().map(arg))
     }
 
     fn augment_args_for_update(command: Command) -> Command {
@@ -53,15 +53,17 @@ impl FromArgMatches for WorldFlags {
     }
 
     fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
-        for key in Key::all(Scope::World) {
+        for key in LightKey::all(KeyScope::World) {
             let name = key.names[0];
             let value = match key.shape {
-                Shape::Switch => matches.get_one::<bool>(name).map(|&on| u8::from(on).to_string()),
+                ValueShape::Switch => matches.get_one::<bool>(name).map(|&on| u8::from(on).to_string()),
                 _ => {
                     matches.get_many::<String>(name).map(|parts| parts.cloned().collect::<Vec<_>>().join(" "))
                 }
             };
-            self.0.extend(value.map(|value| (name.to_owned(), value)));
+            if let Some(value) = value {
+                self.0.push((name.to_owned(), value));
+            }
         }
         Ok(())
     }

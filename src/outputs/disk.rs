@@ -5,12 +5,10 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use brushwork_common::Error;
+use brushwork_common::{Error, ErrorKind};
 use tempfile::{NamedTempFile, TempPath};
 
-use super::ledger::digest_of_file;
-use super::refusal;
-use crate::files::{appended, folder_of};
+use crate::files::{appended, folder_of, one_spelling};
 
 /// Holds the ledger and the cache of the folder that it lies in.
 const OWN_FOLDER: &str = ".brushwork";
@@ -18,6 +16,16 @@ const OWN_FOLDER: &str = ".brushwork";
 const MOST_LINKS: usize = 40;
 /// One huge write makes Linux find and clear huge pages for its cache, which can take ten times as long.
 const WRITE_SIZE: usize = 128 << 10;
+
+pub(crate) type Digest = blake3::Hash;
+
+/// `None` if no file is there, or it cannot be read.
+pub(crate) fn digest_of_file(path: &Path) -> Option<Digest> {
+    if !path.is_file() {
+        return None;
+    }
+    Some(blake3::Hasher::new().update_reader(File::open(path).ok()?).ok()?.finalize())
+}
 
 /// A finished file under a temporary name beside its target. Dropping it removes it.
 pub(super) struct Staged {
@@ -154,6 +162,22 @@ pub(crate) fn replace_own_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
     Staged::write(path, &[bytes.into()])?.rename_to(path)
 }
 
+/// A link to an absolute path, in the current folder's [`own_folder`], with a name that any tool can spell.
+pub(crate) fn plain_link(target: &Path) -> io::Result<PathBuf> {
+    const DIGITS: usize = 16;
+    let own = own_folder(Path::new(""));
+    let digest = blake3::hash(target.as_os_str().as_encoded_bytes()).to_hex();
+    let link = own.join(format!("input-{}", &digest[..DIGITS]));
+    if !link.is_symlink() {
+        create_own_folder(&own)?;
+        #[cfg(unix)]
+        std::os::unix::fs::symlink(target, &link)?;
+        #[cfg(not(unix))]
+        return Err(io::ErrorKind::Unsupported.into());
+    }
+    Ok(link)
+}
+
 /// One spelling for the place that `path` leads to, whether or not a file is there. People link a BSP
 /// into the game's folder; the link must survive, and lead to the new file.
 pub(super) fn through_links(path: &Path) -> PathBuf {
@@ -162,14 +186,15 @@ pub(super) fn through_links(path: &Path) -> PathBuf {
         let Ok(next) = fs::read_link(&path) else { break };
         path = folder_of(&path).join(next);
     }
-    match (fs::canonicalize(folder_of(&path)), path.file_name()) {
-        (Ok(folder), Some(name)) => folder.join(name),
-        _ => path,
-    }
+    one_spelling(&path)
 }
 
 pub(super) fn is_device(path: &Path) -> bool {
     fs::metadata(path).is_ok_and(|found| !found.is_file() && !found.is_dir())
+}
+
+pub(super) fn refusal(path: &Path, reason: &str) -> Error {
+    Error::new(ErrorKind::Io, format!("cannot write {}: {reason}", path.display()))
 }
 
 pub(super) fn cannot_write(path: &Path, error: &io::Error) -> Error {

@@ -8,12 +8,10 @@ use std::fmt::Write;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
-use super::disk::{create_own_folder, own_folder, replace_own_file};
+use super::disk::{Digest, create_own_folder, digest_of_file, own_folder, replace_own_file};
 use crate::files::folder_of;
 
 const HEADER: &str = "brushwork written 1\n";
-
-pub(super) type Digest = blake3::Hash;
 
 pub(super) fn digest_of(pieces: &[Cow<[u8]>]) -> Digest {
     let mut hasher = blake3::Hasher::new();
@@ -21,13 +19,6 @@ pub(super) fn digest_of(pieces: &[Cow<[u8]>]) -> Digest {
         hasher.update(piece);
     }
     hasher.finalize()
-}
-
-pub(super) fn digest_of_file(path: &Path) -> Option<Digest> {
-    if !path.is_file() {
-        return None;
-    }
-    Some(blake3::Hasher::new().update_reader(File::open(path).ok()?).ok()?.finalize())
 }
 
 /// The ledgers of some folders, which no other run can use until this is dropped.

@@ -7,7 +7,8 @@ use std::path::PathBuf;
 use brushwork_common::Result;
 
 use super::disk::{Transaction, cannot_write, is_device, through_links};
-use super::{Outputs, sources, treatment_of_named};
+use super::kind::head;
+use super::set::{Outputs, check_not_a_source, kept_note, treatment_of_named};
 use crate::console::Console;
 
 /// How our logs and those of ericw-tools begin. That tells them from the user's files without a ledger.
@@ -26,7 +27,7 @@ impl Log {
         if is_device(&self.path) {
             return Ok(());
         }
-        sources::check_not_among(&self.path)?;
+        check_not_a_source(&self.path)?;
         treatment_of_named(&self.path, None).map(drop)
     }
 
@@ -36,12 +37,12 @@ impl Log {
             self.check()?;
             Outputs::default().check_replaceable(&self.path)?;
         }
-        let old = sources::head(&self.path);
+        let old = head(&self.path);
         if !self.is_named && !self.append && !old.is_empty() && !old.starts_with(BANNER) {
             let mut transaction = Transaction::default();
             let backup = transaction.set_aside(&through_links(&self.path)).map_err(failed)?;
             transaction.finish();
-            console.aside(&super::kept_note(&self.path, &backup));
+            console.aside(&kept_note(&self.path, &backup));
         }
         let mut options = File::options();
         options.create(true).write(true).append(self.append).truncate(!self.append);

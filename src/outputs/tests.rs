@@ -1,5 +1,10 @@
-use super::*;
-use crate::console::{Stream, Verbosity};
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use brushwork_common::Result;
+
+use super::Outputs;
+use crate::console::{Console, Stream, Verbosity};
 
 fn commit(outputs: Outputs) -> Result<()> {
     outputs.commit(&Console::new(Verbosity::default(), Stream::Errors))

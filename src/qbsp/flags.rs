@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use brushwork_common::bsp::Format;
 use brushwork_common::map::Syntax;
-use brushwork_qbsp::{Fill, Options, SourceOptions, TextureOptions};
+use brushwork_qbsp::{Fill, Instructions, Options, SourceOptions, TextureOptions};
 use clap::ValueEnum;
 
 use crate::flags::{Foreign, Shared, Takes};
@@ -132,7 +132,7 @@ pub(crate) struct Flags {
     pub(super) leaktest: bool,
     /// The distance between the pointfile's dots; by default, it suits the trail's length
     #[arg(long, value_name = "UNITS", help_heading = SEALING)]
-    pub(super) leakdist: Option<u32>,
+    pub(super) leakdist: Option<f64>,
     /// Keep the old X.prt if the map leaks
     #[arg(long, help_heading = SEALING)]
     pub(super) keepprt: bool,
@@ -262,7 +262,7 @@ impl Flags {
             repair_t_junctions: !self.notjunc && self.tjunc != Some(Junctions::None),
             subdivide: if self.nosubdivide { 0 } else { self.subdivide.unwrap_or(default.subdivide) },
             max_edges: self.maxedges.map_or(default.max_edges, |most| most as usize),
-            simd: shared.simd_level(),
+            simd: Instructions(shared.simd_level()),
             brush_list: self.wrbrushes || self.wrbrushesonly,
             source: self.source_options(),
             textures: self.texture_options(shared),

@@ -1,12 +1,15 @@
 //! The `qbsp` program's files and messages.
 
 mod flags;
+mod leak_report;
 
 use std::process::ExitCode;
 
-use brushwork_common::prt::Portals;
-use brushwork_common::side_files::{write_leaf_flags, write_surface_flags};
-use brushwork_common::{Bsp, Result, pts};
+use brushwork_common::files::prt::Portals;
+use brushwork_common::files::pts;
+use brushwork_common::files::search::SearchPath;
+use brushwork_common::files::side_files::{write_leaf_flags, write_surface_flags};
+use brushwork_common::{Bsp, Result};
 use brushwork_qbsp::{Compiled, Leak, Options};
 
 use crate::console::Console;
@@ -19,6 +22,9 @@ pub(crate) use flags::Flags;
 
 /// What a file's name ends in, and its bytes, or `None` if one from an earlier build is to go.
 pub(crate) type SideFile = (&'static str, Option<Vec<u8>>);
+
+/// The least distance between the dots of a trail. Closer ones would only fill the disk.
+const LEAST_SPACING: f64 = 0.25;
 
 impl Stage for Flags {
     const NAME: &'static str = "qbsp";
@@ -48,7 +54,9 @@ impl Flags {
         let compiled = compiled.map_err(|error| error.in_file(&files.map))?;
         console.diagnostics(&compiled.diagnostics);
         console.statistic(counts(&compiled.bsp));
-        compiled.leak.iter().for_each(|leak| console.alert(leak));
+        if let Some(leak) = &compiled.leak {
+            console.alert(leak);
+        }
 
         let side_files = |outputs: &mut Outputs| {
             for (suffix, bytes) in self.side_files(&compiled) {
@@ -71,12 +79,15 @@ impl Flags {
     /// The files that go beside the BSP.
     pub(crate) fn side_files(&self, compiled: &Compiled) -> Vec<SideFile> {
         let write_portals = if self.forceprt1 { Portals::write_prt1 } else { Portals::write };
-        let surfaces = || (!self.noextendedsurfflags).then(|| write_surface_flags(&compiled.surface_flags));
-        let leafs = || (!self.noextendedcontentflags).then(|| write_leaf_flags(&compiled.leaf_flags));
+        let surfaces = || {
+            if self.noextendedsurfflags { None } else { Some(write_surface_flags(&compiled.surface_flags)) }
+        };
+        let leafs =
+            || if self.noextendedcontentflags { None } else { Some(write_leaf_flags(&compiled.leaf_flags)) };
         let (portals, (surfaces, leafs)) =
             rayon::join(|| compiled.portals.as_ref().map(write_portals), || rayon::join(surfaces, leafs));
         let trail = |leak: &Leak| match self.leakdist {
-            Some(spacing @ 1..) => pts::write_spaced(&leak.trail, spacing.into()),
+            Some(spacing) if spacing > 0.0 => pts::write_spaced(&leak.trail, spacing.max(LEAST_SPACING)),
             _ => pts::write(&leak.trail),
         };
         let mut files = vec![
@@ -84,6 +95,7 @@ impl Flags {
             (".content.json", leafs),
             (".pts", compiled.leak.as_ref().map(trail)),
             (".leak.prt", compiled.leak.as_ref().and_then(outlines)),
+            (".leak.json", compiled.leak.as_ref().map(|leak| leak_report::write(leak, &compiled.bsp))),
         ];
         if portals.is_some() || !self.keepprt {
             files.push((".prt", portals));
@@ -96,13 +108,15 @@ impl Flags {
 fn outlines(leak: &Leak) -> Option<Vec<u8>> {
     let mut portals = Portals::new(vec![0, 1], 2);
     let outlines = leak.holes.iter().flat_map(|hole| &hole.outlines);
-    outlines.filter(|outline| outline.len() >= 3).for_each(|outline| portals.push([0, 1], outline));
-    (!portals.is_empty()).then(|| portals.write())
+    for outline in outlines.filter(|outline| outline.len() >= 3) {
+        portals.push([0, 1], outline);
+    }
+    if portals.is_empty() { None } else { Some(portals.write()) }
 }
 
 fn counts(bsp: &Bsp) -> String {
     let [models, faces, leafs, nodes, clipnodes] =
-        [bsp.models.len(), bsp.faces.len(), bsp.leafs.len(), bsp.nodes.len(), bsp.clipnodes.len()];
+        [bsp.models.len(), bsp.faces.count(), bsp.leafs.len(), bsp.nodes.len(), bsp.clipnodes().len()];
     let format = bsp.format.name();
     format!("{format}: {models} models, {faces} faces, {leafs} leafs, {nodes} nodes, {clipnodes} clipnodes")
 }
@@ -131,9 +145,12 @@ fn convert(
     console: &Console,
 ) -> Result<ExitCode> {
     let (syntax, suffix) = format.syntax_and_suffix();
-    let (text, warnings) = brushwork_qbsp::convert(&files.map, syntax, options)?;
+    let search = SearchPath::new(&files.map, &options.textures.search)?;
+    let (text, warnings) = brushwork_qbsp::convert(&files.map, syntax, options, &search)?;
     console.diagnostics(&warnings);
     let mut outputs = Outputs::default();
+    outputs.made_from(&search.consulted());
+    outputs.made_from(std::slice::from_ref(&files.map));
     outputs.write(files.beside(suffix), &text)?;
     outputs.commit(console)?;
     console.status(format_args!("wrote {}", files.beside(suffix).display()));

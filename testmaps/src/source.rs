@@ -51,7 +51,9 @@ impl Brush {
     /// With each of its points moved.
     #[must_use]
     pub fn moved(mut self, motion: impl Fn(DVec3) -> DVec3) -> Self {
-        self.faces.iter_mut().for_each(|face| face.0 = face.0.map(&motion));
+        for (points, _) in &mut self.faces {
+            *points = points.map(&motion);
+        }
         self
     }
 }
@@ -60,7 +62,9 @@ impl fmt::Display for Brush {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         writeln!(f, "{{")?;
         for (points, texture) in &self.faces {
-            points.iter().try_for_each(|p| write!(f, "( {} {} {} ) ", p.x, p.y, p.z))?;
+            for point in points {
+                write!(f, "( {} {} {} ) ", point.x, point.y, point.z)?;
+            }
             writeln!(f, "{texture} 0 0 0 1 1")?;
         }
         writeln!(f, "}}")

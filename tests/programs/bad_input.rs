@@ -1,12 +1,14 @@
 //! Files that are cut, corrupt, of another kind or of another build.
 
-use brushwork_common::prt::Portals;
-use brushwork_common::{Bsp, Entity, Silent};
+use brushwork_common::files::prt::Portals;
+use brushwork_common::{Bsp, Entity, Level, Silent};
 use brushwork_testmaps::Source;
 
 use crate::build::room;
 use crate::project::Project;
 
+/// Where a Quake BSP has the offset and length of each lump.
+const DIRECTORY: std::ops::Range<usize> = 4..124;
 const LFS_POINTER: &str = "version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 1\n";
 
 /// With `name` replaced by `bytes`, each line fails with one error that holds `words`, and changes nothing.
@@ -88,7 +90,7 @@ fn a_map_saved_on_windows_builds_the_same() {
     project.write("Mes cartes \u{e9}t\u{e9}/M.MAP", text);
     let name = "Mes cartes \u{e9}t\u{e9}/M";
     let run = project.succeeds(&format!("qbsp '{name}' && vis '{name}.MAP' && light '{name}.bsp'"));
-    assert!(run.stdout.is_ascii());
+    assert!(run.stdout.contains(&format!("wrote {name}.bsp")));
     assert!(project.read(&format!("{name}.bsp")) == project.read("m.bsp"));
 }
 
@@ -101,13 +103,18 @@ fn a_cut_or_corrupt_bsp_never_panics() {
         project
             .succeeds(&format!("qbsp -notex -bspx {format} m && vis m && light -world_units_per_luxel 64 m"));
         let (whole, portals) = (project.read("m.bsp"), Portals::read(&project.read("m.prt")).unwrap());
-        let lumps = Bsp::lump_ranges(&whole).unwrap();
+        let number = |bytes: &[u8]| u32::from_le_bytes(bytes.try_into().unwrap()) as usize;
+        let range = |entry: &[u8]| number(&entry[..4])..number(&entry[..4]) + number(&entry[4..]);
+        let lumps: Vec<_> = whole[DIRECTORY].chunks(8).map(range).collect();
         let end = lumps.iter().map(|lump| lump.end).max().unwrap();
         for length in (0..whole.len()).step_by(7) {
             assert!(Bsp::read(&whole[..length]).is_err() || length >= end, "cut at {length}");
         }
-        let places: Vec<_> =
-            lumps.into_iter().chain([0..124, end..end + 80]).filter(|lump| lump.len() >= 4).collect();
+        let places: Vec<_> = lumps
+            .into_iter()
+            .chain([0..DIRECTORY.end, end..end + 80])
+            .filter(|lump| lump.len() >= 4)
+            .collect();
         for _ in 0..300 {
             let mut bytes = whole.clone();
             let place = random.choice(&places).unwrap();
@@ -125,8 +132,14 @@ fn a_cut_or_corrupt_bsp_never_panics() {
             let width = random.usize(1..=4);
             bytes[at..at + width].copy_from_slice(&random.choice(values).unwrap().to_le_bytes()[..width]);
             if let Ok(mut bsp) = Bsp::read(&bytes) {
-                _ = brushwork_vis::compute(&mut bsp, &portals, &Default::default(), &Silent);
-                _ = brushwork_light::bake(&mut bsp, Default::default(), &Default::default(), &Silent);
+                if let Ok(pvs) = brushwork_vis::compute(&bsp, &[], &portals, &Default::default(), &Silent) {
+                    bsp.visibility = pvs.visibility;
+                }
+                let baked = Level::new(&bsp)
+                    .and_then(|level| brushwork_light::bake(&level, &Default::default(), &Silent));
+                if let Ok(baked) = baked {
+                    bsp.store_light(baked.lighting);
+                }
                 assert!(bsp.write().is_err() || Bsp::read(&bsp.write().unwrap()).is_ok(), "changed at {at}");
             }
         }
@@ -139,9 +152,10 @@ fn a_cut_or_corrupt_entity_lump_is_read_or_refused_with_its_line() {
     let mut random = fastrand::Rng::with_seed(7);
     for round in 0..3000 {
         let mut lump = whole.clone();
-        match round < whole.len() {
-            true => lump.truncate(round),
-            false => lump[random.usize(..whole.len())] = *random.choice(b"\"{}\\/\n \0\xffa").unwrap(),
+        if round < whole.len() {
+            lump.truncate(round);
+        } else {
+            lump[random.usize(..whole.len())] = *random.choice(b"\"{}\\/\n \0\xffa").unwrap();
         }
         match Entity::parse_lump(&lump) {
             Ok(entities) => assert!(entities.len() <= 3),

@@ -17,7 +17,7 @@ pub fn room() -> Source {
         .key("_color", "1 0.5 0.25")
 }
 
-fn leaking() -> Source {
+pub fn leaking() -> Source {
     let mut walls = Brush::walls([-128, -128, 0], [128, 128, 128], "stone");
     walls[5] = Brush::cuboid([-144, -144, 128], [126, 144, 144], "stone");
     Source::default().brushes(walls).point("info_player_start", [0, 0, 24])
@@ -90,7 +90,7 @@ fn one_failure_does_not_stop_the_other_maps() {
     let report = project.run("brushwork build 'my maps' 'my maps/b' -o out --json").exits(2).json();
     assert_eq!(column(&report, "status"), json!(["failed", "leaked", "built"]));
     assert_eq!((&report["ok"], &report["maps"][0]["error"]["line"]), (&json!(false), &json!(4)));
-    assert_eq!(report["maps"][2]["counts"]["faces"], project.bsp("out/c\u{e9}.bsp").faces.len());
+    assert_eq!(report["maps"][2]["counts"]["faces"], project.bsp("out/c\u{e9}.bsp").faces.count());
 }
 
 #[test]
@@ -103,12 +103,30 @@ fn two_maps_never_write_one_bsp() {
 
 #[test]
 fn warnings_are_denied_even_when_nothing_is_rebuilt() {
-    let project =
-        Project::with_map(room().entity("func_wall").brushes([Brush::cuboid([0; 3], [8; 3], "absent")]));
-    project.succeeds("brushwork build m").says("WARNING: unable to find texture absent");
+    let flat = Brush::cuboid([0; 3], [0, 8, 8], "stone");
+    let project = Project::with_map(room().entity("func_detail").brushes([flat]));
+    project.succeeds("brushwork build m").says("WARNING");
     let report = project.run("brushwork build m --deny-warnings --json").exits(1).json();
     assert_eq!(column(&report, "status"), json!(["unchanged"]));
-    assert_eq!(report["maps"][0]["diagnostics"][0]["code"], "missing-texture");
+}
+
+#[test]
+fn a_face_without_its_texture_fails_a_build_but_not_qbsp() {
+    let project =
+        Project::with_map(room().entity("func_wall").brushes([Brush::cuboid([0; 3], [8; 3], "absent")]));
+    for status in ["built", "unchanged"] {
+        let report =
+            project.run("brushwork build m --json").exits(1).says("unable to find texture absent").json();
+        assert_eq!((&report["ok"], column(&report, "status")), (&json!(false), json!([status])));
+        assert_eq!(report["maps"][0]["diagnostics"][0]["code"], "missing-texture");
+    }
+    project.succeeds("qbsp m");
+}
+
+#[test]
+fn an_items_model_builds_without_a_warning() {
+    let project = Project::with_map(Source::default().brushes([Brush::cuboid([0; 3], [32; 3], "metal")]));
+    project.succeeds("brushwork build m --deny-warnings");
 }
 
 #[test]
@@ -203,4 +221,15 @@ fn watching_builds_again_after_each_save() {
     reaches(json!(["built"]));
     project.write("new.map", leaking().to_string());
     reaches(json!(["unchanged", "leaked"]));
+    std::fs::remove_file(project.path("m.bsp")).unwrap();
+    reaches(json!(["built", "leaked"]));
+
+    let external = room().point("misc_external_map", [0; 3]).key("_external_map", "parts/p.map");
+    project.write("m.map", external.key("_external_map_classname", "func_wall").to_string());
+    reaches(json!(["failed", "leaked"]));
+    project.write(
+        "Parts/P.map",
+        Source::default().brushes([Brush::cuboid([0; 3], [8; 3], "metal")]).to_string(),
+    );
+    reaches(json!(["built", "leaked"]));
 }

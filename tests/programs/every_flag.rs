@@ -216,7 +216,7 @@ fn the_command_lines_of_real_projects_run() {
         }
     }
     let second = project.bsp("out/Y.bsp");
-    assert!(!second.visibility.is_empty() && !second.lighting.is_empty() && project.has("out/Y.lit"));
+    assert!(second.visibility.is_built() && !second.lighting.is_empty() && project.has("out/Y.lit"));
     assert!(
         ["BRUSHLIST", "DECOUPLED_LM", "LIGHTGRID_OCTREE"]
             .iter()

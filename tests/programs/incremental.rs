@@ -1,6 +1,6 @@
 //! `brushwork build` redoes only what a change needs, and always gives the bytes of a clean build.
 
-use brushwork_common::wad::Wad;
+use brushwork_common::files::wad::Wad;
 use brushwork_testmaps::{Brush, Source, textures};
 
 use crate::build::room;
@@ -11,9 +11,12 @@ const ALL: &[&str] = &["qbsp", "vis", "light"];
 /// Builds, checks the result against a clean build, and names the stages that ran.
 #[track_caller]
 fn rebuild(project: &Project, options: &str) -> Vec<String> {
-    let report = project.succeeds(&format!("brushwork build m -o out --json {options}")).json();
+    let run = project.run(&format!("brushwork build m -o out --json {options}"));
     _ = std::fs::remove_dir_all(project.path("clean"));
-    project.succeeds(&format!("brushwork build m -o clean {options}"));
+    // Both fail if a texture is missing.
+    project.run(&format!("brushwork build m -o clean {options}")).exits(run.status.unwrap());
+    let report = run.json();
+    assert!(report["maps"][0]["error"].is_null(), "{run:?}");
     assert!(project.outputs("out") == project.outputs("clean"), "it differs from a clean build");
     let ran = report["maps"][0]["stages"].as_array().unwrap().iter().filter(|stage| stage["cached"] == false);
     ran.map(|stage| stage["name"].as_str().unwrap().to_owned()).collect()
@@ -105,6 +108,8 @@ fn files_that_the_map_uses_count_even_when_absent() {
     changes("OWN.WAD", Wad::write(&all));
     changes("part.map", part(16).into());
     changes("scripts/b.shader", "textures/stone { surfaceparm slick }".into());
+    changes("lights.rad", "brick 255 0 0 100".into());
+    changes("lights.rad", "brick 0 255 0 100".into());
 }
 
 #[test]
@@ -119,7 +124,7 @@ fn damaged_outputs_and_caches_are_rebuilt() {
     let damages: [fn(&mut Vec<u8>); 3] = [
         |entry| entry.truncate(entry.len() / 2),
         |entry| entry[b"brushwork cache ".len()] = b'0',
-        |entry| entry[70] ^= 1,
+        |entry| *entry.last_mut().unwrap() ^= 1,
     ];
     for damage in damages {
         for kind in ["build", "vis", "light"] {

@@ -1,6 +1,8 @@
 //! The `light` program's files, and the flags that `every_flag` does not walk.
 
-use brushwork_light::{Key, Scope, Shape};
+use brushwork_common::light_keys::{KeyScope, LightKey, ValueShape};
+use brushwork_common::{Entity, Level, Silent};
+use brushwork_light::{Destination, EmissiveQuality, LightOptions};
 use brushwork_testmaps::{Brush, Source};
 
 use crate::project::Project;
@@ -41,22 +43,40 @@ fn compiled(source: Source) -> Project {
 #[test]
 fn every_worldspawn_key_is_a_flag_that_wins() {
     let project = compiled(yard());
-    let result = |flags: &str| {
-        let run = project.run(&format!("light -threads 1 -emissivequality high -hdr {flags} m"));
-        (run.status, project.read("m.lit"), project.read("m.bsp"))
-    };
-    let usual = result("");
-    let idle = |key: &&Key| {
-        let values: &[&str] = match key.shape {
-            Shape::Switch => &["1", "0"],
-            Shape::Vector => &["200 -30 9"],
-            _ => &["0.8", "1", "20", "-1", "400"],
+    std::fs::remove_file(project.path("m.texinfo.json")).unwrap();
+    let unlit = project.bsp("m.bsp");
+    let level = Level::new(&unlit).unwrap();
+    let bake = |world_keys: &[(String, String)]| {
+        let options = LightOptions {
+            emissive_quality: Some(EmissiveQuality::High),
+            hdr: Destination { file: true, lump: false },
+            world_keys: world_keys.to_vec(),
+            ..LightOptions::default()
         };
-        let name = &key.names[0][1..];
-        values.iter().all(|value| result(&format!("-{name} {value}")) == usual) || result("") != usual
+        let baked = brushwork_light::bake(&level, &options, &Silent).unwrap();
+        (baked.lit.unwrap(), Entity::write_lump(&baked.entities))
     };
-    let idle: Vec<_> = Key::all(Scope::World).iter().filter(idle).map(|key| key.names[0]).collect();
-    assert_eq!(idle, [""; 0]);
+
+    // Each key has a value that changes the result. This one can only cause a refusal.
+    let keys = LightKey::all(KeyScope::World).iter().filter(|key| key.names[0] != "_compilerstyle_max");
+    let usual = bake(&[]);
+    let mut effective = vec![];
+    for key in keys {
+        let values: &[&str] = match key.shape {
+            ValueShape::Switch => &["1", "0"],
+            ValueShape::Vector => &["200 -30 9"],
+            _ => &["0.8", "20", "1", "-1", "400"],
+        };
+        let mut settings = values.iter().map(|&value| (key.names[0].to_owned(), value.to_owned()));
+        let found = settings.find(|setting| bake(std::slice::from_ref(setting)) != usual);
+        effective.push(found.unwrap_or_else(|| panic!("{} has no effect", key.names[0])));
+    }
+
+    // The program takes them all as flags, and comes to the same.
+    let flags: String = effective.iter().map(|(name, value)| format!(" -{} {value}", &name[1..])).collect();
+    project.succeeds(&format!("light -emissivequality high -hdr {flags} m"));
+    assert!((project.read("m.lit"), project.bsp("m.bsp").entities) == bake(&effective));
+    project.run("light -compilerstyle_max 32 m").exits(1).says("no light style is left");
 }
 
 #[test]
@@ -81,7 +101,7 @@ fn the_remaining_flags_have_their_effect() {
     assert!(bsp("-extra4 -extra") == bsp("-extra") && bsp("-full -fast") == bsp("-fast"));
     project.succeeds("light -visapprox none m").says("-visapprox has no effect");
     project.run("light -lit2 m").exits(1).says("-lit2 is not supported");
-    project.run("light -facestyles 8 m").exits(1).says("-facestyles must be from 1 to 4");
+    project.run("light -facestyles 8 m").exits(1).says("from 1 to 4 styles");
     project.run("light -dirtdebug -phongdebug m").exits(1);
 }
 
@@ -123,7 +143,7 @@ fn a_stale_side_file_is_set_aside_with_a_warning() {
     let project = compiled(Source::room([0; 3], [64; 3]).point("light", [32; 3]));
     project.write("m.texinfo.json", r#"{"0": {"light_ignore": true}, "999": {}}"#);
     project.succeeds("light m").says("another build").says("m.texinfo.json");
-    assert!(project.bsp("m.bsp").faces.iter().all(|face| face.lightmap.is_some()));
+    assert!(project.bsp("m.bsp").edge_faces().list.iter().all(|face| face.lightmap.is_some()));
 }
 
 #[test]

@@ -4,6 +4,9 @@ mod project;
 
 mod bad_input;
 mod build;
+mod build_tools;
+mod check;
+mod diff;
 mod every_flag;
 mod export;
 mod hashes;
@@ -11,6 +14,7 @@ mod incremental;
 mod light;
 mod lost_files;
 mod manual;
+mod pack;
 mod qbsp_files;
 mod qbsp_flags;
 mod regression;

@@ -71,20 +71,36 @@ impl Project {
 
     /// The command for a line such as `qbsp -bsp2 m`. 'Single quotes' hold a word together.
     pub fn command(&self, line: &str) -> Command {
-        let mut words = line.split('\'').enumerate().flat_map(|(index, part)| match index % 2 {
-            0 => part.split_whitespace().collect(),
-            _ => vec![part],
-        });
-        let mut command = Command::new(program(words.next().unwrap()));
-        command.args(words).current_dir(self.0.path());
+        let mut words = vec![];
+        for (index, part) in line.split('\'').enumerate() {
+            let is_quoted = index % 2 == 1;
+            if is_quoted {
+                words.push(part);
+            } else {
+                words.extend(part.split_whitespace());
+            }
+        }
+        let mut command = Command::new(program(words[0]));
+        command.args(&words[1..]).current_dir(self.0.path());
         command
     }
 
     pub fn run(&self, line: &str) -> Run {
-        let output = self.command(line).output().unwrap();
-        let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
-        let (stdout, stderr) = (text(&output.stdout), text(&output.stderr));
-        Run { line: line.to_owned(), status: output.status.code(), stdout, stderr }
+        Run::of(line, &mut self.command(line))
+    }
+
+    /// Runs a shell script that stops at its first failure, with our programs first on its path.
+    #[cfg(unix)]
+    pub fn shell(&self, script: &str) -> Run {
+        let programs = Path::new(program("brushwork")).parent().unwrap().display();
+        let path = format!("{programs}:{}", std::env::var("PATH").unwrap());
+        let mut shell = Command::new("sh");
+        shell.args(["-ec", script]).current_dir(self.0.path()).env("PATH", path);
+        // The tests themselves may be run by Make, or by a hook of Git.
+        for name in ["MAKELEVEL", "MAKEFLAGS", "GIT_DIR", "GIT_INDEX_FILE"] {
+            shell.env_remove(name);
+        }
+        Run::of(script, &mut shell)
     }
 
     /// Runs commands joined by `&&`, which must all succeed, and gives the last one's result.
@@ -99,6 +115,13 @@ impl Project {
 }
 
 impl Run {
+    fn of(line: &str, command: &mut Command) -> Self {
+        let output = command.output().unwrap();
+        let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+        let (stdout, stderr) = (text(&output.stdout), text(&output.stderr));
+        Self { line: line.to_owned(), status: output.status.code(), stdout, stderr }
+    }
+
     #[track_caller]
     pub fn exits(self, status: i32) -> Self {
         assert_eq!(self.status, Some(status), "{}\n{}{}", self.line, self.stdout, self.stderr);

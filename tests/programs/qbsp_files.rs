@@ -1,7 +1,8 @@
 //! The files that qbsp writes, keeps and removes, and what scripts read in its output.
 
-use brushwork_common::prt::Portals;
-use brushwork_common::{Entity, pts};
+use brushwork_common::Entity;
+use brushwork_common::files::prt::Portals;
+use brushwork_common::files::pts;
 use brushwork_testmaps::{Brush, Source};
 
 use crate::project::Project;
@@ -29,7 +30,7 @@ fn a_leak_and_its_mending_swap_the_side_files() {
     project.succeeds("qbsp -keepprt m").says("LEAK: hole at (");
     assert!(project.has("m.prt"));
     project.run("qbsp -leaktest -quiet m").exits(1).says("256 x 1 units");
-    assert_eq!(names(&project), "m.bsp m.content.json m.leak.prt m.pts m.texinfo.json");
+    assert_eq!(names(&project), "m.bsp m.content.json m.leak.json m.leak.prt m.pts m.texinfo.json");
     let outlines = Portals::read(&project.read("m.leak.prt")).unwrap();
     assert!(outlines.portal(0).winding.iter().all(|corner| (254.5..256.5).contains(&corner.z)));
 
@@ -79,7 +80,7 @@ fn only_entities_keeps_every_other_lump_and_the_light_styles() {
     assert_eq!([value(&entities[2], "origin"), value(&entities[2], "style")], ["96 64 64", "32"]);
     assert_eq!(value(&entities[3], "classname"), "monster_dog");
     before.entities.clone_from(&after.entities);
-    assert!(before == after && !after.visibility.is_empty() && after.bspx.len() > 1);
+    assert!(before == after && after.visibility.is_built() && after.bspx.len() > 1);
 
     project.write(
         "m.map",

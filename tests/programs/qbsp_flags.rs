@@ -2,10 +2,11 @@
 
 use std::fmt::Debug;
 
+use brushwork_common::Bsp;
 use brushwork_common::bsp::Format;
+use brushwork_common::files::prt::Portals;
 use brushwork_common::game::Contents;
-use brushwork_common::prt::Portals;
-use brushwork_common::{Bsp, surface_properties};
+use brushwork_common::material::surface_properties;
 use brushwork_testmaps::{Brush, Source, first_face, texture_seen};
 use glam::{DVec3, dvec3};
 
@@ -45,7 +46,7 @@ fn changes<T: PartialEq + Debug>(
 }
 
 fn solid_at(point: DVec3) -> impl Fn(&Bsp) -> bool {
-    move |bsp| bsp.contents_at(0, 0, point) == Contents::SOLID
+    move |bsp| bsp.hull(0, 0).contents_at(point) == Contents::SOLID
 }
 
 fn value(bsp: &Bsp, class: &str, key: &str) -> String {
@@ -107,7 +108,7 @@ fn flags_that_change_entities() {
     changes(
         &pool,
         "-bmodelcontents",
-        |bsp| bsp.contents_at(1, 0, INSIDE),
+        |bsp| bsp.hull(1, 0).contents_at(INSIDE),
         [Contents::SOLID, Contents::WATER],
     );
     assert!(!pool.succeeds("qbsp -worldextent 208 m").mentions("WARNING"));
@@ -122,7 +123,7 @@ fn flags_that_find_and_store_textures() {
     ));
     project.write("game/wads/t.wad", std::fs::read(brushwork_testmaps::wad()).unwrap());
     let stored = |bsp: &Bsp| {
-        bsp.textures[0].as_ref().map(|texture| (texture.width, texture.pixels.is_empty())).unwrap()
+        bsp.embedded_textures()[0].as_ref().map(|texture| (texture.width, texture.pixels.is_empty())).unwrap()
     };
     let finds =
         "-wadpath game/wads|-path game/wads|-path game/wads/t.wad|-gamedir game/wads|-basedir game/wads";
@@ -137,7 +138,7 @@ fn flags_that_find_and_store_textures() {
         ["stone".into(), "metal".into()],
     );
     project.write("s/a.shader", "textures/stone { surfaceparm slick }");
-    changes(&project, "--shaders s", |bsp| surface_properties::read(bsp).unwrap()[0].surface_flags, [0, 2]);
+    changes(&project, "--shaders s", |bsp| surface_properties(bsp).unwrap()[0].surface_flags, [0, 2]);
 
     std::fs::create_dir(project.path("textures")).unwrap();
     image::RgbImage::new(24, 24).save(project.path("textures/stone.png")).unwrap();
@@ -161,7 +162,7 @@ fn flags_that_align_textures() {
 
 #[test]
 fn flags_for_liquids_and_sky() {
-    let unlit = |bsp: &Bsp| bsp.texinfo.iter().any(|texinfo| texinfo.is_special());
+    let unlit = |bsp: &Bsp| bsp.edge_faces().texinfo.iter().any(|texinfo| texinfo.is_special());
     changes(&tiny("liquids"), "-litwater 0|-nolitwater|-splitturb 0", unlit, [false, true]);
     changes(&tiny("sky"), "-splitsky|-splitspecial", unlit, [true, false]);
     let keyed = tiny("liquids");
@@ -184,13 +185,13 @@ fn flags_for_liquids_and_sky() {
 
 #[test]
 fn flags_that_shape_faces() {
-    let faces = |bsp: &Bsp| bsp.faces.len();
+    let faces = |bsp: &Bsp| bsp.edge_faces().list.len();
     let bare = Project::with_map(room([]));
     changes(&bare, "-nosubdivide|-subdivide 0|-subdivide 512", faces, [16, 6]);
     changes(
         &bare,
         "-maxedges 3",
-        |bsp| bsp.faces.iter().all(|face| face.surfedges.count == 3),
+        |bsp| bsp.edge_faces().list.iter().all(|face| face.surfedges.count == 3),
         [false, true],
     );
     changes(
@@ -202,8 +203,9 @@ fn flags_that_shape_faces() {
     let pair = Source::default().brushes([block("brick"), Brush::cuboid([64, 0, 0], [128, 64, 64], "brick")]);
     changes(&Project::with_map(pair), "-nomerge", faces, [6, 10]);
     let door = tiny("door_with_clip");
-    let extra_corners =
-        |bsp: &Bsp| bsp.faces[bsp.models[1].faces.range()].iter().any(|face| face.surfedges.count > 4);
+    let extra_corners = |bsp: &Bsp| {
+        bsp.edge_faces().list[bsp.models[1].faces.range()].iter().any(|face| face.surfedges.count > 4)
+    };
     changes(&door, "-notjunc|-tjunc none", extra_corners, [true, false]);
     changes(&door, "-tjunc mwt|-notjunc -tjunc rotate", extra_corners, [true, true]);
 }
@@ -224,8 +226,9 @@ fn flags_that_choose_the_output() {
     let project = tiny("detail");
     changes(&project, "-bsp2|-2psb -bsp2", |bsp| bsp.format, [Format::Bsp29, Format::Bsp2]);
     changes(&project, "-2psb", |bsp| bsp.format, [Format::Bsp29, Format::Bsp2Rmq]);
-    let hulls_and_list =
-        |bsp: &Bsp| (bsp.contents_at(0, 1, INSIDE) == Contents::SOLID, bsp.bspx_lump("BRUSHLIST").is_some());
+    let hulls_and_list = |bsp: &Bsp| {
+        (bsp.hull(0, 1).contents_at(INSIDE) == Contents::SOLID, bsp.bspx_lump("BRUSHLIST").is_some())
+    };
     changes(&project, "-noclip", hulls_and_list, [(true, false), (false, false)]);
     changes(&project, "-wrbrushes|-bspx", hulls_and_list, [(true, false), (true, true)]);
     changes(&project, "-wrbrushesonly|-bspxonly", hulls_and_list, [(true, false), (false, true)]);
@@ -277,8 +280,8 @@ fn a_converted_map_compiles_to_the_same_bsp() {
         let [original, converted] =
             ["m.bsp".into(), format!("m-{format}.bsp")].map(|name| project.bsp(&name));
         assert_eq!(
-            (original.texinfo, original.vertices),
-            (converted.texinfo, converted.vertices),
+            (&original.edge_faces().texinfo, &original.edge_faces().vertices),
+            (&converted.edge_faces().texinfo, &converted.edge_faces().vertices),
             "{format}"
         );
     }

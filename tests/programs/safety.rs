@@ -3,7 +3,7 @@
 use std::process::Stdio;
 
 use brushwork_common::Texture;
-use brushwork_common::wad::Wad;
+use brushwork_common::files::wad::Wad;
 use brushwork_testmaps::{Brush, Source};
 
 use crate::build::room;
@@ -100,8 +100,8 @@ fn later_stages_keep_the_lumps_that_they_do_not_own() {
 
     project.succeeds("vis m");
     let vised = project.bsp("m.bsp");
-    (original.visibility, original.leafs) = (vised.visibility.clone(), vised.leafs.clone());
-    assert!(vised == original && !vised.visibility.is_empty());
+    original.visibility = vised.visibility.clone();
+    assert!(vised == original && vised.visibility.is_built());
 
     project.succeeds("light -minlight 50 m");
     let lit = project.bsp("m.bsp");

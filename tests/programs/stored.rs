@@ -83,8 +83,8 @@ fn every_key_of_the_settings_has_its_effect() {
 #[test]
 fn a_leak_trail_and_its_outline_are_read() {
     let project = stored();
-    let trail = brushwork_common::pts::read(&project.read("leak.pts")).unwrap();
+    let trail = brushwork_common::files::pts::read(&project.read("leak.pts")).unwrap();
     assert_eq!((trail.len(), trail[0].to_array()), (188, [-512.0, 528.0, 250.0]));
-    let outline = brushwork_common::prt::Portals::read(&project.read("leak.leak.prt")).unwrap();
+    let outline = brushwork_common::files::prt::Portals::read(&project.read("leak.leak.prt")).unwrap();
     assert_eq!(outline.portal(0).winding.len(), 4);
 }

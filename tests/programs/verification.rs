@@ -1,6 +1,6 @@
 //! `render`, `check`, `diff`, `info` and `trace`: their files, JSON and exit statuses.
 
-use brushwork_common::wad::Wad;
+use brushwork_common::files::wad::Wad;
 use brushwork_testmaps::{Brush, Source};
 
 use crate::project::Project;
@@ -108,7 +108,7 @@ fn info_describes_and_extracts() {
     assert_eq!([project.read("m.ent"), vec![0]].concat(), project.bsp("m.bsp").entities);
     assert_eq!(project.succeeds("brushwork info m.bsp --entities -").stdout, project.text("m.ent"));
     let brick = Wad::open(&project.path("m.wad")).unwrap().texture(b"brick").unwrap();
-    assert!(brick.is_some() && project.bsp("m.bsp").textures.contains(&brick));
+    assert!(brick.is_some() && project.bsp("m.bsp").embedded_textures().contains(&brick));
     project.run("brushwork info m.bsp --wad m.bsp").exits(2);
 }
 

@@ -20,11 +20,8 @@ fn hall(shift: i32, pool_keys: &[(&str, i32)]) -> Source {
         .point("info_player_start", [80, 256, 24])
 }
 
-fn visible_pairs(bsp: &Bsp) -> u32 {
-    (1..=bsp.models[0].visleafs as usize)
-        .flat_map(|leaf| bsp.pvs_row(leaf).unwrap())
-        .map(u8::count_ones)
-        .sum()
+fn visible_pairs(bsp: &Bsp) -> usize {
+    bsp.visibility.world_leafs().map(|leaf| bsp.visibility.seen_from(leaf).unwrap().iter().count()).sum()
 }
 
 #[test]
@@ -45,7 +42,8 @@ fn flags_and_keys_silence_ambient_sound() {
     let heard = |keys: &[(&str, i32)], flags: &str| {
         let project = Project::with_map(hall(0, keys));
         project.succeeds(&format!("qbsp m && vis {flags} m"));
-        [0, 1].map(|channel| project.bsp("m.bsp").leafs.iter().any(|leaf| leaf.ambient[channel] == 255))
+        let pvs = project.bsp("m.bsp").visibility;
+        [0, 1].map(|channel| pvs.world_leafs().any(|leaf| pvs.ambient(leaf)[channel] == 255))
     };
     assert_eq!(heard(&[], ""), [true, true]);
     assert_eq!(heard(&[], "-noambientsky"), [true, false]);

@@ -1,48 +1,58 @@
 //! Ambient sound: a leaf hears the water, sky and lava that it can see.
 
-use crate::Options;
+use crate::options::VisOptions;
 use crate::rows::Row;
-use brushwork_common::Bsp;
-use brushwork_common::bsp::Leaf;
-use brushwork_common::game::starts_with;
+use brushwork_common::files::side_files::SurfaceFlags;
+use brushwork_common::material::Ambient;
+use brushwork_common::{Bsp, Material};
 use rayon::prelude::*;
 
-/// Bits for the channels of [`Leaf::ambient`]. Engines have no slime sound, so slime takes water's.
-const WATER: u8 = 1;
-const SKY: u8 = 2;
-const LAVA: u8 = 8;
+/// A bit for each of a leaf's four ambient levels.
+type Channels = u8;
 
-fn channel(name: &[u8], options: &Options) -> u8 {
-    let kinds = [
-        ("sky", options.ambient_sky, SKY),
-        ("*water", options.ambient_water, WATER),
-        ("*04water", options.ambient_water, WATER),
-        ("*slime", options.ambient_slime, WATER),
-        ("*lava", options.ambient_lava, LAVA),
-    ];
-    kinds.into_iter().find(|&(prefix, on, _)| on && starts_with(name, prefix)).map_or(0, |kind| kind.2)
+const WATER: Channels = 1;
+const SKY: Channels = 1 << 1;
+const LAVA: Channels = 1 << 3;
+
+fn channel(material: &Material, options: &VisOptions) -> Channels {
+    match material.ambient {
+        Some(Ambient::Sky) if options.ambient_sky => SKY,
+        Some(Ambient::Water) if options.ambient_water => WATER,
+        // Engines have no slime sound.
+        Some(Ambient::Slime) if options.ambient_slime => WATER,
+        Some(Ambient::Lava) if options.ambient_lava => LAVA,
+        _ => 0,
+    }
 }
 
-pub(crate) fn store(bsp: &mut Bsp, rows: &[Row], leaf_clusters: &[u32], options: &Options) {
-    let names = bsp.textures.iter().map(|texture| texture.as_ref().map_or(&[][..], |texture| &texture.name));
-    let by_texture: Vec<u8> = names.map(|name| channel(name, options)).collect();
-    let textures = bsp.texinfo.iter().map(|texinfo| texinfo.texture as usize);
-    let mut by_texinfo: Vec<u8> = textures.map(|at| by_texture.get(at).copied().unwrap_or(0)).collect();
-    for &silent in &options.silent_texinfo {
-        by_texinfo.get_mut(silent).into_iter().for_each(|channels| *channels = 0);
+/// The four ambient levels of each cluster.
+pub(crate) fn by_cluster(
+    bsp: &Bsp,
+    surface_flags: &[SurfaceFlags],
+    rows: &[Row],
+    leaf_clusters: &[u32],
+    options: &VisOptions,
+) -> Vec<[u8; 4]> {
+    let (materials, faces) = (Material::all_of(bsp), bsp.edge_faces());
+    let mut by_texinfo = vec![0; faces.texinfo.len()];
+    for (number, texinfo) in faces.texinfo.iter().enumerate() {
+        let is_silenced = surface_flags.get(number).is_some_and(|flags| flags.noambient);
+        if let Some(material) = materials.get(texinfo.texture as usize)
+            && !is_silenced
+        {
+            by_texinfo[number] = channel(material, options);
+        }
     }
 
-    let emitted = |leaf: &Leaf| {
-        let faces = bsp.marksurfaces[leaf.marksurfaces.range()].iter().map(|&face| &bsp.faces[face as usize]);
-        faces.fold(0, |channels, face| channels | by_texinfo[face.texinfo as usize])
+    let mut emitted: Vec<Channels> = vec![0; rows.len()];
+    for (leaf, &cluster) in bsp.leafs[bsp.visibility.world_leafs()].iter().zip(leaf_clusters) {
+        for &face in &bsp.marksurfaces[leaf.marksurfaces.range()] {
+            emitted[cluster as usize] |= by_texinfo[faces.list[face as usize].texinfo as usize];
+        }
+    }
+    let levels = |row: &Row| {
+        let heard = row.iter().fold(0, |channels, cluster| channels | emitted[cluster as usize]);
+        [0, 1, 2, 3].map(|channel| if heard >> channel & 1 != 0 { u8::MAX } else { 0 })
     };
-    let mut emitters = vec![0; rows.len()];
-    for (leaf, &cluster) in bsp.leafs[1..].iter().zip(leaf_clusters) {
-        emitters[cluster as usize] |= emitted(leaf);
-    }
-    let hears = |row: &Row| row.iter().fold(0, |channels, cluster| channels | emitters[cluster as usize]);
-    let heard: Vec<u8> = rows.par_iter().map(hears).collect();
-    for (leaf, &cluster) in bsp.leafs[1..].iter_mut().zip(leaf_clusters) {
-        leaf.ambient = [0, 1, 2, 3].map(|channel| 255 * (heard[cluster as usize] >> channel & 1));
-    }
+    rows.par_iter().map(levels).collect()
 }

@@ -3,21 +3,28 @@
 //! Such lines stay inside two families of planes. Eight hinge on lines that touch the source and lean over
 //! as far as the opening reaches; eight hinge on lines that touch the opening and lean on the source.
 
-use crate::graph::Exit;
-use crate::outline::{Cut, Lanes, load, permute};
-use crate::source::{Flow, LEAST_DEPTH, MARGIN, SHRINK, STEEPEST, Source};
+use crate::exit::Exit;
+use crate::outline::{Cut, LANE_BITS, LANES, Lanes, load, permute};
+use crate::source::{Flow, LEAST_DEPTH, MARGIN, SHRINK, STEEPEST, SourceWindow};
 use crate::vectors::Vectors;
-use crate::window::Window;
+use crate::window::{QUAD, Window};
 use fearless_simd::{f32x8, f32x16, prelude::*, u32x8};
 use glam::Vec3;
+
+/// One family hinges on the source and one on the window.
+const PLANES: usize = 2 * LANES;
+
+/// For each direction, the shift that brings its cut to the low bits. The first four get none.
+const CUT_SHIFTS: [u32; LANES] = [NO_CUT, NO_CUT, NO_CUT, NO_CUT, 3 * LANE_BITS, 2 * LANE_BITS, LANE_BITS, 0];
+const NO_CUT: u32 = 28;
 
 /// Sixteen planes, facing in, that hold a flow beyond its window.
 #[derive(Clone, Copy, Default)]
 #[repr(C, align(64))]
 pub(crate) struct Beam {
-    normals: [[f32; 16]; 3],
+    normals: [[f32; PLANES]; 3],
     /// Each plane's value at `origin`.
-    offsets: [f32; 16],
+    offsets: [f32; PLANES],
     pub slopes: Lanes,
     origin: Vec3,
     /// The side by which it enters its cluster.
@@ -34,7 +41,7 @@ pub(crate) struct Lines([Lanes; 3]);
 impl Lines {
     #[inline(always)]
     pub fn get(&self, line: usize) -> [f32; 3] {
-        [self.0[0][line % 8], self.0[1][line % 8], self.0[2][line % 8]]
+        [self.0[0][line % LANES], self.0[1][line % LANES], self.0[2][line % LANES]]
     }
 
     /// The window's directions, with the last ones replaced by the normals of up to four of these lines.
@@ -43,8 +50,8 @@ impl Lines {
     /// run along a window's own directions, and a flow measured without them would spill over them.
     #[inline(always)]
     pub fn directions<S: Simd>(&self, simd: S, window: &Window, cuts: u32) -> [Lanes; 2] {
-        let lines = u32x8::splat(simd, cuts) >> u32x8::simd_from(simd, [28, 28, 28, 28, 9, 6, 3, 0]);
-        let used = lines.simd_ge(8);
+        let lines = u32x8::splat(simd, cuts) >> u32x8::simd_from(simd, CUT_SHIFTS);
+        let used = lines.simd_ge(1 << LANE_BITS);
         let (a, b) =
             (permute(simd, load(simd, &self.0[0]), lines), permute(simd, load(simd, &self.0[1]), lines));
         let length = -a.abs().max(b.abs()).max(f32::MIN_POSITIVE);
@@ -69,7 +76,7 @@ pub(crate) struct Meeting {
 impl Beam {
     /// The beam of a flow through an exit, whose window is `window`.
     #[inline(always)]
-    pub fn new<S: Simd>(simd: S, source: &Source, window: &Window, exit: &Exit, flow: &Flow) -> Self {
+    pub fn new<S: Simd>(simd: S, source: &SourceWindow, window: &Window, exit: &Exit, flow: &Flow) -> Self {
         let (zero, one) = (f32x8::splat(simd, 0.0), f32x8::splat(simd, 1.0));
         // With no bound on its slope, a plane at the source becomes the source's own plane.
         let slopes = load(simd, &flow.slopes);
@@ -85,7 +92,7 @@ impl Beam {
         let directions = Vectors::in_plane(simd, window.axes, &flow.dx, &flow.dy);
         let window_offsets = bounded.select(load(simd, &flow.reach), one);
 
-        let mut normals = [[0.0; 16]; 3];
+        let mut normals = [[0.0; PLANES]; 3];
         for (axis, normals) in normals.iter_mut().enumerate() {
             let at_source = load(simd, &source.directions.0[axis]) * hinge + lean * source.normal[axis];
             let at_window = lean_back * exit.normal[axis] - load(simd, &directions.0[axis]) * hinge_back;
@@ -119,23 +126,29 @@ impl Beam {
         }
         let misses = (most + c).simd_le(margin).any_true();
         let lines = Lines([a.split().1.into(), b.split().1.into(), c.split().1.into()]);
-        Meeting { lines, cutting: cutting >> 8, dark_corners, misses }
+        Meeting { lines, cutting: cutting >> LANES, dark_corners, misses }
     }
 }
 
 /// The greatest slopes from the lines that bound a flow back to the part of the source behind them.
 #[inline(always)]
-fn slopes_back<S: Simd>(simd: S, source: &Source, window: &Window, exit: &Exit, flow: &Flow) -> f32x8<S> {
+fn slopes_back<S: Simd>(
+    simd: S,
+    source: &SourceWindow,
+    window: &Window,
+    exit: &Exit,
+    flow: &Flow,
+) -> f32x8<S> {
     let corners = source.corners.moved(simd, source.origin - window.origin);
     let (x, y) = (corners.dot(simd, window.axes[0]), corners.dot(simd, window.axes[1]));
     let depths = -corners.dot(simd, exit.normal);
     let (dx, dy) = (load(simd, &flow.dx), load(simd, &flow.dy));
     let reach = load(simd, &flow.reach) - SHRINK;
-    if source.corner_count <= 4 && depths.simd_gt(-LEAST_DEPTH).all_true() {
-        return steepest::<S, 4>(simd, [dx, dy, reach], [x, y, depths]);
+    if source.corner_count as usize <= QUAD && depths.simd_gt(-LEAST_DEPTH).all_true() {
+        return steepest::<S, QUAD>(simd, [dx, dy, reach], [x, y, depths]);
     }
     let behind = Cut::new(simd, depths + exit.slack[0], source.corner_count);
-    steepest::<S, 8>(simd, [dx, dy, reach], [behind.apply(x), behind.apply(y), behind.apply(depths)])
+    steepest::<S, LANES>(simd, [dx, dy, reach], [behind.apply(x), behind.apply(y), behind.apply(depths)])
 }
 
 /// The greatest slope from each of eight lines to the first `N` corners.

@@ -2,10 +2,12 @@
 //!
 //! A sweep ends, because every slope is some exit's own and slopes only grow.
 
-use crate::graph::{Exit, Graph, Side};
-use crate::outline::{Lanes, load};
-use crate::source::{MARGIN, Source};
+use crate::exit::Exit;
+use crate::graph::{ClusterSide, Graph};
+use crate::outline::{LANES, Lanes, load};
+use crate::source::{MARGIN, SourceWindow};
 use crate::sweep::{Frontier, Sweep};
+use crate::window::QUAD;
 use fearless_simd::{f32x8, prelude::*};
 
 pub(crate) struct FastSweep<'a> {
@@ -18,11 +20,11 @@ pub(crate) struct FastSweep<'a> {
 
 impl<'a> Sweep<'a> for FastSweep<'a> {
     fn new(graph: &'a Graph) -> Self {
-        FastSweep { graph, turn: 0, slopes: vec![(0, [0.0; 8]); graph.cluster_count()] }
+        FastSweep { graph, turn: 0, slopes: vec![(0, [0.0; LANES]); graph.cluster_count()] }
     }
 
     #[inline(always)]
-    fn start<S: Simd>(&mut self, simd: S, side: &Side, _: &Source, frontier: &mut Frontier) {
+    fn start<S: Simd>(&mut self, simd: S, side: &ClusterSide, _: &SourceWindow, frontier: &mut Frontier) {
         self.turn += 1;
         for exit in &self.graph.exits[side.exits.clone()] {
             self.merge(simd, exit.to, f32x8::splat(simd, f32::MAX), frontier);
@@ -30,7 +32,7 @@ impl<'a> Sweep<'a> for FastSweep<'a> {
     }
 
     #[inline(always)]
-    fn visit<S: Simd>(&mut self, simd: S, cluster: u32, source: &Source, frontier: &mut Frontier) {
+    fn visit<S: Simd>(&mut self, simd: S, cluster: u32, source: &SourceWindow, frontier: &mut Frontier) {
         let slopes = load(simd, &self.slopes[cluster as usize].1);
         self.graph.exits_facing(
             simd,
@@ -47,16 +49,17 @@ impl FastSweep<'_> {
     fn pass<S: Simd>(
         &mut self,
         simd: S,
-        source: &Source,
+        source: &SourceWindow,
         exit: &Exit,
         slopes: f32x8<S>,
         frontier: &mut Frontier,
     ) {
         let (window, slack) = (&self.graph.windows[exit.window as usize], exit.slack[0]);
         let heights = source.heights(simd, window, &window.outline) + slack;
-        let [least, most] = match window.outline.count <= 4 && heights.simd_gt(-MARGIN).all_true() {
-            true => source.slopes::<S, 4>(simd, window, &window.outline),
-            false => source.slopes::<S, 8>(simd, window, &window.outline.clipped(simd, heights)),
+        let [least, most] = if window.outline.count as usize <= QUAD && heights.simd_gt(-MARGIN).all_true() {
+            source.slopes::<S, QUAD>(simd, window, &window.outline)
+        } else {
+            source.slopes::<S, LANES>(simd, window, &window.outline.clipped(simd, heights))
         };
         // Slopes mean little across a thin cluster.
         if heights.simd_gt(MARGIN).any_true() & (slopes.simd_ge(least).all_true() | (slack > 0.0)) {

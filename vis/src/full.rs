@@ -5,12 +5,12 @@
 
 use crate::beam::{Beam, Lines};
 use crate::gates::{Gate, Gates};
-use crate::graph::{Graph, Side};
-use crate::outline::{Outline, load};
-use crate::source::{Flow, Source};
+use crate::graph::{ClusterSide, Graph};
+use crate::outline::{LANE_BITS, LANES, Outline, load};
+use crate::source::{Flow, SourceWindow};
 use crate::sweep::{Frontier, Sweep};
 use crate::tray::Tray;
-use crate::window::{MOST_CORNERS, Window};
+use crate::window::{MOST_CORNERS, QUAD, Window};
 use fearless_simd::prelude::*;
 use std::hint::select_unpredictable;
 use std::ops::Range;
@@ -46,7 +46,13 @@ impl<'a> Sweep<'a> for FullSweep<'a> {
 
     /// The source sees all of its neighbours, and so all of their exits.
     #[inline(always)]
-    fn start<S: Simd>(&mut self, simd: S, side: &Side, source: &Source, frontier: &mut Frontier) {
+    fn start<S: Simd>(
+        &mut self,
+        simd: S,
+        side: &ClusterSide,
+        source: &SourceWindow,
+        frontier: &mut Frontier,
+    ) {
         self.gates.clear();
         for exit in &self.graph.exits[side.exits.clone()] {
             frontier.see(exit.to);
@@ -60,7 +66,7 @@ impl<'a> Sweep<'a> for FullSweep<'a> {
     }
 
     #[inline(always)]
-    fn visit<S: Simd>(&mut self, simd: S, cluster: u32, source: &Source, frontier: &mut Frontier) {
+    fn visit<S: Simd>(&mut self, simd: S, cluster: u32, source: &SourceWindow, frontier: &mut Frontier) {
         let exits = self.gates.out_of(simd, self.graph, source, cluster);
         if exits.is_empty() {
             return;
@@ -77,7 +83,7 @@ impl<'a> Sweep<'a> for FullSweep<'a> {
 
 impl FullSweep<'_> {
     #[inline(always)]
-    fn cast_beams<S: Simd>(&mut self, simd: S, source: &Source, cluster: u32) {
+    fn cast_beams<S: Simd>(&mut self, simd: S, source: &SourceWindow, cluster: u32) {
         self.beams.clear();
         while let Some(entry) = self.gates.next_entry(cluster) {
             let (window, exit) =
@@ -95,10 +101,13 @@ impl FullSweep<'_> {
         for index in exits {
             let gate = self.gates.all[index];
             let (index, window) = (index as u32, &self.graph.windows[gate.window as usize]);
-            let full = match window.outline.count {
-                _ if gate.full => continue,
-                ..=4 => self.meet_exit::<S, 4>(simd, &gate, index, window),
-                _ => self.meet_exit::<S, MOST_CORNERS>(simd, &gate, index, window),
+            if gate.full {
+                continue;
+            }
+            let full = if window.outline.count as usize <= QUAD {
+                self.meet_exit::<S, QUAD>(simd, &gate, index, window)
+            } else {
+                self.meet_exit::<S, MOST_CORNERS>(simd, &gate, index, window)
             };
             self.gates.all[index as usize].full = full;
             self.grown.push_if(full, index);
@@ -119,7 +128,7 @@ impl FullSweep<'_> {
             let meeting = beam.meet::<S, N>(simd, window);
             // No line leaves by the side that it came in by.
             let reaches = !meeting.misses & (beam.side != gate.side);
-            dark_corners &= meeting.dark_corners | u32::from(reaches).wrapping_sub(1);
+            dark_corners &= meeting.dark_corners | select_unpredictable(reaches, 0, u32::MAX);
             let piece = self.pieces.next_slot();
             (piece.lines, piece.outline, piece.cuts) = (meeting.lines, window.outline, 1);
             (piece.cutting, piece.beam, piece.gate) = (meeting.cutting, beam_index, index);
@@ -147,7 +156,7 @@ impl FullSweep<'_> {
                 later.push_if(piece.cutting != 0, index);
                 let side = piece.outline.evaluate(simd, piece.lines.get(line as usize));
                 let bites = side.simd_lt(0.0).any_true();
-                piece.cuts = select_unpredictable(bites, piece.cuts << 3 | line, piece.cuts);
+                piece.cuts = select_unpredictable(bites, piece.cuts << LANE_BITS | line, piece.cuts);
                 piece.outline = piece.outline.clipped(simd, side);
             }
             (now, later) = (later, now);
@@ -155,11 +164,11 @@ impl FullSweep<'_> {
     }
 
     #[inline(always)]
-    fn merge_pieces<S: Simd>(&mut self, simd: S, source: &Source) {
+    fn merge_pieces<S: Simd>(&mut self, simd: S, source: &SourceWindow) {
         for piece in self.pieces.iter() {
             if piece.outline.count > 0 {
                 let window = &self.graph.windows[self.gates.all[piece.gate as usize].window as usize];
-                let [_, slopes] = source.slopes::<S, 8>(simd, window, &piece.outline);
+                let [_, slopes] = source.slopes::<S, LANES>(simd, window, &piece.outline);
                 let slopes = slopes.min(load(simd, &self.beams[piece.beam as usize].slopes));
                 let empty = Flow::empty(piece.lines.directions(simd, window, piece.cuts));
                 let grew =

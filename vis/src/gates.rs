@@ -1,7 +1,7 @@
 //! The full sweep's bookkeeping: what has reached each exit so far, and which flows have still to go on.
 
 use crate::graph::Graph;
-use crate::source::{Flow, Source};
+use crate::source::{Flow, SourceWindow};
 use crate::sweep::Frontier;
 use crate::tray::Tray;
 use fearless_simd::Simd;
@@ -29,7 +29,7 @@ pub(crate) struct Gate {
 }
 
 #[derive(Clone, Copy)]
-struct Cluster {
+struct ClusterGates {
     /// The first of the gates into it whose flow has grown.
     waiting: u32,
     /// Its own gates, listed at the first visit.
@@ -37,12 +37,12 @@ struct Cluster {
     end_gate: u32,
 }
 
-const UNVISITED: Cluster = Cluster { waiting: NONE, first_gate: NONE, end_gate: NONE };
+const UNVISITED: ClusterGates = ClusterGates { waiting: NONE, first_gate: NONE, end_gate: NONE };
 
 pub(crate) struct Gates {
     pub all: Tray<Gate>,
     flows: Tray<Flow>,
-    clusters: Vec<Cluster>,
+    clusters: Vec<ClusterGates>,
     visited: Vec<u32>,
 }
 
@@ -59,12 +59,20 @@ impl Gates {
     pub fn clear(&mut self) {
         self.all.clear();
         self.flows.clear();
-        self.visited.drain(..).for_each(|cluster| self.clusters[cluster as usize] = UNVISITED);
+        for cluster in self.visited.drain(..) {
+            self.clusters[cluster as usize] = UNVISITED;
+        }
     }
 
     /// The gates out of a cluster.
     #[inline(always)]
-    pub fn out_of<S: Simd>(&mut self, simd: S, graph: &Graph, source: &Source, cluster: u32) -> Range<usize> {
+    pub fn out_of<S: Simd>(
+        &mut self,
+        simd: S,
+        graph: &Graph,
+        source: &SourceWindow,
+        cluster: u32,
+    ) -> Range<usize> {
         let known = &mut self.clusters[cluster as usize];
         if known.first_gate == NONE {
             self.visited.push(cluster);

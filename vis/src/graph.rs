@@ -1,9 +1,11 @@
 //! The portal file, rearranged for sweeping: each cluster's exits side by side, grouped by plane.
 
-use crate::source::{Planes, Source};
+use crate::exit::Exit;
+use crate::outline::LANES;
+use crate::source::{ExitPlanes, SourceWindow};
 use crate::window::Window;
+use brushwork_common::files::prt::Portals;
 use brushwork_common::math::{area_vector, centre};
-use brushwork_common::prt::Portals;
 use fearless_simd::Simd;
 use glam::{DVec3, Vec3};
 use rayon::prelude::*;
@@ -16,28 +18,15 @@ const COPLANAR: f64 = 0.005;
 const THIN: f32 = 0.1;
 /// How far planes yield in a thin cluster, where rounding could put an exit behind its entry.
 const SLACK: f32 = 0.05;
-
-/// A portal, seen from one of its two clusters.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Exit {
-    /// A point in its plane.
-    pub origin: Vec3,
-    /// Points into `to`.
-    pub normal: Vec3,
-    pub radius: f32,
-    /// Its index among the portals, and in [`Graph::windows`].
-    pub window: u32,
-    pub to: u32,
-    /// Which side of its own cluster it is in.
-    pub side: u32,
-    /// Which side of `to` it is in.
-    pub far_side: u32,
-    /// The slack of its own cluster and of `to`.
-    pub slack: [f32; 2],
-}
+/// The cosines of the angles within which two exits face one way, and opposite ways.
+const PARALLEL: f32 = 0.9999;
+const OPPOSITE: f32 = -0.9;
+/// How far behind its exits a cluster's inner point lies. With slack, that shrinks to a fiftieth.
+const INSET: f32 = 0.25;
+const INSET_LOST_PER_SLACK: f32 = 4.9;
 
 /// A cluster's exits in one plane. Sight from all of them is swept at once.
-pub(crate) struct Side {
+pub(crate) struct ClusterSide {
     pub exits: Range<usize>,
 }
 
@@ -49,7 +38,7 @@ pub(crate) struct Graph<'a> {
     /// Where each cluster's exits start, and at last their number.
     starts: Vec<u32>,
     /// The exits again, in blocks of eight, and where each cluster's blocks start.
-    planes: Vec<Planes>,
+    planes: Vec<ExitPlanes>,
     plane_starts: Vec<u32>,
 }
 
@@ -77,7 +66,7 @@ impl<'a> Graph<'a> {
         for cluster in 0..portals.cluster_count() as u32 {
             graph.plane_starts.push(graph.planes.len() as u32);
             let exits = &graph.exits[graph.exits_of(cluster)];
-            graph.planes.extend(exits.chunks(8).map(Planes::new));
+            graph.planes.extend(exits.chunks(LANES).map(ExitPlanes::new));
         }
         graph
     }
@@ -91,11 +80,11 @@ impl<'a> Graph<'a> {
         self.starts[cluster as usize] as usize..self.starts[cluster as usize + 1] as usize
     }
 
-    pub fn sides_of(&self, cluster: u32) -> impl Iterator<Item = Side> {
+    pub fn sides_of(&self, cluster: u32) -> impl Iterator<Item = ClusterSide> {
         let exits = self.exits_of(cluster);
         self.exits[exits.clone()].chunk_by(|a, b| a.side == b.side).scan(exits.start, |end, side| {
             *end += side.len();
-            Some(Side { exits: *end - side.len()..*end })
+            Some(ClusterSide { exits: *end - side.len()..*end })
         })
     }
 
@@ -104,7 +93,7 @@ impl<'a> Graph<'a> {
     pub fn exits_facing<S: Simd>(
         &self,
         simd: S,
-        source: &Source,
+        source: &SourceWindow,
         cluster: u32,
         mut each: impl FnMut(&Exit, u32),
     ) {
@@ -117,12 +106,12 @@ impl<'a> Graph<'a> {
                 each(&self.exits[index], index as u32);
                 facing &= facing - 1;
             }
-            (start, block) = (start + 8, block + 1);
+            (start, block) = (start + LANES, block + 1);
         }
     }
 
     /// The window around all of a side's exits.
-    pub fn side_window(&self, side: &Side) -> Window {
+    pub fn side_window(&self, side: &ClusterSide) -> Window {
         let exits = &self.exits[side.exits.clone()];
         let first = exits[0].window as usize;
         if exits.len() == 1 {
@@ -135,7 +124,9 @@ impl<'a> Graph<'a> {
     /// A point inside a cluster, if it has any exit.
     pub fn inner_point(&self, cluster: u32) -> Vec3 {
         let exits = &self.exits[self.exits_of(cluster)];
-        let points = exits.iter().map(|exit| exit.origin - exit.normal * (0.25 - 4.9 * exit.slack[0]));
+        let points = exits
+            .iter()
+            .map(|exit| exit.origin - exit.normal * (INSET - INSET_LOST_PER_SLACK * exit.slack[0]));
         points.sum::<Vec3>() / exits.len().max(1) as f32
     }
 
@@ -148,7 +139,9 @@ impl<'a> Graph<'a> {
             })
         };
         let mut starts = vec![0; self.cluster_count() + 1];
-        open().flat_map(|((portal, _), _)| portal.clusters).for_each(|cluster| starts[cluster as usize] += 1);
+        for cluster in open().flat_map(|((portal, _), _)| portal.clusters) {
+            starts[cluster as usize] += 1;
+        }
         let mut total = 0;
         for start in &mut starts {
             total += *start;
@@ -175,7 +168,9 @@ impl<'a> Graph<'a> {
 
         // Each portal's two side numbers, combined so that either one gives the other.
         let mut both_sides = vec![0; self.windows.len()];
-        exits.iter().for_each(|exit| both_sides[exit.window as usize] ^= exit.side);
+        for exit in &exits {
+            both_sides[exit.window as usize] ^= exit.side;
+        }
         for cluster in 0..self.cluster_count() as u32 {
             for exit in &mut exits[self.exits_of(cluster)] {
                 exit.far_side = both_sides[exit.window as usize] ^ exit.side;
@@ -193,19 +188,23 @@ impl<'a> Graph<'a> {
         for exit in exits.iter_mut() {
             let side = leaders.iter().position(|leader| self.coplanar(leader, exit));
             exit.side = side.unwrap_or(leaders.len()) as u32;
-            leaders.extend(side.is_none().then_some(*exit));
+            if side.is_none() {
+                leaders.push(*exit);
+            }
         }
         exits.sort_by_key(|exit| exit.side);
-        let thin =
-            |a: &Exit, b: &Exit| a.normal.dot(b.normal) < -0.9 && a.normal.dot(a.origin - b.origin) < THIN;
+        let thin = |a: &Exit, b: &Exit| {
+            a.normal.dot(b.normal) < OPPOSITE && a.normal.dot(a.origin - b.origin) < THIN
+        };
         if leaders.iter().any(|a| exits.iter().any(|b| thin(a, b))) { SLACK } else { 0.0 }
     }
 
     fn coplanar(&self, leader: &Exit, exit: &Exit) -> bool {
         let winding = |exit: &Exit| self.portals.portal(exit.window as usize).winding;
-        leader.normal.dot(exit.normal) > 0.9999 && {
-            let (origin, normal) = (centre(winding(leader)), self.normals[leader.window as usize]);
-            winding(exit).iter().all(|point| (*point - origin).dot(normal).abs() < COPLANAR)
+        if leader.normal.dot(exit.normal) <= PARALLEL {
+            return false;
         }
+        let (origin, normal) = (centre(winding(leader)), self.normals[leader.window as usize]);
+        winding(exit).iter().all(|point| (*point - origin).dot(normal).abs() < COPLANAR)
     }
 }

@@ -6,11 +6,14 @@
 
 mod ambient;
 mod beam;
+mod exit;
 mod fast;
 mod full;
 mod gates;
 mod graph;
+mod leaf_rows;
 mod matching;
+mod options;
 mod order;
 mod outline;
 mod rows;
@@ -20,83 +23,67 @@ mod tray;
 mod vectors;
 mod window;
 
-use brushwork_common::prt::Portals;
+pub use options::VisOptions;
+
+use brushwork_common::bsp::{LeafRow, LeafVisibility, Visibility};
+use brushwork_common::files::prt::Portals;
+use brushwork_common::files::side_files::SurfaceFlags;
 use brushwork_common::{Bsp, Diagnostic, Progress, Result};
 use fast::FastSweep;
-use fearless_simd::Level;
 use full::FullSweep;
 use graph::Graph;
+use leaf_rows::LeafRows;
 use order::ClusterTree;
 
-/// How to compute the PVS.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Options {
-    /// Clip nothing: quicker, and a few more faces are drawn. Nothing in sight is lost.
-    pub fast: bool,
-    /// Sight may be cut off beyond this distance.
-    pub max_distance: Option<f64>,
-    /// Whether sky makes wind.
-    pub ambient_sky: bool,
-    /// Whether water is heard.
-    pub ambient_water: bool,
-    /// Whether slime is heard, as water.
-    pub ambient_slime: bool,
-    /// Whether lava is heard, in engines that have a sound for it.
-    pub ambient_lava: bool,
-    /// The texinfo whose faces make no sound: those of brushes with `_noambient`.
-    pub silent_texinfo: Vec<usize>,
-    /// The instruction set to use. The output does not depend on it.
-    pub simd: Level,
-}
-
-impl Default for Options {
-    fn default() -> Self {
-        Options {
-            fast: false,
-            max_distance: None,
-            ambient_sky: true,
-            ambient_water: true,
-            ambient_slime: true,
-            ambient_lava: true,
-            silent_texinfo: vec![],
-            simd: Level::new(),
-        }
-    }
-}
-
 /// What [`compute`] found.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct Summary {
+#[derive(Clone, Debug)]
+pub struct Computed {
+    /// To be stored as [`Bsp::visibility`].
+    pub visibility: Visibility,
     /// How many leafs the average leaf sees.
     pub average_leafs_visible: f64,
     /// Warnings about the input.
     pub diagnostics: Vec<Diagnostic>,
 }
 
-/// Replaces a BSP's PVS and ambient sound levels, and leaves the rest alone.
+/// A BSP's PVS and ambient sound levels. `surface_flags` are by texinfo, and may be empty.
 ///
-/// Fails, with the BSP unchanged, if the portals belong to another build.
+/// Fails if the portals belong to another build.
 pub fn compute(
-    bsp: &mut Bsp,
+    bsp: &Bsp,
+    surface_flags: &[SurfaceFlags],
     portals: &Portals,
-    options: &Options,
+    options: &VisOptions,
     progress: &dyn Progress,
-) -> Result<Summary> {
+) -> Result<Computed> {
+    bsp.game.require_quake("vis")?;
     let prepare = || {
         let graph = Graph::new(portals);
         (ClusterTree::new(bsp, &graph), graph)
     };
     let ((tree, graph), mismatch) = rayon::join(prepare, || matching::check(bsp, portals));
     let diagnostics = mismatch?.into_iter().collect();
-    let rows = match options.fast {
-        true => sweep::from_every_cluster::<FastSweep>(&graph, &tree, options, progress),
-        false => sweep::from_every_cluster::<FullSweep>(&graph, &tree, options, progress),
+    let rows = if options.fast {
+        sweep::from_every_cluster::<FastSweep>(&graph, &tree, options, progress)
+    } else {
+        sweep::from_every_cluster::<FullSweep>(&graph, &tree, options, progress)
     };
     let rows = rows::keep_mutual(&rows);
+
     let leaf_clusters = portals.leaf_clusters();
-    let visible = rows::store(bsp, &rows, leaf_clusters)?;
-    ambient::store(bsp, &rows, leaf_clusters, options);
-    Ok(Summary { average_leafs_visible: visible as f64 / leaf_clusters.len().max(1) as f64, diagnostics })
+    let coded = LeafRows::new(&rows, leaf_clusters)?;
+    let ambient = ambient::by_cluster(bsp, surface_flags, &rows, leaf_clusters, options);
+    let mut leafs = vec![LeafRow::default(); bsp.leafs.len()];
+    for (leaf, &cluster) in leafs[bsp.visibility.world_leafs()].iter_mut().zip(leaf_clusters) {
+        *leaf = LeafRow { start: coded.starts[cluster as usize], ambient: ambient[cluster as usize] };
+    }
+    let model_leafs = match &bsp.visibility {
+        Visibility::ByLeaf(old) => old.model_leafs.clone(),
+        Visibility::ByCluster(_) => vec![],
+    };
+    Ok(Computed {
+        visibility: Visibility::ByLeaf(LeafVisibility { rows: coded.lump, leafs, model_leafs }),
+        average_leafs_visible: coded.leafs_seen as f64 / leaf_clusters.len().max(1) as f64,
+        diagnostics,
+    })
 }

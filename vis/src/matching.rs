@@ -1,8 +1,8 @@
 //! Whether a portal file and a BSP come from the same run of qbsp.
 
 use brushwork_common::bsp::Child;
+use brushwork_common::files::prt::{Portal, Portals};
 use brushwork_common::math::centre;
-use brushwork_common::prt::{Portal, Portals};
 use brushwork_common::{Bsp, Diagnostic, Error, Result};
 use rayon::prelude::*;
 use smallvec::{SmallVec, smallvec};
@@ -16,7 +16,7 @@ pub(crate) fn check(bsp: &Bsp, portals: &Portals) -> Result<Option<Diagnostic>> 
     let another_build = |why: String| {
         Err(Error::malformed(format!("the portals belong to another build ({why}); run qbsp again")))
     };
-    let (leafs, counted) = (bsp.models[0].visleafs as usize, portals.leaf_clusters().len());
+    let (leafs, counted) = (bsp.visibility.world_leafs().len(), portals.leaf_clusters().len());
     if counted != leafs {
         let forced = counted < leafs && counted == portals.cluster_count();
         let hint = if forced { ", or were written with -forceprt1" } else { "" };

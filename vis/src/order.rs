@@ -9,6 +9,7 @@ use brushwork_common::bsp::Child;
 use glam::Vec3;
 
 const ROOT: u32 = u32::MAX;
+const WORD: usize = u64::BITS as usize;
 
 /// A cluster or a subtree of clusters.
 #[derive(Clone, Copy, Default)]
@@ -98,8 +99,8 @@ impl<'a> Queue<'a> {
             turn: 0,
             ranks: vec![[0; 2]; tree.branches.len()],
             by_rank: vec![0; clusters],
-            waiting: vec![0; clusters.div_ceil(64)],
-            summary: vec![0; clusters.div_ceil(64 * 64)],
+            waiting: vec![0; clusters.div_ceil(WORD)],
+            summary: vec![0; clusters.div_ceil(WORD * WORD)],
         }
     }
 
@@ -113,16 +114,16 @@ impl<'a> Queue<'a> {
     pub fn push(&mut self, cluster: u32) {
         let [turn, rank] = self.ranks[cluster as usize];
         let rank = if turn == self.turn { rank } else { self.rank(cluster) } as usize;
-        self.waiting[rank / 64] |= 1 << (rank % 64);
-        self.summary[rank / 4096] |= 1 << (rank / 64 % 64);
+        self.waiting[rank / WORD] |= 1 << (rank % WORD);
+        self.summary[rank / (WORD * WORD)] |= 1 << (rank / WORD % WORD);
     }
 
     #[inline(always)]
     pub fn pop(&mut self) -> Option<u32> {
         let (block, summary) = self.summary.iter_mut().enumerate().find(|(_, summary)| **summary != 0)?;
-        let word = block * 64 + summary.trailing_zeros() as usize;
+        let word = block * WORD + summary.trailing_zeros() as usize;
         let waiting = &mut self.waiting[word];
-        let rank = word * 64 + waiting.trailing_zeros() as usize;
+        let rank = word * WORD + waiting.trailing_zeros() as usize;
         *waiting &= *waiting - 1;
         *summary &= *summary - u64::from(*waiting == 0);
         Some(self.by_rank[rank])

@@ -2,8 +2,11 @@
 
 use fearless_simd::{f32x8, prelude::*, u32x8};
 
-/// Eight numbers that are worked on together.
-pub(crate) type Lanes = [f32; 8];
+/// How many numbers are worked on together, and the bits in the number of one.
+pub(crate) const LANES: usize = 8;
+pub(crate) const LANE_BITS: u32 = LANES.ilog2();
+
+pub(crate) type Lanes = [f32; LANES];
 
 /// A convex polygon in its plane's own coordinates. Spare lanes repeat a corner.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -46,7 +49,7 @@ impl<S: Simd> Cut<S> {
         let top = 1 << count;
         let case = (side.simd_gt(0.0).to_bitmask() as usize & (top - 1) | top) % CASES;
         let from = u32x8::simd_from(simd, CUTS.edges[case]);
-        let to = from >> 3;
+        let to = from >> LANE_BITS;
         let (near, far) = (permute(simd, side, from), permute(simd, side, to));
         let along = near.simd_eq(far).select(f32x8::splat(simd, 0.0), near / (near - far));
         Cut { from, to, along, count: CUTS.counts[case].into() }
@@ -72,13 +75,14 @@ pub(crate) fn permute<S: Simd>(simd: S, values: f32x8<S>, lanes: u32x8<S>) -> f3
     if let Some(avx2) = simd.level().as_avx2() {
         return f32x8::simd_from(simd, permute_avx2(avx2, values.into(), lanes.into()));
     }
+    // The four bytes of lane `n` are bytes `4 n` to `4 n + 3`.
     values.swizzle_dyn(((lanes & 7) * 0x0404_0404 + 0x0302_0100).to_bytes())
 }
 
 #[cfg(target_arch = "x86_64")]
 fearless_simd::kernel!(
     #[inline(always)]
-    fn permute_avx2(avx2: Avx2, values: Lanes, lanes: [u32; 8]) -> Lanes {
+    fn permute_avx2(avx2: Avx2, values: Lanes, lanes: [u32; LANES]) -> Lanes {
         let (values, lanes) = (f32x8::simd_from(avx2, values), u32x8::simd_from(avx2, lanes));
         let picked = core::arch::x86_64::_mm256_permutevar8x32_ps(values.into(), lanes.into());
         f32x8::simd_from(avx2, picked).into()
@@ -86,17 +90,17 @@ fearless_simd::kernel!(
 );
 
 /// A case is one bit for each corner that is kept, under a leading bit that gives their number.
-const CASES: usize = 512;
+const CASES: usize = 2 << LANES;
 
 /// For each case, the old edge (`from | to << 3`) on which each new corner lies.
 #[repr(align(32))]
 struct Cuts {
-    edges: [[u32; 8]; CASES],
+    edges: [[u32; LANES]; CASES],
     counts: [u8; CASES],
 }
 
 static CUTS: Cuts = {
-    let mut cuts = Cuts { edges: [[0; 8]; CASES], counts: [0; CASES] };
+    let mut cuts = Cuts { edges: [[0; LANES]; CASES], counts: [0; CASES] };
     let mut case = 1;
     while case < CASES {
         (cuts.edges[case], cuts.counts[case]) = cut(case as u32);
@@ -105,31 +109,31 @@ static CUTS: Cuts = {
     cuts
 };
 
-const fn cut(case: u32) -> ([u32; 8], u8) {
+const fn cut(case: u32) -> ([u32; LANES], u8) {
     let corners = case.ilog2();
-    let (mut found, mut count, mut corner) = ([0; 16], 0, 0);
+    let (mut found, mut count, mut corner) = ([0; 2 * LANES], 0, 0);
     while corner < corners {
         let next = (corner + 1) % corners;
         let (kept, next_kept) = (case >> corner & 1 != 0, case >> next & 1 != 0);
         if kept {
-            found[count] = corner | corner << 3;
+            found[count] = corner | corner << LANE_BITS;
             count += 1;
         }
         if kept != next_kept {
-            found[count] = corner | next << 3;
+            found[count] = corner | next << LANE_BITS;
             count += 1;
         }
         corner += 1;
     }
-    let (mut edges, mut lane) = ([0; 8], 0);
-    while lane < 8 {
+    let (mut edges, mut lane) = ([0; LANES], 0);
+    while lane < LANES {
         edges[lane] = match count {
-            1..=8 => found[if lane < count { lane } else { 0 }],
-            _ => (lane | lane << 3) as u32,
+            1..=LANES => found[if lane < count { lane } else { 0 }],
+            _ => (lane | lane << LANE_BITS) as u32,
         };
         lane += 1;
     }
-    (edges, if count > 8 { corners as u8 } else { count as u8 })
+    (edges, if count > LANES { corners as u8 } else { count as u8 })
 }
 
 #[cfg(test)]

@@ -3,10 +3,10 @@
 //! Eight lines touch the source, one across each of its directions. A point's slope from one of them is how
 //! far inward of that line it lies, over its height above the source.
 
-use crate::graph::Exit;
-use crate::outline::{Lanes, Outline, load};
+use crate::exit::Exit;
+use crate::outline::{LANES, Lanes, Outline, load};
 use crate::vectors::Vectors;
-use crate::window::{MOST_CORNERS, Window};
+use crate::window::{MOST_CORNERS, QUAD, Window};
 use fearless_simd::{f32x8, prelude::*};
 use glam::Vec3;
 
@@ -22,6 +22,10 @@ const UNBOUNDED: f32 = 2.0 * STEEPEST;
 /// Less growth than this in a flow's reach, or this share of its slopes, is no change.
 const LEAST_GROWTH: f32 = 0.002;
 const LEAST_LEAN: f32 = 1e-6;
+/// Less than any reach or slope, and still far from overflow.
+const NOTHING: f32 = -1e30;
+/// A corner this far below the source's plane is not there by rounding.
+const DIP: f32 = 0.05;
 
 /// All that the sweep remembers of the lines that pass a window.
 #[derive(Clone, Copy, Debug, Default)]
@@ -40,7 +44,7 @@ impl Flow {
     /// No lines at all, to be measured in these directions.
     #[inline(always)]
     pub fn empty([dx, dy]: [Lanes; 2]) -> Self {
-        Flow { dx, dy, reach: [-1e30; 8], slopes: [-1e30; 8] }
+        Flow { dx, dy, reach: [NOTHING; LANES], slopes: [NOTHING; LANES] }
     }
 
     /// Widens it to hold the lines that pass an outline at up to these slopes, and says whether it grew.
@@ -48,7 +52,7 @@ impl Flow {
     pub fn widen<S: Simd>(&mut self, simd: S, outline: &Outline, slopes: f32x8<S>) -> bool {
         let (dx, dy) = (load(simd, &self.dx), load(simd, &self.dy));
         let mut reach = dx * outline.x[0] + dy * outline.y[0];
-        for corner in 1..8 {
+        for corner in 1..LANES {
             reach = reach.max(dx * outline.x[corner] + dy * outline.y[corner]);
         }
         let (old_reach, old_slopes) = (load(simd, &self.reach), load(simd, &self.slopes));
@@ -61,7 +65,7 @@ impl Flow {
 /// The planes of up to eight exits of one cluster.
 #[derive(Clone, Copy, Default)]
 #[repr(C, align(64))]
-pub(crate) struct Planes {
+pub(crate) struct ExitPlanes {
     origins: Vectors,
     normals: Vectors,
     radii: Lanes,
@@ -69,9 +73,9 @@ pub(crate) struct Planes {
     least_depths: Lanes,
 }
 
-impl Planes {
+impl ExitPlanes {
     pub fn new(exits: &[Exit]) -> Self {
-        let mut planes = Planes { least_depths: [f32::MAX; 8], ..Planes::default() };
+        let mut planes = ExitPlanes { least_depths: [f32::MAX; LANES], ..ExitPlanes::default() };
         for (lane, exit) in exits.iter().enumerate() {
             for axis in 0..3 {
                 planes.origins.0[axis][lane] = exit.origin[axis];
@@ -85,7 +89,7 @@ impl Planes {
 
 /// The window that sight starts from.
 #[repr(C, align(32))]
-pub(crate) struct Source {
+pub(crate) struct SourceWindow {
     pub corners: Vectors,
     pub directions: Vectors,
     pub reach: Lanes,
@@ -96,13 +100,13 @@ pub(crate) struct Source {
     range: f32,
 }
 
-impl Source {
+impl SourceWindow {
     #[inline(always)]
     pub fn new<S: Simd>(simd: S, window: &Window, normal: Vec3, range: f32) -> Self {
         let Window { dx, dy, reach, outline, origin, axes, radius } = *window;
         let corners = Vectors::in_plane(simd, axes, &outline.x, &outline.y);
         let directions = Vectors::in_plane(simd, axes, &dx, &dy);
-        Source {
+        SourceWindow {
             corners,
             directions,
             reach,
@@ -115,13 +119,13 @@ impl Source {
 
     /// A bit for each exit that a line from here could leave by, if nothing were in the way.
     #[inline(always)]
-    pub fn faces<S: Simd>(&self, simd: S, planes: &Planes) -> u64 {
+    pub fn faces<S: Simd>(&self, simd: S, planes: &ExitPlanes) -> u64 {
         let offsets = planes.origins.moved(simd, -self.origin);
         let mut nearest = planes.normals.dot(simd, self.corners.get(0));
-        for corner in 1..4 {
+        for corner in 1..QUAD {
             nearest = nearest.min(planes.normals.dot(simd, self.corners.get(corner)));
         }
-        for corner in 4..(self.corner_count as usize).min(8) {
+        for corner in QUAD..(self.corner_count as usize).min(LANES) {
             nearest = nearest.min(planes.normals.dot(simd, self.corners.get(corner)));
         }
         let depths = offsets.dot_each(simd, &planes.normals) - nearest;
@@ -152,7 +156,7 @@ impl Source {
         let c = load(simd, &self.reach) - self.directions.dot(simd, window.origin - self.origin);
         let (wide, narrow) = (c + SHRINK, c - SHRINK);
         // An outline that dips below the source's plane can be met at any slope.
-        let floor = if heights.simd_lt(-0.05).any_true() { UNBOUNDED } else { -STEEPEST };
+        let floor = if heights.simd_lt(-DIP).any_true() { UNBOUNDED } else { -STEEPEST };
         let (mut least, mut most) = (f32x8::splat(simd, -floor), f32x8::splat(simd, floor));
         for (corner, scale) in scales[..N].iter().enumerate() {
             let outward = a * outline.x[corner] + b * outline.y[corner];

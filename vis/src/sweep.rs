@@ -2,11 +2,11 @@
 //!
 //! No sweep reads another's result, and a cluster's row is a union, so their order cannot matter.
 
-use crate::Options;
-use crate::graph::{Graph, Side};
+use crate::graph::{ClusterSide, Graph};
+use crate::options::VisOptions;
 use crate::order::{ClusterTree, Queue};
 use crate::rows::{Gatherer, Row};
-use crate::source::Source;
+use crate::source::SourceWindow;
 use brushwork_common::Progress;
 use fearless_simd::{Simd, dispatch};
 use rayon::prelude::*;
@@ -17,10 +17,10 @@ pub(crate) trait Sweep<'a> {
     fn new(graph: &'a Graph) -> Self;
 
     /// Forgets the last source and lets sight out through a side.
-    fn start<S: Simd>(&mut self, simd: S, side: &Side, source: &Source, frontier: &mut Frontier);
+    fn start<S: Simd>(&mut self, simd: S, side: &ClusterSide, source: &SourceWindow, frontier: &mut Frontier);
 
     /// Passes on what has entered a cluster since the last visit.
-    fn visit<S: Simd>(&mut self, simd: S, cluster: u32, source: &Source, frontier: &mut Frontier);
+    fn visit<S: Simd>(&mut self, simd: S, cluster: u32, source: &SourceWindow, frontier: &mut Frontier);
 }
 
 /// The clusters that sight has reached, and those of them that wait for a visit.
@@ -46,7 +46,7 @@ impl Frontier<'_> {
 pub(crate) fn from_every_cluster<'a, W: Sweep<'a>>(
     graph: &'a Graph,
     tree: &ClusterTree,
-    options: &Options,
+    options: &VisOptions,
     progress: &dyn Progress,
 ) -> Vec<Row> {
     let (count, range) = (graph.cluster_count(), options.max_distance.unwrap_or(f64::INFINITY) as f32);
@@ -71,7 +71,9 @@ pub(crate) fn from_every_cluster<'a, W: Sweep<'a>>(
     };
     let shares: Vec<_> = (0..rayon::current_num_threads().min(count)).into_par_iter().map(work).collect();
     let mut rows = vec![Row::default(); count];
-    shares.into_iter().flatten().for_each(|(cluster, row)| rows[cluster] = row);
+    for (cluster, row) in shares.into_iter().flatten() {
+        rows[cluster] = row;
+    }
     rows
 }
 
@@ -79,12 +81,13 @@ pub(crate) fn from_every_cluster<'a, W: Sweep<'a>>(
 fn from_side<'a, S: Simd>(
     simd: S,
     graph: &Graph,
-    side: &Side,
+    side: &ClusterSide,
     range: f32,
     sweep: &mut impl Sweep<'a>,
     frontier: &mut Frontier,
 ) {
-    let source = Source::new(simd, &graph.side_window(side), graph.exits[side.exits.start].normal, range);
+    let source =
+        SourceWindow::new(simd, &graph.side_window(side), graph.exits[side.exits.start].normal, range);
     sweep.start(simd, side, &source, frontier);
     while let Some(cluster) = frontier.queue.pop() {
         frontier.see(cluster);

@@ -2,6 +2,9 @@
 
 use std::ops::{Deref, DerefMut};
 
+/// How many slots are added at a time.
+const GROWTH: usize = 32;
+
 #[derive(Default)]
 pub(crate) struct Tray<T> {
     slots: Vec<T>,
@@ -32,7 +35,7 @@ impl<T: Clone + Default> Tray<T> {
 
     #[cold]
     fn grow(&mut self) {
-        self.slots.resize(self.len + 32, T::default());
+        self.slots.resize(self.len + GROWTH, T::default());
     }
 
     #[inline(always)]

@@ -1,11 +1,15 @@
 //! An opening as the sweep sees it: a flat frame, an outline in it, and eight directions to measure it in.
 
-use crate::outline::{Lanes, Outline};
+use crate::outline::{LANES, Lanes, Outline};
 use glam::{DVec2, DVec3, Vec3};
 use smallvec::SmallVec;
 
 /// One lane stays free, so that an outline's first cut always has room.
-pub(crate) const MOST_CORNERS: usize = 7;
+pub(crate) const MOST_CORNERS: usize = LANES - 1;
+/// Most outlines have no more corners than this, and take a shorter way.
+pub(crate) const QUAD: usize = 4;
+/// A corner whose squared distance from a neighbour, or from the line of both, is less than this is dropped.
+const NO_BEND: f64 = 1e-6;
 /// Narrower openings are widened to this, or the sweep's tolerances would close them.
 const LEAST_WIDTH: f64 = 0.125;
 
@@ -77,7 +81,7 @@ fn convex_hull(mut points: Corners) -> Corners {
     while i < hull.len() && hull.len() > 3 {
         let [a, b, c] = [hull.len() - 1, 0, 1].map(|step| hull[(i + step) % hull.len()]);
         let (bulge, chord) = ((b - a).perp_dot(c - a), (c - a).length_squared());
-        if bulge * bulge < 1e-6 * chord && (b - a).dot(c - b) >= 0.0 || a.distance_squared(b) < 1e-6 {
+        if bulge * bulge < NO_BEND * chord && (b - a).dot(c - b) >= 0.0 || a.distance_squared(b) < NO_BEND {
             hull.remove(i);
         } else {
             i += 1;
@@ -111,7 +115,7 @@ fn drop_an_edge(corners: &mut Corners) {
         let [before, own, after] = [count - 1, 0, 1].map(|step| edge(corners, i + step));
         let turn = before.perp_dot(after);
         let extension = before * (own.perp_dot(after) / turn);
-        (turn > 0.0).then(|| (extension.perp_dot(own), i, corners[i] + extension))
+        if turn > 0.0 { Some((extension.perp_dot(own), i, corners[i] + extension)) } else { None }
     });
     let (_, i, meeting) = candidates.min_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or((0.0, 0, corners[0]));
     corners[i] = meeting;
@@ -119,15 +123,17 @@ fn drop_an_edge(corners: &mut Corners) {
 }
 
 /// The edges' normals, longest first, then the bisectors of the widest gaps between them.
-fn directions(corners: &[DVec2]) -> [DVec2; 8] {
-    let mut around: SmallVec<[DVec2; 8]> =
+fn directions(corners: &[DVec2]) -> [DVec2; LANES] {
+    let mut around: SmallVec<[DVec2; LANES]> =
         (0..corners.len()).map(|i| -edge(corners, i).perp().normalize_or(DVec2::X)).collect();
-    let mut directions = [DVec2::ZERO; 8];
-    let mut by_length: SmallVec<[usize; 8]> = (0..corners.len()).collect();
+    let mut directions = [DVec2::ZERO; LANES];
+    let mut by_length: SmallVec<[usize; LANES]> = (0..corners.len()).collect();
     by_length
         .sort_by(|&a, &b| edge(corners, b).length_squared().total_cmp(&edge(corners, a).length_squared()));
-    directions.iter_mut().zip(by_length).for_each(|(direction, i)| *direction = around[i]);
-    while around.len() < 8 {
+    for (direction, i) in directions.iter_mut().zip(by_length) {
+        *direction = around[i];
+    }
+    while around.len() < LANES {
         let next = |i: usize| around[if i + 1 < around.len() { i + 1 } else { 0 }];
         let cosines = (0..around.len()).map(|i| (around[i].dot(next(i)), i));
         let widest = cosines.min_by(|a, b| a.0.total_cmp(&b.0)).map_or(0, |(_, i)| i);

@@ -2,31 +2,36 @@
 
 mod grid;
 
-use brushwork_common::bsp::{Face, Span, Texinfo};
-use brushwork_common::prt::Portals;
+use brushwork_common::bsp::{EdgeFaces, Face, Faces, Span, Texinfo, Textures};
+use brushwork_common::files::prt::Portals;
+use brushwork_common::files::side_files::SurfaceFlags;
 use brushwork_common::{Bsp, Silent, Texture};
-use brushwork_vis::{Options, compute};
+use brushwork_vis::{VisOptions, compute};
 use fearless_simd::Level;
 use glam::{DAffine3, DQuat, DVec3, dvec3};
 use grid::{Cell, Grid};
 use std::collections::BTreeSet;
 
-fn options(change: impl FnOnce(&mut Options)) -> Options {
-    let mut options = Options::default();
+fn options(change: impl FnOnce(&mut VisOptions)) -> VisOptions {
+    let mut options = VisOptions::default();
     change(&mut options);
     options
 }
 
-fn vis(grid: &Grid, options: &Options) -> Bsp {
-    let mut bsp = grid.bsp();
-    assert_eq!(compute(&mut bsp, &grid.portals(), options, &Silent).unwrap().diagnostics, []);
-    bsp
+fn vis(grid: &Grid, options: &VisOptions) -> Bsp {
+    with_portals(grid, &grid.portals(), options)
+}
+
+fn with_portals(grid: &Grid, portals: &Portals, options: &VisOptions) -> Bsp {
+    let computed = compute(&grid.bsp(), &[], portals, options, &Silent).unwrap();
+    assert_eq!(computed.diagnostics, []);
+    Bsp { visibility: computed.visibility, ..grid.bsp() }
 }
 
 fn pairs(bsp: &Bsp) -> BTreeSet<(usize, usize)> {
     let seen_from = |from| {
-        let row = bsp.pvs_row(from).unwrap();
-        (1..bsp.leafs.len()).filter(move |&to| Bsp::row_sees(&row, to)).map(move |to| (from, to))
+        let row = bsp.visibility.seen_from(from).unwrap();
+        (1..bsp.leafs.len()).filter(move |&to| row.contains(to)).map(move |to| (from, to))
     };
     (1..bsp.leafs.len()).flat_map(seen_from).collect()
 }
@@ -38,7 +43,7 @@ fn storey(rows: &[&str]) -> Grid {
 }
 
 /// Checks a drawing, in which `@` sees every `o` and no `.`.
-fn check_view(rows: &[&str], options: &Options) {
+fn check_view(rows: &[&str], options: &VisOptions) {
     let grid = storey(rows);
     let mark = |[x, y, _]: &Cell| rows[*y].as_bytes()[*x];
     let (_, &eye) = grid.leafs.iter().find(|(cell, _)| mark(cell) == b'@').unwrap();
@@ -58,7 +63,7 @@ fn sight_goes_one_cell_round_a_corner() {
 #[test]
 fn a_doorway_shows_a_wedge_of_the_next_room() {
     // The steepest line through the corridor climbs 1 in 3, so it takes three cells to cross a row.
-    check_view(&["####...o", "####oooo", "@ooooooo", "####oooo", "####...o"], &Options::default());
+    check_view(&["####...o", "####oooo", "@ooooooo", "####oooo", "####...o"], &VisOptions::default());
 }
 
 #[test]
@@ -68,8 +73,8 @@ fn sight_may_end_at_a_distance() {
 
 #[test]
 fn a_lone_leaf_sees_itself_and_a_world_without_leafs_has_no_rows() {
-    check_view(&["@#."], &Options::default());
-    assert_eq!(vis(&storey(&["##"]), &Options::default()).visibility.len(), 0);
+    check_view(&["@#."], &VisOptions::default());
+    assert!(!vis(&storey(&["##"]), &VisOptions::default()).visibility.is_built());
 }
 
 /// The pairs of leafs on random lines, each of which stays clear of the cells' edges.
@@ -145,10 +150,9 @@ fn threads_simd_and_the_portal_file_change_no_byte() {
     for fast in [false, true] {
         let expected = vis(&grid, &options(|options| options.fast = fast));
         for (&level, threads) in levels.iter().zip([7, 1, 2, 3]) {
-            let (mut bsp, options) =
-                (grid.bsp(), options(|options| (options.fast, options.simd) = (fast, level)));
+            let options = VisOptions { fast, simd: level, ..VisOptions::default() };
             let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-            pool.install(|| compute(&mut bsp, &read_back, &options, &Silent)).unwrap();
+            let bsp = pool.install(|| with_portals(&grid, &read_back, &options));
             assert!(bsp == expected, "{level:?}, fast {fast}");
         }
     }
@@ -159,10 +163,9 @@ fn a_clusters_leafs_are_seen_together_and_equal_rows_are_stored_once() {
     let grid = storey(&["...#.."]);
     let mut portals = Portals::new(vec![0, 0, 1, 2, 2], 3);
     portals.push([0, 1], grid.portals().portal(1).winding);
-    let mut bsp = grid.bsp();
-    compute(&mut bsp, &portals, &Options::default(), &Silent).unwrap();
-    assert_eq!(bsp.visibility, [0b00111, 0b11000]);
-    assert_eq!(bsp.leafs[1..].iter().flat_map(|leaf| leaf.visibility).collect::<Vec<_>>(), [0, 0, 0, 1, 1]);
+    let visibility = with_portals(&grid, &portals, &VisOptions::default()).visibility;
+    assert_eq!(visibility.lump(), [0b00111, 0b11000]);
+    assert_eq!((1..6).flat_map(|leaf| visibility.cluster(leaf)).collect::<Vec<_>>(), [0, 0, 0, 1, 1]);
 }
 
 #[test]
@@ -170,9 +173,8 @@ fn portals_of_another_build_are_refused() {
     let (grid, mut moved) = (storey(&["...", ".#."]), storey(&["...", ".#."]));
     moved.cuts[0][1] += 8.0;
     for other in [moved, storey(&["...", "..."])] {
-        let mut bsp = grid.bsp();
-        let error = compute(&mut bsp, &other.portals(), &Options::default(), &Silent).unwrap_err();
-        assert!(error.message.contains("another build") && bsp == grid.bsp());
+        let error = compute(&grid.bsp(), &[], &other.portals(), &VisOptions::default(), &Silent).unwrap_err();
+        assert!(error.message.contains("another build"));
     }
 }
 
@@ -192,34 +194,31 @@ fn misshapen_portals_neither_panic_nor_hang() {
             let winding = arms.iter().map(|arm| middle + *arm).chain(arms.iter().map(|arm| middle - *arm));
             portals.push(portal.clusters, &winding.collect::<Vec<_>>());
         }
-        let mut bsp = grid.bsp();
-        compute(&mut bsp, &portals, &options(|options| options.fast = case % 2 == 0), &Silent).unwrap();
-        assert!((1..bsp.leafs.len()).all(|leaf| Bsp::row_sees(&bsp.pvs_row(leaf).unwrap(), leaf)));
+        let options = options(|options| options.fast = case % 2 == 0);
+        let visibility = compute(&grid.bsp(), &[], &portals, &options, &Silent).unwrap().visibility;
+        assert!(visibility.world_leafs().all(|leaf| visibility.seen_from(leaf).unwrap().contains(leaf)));
     }
 }
 
 #[test]
 fn a_leaf_hears_what_it_sees() {
     let grid = storey(&["..#."]);
-    let heard = |texture: &str, options: Options| {
-        let mut bsp = grid.bsp();
-        bsp.textures.push(Some(Texture::new(texture, 16, 16, vec![])));
-        bsp.texinfo.push(Texinfo::default());
-        let surfedges = Span::default();
-        bsp.faces.push(Face {
-            plane: 0,
-            flipped: false,
-            surfedges,
-            texinfo: 0,
-            styles: [255; 4],
-            lightmap: None,
-        });
-        bsp.marksurfaces.push(0);
+    let heard_with = |texture: &str, flags: &[SurfaceFlags], options: VisOptions| {
+        let (surfedges, styles) = (Span::default(), [Face::NO_STYLE; 4]);
+        let face = Face { plane: 0, flipped: false, surfedges, texinfo: 0, styles, lightmap: None };
+        let faces = EdgeFaces { list: vec![face], texinfo: vec![Texinfo::default()], ..EdgeFaces::default() };
+        let mut bsp = Bsp {
+            textures: Textures::Embedded(vec![Some(Texture::new(texture, 16, 16, vec![]))]),
+            faces: Faces::Edges(faces),
+            marksurfaces: vec![0],
+            ..grid.bsp()
+        };
         bsp.leafs[1].marksurfaces = (0..1).into();
-        compute(&mut bsp, &grid.portals(), &options, &Silent).unwrap();
-        assert_eq!((bsp.leafs[1].ambient, bsp.leafs[3].ambient), (bsp.leafs[2].ambient, [0; 4]));
-        bsp.leafs[2].ambient.map(|level| level / 255)
+        let visibility = compute(&bsp, flags, &grid.portals(), &options, &Silent).unwrap().visibility;
+        assert_eq!((visibility.ambient(1), visibility.ambient(3)), (visibility.ambient(2), [0; 4]));
+        visibility.ambient(2).map(|level| level / 255)
     };
+    let heard = |texture, options| heard_with(texture, &[], options);
     for (texture, levels) in [
         ("SKY4", [0, 1, 0, 0]),
         ("*04water1", [1, 0, 0, 0]),
@@ -227,11 +226,12 @@ fn a_leaf_hears_what_it_sees() {
         ("*lava1", [0, 0, 0, 1]),
         ("*teleport", [0; 4]),
     ] {
-        assert_eq!(heard(texture, Options::default()), levels, "{texture}");
+        assert_eq!(heard(texture, VisOptions::default()), levels, "{texture}");
     }
     assert_eq!(heard("sky1", options(|options| options.ambient_sky = false)), [0; 4]);
     assert_eq!(heard("*water0", options(|options| options.ambient_water = false)), [0; 4]);
     assert_eq!(heard("*slime0", options(|options| options.ambient_slime = false)), [0; 4]);
     assert_eq!(heard("*lava0", options(|options| options.ambient_lava = false)), [0; 4]);
-    assert_eq!(heard("*water0", options(|options| options.silent_texinfo = vec![0])), [0; 4]);
+    let silenced = SurfaceFlags { noambient: true, ..SurfaceFlags::default() };
+    assert_eq!(heard_with("*water0", &[silenced], VisOptions::default()), [0; 4]);
 }

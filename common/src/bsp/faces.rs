@@ -1,11 +1,80 @@
-//! A face's corners, plane, texture and lightmap size.
+//! Faces as loops of edges, and the size of their lightmaps.
 
-use super::{Bsp, Face, Texinfo};
+use super::{Bsp, MeshFaces, Span};
 use crate::Texture;
 use crate::game::LUXEL_SIZE;
 use crate::math::Plane;
 use bstr::{BStr, ByteSlice};
 use glam::{DVec2, DVec3, IVec2, UVec2, Vec3};
+
+/// What is drawn.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Faces {
+    /// Polygons that the tree has cut, and that share edges.
+    Edges(EdgeFaces),
+    /// Triangles and curved patches.
+    Meshes(MeshFaces),
+}
+
+/// Polygons, with the lumps that they point into.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct EdgeFaces {
+    /// The polygons.
+    pub list: Vec<Face>,
+    /// Their corners.
+    pub vertices: Vec<Vec3>,
+    /// Pairs of vertices. Edge 0 is unused.
+    pub edges: Vec<[u32; 2]>,
+    /// The edges around each face; a negative number runs its edge backward.
+    pub surfedges: Vec<i32>,
+    /// Texture projections.
+    pub texinfo: Vec<Texinfo>,
+}
+
+/// How a texture lies on a face.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Texinfo {
+    /// For s and t: texels per unit along x, y and z, then the offset.
+    pub axes: [[f32; 4]; 2],
+    /// An index into [`Bsp::textures`].
+    pub texture: u32,
+    /// The game's own; see [`Texinfo::SPECIAL`].
+    pub flags: u32,
+}
+
+/// A drawn convex polygon, clockwise from its front.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Face {
+    /// An index into [`Bsp::planes`].
+    pub plane: u32,
+    /// Whether it faces against its plane.
+    pub flipped: bool,
+    /// Its run of [`EdgeFaces::surfedges`].
+    pub surfedges: Span,
+    /// An index into [`EdgeFaces::texinfo`].
+    pub texinfo: u32,
+    /// The style of each of its lightmaps, ended by [`Face::NO_STYLE`].
+    pub styles: [u8; Face::MAX_STYLES],
+    /// The byte where its lightmaps start in [`Bsp::lighting`].
+    pub lightmap: Option<u32>,
+}
+
+impl Faces {
+    /// How many there are.
+    #[inline]
+    pub fn count(&self) -> usize {
+        match self {
+            Self::Edges(faces) => faces.list.len(),
+            Self::Meshes(meshes) => meshes.list.len(),
+        }
+    }
+}
+
+impl Default for Faces {
+    fn default() -> Self {
+        Self::Edges(EdgeFaces::default())
+    }
+}
 
 /// The grid of a face's lightmap. Luxel `(x, y)` lies at texel `16 * (first + (x, y))`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,16 +95,18 @@ impl Extents {
     }
 
     /// How many luxels one style has.
+    #[inline]
     pub fn luxels(&self) -> usize {
         (self.size.x as usize).saturating_mul(self.size.y as usize)
     }
 }
 
 impl Texinfo {
-    /// The flag of a face that has no lightmap and no limit on its size.
+    /// In Quake, Hexen II and Half-Life, the flag of a face that has no lightmap and no limit on its size.
     pub const SPECIAL: u32 = 1;
 
     /// Whether [`Texinfo::SPECIAL`] is set.
+    #[inline]
     pub fn is_special(&self) -> bool {
         self.flags & Self::SPECIAL != 0
     }
@@ -60,49 +131,96 @@ impl Texinfo {
 }
 
 impl Face {
+    /// The most lightmaps on a face.
+    pub const MAX_STYLES: usize = 4;
+
     /// Ends [`Face::styles`].
     pub const NO_STYLE: u8 = 255;
 
     /// The styles in use.
+    #[inline]
     pub fn used_styles(&self) -> &[u8] {
-        &self.styles[..self.styles.find_byte(Self::NO_STYLE).unwrap_or(4)]
+        &self.styles[..self.styles.find_byte(Self::NO_STYLE).unwrap_or(Self::MAX_STYLES)]
+    }
+}
+
+impl EdgeFaces {
+    /// The vertex that each of a run of surfedges starts from.
+    #[inline]
+    pub(crate) fn vertex_numbers(&self, run: Span) -> impl ExactSizeIterator<Item = u32> + Clone + use<'_> {
+        let start_of = |&edge: &i32| self.edges[edge.unsigned_abs() as usize][usize::from(edge < 0)];
+        self.surfedges[run.range()].iter().map(start_of)
     }
 }
 
 impl Bsp {
+    /// The polygons. Empty if the map is made of meshes.
+    #[inline]
+    pub fn edge_faces(&self) -> &EdgeFaces {
+        static NONE: EdgeFaces =
+            EdgeFaces { list: vec![], vertices: vec![], edges: vec![], surfedges: vec![], texinfo: vec![] };
+        match &self.faces {
+            Faces::Edges(faces) => faces,
+            Faces::Meshes(_) => &NONE,
+        }
+    }
+
+    /// The meshes, if the map is made of them.
+    pub fn mesh_faces(&self) -> Option<&MeshFaces> {
+        match &self.faces {
+            Faces::Edges(_) => None,
+            Faces::Meshes(meshes) => Some(meshes),
+        }
+    }
+
+    /// The polygons, to be changed, unless the map is made of meshes.
+    pub fn edge_faces_mut(&mut self) -> Option<&mut EdgeFaces> {
+        match &mut self.faces {
+            Faces::Edges(faces) => Some(faces),
+            Faces::Meshes(_) => None,
+        }
+    }
+
     /// The vertex numbers of a face's corners.
+    #[inline]
     pub fn face_vertices(&self, face: &Face) -> impl ExactSizeIterator<Item = u32> + Clone + use<'_> {
-        let surfedges = self.surfedges[face.surfedges.range()].iter();
-        surfedges.map(|&edge| self.edges[edge.unsigned_abs() as usize][usize::from(edge < 0)])
+        self.edge_faces().vertex_numbers(face.surfedges)
     }
 
     /// A face's corners, clockwise from its front.
+    #[inline]
     pub fn face_points(&self, face: &Face) -> impl ExactSizeIterator<Item = DVec3> + Clone + use<'_> {
-        self.face_vertices(face).map(|vertex| self.vertices[vertex as usize].as_dvec3())
+        let vertices = &self.edge_faces().vertices;
+        self.face_vertices(face).map(|vertex| vertices[vertex as usize].as_dvec3())
     }
 
     /// A face's plane, facing as the face does.
+    #[inline]
     pub fn face_plane(&self, face: &Face) -> Plane {
         let plane = self.planes[face.plane as usize].wide();
         if face.flipped { plane.flipped() } else { plane }
     }
 
     /// A face's texture projection.
+    #[inline]
     pub fn face_texinfo(&self, face: &Face) -> &Texinfo {
-        &self.texinfo[face.texinfo as usize]
+        &self.edge_faces().texinfo[face.texinfo as usize]
     }
 
-    /// A face's texture, unless it is missing.
+    /// A face's texture, if the file holds it.
+    #[inline]
     pub fn face_texture(&self, face: &Face) -> Option<&Texture> {
-        self.textures.get(self.face_texinfo(face).texture as usize)?.as_ref()
+        self.embedded_textures().get(self.face_texinfo(face).texture as usize)?.as_ref()
     }
 
-    /// The name of a face's texture, or an empty string.
+    /// The name of [`Bsp::face_texture`], or an empty string.
+    #[inline]
     pub fn face_texture_name(&self, face: &Face) -> &BStr {
         self.face_texture(face).map(|texture| texture.name.as_bstr()).unwrap_or_default()
     }
 
     /// A face's lightmap grid.
+    #[inline]
     pub fn face_extents(&self, face: &Face) -> Extents {
         self.face_texinfo(face).extents(self.face_points(face))
     }

@@ -1,110 +1,210 @@
 //! The checks that make queries on a decoded BSP safe.
 
-use super::read::damaged;
-use super::{Bsp, Child, ClipChild, Span};
-use crate::Result;
+use super::{
+    Brushes, Bsp, Child, ClipChild, Collision, EdgeFaces, Faces, Hulls, MeshFaces, MeshKind, Span, Visibility,
+};
+use crate::{Error, Result};
 
 /// Far above real trees, and low enough for a recursive walk.
-const MAX_DEPTH: u32 = 4096;
+const MAX_DEPTH: usize = 4096;
 
-impl Bsp {
-    /// Checks that every index is in range, every number finite and every tree free of cycles.
-    pub fn validate(&self) -> Result<()> {
-        self.check_ranges()?;
-        let (nodes, clipnodes) = rayon::join(|| self.check_nodes(), || self.check_clipnodes());
-        nodes.and(clipnodes)
-    }
+/// The most control points that engines take in a patch.
+const MAX_PATCH_POINTS: u32 = 1024;
 
-    fn check_ranges(&self) -> Result<()> {
-        let within = |span: Span, length: usize| span.range().end <= length;
-        let plane = |plane: u32| (plane as usize) < self.planes.len();
-        let child = |child: Child| match child {
-            Child::Node(node) => (node as usize) < self.nodes.len(),
-            Child::Leaf(leaf) => (leaf as usize) < self.leafs.len(),
-        };
-        let clip_child = |child| clipnode(child).is_none_or(|node| node < self.clipnodes.len());
-
-        require(!self.models.is_empty() && !self.leafs.is_empty(), "it has no world")?;
-        let finite = self.vertices.iter().all(|vertex| vertex.is_finite())
-            && self.planes.iter().all(|plane| plane.normal.is_finite() && plane.dist.is_finite())
-            && self.models.iter().all(|model| model.bounds.min.is_finite() && model.bounds.max.is_finite());
-        require(finite, "a coordinate is not a number")?;
-        // Edge 0 is a dummy that even a map without vertices has.
-        let ends = self.edges.iter().skip(usize::from(self.surfedges.is_empty())).flatten();
-        require(
-            ends.into_iter().all(|&vertex| (vertex as usize) < self.vertices.len()),
-            "an edge is out of range",
-        )?;
-        let surfedges = self.surfedges.iter().all(|edge| (edge.unsigned_abs() as usize) < self.edges.len());
-        require(surfedges, "a surfedge is out of range")?;
-        let marks = self.marksurfaces.iter().all(|&face| (face as usize) < self.faces.len());
-        require(marks, "a marksurface is out of range")?;
-        for face in &self.faces {
-            let sound = plane(face.plane) && within(face.surfedges, self.surfedges.len());
-            require(sound && (face.texinfo as usize) < self.texinfo.len(), "a face is out of range")?;
-            let axes = self.face_texinfo(face).axes;
-            require(axes.as_flattened().iter().all(|x| x.is_finite()), "a texture axis is not a number")?;
-        }
-        for node in &self.nodes {
-            let sound = plane(node.plane) && within(node.faces, self.faces.len());
-            require(sound && node.children.into_iter().all(child), "a node is out of range")?;
-        }
-        for node in &self.clipnodes {
-            require(
-                plane(node.plane) && node.children.into_iter().all(clip_child),
-                "a clipnode is out of range",
-            )?;
-        }
-        for leaf in &self.leafs {
-            require(within(leaf.marksurfaces, self.marksurfaces.len()), "a leaf is out of range")?;
-        }
-        for model in &self.models {
-            let hulls = self.clipnodes.is_empty() || model.clip_roots[..2].iter().copied().all(clip_child);
-            require(
-                hulls && child(model.root) && within(model.faces, self.faces.len()),
-                "a model is out of range",
-            )?;
-        }
-        require(
-            (self.models[0].visleafs as usize) < self.leafs.len(),
-            "the world has more leafs than the file",
-        )
-    }
-
-    fn check_nodes(&self) -> Result<()> {
-        let node = |child| if let Child::Node(node) = child { Some(node as usize) } else { None };
-        let below = |at: usize| self.nodes[at].children.map(node);
-        let mut has_parent = vec![false; self.nodes.len()];
-        let mut children = (0..self.nodes.len()).flat_map(below).flatten();
-        require(children.all(|at| !std::mem::replace(&mut has_parent[at], true)), "a node has two parents")?;
-        require(is_shallow(self.nodes.len(), below), "its nodes form a loop")
-    }
-
-    fn check_clipnodes(&self) -> Result<()> {
-        let below = |at: usize| self.clipnodes[at].children.map(clipnode);
-        require(is_shallow(self.clipnodes.len(), below), "its clipnodes form a loop")
-    }
+pub(super) fn damaged(what: &str) -> Error {
+    Error::malformed(format!("the BSP is damaged: {what}; build it again with qbsp"))
 }
 
 fn require(holds: bool, what: &str) -> Result<()> {
     if holds { Ok(()) } else { Err(damaged(what)) }
 }
 
-fn clipnode(child: ClipChild) -> Option<usize> {
+fn names<T>(index: u32, list: &[T]) -> bool {
+    (index as usize) < list.len()
+}
+
+fn within(span: Span, length: usize) -> bool {
+    span.range().end <= length
+}
+
+impl Bsp {
+    /// Checks that every index is in range, every number finite and every tree free of cycles.
+    pub fn validate(&self) -> Result<()> {
+        require(!self.models.is_empty() && !self.leafs.is_empty(), "it has no world")?;
+        let faces = || match &self.faces {
+            Faces::Edges(faces) => self.check_polygons(faces),
+            Faces::Meshes(meshes) => self.check_meshes(meshes),
+        };
+        let collision = || match &self.collision {
+            Collision::Hulls(hulls) => self.check_hulls(hulls),
+            Collision::Brushes(brushes) => self.check_brushes(brushes),
+        };
+        let (drawing, collision) = rayon::join(|| faces().and_then(|()| self.check_tree()), collision);
+        drawing.and(collision)?;
+        self.check_visibility()
+    }
+
+    fn check_tree(&self) -> Result<()> {
+        let faces = self.faces.count();
+        let exists = |child: Child| match child {
+            Child::Node(node) => names(node, &self.nodes),
+            Child::Leaf(leaf) => names(leaf, &self.leafs),
+        };
+        let finite = self.planes.iter().all(|plane| plane.normal.is_finite() && plane.dist.is_finite())
+            && self.models.iter().all(|model| model.bounds.min.is_finite() && model.bounds.max.is_finite());
+        require(finite, "a coordinate is not a number")?;
+        require(
+            self.marksurfaces.iter().all(|&face| (face as usize) < faces),
+            "a marksurface is out of range",
+        )?;
+        for leaf in &self.leafs {
+            require(within(leaf.marksurfaces, self.marksurfaces.len()), "a leaf is out of range")?;
+        }
+        for model in &self.models {
+            require(exists(model.root) && within(model.faces, faces), "a model is out of range")?;
+        }
+        let mut has_parent = vec![false; self.nodes.len()];
+        for node in &self.nodes {
+            let sound = names(node.plane, &self.planes) && within(node.faces, faces);
+            require(sound && node.children.into_iter().all(exists), "a node is out of range")?;
+            for child in node.children.into_iter().filter_map(node_number) {
+                require(!has_parent[child], "a node has two parents")?;
+                has_parent[child] = true;
+            }
+        }
+        check_depth("nodes", self.nodes.len(), |at| self.nodes[at].children.map(node_number))
+    }
+
+    fn check_polygons(&self, faces: &EdgeFaces) -> Result<()> {
+        require(faces.vertices.iter().all(|vertex| vertex.is_finite()), "a coordinate is not a number")?;
+        // Edge 0 is a dummy that even a map without vertices has.
+        let mut ends = faces.edges.iter().skip(usize::from(faces.surfedges.is_empty())).flatten();
+        require(ends.all(|&vertex| names(vertex, &faces.vertices)), "an edge is out of range")?;
+        let surfedges = faces.surfedges.iter().all(|edge| names(edge.unsigned_abs(), &faces.edges));
+        require(surfedges, "a surfedge is out of range")?;
+        for face in &faces.list {
+            let sound = names(face.plane, &self.planes) && within(face.surfedges, faces.surfedges.len());
+            require(sound && names(face.texinfo, &faces.texinfo), "a face is out of range")?;
+            let axes = faces.texinfo[face.texinfo as usize].axes;
+            require(axes.as_flattened().iter().all(|x| x.is_finite()), "a texture axis is not a number")?;
+        }
+        Ok(())
+    }
+
+    fn check_meshes(&self, meshes: &MeshFaces) -> Result<()> {
+        require(
+            meshes.vertices.iter().all(|vertex| vertex.position.is_finite()),
+            "a coordinate is not a number",
+        )?;
+        for mesh in &meshes.list {
+            let sound =
+                within(mesh.vertices, meshes.vertices.len()) && within(mesh.indices, meshes.indices.len());
+            require(sound && (mesh.texture as usize) < self.textures.count(), "a face is out of range")?;
+            if mesh.kind == MeshKind::Patch {
+                let [width, height] = mesh.patch_size;
+                let is_odd_from_3 = |side: u32| side >= 3 && side % 2 == 1;
+                let points = width.saturating_mul(height);
+                let fits = points <= mesh.vertices.count.min(MAX_PATCH_POINTS);
+                require(
+                    is_odd_from_3(width) && is_odd_from_3(height) && fits,
+                    "a patch has an impossible size",
+                )?;
+            } else {
+                let corners = &meshes.indices[mesh.indices.range()];
+                require(
+                    corners.iter().all(|&corner| corner < mesh.vertices.count),
+                    "a triangle is out of range",
+                )?;
+            }
+        }
+        Ok(())
+    }
+
+    fn check_hulls(&self, hulls: &Hulls) -> Result<()> {
+        let Hulls { clipnodes, roots } = hulls;
+        let exists = |child: &ClipChild| clipnode_number(*child).is_none_or(|node| node < clipnodes.len());
+        for node in clipnodes {
+            let sound = names(node.plane, &self.planes) && node.children.iter().all(exists);
+            require(sound, "a clipnode is out of range")?;
+        }
+        let used = self.game.hulls.len() - 1;
+        let sound = clipnodes.is_empty() || roots.iter().all(|roots| roots[..used].iter().all(exists));
+        require(sound && roots.len() == self.models.len(), "a model is out of range")?;
+        check_depth("clipnodes", clipnodes.len(), |at| clipnodes[at].children.map(clipnode_number))
+    }
+
+    fn check_brushes(&self, brushes: &Brushes) -> Result<()> {
+        let is_texture =
+            |texture: Option<u32>| texture.is_none_or(|at| (at as usize) < self.textures.count());
+        for side in &brushes.sides {
+            require(
+                names(side.plane, &self.planes) && is_texture(side.texture),
+                "a brush side is out of range",
+            )?;
+        }
+        for brush in &brushes.list {
+            require(
+                within(brush.sides, brushes.sides.len()) && is_texture(brush.texture),
+                "a brush is out of range",
+            )?;
+        }
+        let listed = brushes.leaf_brushes.iter().all(|&brush| names(brush, &brushes.list));
+        let leafs = brushes.leafs.iter().all(|leaf| within(leaf.brushes, brushes.leaf_brushes.len()));
+        require(
+            listed && leafs && brushes.leafs.len() == self.leafs.len(),
+            "a leaf's brushes are out of range",
+        )?;
+        require(brushes.models.iter().all(|&run| within(run, brushes.list.len())), "a model is out of range")
+    }
+
+    fn check_visibility(&self) -> Result<()> {
+        match &self.visibility {
+            Visibility::ByLeaf(visibility) => {
+                let counts = (visibility.leafs.len(), visibility.model_leafs.len());
+                require(counts == (self.leafs.len(), self.models.len()), "a leaf lacks its row")?;
+            }
+            Visibility::ByCluster(visibility) => {
+                require(visibility.leafs.len() == self.leafs.len(), "a leaf lacks its cluster")?;
+                let areas = visibility.areas.iter().all(|&area| within(area, visibility.area_portals.len()));
+                require(areas, "an area is out of range")?;
+            }
+        }
+        require(
+            self.visibility.world_leafs().end <= self.leafs.len(),
+            "the world has more leafs than the file",
+        )
+    }
+}
+
+fn node_number(child: Child) -> Option<usize> {
+    if let Child::Node(node) = child { Some(node as usize) } else { None }
+}
+
+fn clipnode_number(child: ClipChild) -> Option<usize> {
     if let ClipChild::Node(node) = child { Some(node as usize) } else { None }
 }
 
-/// Peels off nodes that have no parent left. A cycle never comes off.
-fn is_shallow(count: usize, below: impl Fn(usize) -> [Option<usize>; 2]) -> bool {
+/// Peels off the nodes that have no parent left, one layer at a time. A cycle never comes off.
+fn check_depth(what: &str, count: usize, below: impl Fn(usize) -> [Option<usize>; 2]) -> Result<()> {
     let mut parents = vec![0_u32; count];
-    (0..count).flat_map(&below).flatten().for_each(|child| parents[child] += 1);
-    let mut layer: Vec<usize> = (0..count).filter(|&at| parents[at] == 0).collect();
-    for _ in 0..MAX_DEPTH {
-        let freed = layer.iter().flat_map(|&at| below(at)).flatten().filter(|&child| {
-            parents[child] -= 1;
-            parents[child] == 0
-        });
-        layer = freed.collect();
+    for child in (0..count).flat_map(&below).flatten() {
+        parents[child] += 1;
     }
-    layer.is_empty() && parents.iter().all(|&parents| parents == 0)
+    let mut layer: Vec<usize> = (0..count).filter(|&at| parents[at] == 0).collect();
+    let mut depth = 0;
+    while !layer.is_empty() {
+        depth += 1;
+        if depth > MAX_DEPTH {
+            return Err(Error::limit(format!("its {what} lie deeper than the limit of {MAX_DEPTH}")));
+        }
+        let mut next = vec![];
+        for child in layer.into_iter().flat_map(&below).flatten() {
+            parents[child] -= 1;
+            if parents[child] == 0 {
+                next.push(child);
+            }
+        }
+        layer = next;
+    }
+    require(parents.iter().all(|&parents| parents == 0), &format!("its {what} form a loop"))
 }

@@ -8,9 +8,20 @@ use glam::{DAffine3, DVec2, DVec3};
 /// millions of faces.
 const MAX_DENSITY: f64 = 256.0;
 
+/// An offset of more texels than this is such arithmetic too.
+const MAX_OFFSET: f64 = 1e9;
+
+/// A projection that meets a face at under this sine draws streaks.
+const LEAST_INCIDENCE: f64 = 1e-4;
+
+/// A shear of under a texel in a thousand comes from an editor's rounding.
+const UNSEEN_SHEAR: f64 = 1e-3;
+
+/// How many texels lie between the points of a face in QuArK's syntax.
+const QUARK_SPAN: f64 = 128.0;
+
 /// A texture's placing, as it is written.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
 pub enum Alignment {
     /// id's: projected along the axis nearest to the face's normal.
     Standard {
@@ -46,7 +57,6 @@ pub enum Alignment {
 
 /// A syntax that faces can be converted to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Syntax {
     /// id's, which cannot shear a texture.
     Quake,
@@ -95,8 +105,8 @@ impl Projection {
     pub fn covers(&self, normal: DVec3) -> bool {
         let across = self.axes[0].cross(self.axes[1]);
         self.axes.iter().all(|axis| axis.length_squared() <= MAX_DENSITY * MAX_DENSITY)
-            && self.offset.abs().cmplt(DVec2::splat(1e9)).all()
-            && across.dot(normal).abs() > 1e-4 * across.length().max(1e-20)
+            && self.offset.abs().cmplt(DVec2::splat(MAX_OFFSET)).all()
+            && across.dot(normal).abs() > LEAST_INCIDENCE * across.length().max(1e-20)
     }
 }
 
@@ -125,7 +135,7 @@ impl Face {
                 let [s, t] = if swapped { [third, second] } else { [second, third] }.map(|p| p - origin);
                 // Each axis is square to the other's edge, and t runs down the texture.
                 let across = s.cross(t);
-                let axes = [t, s].map(|edge| edge.cross(across) * 128.0 / across.length_squared());
+                let axes = [t, s].map(|edge| edge.cross(across) * QUARK_SPAN / across.length_squared());
                 Projection { axes, offset: -DVec2::from(axes.map(|axis| axis.dot(origin))) }
             }
             Alignment::Primitives { matrix } => {
@@ -136,19 +146,25 @@ impl Face {
         }
     }
 
-    /// Rewrites the face in another syntax, for a texture of this size.
-    pub fn convert(&mut self, syntax: Syntax, size: DVec2) {
-        self.surface =
-            matches!(syntax, Syntax::Quake2 | Syntax::Primitives).then(|| self.surface.unwrap_or_default());
+    /// Rewrites the face in another syntax, and says whether the texture still lies as it did.
+    /// The other arguments are those of [`Face::projection`].
+    pub(super) fn convert(&mut self, syntax: Syntax, size: DVec2, last_axis: bool) -> bool {
+        self.surface = match syntax {
+            Syntax::Quake2 | Syntax::Primitives => Some(self.surface.unwrap_or_default()),
+            Syntax::Quake | Syntax::Valve => None,
+        };
         let plane = self.plane().unwrap_or(Plane { normal: DVec3::Z, dist: 0.0 });
-        let projection = Some(self.projection(plane.normal, size, false))
-            .filter(|projection| projection.covers(plane.normal))
-            .unwrap_or(Projection::default_for(plane.normal));
+        let mut projection = self.projection(plane.normal, size, last_axis);
+        if !projection.covers(plane.normal) {
+            projection = Projection::default_for(plane.normal);
+        }
         self.alignment = match (syntax, self.alignment) {
             (Syntax::Quake | Syntax::Quake2, same @ Alignment::Standard { .. })
             | (Syntax::Valve, same @ Alignment::Valve { .. })
             | (Syntax::Primitives, same @ Alignment::Primitives { .. }) => same,
-            (Syntax::Quake | Syntax::Quake2, _) => to_standard(&projection, plane.normal, self.points[0]),
+            (Syntax::Quake | Syntax::Quake2, _) => {
+                to_standard(&projection, plane.normal, self.points[0], last_axis)
+            }
             (Syntax::Valve, _) => Alignment::Valve {
                 axes: projection.axes.map(|axis| axis / axis.length()),
                 shift: projection.offset,
@@ -162,6 +178,12 @@ impl Face {
                 Alignment::Primitives { matrix: [0, 1].map(|i| row(i).map(|x| x / size[i])) }
             }
         };
+        let converted = self.projection(plane.normal, size, last_axis);
+        let is_kept = |axis: usize| {
+            let change = (converted.axes[axis] - projection.axes[axis]).reject_from_normalized(plane.normal);
+            change.length() <= UNSEEN_SHEAR * projection.axes[axis].length()
+        };
+        !converted.covers(plane.normal) || (is_kept(0) && is_kept(1))
     }
 }
 
@@ -169,10 +191,12 @@ impl Face {
 fn nearest_axes(normal: DVec3, last_axis: bool) -> [usize; 3] {
     let lean = normal.abs();
     let beats = |new: f64, old: f64| new > old || (last_axis && new == old);
-    match lean {
-        _ if beats(lean.y, lean.x.max(lean.z)) => [0, 2, 1],
-        _ if beats(lean.x, lean.z) => [1, 2, 0],
-        _ => [0, 1, 2],
+    if beats(lean.y, lean.x.max(lean.z)) {
+        [0, 2, 1]
+    } else if beats(lean.x, lean.z) {
+        [1, 2, 0]
+    } else {
+        [0, 1, 2]
     }
 }
 
@@ -187,8 +211,8 @@ fn standard([right, up, _]: [usize; 3], shift: DVec2, rotation: f64, scale: DVec
 }
 
 /// Keeps s whole, drops any shear from t, and keeps the texel at `anchor`.
-fn to_standard(projection: &Projection, normal: DVec3, anchor: DVec3) -> Alignment {
-    let frame @ [right, up, along] = nearest_axes(normal, false);
+fn to_standard(projection: &Projection, normal: DVec3, anchor: DVec3, last_axis: bool) -> Alignment {
+    let frame @ [right, up, along] = nearest_axes(normal, last_axis);
     // Adding some of the normal to an axis changes nothing within the face.
     let flat = projection.axes.map(|axis| axis - normal * (axis[along] / normal[along]));
     let [s, t] = flat.map(|axis| DVec2::new(axis[right], axis[up]));

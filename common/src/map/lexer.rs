@@ -6,6 +6,10 @@ use bstr::ByteSlice;
 /// How far along a line the meaning of `\"` is looked for.
 const LOOKAHEAD: usize = 4096;
 
+/// A no-break space in UTF-8.
+const NBSP_LEAD: u8 = 0xc2;
+const NBSP_TRAIL: u8 = 0xa0;
+
 #[derive(Clone, Copy)]
 pub(super) struct Lexer<'a> {
     pub rest: &'a [u8],
@@ -23,20 +27,18 @@ impl<'a> Lexer<'a> {
                     self.line += u32::from(*c == b'\n');
                     self.rest = rest;
                 }
-                [b'/' | b';' | 0xc2 | 0xef, ..] if self.skip_comment() => {}
+                [b'/' | b';' | NBSP_LEAD, ..] if self.skip_comment() => {}
                 rest => return rest.first().copied(),
             }
         }
     }
 
-    /// Also skips no-break spaces, which text copied from a web page has, and the byte-order marks
-    /// of joined files.
+    /// Also skips no-break spaces, which text copied from a web page has.
     fn skip_comment(&mut self) -> bool {
         let length = match self.rest {
             [b'/', b'/', ..] | [b';', ..] => self.rest.find_byte(b'\n').unwrap_or(self.rest.len()),
             [b'/', b'*', rest @ ..] => rest.find("*/").map_or(self.rest.len(), |end| end + 4),
-            [0xc2, 0xa0, ..] => 2,
-            [0xef, 0xbb, 0xbf, ..] => 3,
+            [NBSP_LEAD, NBSP_TRAIL, ..] => 2,
             _ => return false,
         };
         self.skip(length);
@@ -46,9 +48,7 @@ impl<'a> Lexer<'a> {
     /// Skips some bytes that may hold line ends, and returns them.
     pub fn skip(&mut self, length: usize) -> &'a [u8] {
         let skipped = self.take(length);
-        // Sums that fit a byte let the compiler count sixteen bytes at a time.
-        let count = |run: &[u8]| run.iter().fold(0u8, |sum, &c| sum + u8::from(c == b'\n'));
-        self.line += skipped.chunks(192).map(|run| u32::from(count(run))).sum::<u32>();
+        self.line += skipped.find_iter("\n").count() as u32;
         skipped
     }
 
@@ -84,7 +84,7 @@ impl<'a> Lexer<'a> {
     /// Takes everything up to the next blank.
     pub fn word(&mut self) -> &'a [u8] {
         self.peek();
-        let ends = |at: &usize| matches!(self.rest[*at..], [..=b' ', ..] | [0xc2, 0xa0, ..]);
+        let ends = |at: &usize| matches!(self.rest[*at..], [..=b' ', ..] | [NBSP_LEAD, NBSP_TRAIL, ..]);
         self.take((0..self.rest.len()).find(ends).unwrap_or(self.rest.len()))
     }
 
@@ -152,8 +152,10 @@ impl<'a> Lexer<'a> {
 }
 
 /// The start of a word, safe to print.
-fn excerpt(word: &[u8]) -> String {
-    word[..word.len().min(32)].escape_ascii().to_string().replace("\\\"", "\"")
+pub(super) fn excerpt(word: &[u8]) -> String {
+    const SHOWN: usize = 32;
+    let text = crate::text::to_unicode(&word[..word.len().min(4 * SHOWN)]);
+    text.chars().take(SHOWN).map(|c| if c.is_control() { '?' } else { c }).collect()
 }
 
 /// Whether `\"`, with this text after it, is a quote within a value and not the end of a path.
@@ -166,7 +168,7 @@ fn is_escaped(after: &[u8]) -> bool {
 
 #[inline]
 fn ends_number(c: u8) -> bool {
-    matches!(c, 0..=b' ' | b'(' | b')' | b'[' | b']' | b'{' | b'}' | b'/' | b';' | 0xc2)
+    matches!(c, 0..=b' ' | b'(' | b')' | b'[' | b']' | b'{' | b'}' | b'/' | b';' | NBSP_LEAD)
 }
 
 /// A plain decimal of at most 15 digits, and its length. Its digits and its power of ten are both

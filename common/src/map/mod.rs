@@ -4,26 +4,23 @@
 //! Quake II's trailing numbers.
 
 mod alignment;
+mod convert;
+mod layers;
 mod lexer;
 mod parse;
 mod shape;
-mod text;
-mod write;
 
 pub use alignment::{Alignment, Projection, Syntax};
+pub use convert::Conversion;
 pub use shape::{Shape, Side, Winding};
-pub(crate) use text::other_kind;
-pub use text::{decode_text, read_text};
 
 use crate::math::Plane;
+use crate::text::{decode_text, read_text};
 use crate::{Entity, Result};
 use bstr::{BStr, BString, ByteSlice};
 use glam::DVec3;
 use smallvec::SmallVec;
 use std::path::Path;
-
-/// The largest text file that is read, in bytes.
-pub const MAX_FILE_SIZE: u64 = 512 << 20;
 
 /// The most brushes in a map.
 pub const MAX_BRUSHES: usize = 1 << 20;
@@ -32,11 +29,10 @@ pub const MAX_BRUSHES: usize = 1 << 20;
 pub const MAX_ENTITIES: usize = 1 << 20;
 
 /// The most faces on a brush.
-pub const MAX_BRUSH_FACES: usize = 1024;
+const MAX_BRUSH_FACES: usize = 1024;
 
 /// A parsed `.map` file.
 #[derive(Clone, Debug, Default, PartialEq)]
-#[non_exhaustive]
 pub struct Map {
     /// In file order.
     pub entities: Vec<MapEntity>,
@@ -44,7 +40,6 @@ pub struct Map {
 
 /// An entity with its brushes.
 #[derive(Clone, Debug, Default, PartialEq)]
-#[non_exhaustive]
 pub struct MapEntity {
     /// Its keys, values and line.
     pub entity: Entity,
@@ -54,7 +49,6 @@ pub struct MapEntity {
 
 /// A brush as it is written. [`Brush::shape`] checks it and finds its corners.
 #[derive(Clone, Debug, Default, PartialEq)]
-#[non_exhaustive]
 pub struct Brush {
     /// The line of its opening brace.
     pub line: u32,
@@ -64,7 +58,6 @@ pub struct Brush {
 
 /// One line of a brush: a plane and the texture on it.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Face {
     /// The line that it starts on.
     pub line: u32,

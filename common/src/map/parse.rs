@@ -1,42 +1,13 @@
 //! The grammar of a map.
 
-use super::lexer::Lexer;
+use super::lexer::{Lexer, excerpt};
 use super::{Alignment, Brush, Face, MAX_BRUSH_FACES, MAX_BRUSHES, MAX_ENTITIES, Map, MapEntity};
 use crate::{Entity, Error, ErrorKind, Result};
-use bstr::{BString, ByteSlice};
+use bstr::BString;
 use glam::{DVec2, DVec3};
-use rayon::prelude::*;
 use smallvec::SmallVec;
 
-/// Nearly all of a map is brushes. So one thread finds where each starts, on the guess that it ends
-/// at the next `}`, and all threads parse them. If the guess or the map is wrong, one thread starts over.
 pub(super) fn map(text: &[u8]) -> Result<Map> {
-    in_parallel(text).map_or_else(|| entities(text, brush), Ok)
-}
-
-fn in_parallel(text: &[u8]) -> Option<Map> {
-    let mut bodies = vec![];
-    let mut map = entities(text, |lexer, line| {
-        let Some(end) = (lexer.peek() == Some(b'(')).then(|| lexer.rest.find_byte(b'}')).flatten() else {
-            bodies.push(None);
-            return brush(lexer, line);
-        };
-        bodies.push(Some(Lexer { line: lexer.line, rest: lexer.skip(end + 1) }));
-        Ok(Brush { line, faces: vec![] })
-    })
-    .ok()?;
-    let brushes: Vec<_> = map.entities.iter_mut().flat_map(|entity| &mut entity.brushes).collect();
-    brushes.into_par_iter().zip(bodies).with_min_len(32).try_for_each(|(slot, body)| {
-        if let Some(mut body) = body {
-            *slot = brush(&mut body, slot.line).ok()?;
-        }
-        Some(())
-    })?;
-    Some(map)
-}
-
-/// `brush` is called after each brush's opening brace, with that brace's line.
-fn entities<'a>(text: &'a [u8], mut brush: impl FnMut(&mut Lexer<'a>, u32) -> Result<Brush>) -> Result<Map> {
     let mut lexer = Lexer { rest: text, line: 1 };
     let (mut map, mut brushes) = (Map::default(), 0);
     while let Some(mark) = lexer.peek() {
@@ -47,11 +18,7 @@ fn entities<'a>(text: &'a [u8], mut brush: impl FnMut(&mut Lexer<'a>, u32) -> Re
                 _ => lexer.unexpected("the { of an entity"),
             });
         }
-        let entity = entity(&mut lexer, &mut |lexer, line| {
-            brushes += 1;
-            within(brushes, MAX_BRUSHES, "brushes in the map", line)?;
-            brush(lexer, line)
-        })?;
+        let entity = entity(&mut lexer, &mut brushes)?;
         within(map.entities.len() + 1, MAX_ENTITIES, "entities in the map", entity.entity.line)?;
         map.entities.push(entity);
     }
@@ -64,7 +31,7 @@ pub(super) fn aliases(text: &[u8]) -> Result<Vec<(BString, Entity)>> {
     while lexer.peek().is_some() {
         let name = name(&mut lexer)?;
         lexer.expect(b'{')?;
-        aliases.push((name.as_slice().into(), entity(&mut lexer, &mut brush)?.entity));
+        aliases.push((name.as_slice().into(), entity(&mut lexer, &mut 0)?.entity));
     }
     Ok(aliases)
 }
@@ -76,10 +43,8 @@ fn within(count: usize, most: usize, what: &str, line: u32) -> Result<()> {
     Ok(())
 }
 
-fn entity<'a>(
-    lexer: &mut Lexer<'a>,
-    brush: &mut impl FnMut(&mut Lexer<'a>, u32) -> Result<Brush>,
-) -> Result<MapEntity> {
+/// `brushes` counts those of the whole map.
+fn entity(lexer: &mut Lexer, brushes: &mut usize) -> Result<MapEntity> {
     let mut parsed = MapEntity::default();
     let start = lexer.line;
     parsed.entity.line = start;
@@ -92,10 +57,12 @@ fn entity<'a>(
                 let message = format!("the entity at line {start} is not closed; add a }} before this line");
                 return Err(Error::malformed(message).at_line(line));
             }
+            *brushes += 1;
+            within(*brushes, MAX_BRUSHES, "brushes in the map", line)?;
             parsed.brushes.push(brush(lexer, line)?);
         } else if lexer.peek() == Some(b'"') {
-            let key = lexer.quoted()?;
-            parsed.entity.pairs.push((key.trim_ascii_end().into(), value(lexer, key)?.into()));
+            let (line, key) = (lexer.line, lexer.quoted()?);
+            parsed.entity.push(key.trim_ascii_end(), value(lexer, key)?.into(), line);
         } else if lexer.peek() == Some(b'(') {
             return Err(lexer.error("this face is in no brush; add the missing { above it"));
         } else {
@@ -107,7 +74,7 @@ fn entity<'a>(
 fn value(lexer: &mut Lexer, key: &[u8]) -> Result<Vec<u8>> {
     let line = lexer.line;
     if lexer.peek() != Some(b'"') || lexer.line != line {
-        let key = key[..key.len().min(32)].escape_ascii();
+        let key = excerpt(key);
         let message = format!("the key \"{key}\" has no quoted value; check this line's quotes");
         return Err(Error::malformed(message).at_line(line));
     }
@@ -136,7 +103,7 @@ fn brush(lexer: &mut Lexer, line: u32) -> Result<Brush> {
     Ok(Brush { line, faces: exact })
 }
 
-fn open_primitives(lexer: &mut Lexer) -> Result<()> {
+pub(super) fn open_primitives(lexer: &mut Lexer) -> Result<()> {
     let refusal = match lexer.rest {
         word if word.starts_with(b"patchDef") => "Quake has no curved patches; replace this one with brushes",
         word if word.starts_with(b"brushDef2") || word.starts_with(b"brushDef3") => {
@@ -151,7 +118,7 @@ fn open_primitives(lexer: &mut Lexer) -> Result<()> {
     Err(Error::new(ErrorKind::Unsupported, refusal).at_line(lexer.line))
 }
 
-fn face(lexer: &mut Lexer, primitives: bool) -> Result<Face> {
+pub(super) fn face(lexer: &mut Lexer, primitives: bool) -> Result<Face> {
     let line = lexer.line;
     let points = [triple(lexer)?, triple(lexer)?, triple(lexer)?].map(DVec3::from);
     if !points.iter().all(|point| point.is_finite()) {

@@ -21,7 +21,6 @@ pub type Winding = SmallVec<[DVec3; 4]>;
 
 /// A closed, convex brush with some volume.
 #[derive(Clone, Debug, Default, PartialEq)]
-#[non_exhaustive]
 pub struct Shape {
     /// The faces that bound it, in file order.
     pub sides: Vec<Side>,
@@ -31,7 +30,6 @@ pub struct Shape {
 
 /// A face that bounds its brush.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Side {
     /// An index into [`Brush::faces`].
     pub face: usize,

@@ -67,19 +67,20 @@ fn every_way_of_saving_gives_the_same_map_and_lines() {
         ["\u{feff}", BOX].concat().into(),
         BOX.as_bytes().replace("Game", b"\xe9\xff"),
     ]);
-    variants.extend([
-        utf16("\u{feff}", u16::to_le_bytes),
-        utf16("\u{feff}", u16::to_be_bytes),
-        utf16("", u16::to_le_bytes),
-    ]);
+    variants.extend([utf16("\u{feff}", u16::to_le_bytes), utf16("\u{feff}", u16::to_be_bytes)]);
     for variant in variants {
         assert_eq!(Map::parse(&variant), Ok(parse(BOX)), "{}", variant.as_bstr());
     }
+    assert!(Map::parse(&utf16("", u16::to_le_bytes)).unwrap_err().message.contains("byte-order mark"));
     let brush = &parse(BOX).entities[0].brushes[0];
     let names: Vec<_> = brush.faces.iter().map(Face::texture).collect();
     assert_eq!(names, ["{fence", "*water", "+0button", "-tile", "1wall", "top"]);
     assert_eq!((brush.line, brush.faces[5].line), (4, 10));
-    assert_eq!(parse(BOX[15..].replace('\n', " ")).write(), parse(BOX).write());
+    let on_one_line = parse(BOX[15..].replace('\n', " "));
+    let unplaced = |face: &Face| Face { line: 0, ..face.clone() };
+    assert!(
+        on_one_line.entities[0].brushes[0].faces.iter().map(unplaced).eq(brush.faces.iter().map(unplaced))
+    );
 }
 
 #[test]
@@ -181,24 +182,60 @@ fn random_point(random: &mut fastrand::Rng) -> DVec3 {
     DVec3::from([(); 3].map(|()| random.i32(-500..500).into()))
 }
 
+fn converted(text: &[u8], syntax: Syntax) -> (Vec<u8>, Vec<crate::Diagnostic>) {
+    let texture_size = &mut |_: &Face| Ok(DVec2::new(64.0, 128.0));
+    Conversion { syntax, last_axis: false, texture_size }.apply(text).unwrap()
+}
+
+#[test]
+fn conversion_there_and_back_changes_no_comment_and_no_layout() {
+    let text = "// Game: Quake\n// Format: Standard\n{ // world\n\"classname\" \"worldspawn\" // a\n/* b */\n{ // c\n\
+ ( 0 0 0 ) ( 0 1 0 ) ( 1 0 0 ) top 0 0 0 1 1 // d\n// e\n}\n}\n; f";
+    for text in [text.to_owned(), text.replace('\n', "\r\n")] {
+        for (syntax, name) in
+            [(Syntax::Valve, "Valve"), (Syntax::Primitives, "Quake3"), (Syntax::Quake2, "Quake2")]
+        {
+            let there = converted(text.as_bytes(), syntax).0;
+            assert!(there.contains_str(format!("// Format: {name}")));
+            assert_eq!(there.contains_str("mapversion"), syntax == Syntax::Valve);
+            assert_eq!(converted(&there, Syntax::Quake).0.as_bstr(), text.as_bytes().as_bstr());
+        }
+    }
+}
+
+#[test]
+fn what_a_syntax_cannot_hold_is_named_with_its_line() {
+    let text = BOX.replace("top 0 0 0 1 1", "top [ 1 0 0 0 ] [ 0.5 -1 0 0 ] 0 1 1 0 4 0");
+    let losses = |syntax| {
+        converted(text.as_bytes(), syntax)
+            .1
+            .into_iter()
+            .map(|loss| (loss.code, loss.line))
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(losses(Syntax::Quake2), [("lost-shear".into(), Some(10))]);
+    assert_eq!(losses(Syntax::Valve), [("lost-flags".into(), Some(10))]);
+    assert_eq!(losses(Syntax::Primitives), []);
+}
+
 #[test]
 fn conversion_and_motion_keep_the_texture_in_place() {
     let mut random = fastrand::Rng::with_seed(2);
     for _ in 0..300 {
-        let mut map =
-            parse(BOX.replace("top 0 0 0 1 1", &format!("top 7 -9 {} -2 0.25", random.i32(0..360))));
-        map.entities[0].brushes[0].faces[5].points = [(); 3].map(|()| random_point(&mut random));
-        let original = map.entities[0].brushes[0].faces[5].clone();
+        let points =
+            [(); 3].map(|()| random_point(&mut random)).map(|p| format!("( {} {} {} )", p.x, p.y, p.z));
+        let face = format!("{} top 7 -9 {} -2 0.25", points.join(" "), random.i32(0..360));
+        let mut text = BOX.replace(TOP, &face).into_bytes();
+        let original = parse(&text).entities[0].brushes[0].faces[5].clone();
         let agrees = |other: Projection, motion: DAffine3| {
             let error = |p| other.texel(motion.transform_point3(p)).distance(projection(&original).texel(p));
             original.points.into_iter().all(|point| error(point) < 1e-6)
         };
         for syntax in [Syntax::Valve, Syntax::Primitives, Syntax::Valve, Syntax::Quake2, Syntax::Quake] {
-            map.entities[0].brushes[0]
-                .faces
-                .iter_mut()
-                .for_each(|face| face.convert(syntax, DVec2::new(64.0, 128.0)));
-            map = parse(map.write());
+            let warnings;
+            (text, warnings) = converted(&text, syntax);
+            assert_eq!(warnings, []);
+            let map = parse(&text);
             assert!(
                 agrees(projection(&map.entities[0].brushes[0].faces[5]), DAffine3::IDENTITY),
                 "{syntax:?}"

@@ -1,7 +1,7 @@
 //! Where an engine would draw nothing: missing and unmarked faces, cracks and T-junctions.
 
-use super::source::Matched;
-use crate::Finding;
+use crate::finding::Finding;
+use crate::source::{Matched, is_skip};
 use crate::survey::boxes::Boxes;
 use crate::survey::hull::Boundary;
 use crate::survey::polygon::{self, Polygon, Split};
@@ -14,6 +14,9 @@ use std::collections::BTreeSet;
 /// Vertices are welded and rounded by up to this much, which leaves no gap between neighbours.
 const WELD: f64 = 0.05;
 
+/// A face narrower than this covers nothing, and its edges point any way.
+const NO_WIDTH: f64 = 0.01;
+
 /// A gap narrower than this is a crack, not a face.
 const CRACK: f64 = 0.5;
 
@@ -21,8 +24,7 @@ const CRACK: f64 = 0.5;
 pub(super) fn gaps(survey: &Survey, source: Option<&Matched>) -> Vec<Finding> {
     let bsp = survey.bsp;
     // Without the source, a gap may be a face that the mapper left out with a skip texture.
-    let may_skip = source.is_none()
-        && bsp.textures.iter().flatten().any(|texture| super::source::is_skip(&texture.name));
+    let may_skip = source.is_none() && survey.level.materials.iter().any(is_skip);
     let models = survey
         .models
         .par_iter()
@@ -36,44 +38,47 @@ pub(super) fn gaps(survey: &Survey, source: Option<&Matched>) -> Vec<Finding> {
     });
     let gap = |(model, boundary): (usize, Boundary)| {
         let normal = boundary.plane.normal;
-        uncovered(survey, model, &boundary).into_iter().find_map(|part| {
+        for part in uncovered(survey, model, &boundary) {
             let (point, width) = (math::centre(&part), polygon::width(&part));
             let faces = survey.faces_at(model, point, normal, WELD);
             if faces.iter().any(|&face| survey.is_drawn(model, face, point))
                 || !survey.is_exposed(model, point, normal)
                 || source.is_some_and(|source| source.has_skip_at(model, point, normal))
             {
-                return None;
+                continue;
             }
             let missing = format!("no face shows this {}", boundary.behind.name());
-            let finding = match () {
-                () if !faces.is_empty() => {
-                    Finding::error("unmarked-face", "the leaf before this face does not mark it")
-                }
-                () if may_skip => {
-                    Finding::warning("missing-face", missing + ", as is right if it is textured skip")
-                }
-                () if width < CRACK => {
-                    Finding::warning("crack", format!("the faces here are {width:.2} units apart"))
-                }
-                () => Finding::error("missing-face", missing),
+            let finding = if !faces.is_empty() {
+                Finding::error("unmarked-face", "the leaf before this face does not mark it")
+            } else if may_skip {
+                Finding::warning("missing-face", missing + ", as is right if it is textured skip")
+            } else if width < CRACK {
+                Finding::warning("crack", format!("the faces here are {width:.2} units apart"))
+            } else {
+                Finding::error("missing-face", missing)
             };
-            Some(survey.place(model, finding.on_surface(point, normal).weighing(polygon::area(&part))))
-        })
+            return Some(
+                survey.place(model, finding.on_surface(point, normal).weighing(polygon::area(&part))),
+            );
+        }
+        None
     };
     boundaries.filter_map(gap).collect()
 }
 
 /// What is left of a boundary when the faces that are drawn with it are cut away.
 fn uncovered(survey: &Survey, model: usize, boundary: &Boundary) -> Vec<Polygon> {
-    let marked = survey.marks(boundary.before.leaf).iter().map(|&face| face as usize).filter(|_| model == 0);
-    let own = survey.bsp.models[model].faces.range().filter(|_| model != 0);
+    let drawn: Vec<usize> = if model == 0 {
+        survey.level.marked_by(boundary.before.leaf).iter().map(|&face| face as usize).collect()
+    } else {
+        survey.bsp.models[model].faces.range().collect()
+    };
     let middle = math::centre(boundary.polygon);
     let mut parts = vec![boundary.polygon.clone()];
-    for Facet { plane, polygon } in marked.chain(own).map(|face| &survey.faces[face]) {
+    for Facet { plane, polygon } in drawn.into_iter().map(|face| &survey.faces[face]) {
         if plane.normal.dot(boundary.plane.normal) > SAME_WAY
             && plane.height(middle).abs() < WELD
-            && polygon::width(polygon) > 0.01
+            && polygon::width(polygon) > NO_WIDTH
         {
             parts = parts.into_iter().flat_map(|part| outside(part, polygon, plane.normal)).collect();
         }
@@ -94,6 +99,7 @@ fn outside(whole: Polygon, face: &[DVec3], normal: DVec3) -> Vec<Polygon> {
             }
         }
     }
+    // Finer than a gap, because neighbouring pieces may add up to one.
     pieces.retain(|piece| polygon::width(piece) > WELD / 4.0);
     pieces
 }
@@ -101,8 +107,8 @@ fn outside(whole: Polygon, face: &[DVec3], normal: DVec3) -> Vec<Polygon> {
 /// A corner that lies along another face's edge makes pixels sparkle between the two.
 pub(super) fn t_junctions(survey: &Survey) -> Vec<Finding> {
     let of_model = |model: usize| {
-        let faces = survey.bsp.faces[survey.bsp.models[model].faces.range()].iter();
-        let faces: Vec<Polygon> = faces.map(|face| survey.bsp.face_points(face).collect()).collect();
+        let faces: Vec<Polygon> =
+            survey.level.surfaces_of(model).map(|surface| surface.corners().collect()).collect();
         let edges = || faces.iter().flat_map(|face| polygon::edges(face));
         let key =
             |from: DVec3, to: DVec3| [from, to].map(|end| (end.as_vec3() + 0.0).to_array().map(f32::to_bits));

@@ -1,28 +1,43 @@
-//! Is a BSP right? It is held against what engines require, against itself, and against its source.
+//! Is a BSP right? It is held against what engines require, against itself, against the game's rules and
+//! against its source.
 
+mod assets;
 mod entities;
+mod flicker;
 mod gaps;
+mod keys;
+mod logic;
+mod placement;
+mod roster;
 mod rules;
-mod source;
+mod spelling;
+mod textures;
 mod walk;
 
-pub use source::MapSource;
-
+use crate::fgd::Fgd;
 use crate::finding::{self, Finding, Seriousness};
 use crate::limits::{self, ENGINES, Engine, Limit};
+use crate::source::MapSource;
 use crate::survey::Survey;
 use crate::survey::sight::Sight;
-use brushwork_common::{Bsp, Result, lit};
+use brushwork_common::bsp::LightLump;
+use brushwork_common::files::lit;
+use brushwork_common::files::search::SearchPath;
+use brushwork_common::{Bsp, Level, Result};
+use roster::Roster;
 use serde::Serialize;
 
 /// What to check a BSP against.
 #[derive(Clone, Copy)]
-#[non_exhaustive]
 pub struct CheckOptions<'a> {
-    /// The brushes that it was compiled from.
+    /// The map that it was compiled from.
     pub source: Option<&'a MapSource>,
     /// The `.lit` file that goes with it.
     pub lit_file: Option<&'a [u8]>,
+    /// The definitions of the mod that it is for.
+    pub fgd: Option<&'a Fgd>,
+    /// The game's folders, if they are known.
+    pub folders: Option<&'a SearchPath>,
     /// Those of [`ENGINES`] that must load it. If none is named, any one will do.
     pub engines: &'a [&'a str],
     /// How many lines of sight to hold against the PVS.
@@ -35,13 +50,21 @@ pub struct CheckOptions<'a> {
 
 impl Default for CheckOptions<'_> {
     fn default() -> Self {
-        Self { source: None, lit_file: None, engines: &[], rays: 200_000, tolerance: 0.25, walk: false }
+        Self {
+            source: None,
+            lit_file: None,
+            fgd: None,
+            folders: None,
+            engines: &[],
+            rays: 200_000,
+            tolerance: 0.25,
+            walk: false,
+        }
     }
 }
 
 /// The outcome of [`check`].
 #[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
 pub struct Check {
     /// Errors first.
     pub findings: Vec<Finding>,
@@ -58,33 +81,53 @@ impl Check {
     }
 }
 
-/// Checks a BSP from any compiler. Only one too damaged to examine is an error.
-pub fn check(bsp: &Bsp, options: &CheckOptions) -> Result<Check> {
-    let survey = Survey::new(bsp)?;
-    let limits = limits::limits(bsp, &survey.entities);
-    let engines = limits::engines(&limits);
+/// Checks a BSP from any compiler. Only one of another game, or too damaged to examine, is an error.
+pub fn check(level: &Level, options: &CheckOptions) -> Result<Check> {
+    level.game.require_quake("check")?;
+    let (bsp, survey) = (level.bsp, Survey::new(level)?);
     let source = options.source.map(|source| source.matched_to(&survey, options.tolerance));
+    let roster = Roster::new(&survey, source.as_ref());
 
-    let mut findings = refusals(&limits, &engines, options.engines);
+    let lit_limit = limits::high_range_lit_file(options.lit_file.is_some_and(lit::is_hdr));
+    let mut findings = unread_light(&limits::unread_light(level), &lit_limit);
+    let mut limits = limits::limits(level);
+    limits.push(lit_limit);
+    let engines = limits::engines(&limits);
+    findings.extend(refusals(&limits, &engines, options.engines, &roster));
+    findings.extend(options.lit_file.and_then(|file| unfit_lit_file(bsp, file)));
+
     findings.extend(rules::broken(&survey));
-    findings.extend(entities::faults(&survey));
+    findings.extend(textures::faults(&survey, &roster));
     findings.extend(gaps::gaps(&survey, source.as_ref()));
     findings.extend(gaps::t_junctions(&survey));
+    findings.extend(flicker::faults(&survey, &roster, source.as_ref()));
     findings.extend(Sight::new(&survey).lost_lines(options.rays).iter().map(|line| line.finding("pvs-hole")));
-    findings.extend(source.iter().flat_map(|source| source.faults()));
+
+    findings.extend(entities::faults(&survey, &roster));
+    findings.extend(placement::faults(&survey, &roster));
+    findings.extend(logic::faults(&roster));
+    findings.extend(keys::faults(&roster, options.fgd));
+    if let Some(folders) = options.folders {
+        findings.extend(assets::missing(&roster, folders)?);
+    }
     if options.walk {
-        findings.extend(walk::faults(bsp, &survey.entities)?);
+        findings.extend(walk::faults(bsp, &roster)?);
     }
-    if let Some(Err(error)) = options.lit_file.map(|file| lit::read(file, bsp.lighting.len())) {
-        findings.push(Finding::error(
-            "lit-file",
-            format!("engines will ignore the .lit file: {}", error.message),
-        ));
+    if let Some(source) = &source {
+        findings.extend(source.faults());
     }
-    Ok(Check { findings: finding::folded(findings), engines, limits })
+
+    let mut findings = finding::folded(findings);
+    if let Some(source) = &source {
+        for finding in findings.iter_mut().filter(|finding| finding.line.is_none()) {
+            finding.line = source.line_of(finding);
+        }
+    }
+    Ok(Check { findings, engines, limits })
 }
 
-fn refusals(limits: &[Limit], engines: &[Engine], wanted: &[&str]) -> Vec<Finding> {
+/// The limits that stop the engines that are wanted, or all engines if none loads the map.
+fn refusals(limits: &[Limit], engines: &[Engine], wanted: &[&str], roster: &Roster) -> Vec<Finding> {
     let hopeless = engines.iter().all(|engine| !engine.loads);
     let matters = |name: &str| hopeless || wanted.iter().any(|wanted| wanted.eq_ignore_ascii_case(name));
     let mut findings = vec![];
@@ -94,9 +137,34 @@ fn refusals(limits: &[Limit], engines: &[Engine], wanted: &[&str]) -> Vec<Findin
             .filter_map(|(engine, name)| Some(format!("{name} refuses {}", limit.refusal(engine)?)))
             .collect();
         if !reasons.is_empty() {
-            findings
-                .push(Finding::error("engine-limit", reasons.join("; ")).at(limit.position.map(Into::into)));
+            let finding = Finding::error("engine-limit", reasons.join("; ")).about(limit.name).anchored(None);
+            let line = limit.entity.map_or(0, |entity| roster.members[entity].line);
+            findings.push(finding.at(limit.position.map(Into::into)).at_line(line));
         }
     }
     findings
+}
+
+/// These stop no engine with a message, so they are told even when no engine is named.
+fn unread_light(in_bspx: &Limit, in_lit_file: &Limit) -> Vec<Finding> {
+    let messages = [
+        (in_bspx, "the light is in BSPX lumps alone, which only QSS and FTE read"),
+        (
+            in_lit_file,
+            "the .lit file is of high range, which only QSS and FTE read; other engines show no colour",
+        ),
+    ];
+    let used = messages.into_iter().filter(|(limit, _)| limit.used > 0);
+    used.map(|(limit, message)| Finding::warning("unread-light", message).about(limit.name)).collect()
+}
+
+fn unfit_lit_file(bsp: &Bsp, file: &[u8]) -> Option<Finding> {
+    // Only the engines that take light from BSPX lumps show such a map, and they ask no size of the file.
+    if bsp.lighting.is_empty()
+        && bsp.light_lump(LightLump::Colours).or(bsp.light_lump(LightLump::Hdr)).is_some()
+    {
+        return None;
+    }
+    let error = lit::read(file, bsp.lighting.len()).err()?;
+    Some(Finding::error("lit-file", format!("engines will ignore the .lit file: {}", error.message)))
 }

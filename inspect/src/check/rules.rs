@@ -1,31 +1,49 @@
 //! What every engine assumes about a BSP's records, and does not check.
 
-use crate::Finding;
-use crate::survey::{Facet, Survey, polygon};
-use brushwork_common::Bsp;
-use brushwork_common::bsp::{Child, ClipChild, Face};
-use brushwork_common::game::{Contents, HULLS};
+use crate::finding::Finding;
+use crate::survey::hull::{Cell, HullSpace};
+use crate::survey::polygon::{self, WARP};
+use crate::survey::{Facet, ROOM, Survey};
+use brushwork_common::bsp::{Child, ClipChild, Face, Visibility};
+use brushwork_common::game::Contents;
 use brushwork_common::math::{self, Bounds};
+use brushwork_common::{Bsp, Level};
 use glam::{DVec3, Vec3};
+use std::collections::BTreeSet;
 
-/// How far a corner may lie off its face's plane, or outside its other edges.
-const WARP: f64 = 0.25;
+/// How far a normal's length may be from 1, and an axial normal from its axis.
+const UNIT_LENGTH: f32 = 1e-3;
+const AXIAL: f32 = 1e-4;
+
+/// Three for planes across an axis, then three for those nearest to one.
+const PLANE_TYPES: usize = 6;
+
+/// The boxes of nodes and leafs may be rounded to whole units.
+const BOX_ROUNDING: f64 = 1.0;
 
 pub(super) fn broken(survey: &Survey) -> Vec<Finding> {
     let bsp = survey.bsp;
-    let mut findings = [planes(bsp), textures(survey), leafs(survey)].concat();
+    let mut findings = [planes(bsp), leafs(survey)].concat();
+    if !survey.has_clip_hulls() && !survey.is_item_model {
+        findings.push(Finding::error("no-hulls", "the map has no clip hulls"));
+    }
     let mut leaf_is_used = vec![false; bsp.leafs.len()];
     for (number, model) in bsp.models.iter().enumerate() {
         let mut of_model = tree(survey, number, &mut leaf_is_used);
-        of_model.extend((1..HULLS.len()).filter_map(|hull| clipnode_order(bsp, number, hull)));
+        of_model.extend(
+            (1..survey.models[number].hulls.len()).filter_map(|hull| clipnode_order(bsp, number, hull)),
+        );
         for face in model.faces.range() {
             let Facet { plane, polygon } = &survey.faces[face];
-            let faults = [shape(bsp, &bsp.faces[face]), lightmap(bsp, &bsp.faces[face])];
-            let middle = (!polygon.is_empty()).then(|| math::centre(polygon));
-            of_model.extend(faults.into_iter().flatten().map(|fault| match middle {
-                Some(middle) => fault.on_surface(middle, plane.normal),
-                None => fault,
-            }));
+            let faults = [shape(bsp, &bsp.edge_faces().list[face]), lightmap(survey.level, face)];
+            for fault in faults.into_iter().flatten() {
+                let placed = if polygon.is_empty() {
+                    fault
+                } else {
+                    fault.on_surface(math::centre(polygon), plane.normal)
+                };
+                of_model.push(placed);
+            }
         }
         findings.extend(of_model.into_iter().map(|finding| survey.place(number, finding)));
     }
@@ -33,48 +51,22 @@ pub(super) fn broken(survey: &Survey) -> Vec<Finding> {
 }
 
 fn planes(bsp: &Bsp) -> Vec<Finding> {
-    let fault = |(number, plane): (usize, &brushwork_common::bsp::Plane)| {
-        let what = match plane.kind {
-            _ if (plane.normal.length() - 1.0).abs() > 0.001 => "has a normal whose length is not 1",
-            axis @ 0..=2 if !plane.normal.abs_diff_eq(Vec3::AXES[axis as usize], 1e-4) => {
-                "has the type of an axial plane, and another normal"
-            }
-            0..=5 => return None,
-            _ => "has an unknown type",
+    let mut findings = vec![];
+    for (number, plane) in bsp.planes.iter().enumerate() {
+        let axis = Vec3::AXES.get(plane.kind as usize);
+        let what = if (plane.normal.length() - 1.0).abs() > UNIT_LENGTH {
+            "has a normal whose length is not 1"
+        } else if axis.is_some_and(|&axis| !plane.normal.abs_diff_eq(axis, AXIAL)) {
+            "has the type of an axial plane, and another normal"
+        } else if plane.kind as usize >= PLANE_TYPES {
+            "has an unknown type"
+        } else {
+            continue;
         };
-        Some(
-            Finding::error("plane", format!("plane {number} {what}"))
-                .at((plane.normal * plane.dist).as_dvec3()),
-        )
-    };
-    bsp.planes.iter().enumerate().filter_map(fault).collect()
-}
-
-fn textures(survey: &Survey) -> Vec<Finding> {
-    let bsp = survey.bsp;
-    let mut seen = std::collections::BTreeSet::new();
-    let firsts = bsp.faces.iter().filter(|face| seen.insert(bsp.face_texinfo(face).texture));
-    let fault = |face: &Face| {
-        let number = bsp.face_texinfo(face).texture;
-        let finding = match bsp.textures.get(number as usize) {
-            None if !bsp.textures.is_empty() => {
-                Finding::error("texture-number", format!("there is no texture {number}"))
-            }
-            None | Some(None) => Finding::warning("missing-texture", format!("texture {number} is missing")),
-            Some(Some(texture)) if texture.pixels.is_empty() => {
-                Finding::warning("missing-texture", format!("texture {} has no pixels", texture.name))
-            }
-            Some(Some(sky)) if sky.name.starts_with(b"sky") && (sky.width, sky.height) != (256, 128) => {
-                Finding::warning(
-                    "sky-size",
-                    format!("{} is not 256 x 128, which older engines garble", sky.name),
-                )
-            }
-            Some(Some(_)) => return None,
-        };
-        Some(finding.at(bsp.face_points(face).next()))
-    };
-    firsts.filter_map(fault).collect()
+        let nearest = (plane.normal * plane.dist).as_dvec3();
+        findings.push(Finding::error("plane", format!("plane {number} {what}")).at(nearest));
+    }
+    findings
 }
 
 fn leafs(survey: &Survey) -> Vec<Finding> {
@@ -83,30 +75,25 @@ fn leafs(survey: &Survey) -> Vec<Finding> {
     if bsp.leafs[0].contents != Contents::SOLID {
         findings.push(Finding::error("tree", "leaf 0 is not solid"));
     }
-    if bsp.visibility.is_empty() {
+    if !bsp.visibility.is_built() && !survey.is_item_model {
         findings
             .push(Finding::warning("no-pvs", "the map has no PVS, so all of it is drawn at once; run vis"));
     }
     for cell in world.cells.iter().filter(|cell| cell.leaf != 0) {
         let (number, leaf) = (cell.leaf, &bsp.leafs[cell.leaf]);
-        let corners = world.portals_of(cell).filter(|portal| polygon::width(&portal.polygon) > 1.0);
-        let mut corners = corners.flat_map(|portal| polygon::samples(&portal.polygon));
-        let drawn = cell.reached && leaf.marksurfaces.count > 0 && survey.models[0].leaks[0].is_none();
-        let fault = if number > bsp.models[0].visleafs as usize {
+        let is_drawn = cell.reached && leaf.marksurfaces.count > 0 && survey.models[0].leaks[0].is_none();
+        let fault = if !bsp.visibility.world_leafs().contains(&number) {
             Finding::error("tree", format!("leaf {number} is in the world, past its count of leafs"))
-        } else if let Err(error) = bsp.pvs_row(number) {
+        } else if let Err(error) = bsp.visibility.seen_from(number) {
             Finding::error("pvs-row", error.message)
-        } else if bsp.visibility.is_empty() && leaf.visibility.is_some_and(|start| start > 0) {
+        } else if has_row_in_empty_pvs(&bsp.visibility, number) {
             Finding::error("pvs-row", format!("leaf {number} has a row in an empty PVS"))
         } else if leaf.contents.name() == "unknown" {
             Finding::warning(
                 "contents",
                 format!("leaf {number} has contents {}, which Quake lacks", leaf.contents.0),
             )
-        } else if drawn
-            && corners
-                .any(|at| world.bounds.grown(-250.0).contains(at) && !leaf.bounds.grown(2.0).contains(at))
-        {
+        } else if is_drawn && reaches_outside(world, cell, &leaf.bounds) {
             Finding::error(
                 "bounds",
                 format!("leaf {number} reaches outside its box, so it is culled too soon"),
@@ -117,6 +104,21 @@ fn leafs(survey: &Survey) -> Vec<Finding> {
         findings.push(fault.at(leaf.bounds.centre()));
     }
     findings
+}
+
+/// Compilers leave 0 or -1 where there is no row. Engines follow any other offset.
+fn has_row_in_empty_pvs(visibility: &Visibility, leaf: usize) -> bool {
+    let Visibility::ByLeaf(visibility) = visibility else { return false };
+    visibility.rows.is_empty() && visibility.leafs[leaf].start.is_some_and(|start| start > 0)
+}
+
+/// Whether a cell reaches outside its leaf's box. Slivers do not count, nor the space around the world.
+fn reaches_outside(world: &HullSpace, cell: &Cell, bounds: &Bounds) -> bool {
+    let slack = 2.0 * BOX_ROUNDING;
+    let (inside, bounds) = (world.bounds.grown(slack - ROOM), bounds.grown(slack));
+    let portals = world.portals_of(cell).filter(|portal| polygon::width(&portal.polygon) > BOX_ROUNDING);
+    let mut points = portals.flat_map(|portal| polygon::samples(&portal.polygon));
+    points.any(|point| inside.contains(point) && !bounds.contains(point))
 }
 
 /// The rules of one model's draw tree.
@@ -133,7 +135,7 @@ fn tree(survey: &Survey, number: usize, leaf_is_used: &mut [bool]) -> Vec<Findin
     let mut on_a_node = vec![false; model.faces.count as usize];
     // Engines cull the world by every box down to a node, and a brush model by its own alone.
     let everywhere = Bounds { min: DVec3::NEG_INFINITY, max: DVec3::INFINITY };
-    let mut pending = vec![(head, if number == 0 { everywhere } else { model.bounds.grown(1.0) })];
+    let mut pending = vec![(head, if number == 0 { everywhere } else { survey.models[number].bounds })];
     while let Some((at, mut room)) = pending.pop() {
         let node = &bsp.nodes[at as usize];
         if number == 0 {
@@ -147,30 +149,32 @@ fn tree(survey: &Survey, number: usize, leaf_is_used: &mut [bool]) -> Vec<Findin
             );
         }
         for face in node.faces.range().filter(|&face| !survey.faces[face].polygon.is_empty()) {
-            let (corners, plane) = (&survey.faces[face].polygon, bsp.hull_node(0, at).0);
-            match face.checked_sub(model.faces.first as usize).and_then(|own| on_a_node.get_mut(own)) {
-                Some(placed) => *placed = true,
-                None => fault("tree", format!("face {face} is on a node of another model"), corners[0]),
+            let (corners, plane) = (&survey.faces[face].polygon, bsp.planes[node.plane as usize].wide());
+            if model.faces.range().contains(&face) {
+                on_a_node[face - model.faces.first as usize] = true;
+            } else {
+                fault("tree", format!("face {face} is on a node of another model"), corners[0]);
             }
-            let own = bsp.planes[bsp.faces[face].plane as usize].wide();
+            let own = bsp.planes[bsp.edge_faces().list[face].plane as usize].wide();
             if own.normal.dot(plane.normal) < 0.0
                 || corners.iter().any(|&corner| plane.height(corner).abs() > WARP)
             {
                 fault("tree", format!("face {face} is not on its node's plane"), corners[0]);
             }
-            if let Some(&corner) = corners.iter().find(|&&corner| !room.grown(1.0).contains(corner)) {
+            if let Some(&corner) = corners.iter().find(|&&corner| !room.grown(BOX_ROUNDING).contains(corner))
+            {
                 fault("bounds", format!("face {face} reaches outside a box that it is culled by"), corner);
             }
         }
         for child in node.children {
             match child {
                 Child::Node(child) => pending.push((child, room)),
-                Child::Leaf(leaf)
-                    if leaf != 0 && std::mem::replace(&mut leaf_is_used[leaf as usize], true) =>
-                {
+                // The solid leaf is shared.
+                Child::Leaf(0) => {}
+                Child::Leaf(leaf) if leaf_is_used[leaf as usize] => {
                     fault("tree", format!("leaf {leaf} has two parents"), node.bounds.centre());
                 }
-                Child::Leaf(_) => {}
+                Child::Leaf(leaf) => leaf_is_used[leaf as usize] = true,
             }
         }
     }
@@ -185,16 +189,13 @@ fn tree(survey: &Survey, number: usize, leaf_is_used: &mut [bool]) -> Vec<Findin
 fn clipnode_order(bsp: &Bsp, model: usize, hull: usize) -> Option<Finding> {
     let fault =
         |what: String| Finding::error("tree", what).in_hull(hull).at(bsp.models[model].bounds.centre());
-    if bsp.clipnodes.is_empty() {
-        return (model == 0 && hull == 1).then(|| Finding::error("no-hulls", "the map has no clip hulls"));
-    }
-    let ClipChild::Node(head) = bsp.hull_root(model, hull) else { return None };
-    let (mut pending, mut seen) = (vec![head], std::collections::BTreeSet::new());
+    let ClipChild::Node(head) = bsp.hull(model, hull).root else { return None };
+    let (mut pending, mut seen) = (vec![head], BTreeSet::new());
     while let Some(at) = pending.pop() {
         if at < head {
             return Some(fault(format!("clipnode {at} comes before its hull's head, which aborts traces")));
         }
-        for child in bsp.clipnodes[at as usize].children {
+        for child in bsp.clipnodes()[at as usize].children {
             if let ClipChild::Node(child) = child
                 && seen.insert(child)
             {
@@ -207,9 +208,10 @@ fn clipnode_order(bsp: &Bsp, model: usize, hull: usize) -> Option<Finding> {
 
 fn shape(bsp: &Bsp, face: &Face) -> Option<Finding> {
     let (plane, polygon) = (bsp.face_plane(face), &bsp.face_points(face).collect::<Vec<_>>());
-    let surfedges = &bsp.surfedges[face.surfedges.range()];
+    let records = bsp.edge_faces();
+    let surfedges = &records.surfedges[face.surfedges.range()];
     let ends = surfedges.iter().map(|&edge| {
-        bsp.vertices.get(bsp.edges[edge.unsigned_abs() as usize][usize::from(edge >= 0)] as usize)
+        records.vertices.get(records.edges[edge.unsigned_abs() as usize][usize::from(edge >= 0)] as usize)
     });
     let starts = polygon.iter().cycle().skip(1);
     let (area, outline) = (
@@ -235,13 +237,21 @@ fn shape(bsp: &Bsp, face: &Face) -> Option<Finding> {
     Some(Finding::error("face", format!("this face {what}")))
 }
 
-fn lightmap(bsp: &Bsp, face: &Face) -> Option<Finding> {
-    let (texinfo, extents) = (bsp.face_texinfo(face), bsp.face_extents(face));
-    let start = face.lightmap.filter(|_| !bsp.lighting.is_empty() && !texinfo.is_special())? as usize;
-    if extents.luxels().saturating_mul(face.used_styles().len()).saturating_add(start) > bsp.lighting.len() {
+fn lightmap(level: &Level, face: usize) -> Option<Finding> {
+    let (surface, record) = (level.surface(face), &level.bsp.edge_faces().list[face]);
+    if level.lighting.is_empty()
+        || surface.is_fullbright()
+        || surface.styles().is_empty()
+        || record.lightmap.is_none()
+    {
+        return None;
+    }
+    if surface.vanilla_chart().is_none() {
         return Some(Finding::error("lightmap", "this face's lightmap runs past the end of the lump"));
     }
-    let single = texinfo.extents_in_single_precision(bsp.face_points(face));
+    if surface.projection().extents_in_single_precision(surface.corners()) == surface.extents() {
+        return None;
+    }
     let message = "the size of this face's lightmap depends on the engine's arithmetic";
-    (single != extents).then(|| Finding::warning("ambiguous-extents", message))
+    Some(Finding::warning("ambiguous-extents", message))
 }

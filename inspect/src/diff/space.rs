@@ -1,50 +1,124 @@
 //! Collision and contents: each surface of a hull in one build must lie near its like in the other.
 
-use super::Comparison;
-use crate::Finding;
+use super::comparison::{Comparison, ModelPair, Which};
+use super::symptom::{Clue, Outcome, Scrap, ScrapRole, Symptom};
+use crate::finding::Finding;
 use crate::survey::Mismatch;
-use brushwork_common::game::HULLS;
+use crate::survey::hull::{Boundary, HullSpace};
+use crate::survey::polygon::{self, Polygon};
+use brushwork_common::game::Contents;
+use brushwork_common::math;
+use glam::DVec3;
 use rayon::prelude::*;
+use smallvec::smallvec;
 
-pub(super) fn collision(both: &Comparison) -> Vec<Finding> {
-    let describe = |mismatch: &Mismatch, in_new: bool| {
-        (mismatch.is_extra_solid() || mismatch.is_extra_space()).then(|| {
-            match mismatch.is_extra_solid() == in_new {
-                true => Finding::error("added-solid", "solid where the reference is open"),
-                false => Finding::error("lost-solid", "open where the reference is solid"),
-            }
-        })
+/// The rest of a surface is sought this far past the edges of a scrap, and this far to each side of it.
+const PAST_EDGE: f64 = 1.0;
+const BESIDE: f64 = 0.1;
+
+pub(super) fn compare_collision(both: &Comparison) -> Outcome {
+    let describe = |mismatch: &Mismatch, build: Which| {
+        if !is_about_solid(mismatch) {
+            None
+        } else if mismatch.is_extra_solid() == (build == Which::New) {
+            Some(Finding::error("added-solid", "solid where the reference is open"))
+        } else {
+            Some(Finding::error("lost-solid", "open where the reference is solid"))
+        }
     };
-    (0..HULLS.len()).flat_map(|hull| changes(both, hull, describe)).collect()
+    let hulls = 0..both.new.models[0].hulls.len();
+    Outcome {
+        symptoms: hulls.flat_map(|hull| compare_hull(both, hull, describe)).collect(),
+        ..Outcome::default()
+    }
 }
 
-pub(super) fn contents(both: &Comparison) -> Vec<Finding> {
-    changes(both, 0, |mismatch, in_new| {
+pub(super) fn compare_contents(both: &Comparison) -> Outcome {
+    let describe = |mismatch: &Mismatch, build: Which| {
+        if is_about_solid(mismatch) {
+            return None;
+        }
         let (here, there) = (mismatch.lacking().name().to_owned(), mismatch.other.names());
-        let (now, before) = if in_new { (here, there) } else { (there, here) };
-        let finding = Finding::error("changed-contents", format!("{now} where the reference is {before}"));
-        (!mismatch.is_extra_solid() && !mismatch.is_extra_space()).then_some(finding)
-    })
+        let (now, before) = if build == Which::New { (here, there) } else { (there, here) };
+        Some(Finding::error("changed-contents", format!("{now} where the reference is {before}")))
+    };
+    Outcome { symptoms: compare_hull(both, 0, describe), ..Outcome::default() }
 }
 
-/// `describe` is told whether a mismatch is a surface of the new build.
-fn changes(
+fn is_about_solid(mismatch: &Mismatch) -> bool {
+    mismatch.is_extra_solid() || mismatch.is_extra_space()
+}
+
+/// `describe` is told which build has the surface, and says nothing of those that are another aspect's.
+fn compare_hull(
     both: &Comparison,
     hull: usize,
-    describe: impl Fn(&Mismatch, bool) -> Option<Finding> + Sync,
-) -> Vec<Finding> {
+    describe: impl Fn(&Mismatch, Which) -> Option<Finding> + Sync,
+) -> Vec<Symptom> {
     let tolerance = both.options.distance;
-    let of_model = |&[model, old]: &[usize; 2]| {
-        let (ours, theirs) = (&both.new.models[model].hulls[hull], &both.reference.models[old].hulls[hull]);
-        let mut findings = vec![];
-        for (one, other, in_new) in [(ours, theirs, true), (theirs, ours, false)] {
-            for mismatch in one.mismatches(tolerance, |point| other.contents_near(point, tolerance)) {
-                let finding =
-                    describe(&mismatch, in_new).map(|finding| mismatch.place(finding).in_hull(hull));
-                findings.extend(finding.map(|finding| both.new.place(model, finding)));
+    let of_model = |&models: &ModelPair| {
+        let mut symptoms = vec![];
+        for build in [Which::New, Which::Reference] {
+            let [own, other] = [build, build.other()].map(|build| both.hull(build, models, hull));
+            for mismatch in own.mismatches(tolerance, |point| other.contents_near(point, tolerance)) {
+                let Some(finding) = describe(&mismatch, build) else { continue };
+                let Boundary { plane, behind, .. } = mismatch.boundary;
+                let parts = lacking_parts(&mismatch, other, tolerance);
+                let role = role(&mismatch, &parts, other);
+                let scrap = Scrap { build, models, hull, plane, parts, role, behind: Some(behind) };
+                let finding = both.new.place(models.new, mismatch.place(finding).in_hull(hull));
+                symptoms.push(Symptom { finding, clue: Clue::Shape(scrap) });
             }
         }
-        findings
+        symptoms
     };
     both.models.par_iter().flat_map_iter(of_model).collect()
+}
+
+/// The parts of a surface that the other build lacks. A floor may be large, and the crate on it small.
+fn lacking_parts(mismatch: &Mismatch, other: &HullSpace, tolerance: f64) -> Vec<Polygon> {
+    let Boundary { before, behind, plane, polygon } = mismatch.boundary;
+    let mut parts = vec![];
+    for in_front in other.cut_up(polygon.clone(), plane.normal) {
+        for part in other.cut_up(in_front, -plane.normal) {
+            let found = other.contents_near(math::centre(&part), tolerance);
+            if !(found.has(before.contents) && found.has(behind)) {
+                parts.push(part);
+            }
+        }
+    }
+    if parts.is_empty() {
+        parts.push(smallvec![mismatch.point]);
+    }
+    parts
+}
+
+fn role(mismatch: &Mismatch, parts: &[Polygon], other: &HullSpace) -> ScrapRole {
+    let Boundary { before, behind, plane, .. } = mismatch.boundary;
+    // A liquid's surface is met from below as well, where it only repeats what is known from above.
+    if behind == Contents::EMPTY {
+        return ScrapRole::Uncovered;
+    }
+    if !mismatch.other.has(behind) {
+        return ScrapRole::Standing;
+    }
+    let has_surface = |point: DVec3| {
+        let contents = |side: f64| other.cell_at(point + plane.normal * side).contents;
+        contents(BESIDE) == before.contents && contents(-BESIDE) == behind
+    };
+    for part in parts {
+        let middle = math::centre(part);
+        for (from, to) in polygon::edges(part) {
+            let (on_edge, across) = (from.midpoint(to), plane.normal.cross(to - from).normalize_or_zero());
+            if has_surface(on_edge + across * PAST_EDGE.copysign(across.dot(on_edge - middle))) {
+                return ScrapRole::Uncovered;
+            }
+        }
+    }
+    // A liquid's bed was there before the liquid.
+    if before.contents.is_liquid() && !mismatch.is_extra_space() {
+        ScrapRole::Uncovered
+    } else {
+        ScrapRole::Withdrawn
+    }
 }

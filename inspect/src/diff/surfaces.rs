@@ -1,124 +1,145 @@
 //! What is drawn: at points on every face, and wherever a leaf meets one, both builds must show the same.
 
-use super::Comparison;
-use crate::Finding;
+use super::comparison::{Comparison, ModelPair, Which};
+use super::symptom::{Clue, Outcome, Repaint, Scrap, ScrapRole, Symptom};
+use super::textures::{self, both_have_size, is_same_texture, texture_name};
+use crate::finding::Finding;
 use crate::survey::{Survey, polygon, texels_apart};
-use brushwork_common::{Bsp, Texture, math};
+use brushwork_common::math;
 use glam::DVec3;
 use rayon::prelude::*;
-use std::collections::BTreeMap;
+use smallvec::SmallVec;
 
-/// A point on a surface, the way that it faces, and the area that it stands for.
-struct Spot(DVec3, DVec3, f64);
+/// A point on a surface.
+#[derive(Clone, Copy)]
+struct Spot {
+    point: DVec3,
+    normal: DVec3,
+    /// Of the polygon that it stands for.
+    area: f64,
+}
 
-pub(super) fn changes(both: &Comparison) -> Vec<Finding> {
-    let of_model = |&[model, old]: &[usize; 2]| {
-        let spots = spots(both.new, model).chain(spots(both.reference, old));
-        spots.filter_map(move |Spot(point, normal, area)| {
-            let finding = change_at(both, [model, old], point, normal)?;
-            let exposed =
-                both.new.is_exposed(model, point, normal) && both.reference.is_exposed(old, point, normal);
-            exposed.then(|| both.new.place(model, finding.on_surface(point, normal).weighing(area)))
-        })
+/// The faces that one build has at a spot.
+struct FacesAt<'a> {
+    survey: &'a Survey<'a>,
+    model: usize,
+    point: DVec3,
+    /// The closest fit first.
+    faces: SmallVec<[usize; 4]>,
+    tolerance: f64,
+}
+
+pub(super) fn compare(both: &Comparison) -> Outcome {
+    let of_model = |&models: &ModelPair| {
+        let spots = spots(both.new, models.new).chain(spots(both.reference, models.reference));
+        spots.filter_map(move |spot| symptom_at(both, models, spot))
     };
-    let mut findings: Vec<_> = both.models.par_iter().flat_map(of_model).collect();
-    findings.extend(repainted(both.new, both.reference.bsp));
-    findings
+    let mut symptoms: Vec<_> = both.models.par_iter().flat_map(of_model).collect();
+    symptoms.extend(textures::compare(both));
+    Outcome { symptoms, ..Outcome::default() }
 }
 
 fn spots<'a>(survey: &'a Survey, model: usize) -> impl ParallelIterator<Item = Spot> + 'a {
     let on_faces = survey.faces[survey.bsp.models[model].faces.range()].par_iter().flat_map_iter(|face| {
-        let area = polygon::area(&face.polygon);
-        polygon::samples(&face.polygon).map(move |point| Spot(point, face.plane.normal, area))
+        let (normal, area) = (face.plane.normal, polygon::area(&face.polygon));
+        polygon::samples(&face.polygon).map(move |point| Spot { point, normal, area })
     });
     let hull = &survey.models[model].hulls[0];
     let at_leafs = hull.portals.par_iter().flat_map_iter(|portal| hull.boundaries(portal));
-    on_faces
-        .chain(at_leafs.map(|at| Spot(math::centre(at.polygon), at.plane.normal, polygon::area(at.polygon))))
+    on_faces.chain(at_leafs.map(|at| Spot {
+        point: math::centre(at.polygon),
+        normal: at.plane.normal,
+        area: polygon::area(at.polygon),
+    }))
 }
 
-fn change_at(both: &Comparison, [model, old]: [usize; 2], point: DVec3, normal: DVec3) -> Option<Finding> {
-    let Comparison { new, reference, options, .. } = both;
-    let (ours, theirs) = (
-        new.faces_at(model, point, normal, options.distance),
-        reference.faces_at(old, point, normal, options.distance),
-    );
-    let name = |survey: &Survey, face: usize| {
-        let name = survey.bsp.face_texture_name(&survey.bsp.faces[face]);
-        if name.is_empty() { "a missing texture".into() } else { name.to_string() }
+fn symptom_at(both: &Comparison, models: ModelPair, spot: Spot) -> Option<Symptom> {
+    let Spot { point, normal, area } = spot;
+    let [ours, theirs] = [Which::New, Which::Reference].map(|build| {
+        let ((survey, model), tolerance) = (both.in_build(build, models), both.options.distance);
+        FacesAt { survey, model, point, faces: survey.faces_at(model, point, normal, tolerance), tolerance }
+    });
+    let lone_face = |kind, news, build, at: &FacesAt| {
+        let (name, facet) = (texture_name(at.survey, at.faces[0]), &at.survey.faces[at.faces[0]]);
+        let parts = vec![facet.polygon.clone()];
+        let scrap =
+            Scrap { build, models, hull: 0, plane: facet.plane, parts, role: ScrapRole::Face, behind: None };
+        (Finding::error(kind, format!("a face of {name} is {news}")), Clue::Shape(scrap))
     };
-    let drawn = |survey: &Survey, model, faces: &[usize]| {
-        faces.iter().any(|&face| survey.is_drawn(model, face, point))
-    };
-    // A face that only comes near the point, or is a sliver, may fairly be absent from the other build.
-    let certain = |survey: &Survey, face: usize| {
-        let facet = &survey.faces[face];
-        polygon::fences(&facet.polygon, facet.plane.normal)
-            .all(|fence| fence.height(point) < -options.distance / 2.0)
-    };
-    let (face, old_face) = match (ours.first(), theirs.first()) {
-        (Some(&face), Some(&old_face)) => (face, old_face),
-        (None, Some(&face)) if certain(reference, face) && drawn(reference, old, &theirs) => {
-            return Some(Finding::error("lost-face", format!("a face of {} is gone", name(reference, face))));
+    let (finding, clue) = match (ours.faces.is_empty(), theirs.faces.is_empty()) {
+        (true, false) if theirs.is_well_inside() && theirs.is_drawn() => {
+            lone_face("lost-face", "gone", Which::Reference, &theirs)
         }
-        (Some(&face), None) if certain(new, face) && drawn(new, model, &ours) => {
-            return Some(Finding::error("added-face", format!("a face of {} is new", name(new, face))));
+        (false, true) if ours.is_well_inside() && ours.is_drawn() => {
+            lone_face("added-face", "new", Which::New, &ours)
         }
+        (false, false) if ours.is_well_inside() && !ours.is_drawn() && theirs.is_drawn() => {
+            (Finding::error("unmarked-face", "the leaf before this face no longer marks it"), Clue::None)
+        }
+        (false, false) => repainted(both, &ours, &theirs, spot)?,
         _ => return None,
     };
-    if certain(new, face) && !drawn(new, model, &ours) && drawn(reference, old, &theirs) {
-        return Some(Finding::error("unmarked-face", "the leaf before this face no longer marks it"));
+    if !(both.new.is_exposed(models.new, point, normal)
+        && both.reference.is_exposed(models.reference, point, normal))
+    {
+        return None;
     }
+    Some(Symptom {
+        finding: both.new.place(models.new, finding.on_surface(point, normal).weighing(area)),
+        clue,
+    })
+}
+
+fn repainted(both: &Comparison, ours: &FacesAt, theirs: &FacesAt, spot: Spot) -> Option<(Finding, Clue)> {
+    // On an edge, any of the faces that meet there may be the one that the other build shows.
     let shifts = ours
+        .faces
         .iter()
-        .flat_map(|&a| theirs.iter().filter_map(move |&b| shift(new.bsp, a, reference.bsp, b, point)));
-    match shifts.reduce(f64::min) {
-        None => Some(Finding::error(
-            "changed-texture",
-            format!("{} was {}", name(new, face), name(reference, old_face)),
-        )),
-        Some(shift) if shift > options.texels => Some(Finding::error(
-            "texture-alignment",
-            format!("{} has shifted by {shift:.2} texels", name(new, face)),
-        )),
-        Some(_) => None,
+        .flat_map(|&face| theirs.faces.iter().filter_map(move |&old| shift(both, face, old, spot.point)));
+    let least_shift = shifts.reduce(f64::min);
+    if least_shift.is_some_and(|shift| shift <= both.options.texels)
+        || !(ours.is_well_inside() || theirs.is_well_inside())
+    {
+        return None;
     }
-    .filter(|_| certain(new, face) || certain(reference, old_face))
+    let (model, face, Spot { point, normal, area }) = (ours.model, ours.faces[0], spot);
+    let texture = texture_name(both.new, face);
+    let (finding, old_texture) = match least_shift {
+        Some(shift) => (
+            Finding::error("texture-alignment", format!("{texture} has shifted by {shift:.2} texels")),
+            texture.clone(),
+        ),
+        None => {
+            let old = texture_name(both.reference, theirs.faces[0]);
+            (Finding::error("changed-texture", format!("the texture is {texture}, and was {old}")), old)
+        }
+    };
+    let lines = both.lines.of_face(model, face, point);
+    let finding = finding.at_line(lines.map_or(0, |lines| lines.side));
+    Some((finding, Clue::Paint(Repaint { model, face, point, normal, area, texture, old_texture, lines })))
 }
 
 /// How far apart two faces put their texture at a point, if it is the same texture.
-fn shift(new: &Bsp, face: usize, reference: &Bsp, old_face: usize, point: DVec3) -> Option<f64> {
-    let (face, old_face) = (&new.faces[face], &reference.faces[old_face]);
-    // A missing texture may or may not keep its name and size.
-    let pictured = |texture: &&Texture| !texture.pixels.is_empty();
-    let (texture, old) = match (new.face_texture(face), reference.face_texture(old_face)) {
-        (Some(texture), Some(old)) => (texture, old),
-        (one, other) => return (one.xor(other).filter(pictured).is_none()).then_some(0.0),
-    };
-    let (ours, theirs) = (new.face_texinfo(face).texel(point), reference.face_texinfo(old_face).texel(point));
-    texture.name.eq_ignore_ascii_case(&old.name).then(|| texels_apart(ours, theirs, texture))
+fn shift(both: &Comparison, face: usize, old_face: usize, point: DVec3) -> Option<f64> {
+    let (ours, theirs) = (both.new.level.surface(face), both.reference.level.surface(old_face));
+    if !is_same_texture(ours.material(), theirs.material()) {
+        return None;
+    }
+    if !both_have_size(ours.material(), theirs.material()) {
+        return Some(0.0);
+    }
+    Some(texels_apart(ours.projection().texel(point), theirs.projection().texel(point), ours.material()))
 }
 
-/// Textures of one name and other pixels, and frames that an animation has lost.
-fn repainted(new: &Survey, reference: &Bsp) -> Vec<Finding> {
-    let bsp = new.bsp;
-    let ours: BTreeMap<_, _> =
-        bsp.textures.iter().flatten().map(|texture| (texture.name.to_ascii_lowercase(), texture)).collect();
-    let change = |old: &Texture| {
-        let stem = |name: &[u8]| {
-            name.get(if name.starts_with(b"+") { 2 } else { 0 }..).unwrap_or_default().to_ascii_lowercase()
-        };
-        let what = match ours.get(&old.name.to_ascii_lowercase()) {
-            Some(texture) if (texture.width, texture.mip(0)) != (old.width, old.mip(0)) => "has other pixels",
-            None if old.name.starts_with(b"+") => "is gone from its animation",
-            _ => return None,
-        };
-        let mut faces = bsp.faces.iter().zip(&new.faces);
-        let (_, facet) = faces.find(|(face, facet)| {
-            facet.polygon.len() > 2 && stem(bsp.face_texture_name(face)) == stem(&old.name)
-        })?;
-        let finding = Finding::error("texture-pixels", format!("texture {} {what}", old.name));
-        Some(finding.on_surface(math::centre(&facet.polygon), facet.plane.normal))
-    };
-    reference.textures.iter().flatten().filter_map(change).collect()
+impl FacesAt<'_> {
+    fn is_drawn(&self) -> bool {
+        self.faces.iter().any(|&face| self.survey.is_drawn(self.model, face, self.point))
+    }
+
+    /// A face that only comes near the point, or is a sliver, may fairly be absent from the other build.
+    fn is_well_inside(&self) -> bool {
+        let facet = &self.survey.faces[self.faces[0]];
+        polygon::fences(&facet.polygon, facet.plane.normal)
+            .all(|fence| fence.height(self.point) < -self.tolerance / 2.0)
+    }
 }

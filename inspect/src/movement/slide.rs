@@ -1,75 +1,99 @@
 //! Carries a player's velocity out against the hull: along walls, and up steps.
 
-use super::{FLOOR, Player, TICK, World};
+use super::physics::TICK;
+use super::player::Player;
+use super::world::{Stop, World};
+use crate::trace::BACK_OFF;
 use glam::DVec3;
 use smallvec::SmallVec;
 
-const STEP_HEIGHT: f64 = 18.0;
-const MOST_BUMPS: usize = 4;
+/// The most surfaces that one move is turned by.
+const MOST_BUMPS: usize = 5;
+/// A speed into a surface that is only rounding.
+const GRAZING_SPEED: f64 = 1e-6;
+/// Planes whose normals' cross product is shorter than this are parallel, and make no crease.
+const PARALLEL: f64 = 1e-9;
 
 impl World<'_> {
     /// Slides along the floor, and again from a step higher, and takes whichever gets further.
-    pub(super) fn walk(&self, player: &mut Player) {
-        let start = *player;
+    pub(super) fn walk(&self, start: Player) -> Player {
         let straight = self.trace(start.origin, start.origin + start.velocity * TICK);
         if straight.fraction == 1.0 {
-            player.origin = straight.end;
-            return;
+            return Player { origin: straight.end, ..start };
         }
+        let step = DVec3::Z * self.physics.step_height;
         let low = self.slide(start);
-        let lifted = self.trace(start.origin, start.origin + DVec3::Z * STEP_HEIGHT).end;
-        let high = self.slide(Player { origin: lifted, ..start });
-        let landing = self.trace(high.origin, high.origin - DVec3::Z * STEP_HEIGHT);
+        let high = self.slide(Player { origin: self.trace(start.origin, start.origin + step).end, ..start });
+        let landing = self.trace(high.origin, high.origin - step);
         let gain = |origin: DVec3| (origin - start.origin).with_z(0.0).length_squared();
-        *player = match landing.normal.z >= FLOOR && gain(landing.end) >= gain(low.origin) {
-            true => Player { origin: landing.end, velocity: high.velocity.with_z(low.velocity.z), ..high },
-            false => low,
-        };
+        if landing.normal.z < self.physics.floor_normal || gain(landing.end) < gain(low.origin) {
+            return low;
+        }
+        Player { origin: landing.end, velocity: high.velocity.with_z(low.velocity.z), ..high }
     }
 
-    /// A swimmer comes down on its goal from a step above it, if there is room.
-    pub(super) fn swim(&self, player: &mut Player) {
+    /// A swimmer comes down on its goal from just over a step above it, if there is room.
+    pub(super) fn swim(&self, player: Player) -> Player {
         let goal = player.origin + player.velocity * TICK;
-        let descent = self.trace(goal + DVec3::Z * (STEP_HEIGHT + 1.0), goal);
-        *player = if descent.stuck { self.slide(*player) } else { Player { origin: descent.end, ..*player } };
+        let descent = self.trace(goal + DVec3::Z * (self.physics.step_height + 1.0), goal);
+        if descent.stuck { self.slide(player) } else { Player { origin: descent.end, ..player } }
     }
 
-    pub(super) fn slide(&self, mut player: Player) -> Player {
-        let (wanted, mut time) = (player.velocity, TICK);
+    /// Moves for a tick, turned along each surface in the way.
+    pub(super) fn slide(&self, start: Player) -> Player {
+        let Player { mut origin, mut velocity, .. } = start;
+        let mut time = TICK;
         let mut touching: SmallVec<[DVec3; MOST_BUMPS]> = SmallVec::new();
         for _ in 0..MOST_BUMPS {
-            let stop = self.trace(player.origin, player.origin + player.velocity * time);
-            player.origin = stop.end;
+            let stop = self.trace(origin, origin + velocity * time);
+            if stop.stuck {
+                velocity = DVec3::ZERO;
+                break;
+            }
+            // Only a real move leaves the earlier surfaces behind. In a corner all of them hold at once.
+            if (stop.end - origin).length() > BACK_OFF {
+                touching.clear();
+            }
+            origin = self.stand_off(&stop);
             if stop.fraction == 1.0 {
                 break;
             }
-            if stop.fraction > 0.0 {
-                touching.clear();
-            }
             touching.push(stop.normal);
             time -= time * stop.fraction;
-            player.velocity = deflected(wanted, &touching);
-            // Turning back would make the player shudder in a corner.
-            if stop.stuck || player.velocity.dot(wanted) <= 0.0 {
-                player.velocity = DVec3::ZERO;
-                break;
-            }
+            velocity = deflected(start.velocity, &touching);
         }
-        if player.climbing_out { Player { velocity: wanted, ..player } } else { player }
+        // A leap out of liquid keeps pressing on the bank until it is over the top.
+        Player { origin, velocity: if start.climbing_out { start.velocity } else { velocity }, ..start }
+    }
+
+    /// Moves that end short of a wall can creep ever nearer to it, until rounding decides which side the
+    /// player is on. So each bump renews the gap.
+    fn stand_off(&self, stop: &Stop) -> DVec3 {
+        if stop.gap >= BACK_OFF / 2.0 {
+            return stop.end;
+        }
+        self.trace(stop.end, stop.end + stop.normal * (BACK_OFF - stop.gap)).end
     }
 }
 
-/// What is left of a velocity along one of the planes, or along the crease of two.
+/// The most of a velocity that enters none of the planes: along one of them, or along the crease of two.
 fn deflected(velocity: DVec3, normals: &[DVec3]) -> DVec3 {
+    let mut best = DVec3::ZERO;
+    let mut consider = |along: DVec3| {
+        let is_free = normals.iter().all(|&normal| along.dot(normal) > -GRAZING_SPEED);
+        if is_free && along.length_squared() > best.length_squared() {
+            best = along;
+        }
+    };
     for (index, &normal) in normals.iter().enumerate() {
-        let along = velocity - normal * velocity.dot(normal);
-        let along = DVec3::select(along.abs().cmplt(DVec3::splat(0.1)), DVec3::ZERO, along);
-        if normals.iter().enumerate().all(|(other, normal)| other == index || along.dot(*normal) >= 0.0) {
-            return along;
+        // A BSP's normals are of unit length only to single precision.
+        consider(velocity - normal * (velocity.dot(normal) / normal.length_squared()));
+        for &earlier in &normals[..index] {
+            let crease = earlier.cross(normal);
+            if crease.length() > PARALLEL {
+                consider(crease * (velocity.dot(crease) / crease.length_squared()));
+            }
         }
     }
-    match *normals {
-        [a, b] => a.cross(b) * a.cross(b).dot(velocity),
-        _ => DVec3::ZERO,
-    }
+    best
 }

@@ -1,10 +1,11 @@
 //! One hull of one model as space: its convex cells, the portals between them, and which can be reached.
 
+use super::contents::ContentsSet;
 use super::polygon::{self, Polygon, Split};
-use brushwork_common::bsp::{Child, ClipChild};
+use brushwork_common::bsp::{Child, ClipChild, HullTree};
 use brushwork_common::game::Contents;
 use brushwork_common::math::{self, Bounds, Plane};
-use brushwork_common::{Bsp, Error, Result};
+use brushwork_common::{Bsp, Error, Game, Result};
 use glam::DVec3;
 use smallvec::{SmallVec, smallvec};
 
@@ -14,28 +15,11 @@ const MOST_FORKS: usize = 4 << 20;
 /// Compilers disagree on whether an opening narrower than this is one.
 const NARROWEST_OPENING: f64 = 0.1;
 
-/// A set of contents.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct ContentsSet(u32);
+/// A point this near to a surface is on it.
+const ON_SURFACE: f64 = 0.01;
 
-impl ContentsSet {
-    pub fn of(contents: Contents) -> Self {
-        Self(1 << contents.0.unsigned_abs().min(31))
-    }
-
-    pub fn and(self, other: Self) -> Self {
-        Self(self.0 | other.0)
-    }
-
-    pub fn has(self, contents: Contents) -> bool {
-        self.0 & Self::of(contents).0 != 0
-    }
-
-    pub fn names(self) -> String {
-        let members = (0..32).map(|number| Contents(-number)).filter(|&contents| self.has(contents));
-        members.map(Contents::name).collect::<Vec<_>>().join(" or ")
-    }
-}
+/// A random point lies at most this share of the way from its cell's middle to the surface.
+const DEEPEST_REACH: f64 = 0.98;
 
 #[derive(Clone, Copy)]
 enum Link {
@@ -107,13 +91,18 @@ impl HullSpace {
     pub fn new(bsp: &Bsp, model: usize, number: usize, bounds: Bounds) -> Result<Self> {
         let mut hull = Self { forks: vec![], root: Link::Cell(0), cells: vec![], portals: vec![], bounds };
         hull.root = match number {
-            0 => hull.copy_node(bsp, bsp.models[model].root),
-            _ => hull.copy_clipnode(bsp, number, bsp.hull_root(model, number))?,
+            Game::POINT_HULL => hull.copy_node(bsp, bsp.models[model].root),
+            _ => {
+                let tree = bsp.hull(model, number);
+                hull.copy_clipnode(&tree, tree.root)?
+            }
         };
         let mut portals = vec![];
         hull.find_portals(hull.root, &mut polygon::walls(&bounds).collect(), &mut portals);
         for (number, portal) in (0..).zip(&portals) {
-            portal.cells.iter().for_each(|&cell| hull.cells[cell].portals.push(number));
+            for cell in portal.cells {
+                hull.cells[cell].portals.push(number);
+            }
         }
         Ok(Self { portals, ..hull })
     }
@@ -122,22 +111,23 @@ impl HullSpace {
         match at {
             Child::Leaf(leaf) => self.add_cell(bsp.leafs[leaf as usize].contents, leaf as usize),
             Child::Node(node) => {
-                let children = bsp.nodes[node as usize].children.map(|child| self.copy_node(bsp, child));
-                self.add_fork(Fork { plane: bsp.hull_node(0, node).0, children, node })
+                let record = &bsp.nodes[node as usize];
+                let children = record.children.map(|child| self.copy_node(bsp, child));
+                self.add_fork(Fork { plane: bsp.planes[record.plane as usize].wide(), children, node })
             }
         }
     }
 
-    fn copy_clipnode(&mut self, bsp: &Bsp, hull: usize, at: ClipChild) -> Result<Link> {
+    fn copy_clipnode(&mut self, tree: &HullTree, at: ClipChild) -> Result<Link> {
         match at {
             ClipChild::Contents(Contents::SOLID) => Ok(self.add_cell(Contents::SOLID, 0)),
             ClipChild::Contents(_) => Ok(self.add_cell(Contents::EMPTY, 0)),
-            ClipChild::Node(_) if self.forks.len() > MOST_FORKS => Err(Error::limit(format!(
-                "hull {hull} has over {MOST_FORKS} splits, the most that are examined"
-            ))),
+            ClipChild::Node(_) if self.forks.len() > MOST_FORKS => {
+                Err(Error::limit(format!("a hull has over {MOST_FORKS} splits, the most that are examined")))
+            }
             ClipChild::Node(node) => {
-                let (plane, [front, back]) = bsp.hull_node(hull, node);
-                let children = [self.copy_clipnode(bsp, hull, front)?, self.copy_clipnode(bsp, hull, back)?];
+                let (plane, [front, back]) = tree.node(node);
+                let children = [self.copy_clipnode(tree, front)?, self.copy_clipnode(tree, back)?];
                 Ok(self.add_fork(Fork { plane, children, node }))
             }
         }
@@ -194,13 +184,21 @@ impl HullSpace {
         }
     }
 
+    /// A polygon's parts, cell by cell. `toward` points to the side whose cells count.
+    pub fn cut_up(&self, polygon: Polygon, toward: DVec3) -> Vec<Polygon> {
+        let mut parts = vec![];
+        self.share_out(self.root, polygon, toward, &mut |_, part| parts.push(part));
+        parts
+    }
+
     /// Marks all that can be reached from a point, which may lie on a surface.
     pub fn flood(&mut self, from: DVec3) {
         let mut pending = vec![];
-        self.visit_near(from, 0.01, |cell| pending.push(cell), |_| {});
+        self.visit_near(from, ON_SURFACE, |cell| pending.push(cell), |_| {});
         while let Some(cell) = pending.pop() {
-            if self.cells[cell].is_open() && !std::mem::replace(&mut self.cells[cell].reached, true) {
-                let portals = self.cells[cell].portals.iter().map(|&portal| &self.portals[portal as usize]);
+            if self.cells[cell].is_open() && !self.cells[cell].reached {
+                self.cells[cell].reached = true;
+                let portals = self.portals_of(&self.cells[cell]);
                 let wide = portals.filter(|portal| polygon::width(&portal.polygon) > NARROWEST_OPENING);
                 pending.extend(wide.flat_map(|portal| portal.cells));
             }
@@ -222,14 +220,19 @@ impl HullSpace {
 
     /// The contents that a point could have if each plane were moved by up to `margin`.
     pub fn contents_near(&self, point: DVec3, margin: f64) -> ContentsSet {
-        let mut mix = ContentsSet::default();
+        let mut near = ContentsSet::default();
         self.visit_near(
             point,
             margin,
-            |cell| mix = mix.and(ContentsSet::of(self.cells[cell].contents)),
+            |cell| near = near.union(ContentsSet::of(self.cells[cell].contents)),
             |_| {},
         );
-        mix
+        near
+    }
+
+    /// Whether a point is in solid, and not merely on its surface.
+    pub fn is_solid_at(&self, point: DVec3) -> bool {
+        self.contents_near(point, ON_SURFACE) == ContentsSet::of(Contents::SOLID)
     }
 
     /// Visits the cells that lie within `margin` of a point, and the nodes between them.
@@ -311,8 +314,8 @@ impl HullSpace {
 
     /// A point inside a cell that has portals, often near its surface, from where most is seen.
     pub fn random_point(&self, cell: &Cell, middle: DVec3, random: &mut fastrand::Rng) -> DVec3 {
-        let portal = &self.portals[cell.portals[random.u32(..cell.portals.len() as u32) as usize] as usize];
-        middle
-            + (polygon::random_point(&portal.polygon, random) - middle) * (0.98 * random.f64().sqrt().sqrt())
+        let portal = cell.portals[random.u32(..cell.portals.len() as u32) as usize];
+        let on_surface = polygon::random_point(&self.portals[portal as usize].polygon, random);
+        middle + (on_surface - middle) * (DEEPEST_REACH * random.f64().sqrt().sqrt())
     }
 }

@@ -1,16 +1,20 @@
 //! A BSP measured as space, so that it can be examined whatever way its compiler split it.
 
 pub(crate) mod boxes;
+pub(crate) mod contents;
 pub(crate) mod hull;
 pub(crate) mod polygon;
 pub(crate) mod sight;
 
-use crate::Finding;
-use brushwork_common::game::{Contents, HULLS};
+use crate::classes::is_lamp_or_its_aim;
+use crate::finding::Finding;
+use brushwork_common::game::Contents;
+use brushwork_common::material::MaterialKind;
 use brushwork_common::math::{Bounds, Plane};
-use brushwork_common::{Bsp, Entity, Result, Texture};
+use brushwork_common::{Bsp, Entity, Level, Material, Result};
+use contents::ContentsSet;
 use glam::{DVec2, DVec3};
-use hull::{Boundary, ContentsSet, HullSpace};
+use hull::{Boundary, Cell, HullSpace};
 use polygon::Polygon;
 use rayon::prelude::*;
 use smallvec::SmallVec;
@@ -24,12 +28,25 @@ const SLIVER: f64 = 0.02;
 /// Two normals whose dot product is over this face the same way.
 pub(crate) const SAME_WAY: f64 = 0.99;
 
+/// A surface with less space before it is in a seam, where nobody sees it.
+const LEAST_HEADROOM: f64 = 0.5;
+
+/// The space that is surveyed around a model. It is wider than any hull's box.
+pub(crate) const ROOM: f64 = 256.0;
+
+/// A model up to this size is too small to be a level, even with a lamp inside its box.
+const LARGEST_ITEM: f64 = 128.0;
+
 pub(crate) struct Survey<'a> {
+    pub level: &'a Level<'a>,
+    /// The level's.
     pub bsp: &'a Bsp,
-    pub entities: Vec<Entity>,
+    pub entities: &'a [Entity],
     /// By face.
     pub faces: Vec<Facet>,
     pub models: Vec<Body>,
+    /// Whether the BSP is no level, but the model of an item or a prop.
+    pub is_item_model: bool,
 }
 
 /// The shape of a face.
@@ -42,6 +59,7 @@ pub(crate) struct Facet {
 pub(crate) struct Body {
     /// Where its entity puts it.
     pub origin: DVec3,
+    pub bounds: Bounds,
     pub hulls: Vec<HullSpace>,
     /// For each hull of the world, an entity from which the void can be reached.
     pub leaks: Vec<Option<usize>>,
@@ -56,17 +74,39 @@ pub(crate) struct Mismatch<'a> {
 }
 
 impl<'a> Survey<'a> {
-    pub fn new(bsp: &'a Bsp) -> Result<Self> {
+    pub fn new(level: &'a Level<'a>) -> Result<Self> {
+        let (bsp, entities) = (level.bsp, &level.entities[..]);
         bsp.validate()?;
-        let entities = bsp.parse_entities()?;
         let facet = |face| {
-            let plane = bsp.face_plane(face);
-            Facet { plane, polygon: polygon::around(bsp.face_points(face), plane.normal) }
+            let (surface, plane) = (level.surface(face), level.surface(face).plane());
+            Facet { plane, polygon: polygon::around(surface.corners(), plane.normal) }
         };
-        let faces: Vec<_> = bsp.faces.par_iter().map(facet).collect();
+        let faces: Vec<_> = (0..level.surface_count()).into_par_iter().map(facet).collect();
+        let mut origins = vec![DVec3::ZERO; bsp.models.len()];
+        // In reverse, so that the first of two entities with one model counts.
+        for entity in entities.iter().rev() {
+            if let Some(model) = entity.model().filter(|model| (1..origins.len()).contains(model)) {
+                origins[model] = entity.vector("origin").unwrap_or_default();
+            }
+        }
         let models =
-            (0..bsp.models.len()).into_par_iter().map(|model| Body::new(bsp, model, &entities, &faces));
-        Ok(Self { bsp, models: models.collect::<Result<_>>()?, entities, faces })
+            origins.into_par_iter().enumerate().map(|(model, origin)| Body::new(bsp, model, origin, &faces));
+        let mut models: Vec<_> = models.collect::<Result<_>>()?;
+        models[1..].par_iter_mut().for_each(Body::flood_from_outside);
+        let is_item_model = models[0].flood_as_item_model(entities);
+        if !is_item_model {
+            models[0].flood_from(entities);
+        }
+        Ok(Self { level, bsp, entities, faces, models, is_item_model })
+    }
+
+    pub fn has_clip_hulls(&self) -> bool {
+        !self.bsp.clipnodes().is_empty()
+    }
+
+    /// The box that a hull stands for.
+    pub fn hull_box(&self, hull: usize) -> Bounds {
+        self.level.game.hulls[hull].bounds
     }
 
     pub fn world(&self) -> &HullSpace {
@@ -98,8 +138,11 @@ impl<'a> Survey<'a> {
 
     /// Whether an engine draws a face for a viewer just before a point on it: that leaf must mark it.
     pub fn is_drawn(&self, model: usize, face: usize, point: DVec3) -> bool {
-        let (hull, mut marked) = (&self.models[model].hulls[0], model != 0);
-        let marks = |cell: usize| self.marks(hull.cells[cell].leaf).contains(&(face as u32));
+        if model != 0 {
+            return true;
+        }
+        let (hull, mut marked) = (self.world(), false);
+        let marks = |cell: usize| self.level.marked_by(hull.cells[cell].leaf).contains(&(face as u32));
         // Where two faces meet at a very flat angle, the leaf that marks one may be thinner than any step.
         let plane = self.faces[face].plane;
         let before = point + plane.normal * (STEP_OFF / 2.0 - plane.height(point));
@@ -107,74 +150,98 @@ impl<'a> Survey<'a> {
         marked
     }
 
-    pub fn marks(&self, leaf: usize) -> &'a [u32] {
-        &self.bsp.marksurfaces[self.bsp.leafs[leaf].marksurfaces.range()]
-    }
-
     /// Whether a point on a surface has reachable space before it.
     pub fn is_exposed(&self, model: usize, point: DVec3, normal: DVec3) -> bool {
         let hull = &self.models[model].hulls[0];
-        let open = |height: f64| {
-            let mut reached = true;
-            hull.visit_near(
-                point + normal * height,
-                0.05,
-                |cell| reached &= hull.cells[cell].reached,
-                |_| {},
-            );
-            reached
-        };
-        open(STEP_OFF) && open(0.5)
+        let mut reached = true;
+        for height in [STEP_OFF, LEAST_HEADROOM] {
+            let before = point + normal * height;
+            hull.visit_near(before, STEP_OFF / 2.0, |cell| reached &= hull.cells[cell].reached, |_| {});
+        }
+        reached
     }
 
+    /// Moves a finding from a model's space to the world's.
     pub fn place(&self, model: usize, finding: Finding) -> Finding {
         finding.in_model(model, self.models[model].origin)
     }
 }
 
 impl Body {
-    fn new(bsp: &Bsp, model: usize, entities: &[Entity], faces: &[Facet]) -> Result<Self> {
+    fn new(bsp: &Bsp, model: usize, origin: DVec3, faces: &[Facet]) -> Result<Self> {
         let corners =
             faces[bsp.models[model].faces.range()].iter().flat_map(|face| face.polygon.iter().copied());
-        let Bounds { min, max } = bsp.models[model].bounds;
-        let bounds = Bounds::of(corners.chain([min, max])).grown(256.0);
-        let survey = |number| {
-            let mut hull = HullSpace::new(bsp, model, number, bounds)?;
-            if model != 0 {
-                hull.flood(bounds.max);
+        // The file holds a box that is a unit too small all round.
+        let bounds = bsp.models[model].bounds.grown(1.0);
+        let room = Bounds::of(corners.chain([bounds.min, bounds.max])).grown(ROOM);
+        let hulls =
+            (0..bsp.game.hulls.len()).into_par_iter().map(|hull| HullSpace::new(bsp, model, hull, room));
+        Ok(Self {
+            origin,
+            bounds,
+            hulls: hulls.collect::<Result<_>>()?,
+            leaks: vec![None; bsp.game.hulls.len()],
+        })
+    }
+
+    fn flood_from_outside(&mut self) {
+        for hull in &mut self.hulls {
+            hull.flood(hull.bounds.max);
+        }
+    }
+
+    /// Without point entities, all open space counts.
+    fn flood_from(&mut self, entities: &[Entity]) {
+        let seeds: Vec<_> =
+            entities.iter().enumerate().filter_map(|(at, entity)| Some((at, seed(entity)?))).collect();
+        for (number, (hull, leak)) in self.hulls.iter_mut().zip(&mut self.leaks).enumerate() {
+            if seeds.is_empty() {
+                hull.cells
+                    .iter_mut()
+                    .for_each(|cell| cell.reached = cell.is_open() && !cell.portals.is_empty());
             }
-            let leak = if model == 0 { flood_from_entities(&mut hull, number, entities) } else { None };
-            Ok((hull, leak))
+            for &(entity, origin) in &seeds {
+                // Nothing walks from a light, so a pocket that holds only that may be filled in a clip hull.
+                if number > 0 && is_lamp_or_its_aim(&entities[entity]) {
+                    continue;
+                }
+                hull.flood(origin);
+                if leak.is_none() && hull.cell_at(hull.bounds.max).reached {
+                    *leak = Some(entity);
+                }
+            }
+        }
+    }
+
+    /// Floods the world from outside if it is a thing to be seen from there, such as a box of ammunition: it
+    /// encloses nothing, and has no entities but the lamps around it.
+    fn flood_as_item_model(&mut self, entities: &[Entity]) -> bool {
+        let is_small = self.bounds.size().max_element() <= LARGEST_ITEM;
+        let lights_it = |entity: &Entity| {
+            is_lamp_or_its_aim(entity)
+                && (is_small || seed(entity).is_none_or(|at| !self.bounds.contains(at)))
         };
-        let (hulls, leaks) = (0..HULLS.len()).into_par_iter().map(survey).collect::<Result<_>>()?;
-        let owner = entities.iter().find(|entity| model != 0 && entity.model() == Some(model));
-        Ok(Self { origin: owner.and_then(|owner| owner.vector("origin")).unwrap_or_default(), hulls, leaks })
+        if !entities.iter().skip(1).all(lights_it) {
+            return false;
+        }
+        self.flood_from_outside();
+        let is_enclosed = |cell: &Cell| cell.is_open() && !cell.reached && !cell.portals.is_empty();
+        if !self.hulls[0].cells.iter().any(is_enclosed) {
+            return true;
+        }
+        for cell in self.hulls.iter_mut().flat_map(|hull| &mut hull.cells) {
+            cell.reached = false;
+        }
+        false
     }
 }
 
-/// Returns the first entity that reaches the void. Without point entities, all open space counts.
-fn flood_from_entities(hull: &mut HullSpace, number: usize, entities: &[Entity]) -> Option<usize> {
-    let standing =
-        |entity: &Entity| entity.model().is_none() && entity.number("_nofill").unwrap_or(0.0) == 0.0;
-    let origins = entities.iter().map(|entity| entity.vector("origin").filter(|_| standing(entity)));
-    // Compilers take an origin of zero to mean that there is none.
-    let seeds: Vec<_> = origins
-        .enumerate()
-        .filter_map(|(at, origin)| Some((at, origin.filter(|&o| o != DVec3::ZERO)?)))
-        .collect();
-    if seeds.is_empty() {
-        hull.cells.iter_mut().for_each(|cell| cell.reached = cell.is_open() && !cell.portals.is_empty());
+/// The point from which compilers flood for an entity. They take an origin of zero to mean that there is none.
+fn seed(entity: &Entity) -> Option<DVec3> {
+    if entity.model().is_some() || entity.number("_nofill").is_some_and(|nofill| nofill != 0.0) {
+        return None;
     }
-    let mut leak = None;
-    for (entity, origin) in seeds {
-        let class = entities[entity].classname();
-        // Nothing walks from a light, so a pocket that holds only that may be filled in a clip hull.
-        if number == 0 || !(class.starts_with(b"light") || class == "info_null") {
-            hull.flood(origin);
-            leak = leak.or(hull.cell_at(hull.bounds.max).reached.then_some(entity));
-        }
-    }
-    leak
+    entity.vector("origin").filter(|&origin| origin != DVec3::ZERO)
 }
 
 impl HullSpace {
@@ -187,21 +254,17 @@ impl HullSpace {
     ) -> Vec<Mismatch<'_>> {
         let boundaries = self.portals.par_iter().flat_map_iter(|portal| self.boundaries(portal));
         let boundaries = boundaries.filter(|boundary| polygon::width(boundary.polygon) > SLIVER);
-        let mismatch = |boundary: &Boundary<'_>| {
-            polygon::samples(boundary.polygon).find_map(|point| {
-                let other = contents_near(point);
-                let agrees = other.has(boundary.before.contents) && other.has(boundary.behind);
-                // A seam between two brushes may be left open or closed.
-                let roomy = || {
-                    self.cell_at(point + boundary.plane.normal * tolerance).contents
-                        == boundary.before.contents
-                };
-                (!agrees && roomy()).then_some((point, other))
-            })
-        };
         boundaries
             .filter_map(|boundary| {
-                mismatch(&boundary).map(|(point, other)| Mismatch { boundary, point, other })
+                for point in polygon::samples(boundary.polygon) {
+                    let (other, before) = (contents_near(point), boundary.before.contents);
+                    let agrees = other.has(before) && other.has(boundary.behind);
+                    // A seam between two brushes may be left open or closed.
+                    if !agrees && self.cell_at(point + boundary.plane.normal * tolerance).contents == before {
+                        return Some(Mismatch { boundary, point, other });
+                    }
+                }
+                None
             })
             .collect()
     }
@@ -232,8 +295,17 @@ impl Mismatch<'_> {
 }
 
 /// How far apart two positions on a repeating texture are. A sky looks the same however it lies.
-pub(crate) fn texels_apart(a: DVec2, b: DVec2, texture: &Texture) -> f64 {
-    let size = DVec2::new(texture.width.into(), texture.height.into()).max(DVec2::ONE);
-    let apart = (a - b - ((a - b) / size).round() * size).abs().max_element();
-    if Contents::of_texture(&texture.name) == Contents::SKY { 0.0 } else { apart }
+pub(crate) fn texels_apart(a: DVec2, b: DVec2, material: &Material) -> f64 {
+    if material.kind == MaterialKind::Sky {
+        return 0.0;
+    }
+    let size = texture_size(material);
+    (a - b - ((a - b) / size).round() * size).abs().max_element()
+}
+
+/// In texels, and never zero.
+pub(crate) fn texture_size(material: &Material) -> DVec2 {
+    let size =
+        material.texture.as_ref().map(|texture| DVec2::new(texture.width.into(), texture.height.into()));
+    size.unwrap_or_default().max(DVec2::ONE)
 }

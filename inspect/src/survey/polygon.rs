@@ -1,11 +1,17 @@
 //! Convex polygons, clockwise from their front. None of this is shared with qbsp, whose work it checks.
 
 use brushwork_common::math::{self, Bounds, Plane};
-use glam::DVec3;
+use glam::{DVec2, DVec3};
 use smallvec::SmallVec;
 
 /// A corner this near to a plane is on it.
 const ON_PLANE: f64 = 1e-5;
+
+/// How far a face's corner may lie off its plane, or outside its other edges.
+pub(crate) const WARP: f64 = 0.25;
+
+/// How far inside a corner a polygon is sampled.
+const SAMPLE_INSET: f64 = 3.0;
 
 pub(crate) type Polygon = SmallVec<[DVec3; 6]>;
 
@@ -82,16 +88,21 @@ pub(crate) fn clipped(mut polygon: Polygon, planes: impl Iterator<Item = Plane>)
 /// The least convex polygon around some points of a plane. A face's corners may double back, and
 /// rounding turns its short edges any way; the edges of this can be trusted.
 pub(crate) fn around(points: impl Iterator<Item = DVec3>, normal: DVec3) -> Polygon {
-    let (u, v) = normal.normalize_or(DVec3::Z).any_orthonormal_pair();
+    // The order and the turns must come from the same rounded numbers, or a row of corners loses its end.
+    let normal = normal.normalize_or(DVec3::Z);
+    let across = normal.any_orthonormal_vector();
+    let up = normal.cross(across);
+    let flat = |point: DVec3| DVec2::new(point.dot(across), point.dot(up)) + 0.0;
+    let turns_clockwise = |a, b, c| (flat(c) - flat(a)).perp_dot(flat(b) - flat(a)) > 0.0;
     let mut points: SmallVec<[DVec3; 16]> = points.collect();
-    let along = |point: &DVec3, axis: DVec3| axis.dot(*point) + 0.0;
-    points.sort_by(|a, b| along(a, u).total_cmp(&along(b, u)).then(along(a, v).total_cmp(&along(b, v))));
+    points.sort_by(|&a, &b| flat(a).x.total_cmp(&flat(b).x).then(flat(a).y.total_cmp(&flat(b).y)));
+    // Andrew's monotone chain: there along one side, and back along the other.
     let mut outline = Polygon::new();
     for _ in 0..2 {
         let start = outline.len();
         for &point in &points {
             while let [.., before, last] = outline[start..]
-                && (point - before).cross(last - before).dot(normal) <= 0.0
+                && !turns_clockwise(before, last, point)
             {
                 outline.pop();
             }
@@ -117,7 +128,7 @@ pub(crate) fn covers(polygon: &[DVec3], normal: DVec3, point: DVec3, margin: f64
         let out = normal.cross(to - from).dot(point - from);
         out <= 0.0 || out * out <= margin * margin * from.distance_squared(to)
     };
-    edges(polygon).all(within) && Bounds::of(polygon.iter().copied()).grown(margin + 0.25).contains(point)
+    edges(polygon).all(within) && Bounds::of(polygon.iter().copied()).grown(margin + WARP).contains(point)
 }
 
 pub(crate) fn area(polygon: &[DVec3]) -> f64 {
@@ -126,14 +137,16 @@ pub(crate) fn area(polygon: &[DVec3]) -> f64 {
 
 /// A long, thin polygon's width; for others, between half the width and all of it.
 pub(crate) fn width(polygon: &[DVec3]) -> f64 {
-    2.0 * area(polygon) / edges(polygon).map(|(from, to)| from.distance(to)).sum::<f64>().max(1e-9)
+    2.0 * area(polygon)
+        / edges(polygon).map(|(from, to)| from.distance(to)).sum::<f64>().max(f64::MIN_POSITIVE)
 }
 
 /// The middle of a polygon, then a point a little inside each corner.
 pub(crate) fn samples(polygon: &[DVec3]) -> impl Iterator<Item = DVec3> {
     let middle = math::centre(polygon);
-    let inset = move |&corner: &DVec3| corner + ((middle - corner) / 2.0).clamp_length_max(3.0);
-    (polygon.len() > 2).then_some(middle).into_iter().chain(polygon.iter().map(inset))
+    let inset = move |&corner: &DVec3| corner + ((middle - corner) / 2.0).clamp_length_max(SAMPLE_INSET);
+    let first = if polygon.len() > 2 { Some(middle) } else { None };
+    first.into_iter().chain(polygon.iter().map(inset))
 }
 
 pub(crate) fn random_point(polygon: &[DVec3], random: &mut fastrand::Rng) -> DVec3 {
@@ -151,6 +164,25 @@ mod tests {
         let corners = [(0.0, 0.0), (0.0, 4.0), (0.0, 3.9), (0.0, 4.0), (2.0, 4.0), (4.0, 4.0), (4.0, 0.0)];
         let outline = around(corners.into_iter().map(|(x, y)| DVec3::new(x, y, 7.0)), DVec3::Z);
         assert_eq!((outline.len(), math::area_vector(&outline)), (4, DVec3::Z * 16.0));
+    }
+
+    #[test]
+    fn corners_in_a_row_on_a_slope_lose_no_area() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..500 {
+            let (run, rise) = (random.f64() * 40.0 + 1.0, random.f64() * 200.0 - 100.0);
+            let start = DVec3::from([(); 3].map(|()| random.f64() * 8000.0 - 4000.0));
+            let corners =
+                [[0.0, 0.0, 0.0], [0.0, 12.0, 0.0], [0.0, 99.0, 0.0], [0.0, 200.0, 0.0], [run, 50.0, rise]];
+            let corners = corners.map(|corner| (start + DVec3::from(corner)).as_vec3().as_dvec3());
+            // A plane's normal may hold a trace of another axis.
+            let normal = (math::area_vector(&corners).normalize() + DVec3::Y * 1e-15).as_vec3().as_dvec3();
+            let outline = around(corners.into_iter(), normal);
+            assert!(
+                math::area_vector(&outline).abs_diff_eq(math::area_vector(&corners), 1e-3),
+                "{corners:?}"
+            );
+        }
     }
 
     #[test]

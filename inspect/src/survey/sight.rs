@@ -1,11 +1,11 @@
 //! What the PVS says can be seen, and what really can.
 
-use super::hull::{Cell, Stretch};
+use super::hull::{Cell, Portal, Stretch};
 use super::{Survey, polygon};
-use crate::Finding;
-use crate::finding::coordinates;
-use brushwork_common::Bsp;
-use brushwork_common::game::{self, Contents};
+use crate::finding::{Finding, coordinates};
+use brushwork_common::bsp::LeafSet;
+use brushwork_common::game::Contents;
+use brushwork_common::material::MaterialKind;
 use glam::DVec3;
 use rayon::prelude::*;
 use std::collections::BTreeMap;
@@ -13,10 +13,25 @@ use std::collections::BTreeMap;
 /// vis may lose a line that grazes a corner by less than this.
 const GRAZE: f64 = 0.25;
 
+/// vis saw through a liquid if this share of the leafs that meet at its surface see each other.
+const CLEAR_SHARE: f64 = 0.9;
+
+/// More lines through one portal find nothing new.
+const MOST_LINES_A_PORTAL: usize = 4096;
+
+/// How many pairs of leafs along one line are tried, of those that do not see each other.
+const MOST_PAIRS_A_LINE: usize = 8;
+
+/// A line that spends less than this share of its length in a cell only touches it.
+const LEAST_STRETCH: f64 = 1e-7;
+
+/// A line this near to a face's edge crosses the face.
+const ON_EDGE: f64 = 0.01;
+
 pub(crate) struct Sight<'a> {
     pub survey: &'a Survey<'a>,
     /// Expanded, without repeats. A damaged row sees everything.
-    pub rows: Vec<Vec<u8>>,
+    pub rows: Vec<LeafSet>,
     /// For each leaf, its place in `rows`.
     row_of: Vec<usize>,
     /// The liquids that vis was told to see through.
@@ -31,15 +46,15 @@ pub(crate) struct LostLine {
 
 impl<'a> Sight<'a> {
     pub fn new(survey: &'a Survey<'a>) -> Self {
-        let bsp = survey.bsp;
+        let visibility = &survey.bsp.visibility;
         let (mut rows, mut places) = (vec![], BTreeMap::new());
         let place_of = |leaf: usize| {
-            *places.entry(bsp.leafs[leaf].visibility.filter(|_| leaf != 0)).or_insert_with(|| {
-                rows.push(bsp.pvs_row(leaf).or_else(|_| bsp.pvs_row(0)).unwrap_or_default());
+            *places.entry(visibility.cluster(leaf)).or_insert_with(|| {
+                rows.push(visibility.seen_from(leaf).unwrap_or_else(|_| visibility.everything()));
                 rows.len() - 1
             })
         };
-        let row_of = (0..bsp.leafs.len()).map(place_of).collect();
+        let row_of = (0..survey.bsp.leafs.len()).map(place_of).collect();
         let mut sight = Self { survey, rows, row_of, clear_liquids: vec![] };
         let liquids = [Contents::WATER, Contents::SLIME, Contents::LAVA];
         sight.clear_liquids = liquids.into_iter().filter(|&liquid| sight.sees_into(liquid)).collect();
@@ -53,7 +68,7 @@ impl<'a> Sight<'a> {
         let pairs =
             pairs.filter(|[a, b]| a.reached && b.reached && (a.contents == liquid) != (b.contents == liquid));
         let seen: Vec<bool> = pairs.map(|[a, b]| self.sees(a.leaf, b.leaf)).collect();
-        10 * seen.iter().filter(|&&seen| seen).count() >= 9 * seen.len()
+        seen.iter().filter(|&&seen| seen).count() as f64 >= CLEAR_SHARE * seen.len() as f64
     }
 
     pub fn row_number(&self, leaf: usize) -> usize {
@@ -61,18 +76,21 @@ impl<'a> Sight<'a> {
     }
 
     pub fn sees(&self, from: usize, to: usize) -> bool {
-        Bsp::row_sees(&self.rows[self.row_of[from]], to)
+        self.rows[self.row_of[from]].contains(to)
     }
 
     /// Sends about `count` lines, at least one through each open portal, and holds every two leafs along
     /// each against the PVS.
     pub fn lost_lines(&self, count: usize) -> Vec<LostLine> {
+        if !self.survey.bsp.visibility.is_built() {
+            return vec![];
+        }
         let world = self.survey.world();
         let open =
             world.portals.iter().filter(|portal| portal.cells.iter().all(|&cell| world.cells[cell].reached));
-        let open: Vec<_> = open.filter(|_| !self.survey.bsp.visibility.is_empty()).collect();
-        let each = count.div_ceil(open.len().max(1)).min(4096);
-        let through = |(number, portal): (usize, &&super::hull::Portal)| {
+        let open: Vec<_> = open.collect();
+        let each = count.div_ceil(open.len().max(1)).min(MOST_LINES_A_PORTAL);
+        let through = |(number, portal): (usize, &&Portal)| {
             let mut random = fastrand::Rng::with_seed(number as u64);
             (0..each).find_map(|_| {
                 let point = polygon::random_point(&portal.polygon, &mut random);
@@ -86,18 +104,18 @@ impl<'a> Sight<'a> {
 
     fn lost_along(&self, point: DVec3, way: DVec3) -> Option<LostLine> {
         let world = self.survey.world();
-        let origin = &world.cell_at(point).contents;
+        let medium = world.cell_at(point).contents;
         let mut along = smallvec::SmallVec::<[(usize, DVec3); 32]>::new();
         for way in [way, -way] {
-            let passes = |stretch: &Stretch| self.passes(*origin, &world.cells[stretch.cell]);
+            let passes = |stretch: &Stretch| self.passes(medium, &world.cells[stretch.cell]);
             let stretches = world.stretches(point, point + way).take_while(passes);
-            let stretches = stretches.filter(|stretch| stretch.far - stretch.near > 1e-7);
+            let stretches = stretches.filter(|stretch| stretch.far - stretch.near > LEAST_STRETCH);
             along.extend(
                 stretches.map(|s| (world.cells[s.cell].leaf, point + way * ((s.near + s.far) / 2.0))),
             );
         }
         let pairs = along.iter().flat_map(|from| along.iter().map(move |to| (from, to)));
-        let mut unseen = pairs.filter(|(from, to)| !self.sees(from.0, to.0)).take(8);
+        let mut unseen = pairs.filter(|(from, to)| !self.sees(from.0, to.0)).take(MOST_PAIRS_A_LINE);
         unseen.find_map(|(from, to)| self.confirm(from.1, to.1))
     }
 
@@ -112,7 +130,7 @@ impl<'a> Sight<'a> {
             let (u, v) = (target - eye).normalize_or(DVec3::X).any_orthonormal_pair();
             [u, v, -u, -v].into_iter().all(|off| self.is_clear(eye + off * GRAZE, target + off * GRAZE))
         };
-        (self.is_clear(eye, target) && beside()).then_some(LostLine { eye, target })
+        if self.is_clear(eye, target) && beside() { Some(LostLine { eye, target }) } else { None }
     }
 
     fn is_clear(&self, eye: DVec3, target: DVec3) -> bool {
@@ -127,14 +145,14 @@ impl<'a> Sight<'a> {
 
     /// A face with the same contents on both sides belongs to an illusionary brush, which may block vis.
     fn crosses_curtain(&self, eye: DVec3, target: DVec3) -> bool {
-        let Survey { bsp, faces, .. } = self.survey;
+        let Survey { level, bsp, faces, .. } = self.survey;
         let world = self.survey.world();
         let mut before = None;
         world.stretches(eye, target).any(|stretch| {
             let (contents, point) = (world.cells[stretch.cell].contents, eye + (target - eye) * stretch.near);
             let hides = |face: usize| {
-                polygon::covers(&faces[face].polygon, faces[face].plane.normal, point, 0.01)
-                    && !game::is_fence(bsp.face_texture_name(&bsp.faces[face]))
+                polygon::covers(&faces[face].polygon, faces[face].plane.normal, point, ON_EDGE)
+                    && level.surface(face).material().kind != MaterialKind::Fence
             };
             before.replace(contents) == Some(contents)
                 && stretch.node.is_some_and(|node| bsp.nodes[node as usize].faces.range().any(hides))

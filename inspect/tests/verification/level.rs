@@ -1,11 +1,12 @@
 //! A small level, and the ways to ask about it.
 
+use brushwork_common::bsp::{BakedLight, EdgeFaces, FaceLightmaps, LeafVisibility, Visibility, compress_row};
 use brushwork_common::map::Map;
-use brushwork_common::{Bsp, Entity, Silent, math};
-use brushwork_inspect::{CheckOptions, Finding, Seriousness, check};
-use brushwork_qbsp::Options;
+use brushwork_common::{Bsp, Entity, Level, Silent, math};
+use brushwork_inspect::{Check, CheckOptions, Finding, MapSource, Seriousness, check};
+use brushwork_qbsp::{Compiled, Options};
 use brushwork_testmaps::{Brush, Source, compile_text};
-use glam::{DMat3, DVec3, Vec3};
+use glam::DVec3;
 
 /// A hall with two baffles, so that its ends cannot see each other, a pool, a ramp, a door and `extra`.
 pub fn level(extra: impl IntoIterator<Item = Brush>) -> Source {
@@ -28,29 +29,54 @@ pub fn build(source: &Source) -> Bsp {
 }
 
 pub fn build_with(source: &Source, options: &Options) -> Bsp {
-    let compiled = compile_text(source.to_string(), options).unwrap();
-    let mut bsp = compiled.bsp;
-    brushwork_vis::compute(&mut bsp, &compiled.portals.unwrap(), &Default::default(), &Silent).unwrap();
+    let mut bsp = with_pvs(compile_text(source.to_string(), options).unwrap());
     light_evenly(&mut bsp);
+    bsp
+}
+
+pub fn with_pvs(Compiled { mut bsp, portals, .. }: Compiled) -> Bsp {
+    let pvs = brushwork_vis::compute(&bsp, &[], &portals.unwrap(), &Default::default(), &Silent).unwrap();
+    bsp.visibility = pvs.visibility;
     bsp
 }
 
 /// Light that rises along x, which is the same on any split of the faces.
 fn light_evenly(bsp: &mut Bsp) {
-    for number in 0..bsp.faces.len() {
-        let face = bsp.faces[number];
-        let (extents, texinfo, plane) =
-            (bsp.face_extents(&face), *bsp.face_texinfo(&face), bsp.face_plane(&face));
-        let [s, t] = texinfo.axes.map(|axis| Vec3::from_slice(&axis).as_dvec3());
-        let to_world = DMat3::from_cols(s, t, plane.normal).transpose().inverse();
-        bsp.faces[number].lightmap = Some(bsp.lighting.len() as u32);
-        bsp.faces[number].styles[0] = 0;
-        for luxel in 0..extents.luxels() as u32 {
-            let at = extents.first + glam::uvec2(luxel % extents.size.x, luxel / extents.size.x).as_ivec2();
-            let point = to_world * (at.as_dvec2() * 16.0 - texinfo.texel(DVec3::ZERO)).extend(plane.dist);
-            bsp.lighting.push((120.0 + point.x / 8.0) as u8);
+    let mut light = BakedLight::default();
+    for surface in Level::new(bsp).unwrap().surfaces() {
+        let (lattice, mut lightmaps) = (surface.texture_lattice(), FaceLightmaps::NONE);
+        (lightmaps.styles[0], lightmaps.start) = (0, Some(light.grey.len() as u32));
+        light.faces.push(lightmaps);
+        let (first, [across, down]) = lattice.on_plane(&surface.plane());
+        for y in 0..lattice.size.y {
+            for x in 0..lattice.size.x {
+                let point = first + across * f64::from(x) + down * f64::from(y);
+                light.grey.push((120.0 + point.x / 8.0) as u8);
+            }
         }
     }
+    bsp.store_light(light);
+}
+
+pub fn faces_of(bsp: &mut Bsp) -> &mut EdgeFaces {
+    bsp.edge_faces_mut().unwrap()
+}
+
+pub fn pvs_of(bsp: &mut Bsp) -> &mut LeafVisibility {
+    let Visibility::ByLeaf(visibility) = &mut bsp.visibility else { panic!("Quake's PVS is by leaf") };
+    visibility
+}
+
+/// Takes the leaf at `target` out of the PVS of the leaf at `eye`.
+pub fn hide(bsp: &mut Bsp, eye: DVec3, target: DVec3) {
+    let (from, hidden) = (bsp.leaf_at(eye), bsp.leaf_at(target));
+    let mut row = vec![0; bsp.visibility.world_leafs().len().div_ceil(8)];
+    for leaf in bsp.visibility.seen_from(from).unwrap().iter().filter(|&leaf| leaf != hidden) {
+        row[(leaf - 1) / 8] |= 1 << ((leaf - 1) % 8);
+    }
+    let pvs = pvs_of(bsp);
+    pvs.leafs[from].start = Some(pvs.rows.len() as u32);
+    compress_row(&row, &mut pvs.rows);
 }
 
 /// A good build, and a copy of it after `plant`.
@@ -70,7 +96,7 @@ pub const TOP: [f64; 3] = [72.0, 0.0, 16.0];
 
 pub fn top_face(bsp: &Bsp) -> usize {
     let middle = |face| math::centre(&bsp.face_points(face).collect::<Vec<_>>());
-    bsp.faces.iter().position(|face| middle(face).distance(TOP.into()) < 6.0).unwrap()
+    bsp.edge_faces().list.iter().position(|face| middle(face).distance(TOP.into()) < 6.0).unwrap()
 }
 
 pub fn edit_entities(bsp: &mut Bsp, edit: impl FnOnce(&mut Vec<Entity>)) {
@@ -79,15 +105,24 @@ pub fn edit_entities(bsp: &mut Bsp, edit: impl FnOnce(&mut Vec<Entity>)) {
     bsp.entities = Entity::write_lump(&entities);
 }
 
+/// What `check` says, on few lines of sight.
+pub fn checked(bsp: &Bsp, source: Option<&Source>, options: CheckOptions) -> Check {
+    let map = source.map(|source| Map::parse(source.to_string().as_bytes()).unwrap());
+    let source = map.map(|map| MapSource::new(map, |_| unreachable!()).unwrap());
+    check(&Level::new(bsp).unwrap(), &CheckOptions { source: source.as_ref(), rays: 5000, ..options })
+        .unwrap()
+}
+
 /// What `check` finds, warnings apart.
 pub fn errors(bsp: &Bsp, source: Option<&Source>) -> Vec<Finding> {
-    let map = source.map(|source| Map::parse(source.to_string().as_bytes()).unwrap());
-    let source = map.map(|map| brushwork_inspect::MapSource::new(&map, |_| unreachable!()).unwrap());
-    let mut options = CheckOptions::default();
-    (options.source, options.rays) = (source.as_ref(), 5000);
-    let mut findings = check(bsp, &options).unwrap().findings;
+    let mut findings = checked(bsp, source, CheckOptions::default()).findings;
     findings.retain(|finding| finding.seriousness == Seriousness::Error);
     findings
+}
+
+/// The first line of a map that holds some text.
+pub fn line_with(source: &Source, text: &str) -> u32 {
+    1 + source.to_string().lines().position(|line| line.contains(text)).unwrap() as u32
 }
 
 pub fn kinds(findings: &[Finding]) -> Vec<&str> {

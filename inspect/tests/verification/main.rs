@@ -2,8 +2,11 @@
 
 mod damaged;
 mod diff_planted;
+mod engines;
+mod gameplay;
 mod level;
 mod movement;
 mod planted;
+mod play;
 mod sources;
 mod traces;

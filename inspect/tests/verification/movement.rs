@@ -1,9 +1,9 @@
 //! The player's movement against figures worked out on paper, and `check --walk` against planted faults.
 
-use brushwork_common::Bsp;
-use brushwork_common::bsp::{ClipChild, Clipnode};
+use brushwork_common::bsp::{ClipChild, Clipnode, Collision};
 use brushwork_common::game::Contents;
 use brushwork_common::math::Plane;
+use brushwork_common::{Bsp, Game, Level};
 use brushwork_inspect::movement::{Command, Player, World};
 use brushwork_inspect::{CheckOptions, Finding, check};
 use brushwork_testmaps::{Brush, Source};
@@ -125,31 +125,35 @@ fn replaying_from_any_saved_state_gives_the_same_path_and_never_enters_solid() {
     let stretch = |_| [command(320.0, random.f64() * 360.0, random.bool()); 40];
     let commands: Vec<_> = (0..200).flat_map(stretch).collect();
     let whole = path(&bsp, Player::at(dvec3(0.0, -400.0, 25.0)), commands.clone());
-    assert!(whole.iter().all(|player| bsp.contents_at(0, 1, player.origin) != Contents::SOLID));
+    assert!(
+        whole
+            .iter()
+            .all(|player| bsp.hull(0, Game::PLAYER_HULL).contents_at(player.origin) != Contents::SOLID)
+    );
     for saved in [0, 1234, 7000] {
         assert!(path(&bsp, whole[saved], commands[saved + 1..].to_vec()) == whole[saved + 1..]);
     }
 }
 
 fn walk(bsp: &Bsp) -> Vec<Finding> {
-    let mut options = CheckOptions::default();
-    (options.walk, options.rays) = (true, 0);
-    let findings = check(bsp, &options).unwrap().findings.into_iter();
+    let options = CheckOptions { walk: true, rays: 0, ..CheckOptions::default() };
+    let findings = check(&Level::new(bsp).unwrap(), &options).unwrap().findings.into_iter();
     findings.filter(|finding| finding.kind.starts_with("player-") || finding.kind == "start-stuck").collect()
 }
 
 /// Gives a box of the player's hull other contents.
 fn planted(mut bsp: Bsp, min: DVec3, max: DVec3, contents: Contents) -> Bsp {
-    let (outside, mut inside) = (bsp.models[0].clip_roots[0], ClipChild::Contents(contents));
+    let Collision::Hulls(hulls) = &mut bsp.collision else { panic!("Quake has hulls") };
+    let (outside, mut inside) = (hulls.roots[0][0], ClipChild::Contents(contents));
     for (axis, normal) in DVec3::AXES.into_iter().enumerate() {
         for (dist, turned) in [(min[axis], false), (max[axis], true)] {
             let children = if turned { [outside, inside] } else { [inside, outside] };
-            bsp.clipnodes.push(Clipnode { plane: bsp.planes.len() as u32, children });
+            hulls.clipnodes.push(Clipnode { plane: bsp.planes.len() as u32, children });
             bsp.planes.push(Plane { normal, dist }.into());
-            inside = ClipChild::Node(bsp.clipnodes.len() as u32 - 1);
+            inside = ClipChild::Node(hulls.clipnodes.len() as u32 - 1);
         }
     }
-    bsp.models[0].clip_roots[0] = inside;
+    hulls.roots[0][0] = inside;
     bsp
 }
 

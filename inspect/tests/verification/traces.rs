@@ -1,14 +1,14 @@
 //! Traces whose answers are known on paper.
 
 use crate::level::{build, level};
+use brushwork_common::Level;
 use brushwork_inspect::{Trace, TraceOptions, trace};
 use brushwork_testmaps::Brush;
 
 fn traced(hull: usize, from: [f64; 3], to: [f64; 3]) -> Trace {
-    let mut options = TraceOptions::default();
-    options.hull = hull;
+    let options = TraceOptions { hull, ..TraceOptions::default() };
     let bsp = build(&level([Brush::cuboid([-32, -192, 0], [32, -64, 32], "clip")]));
-    trace(&bsp, from.into(), to.into(), &options).unwrap()
+    trace(&Level::new(&bsp).unwrap(), from.into(), to.into(), &options).unwrap()
 }
 
 #[test]

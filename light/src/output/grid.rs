@@ -1,71 +1,92 @@
-//! The light grid that engines light moving things by: `LIGHTGRID_OCTREE`.
+//! The light grid that engines light moving things by.
 
-use super::colour_bytes;
-use crate::finish::Exposure;
+use crate::box3::Box3;
+use crate::context::BakeContext;
+use crate::exposure::{Exposure, colour_bytes};
 use crate::probes::{self, Probe};
-use crate::shade::{Shader, Stage};
-use crate::sources::emitters::Emitters;
+use crate::sources::emitters::EmitterTree;
 use brushwork_common::{Error, Progress, Result};
 use glam::{IVec3, Vec3A};
 use rayon::prelude::*;
 
-pub(crate) const LUMP: &str = "LIGHTGRID_OCTREE";
-
-const MAX_POINTS: f32 = (1 << 27) as f32;
+const MAX_POINTS: u64 = 1 << 27;
 /// The most points each way in a leaf, which is then one bundle.
 const LEAF_SIDE: i32 = 6;
+const MAX_STYLES: usize = 4;
+
+/// Marks on a node's children.
 const LEAF: u32 = 1 << 31;
 const OCCLUDED: u32 = 1 << 30;
-const MAX_STYLES: usize = 4;
+/// Stands in place of a point's count of styles.
+const OCCLUDED_POINT: u8 = 255;
+
+/// Where the grid's points are.
+#[derive(Clone, Copy)]
+pub(crate) struct GridPoints {
+    origin: Vec3A,
+    step: Vec3A,
+    size: IVec3,
+}
+
+impl GridPoints {
+    pub fn new(bounds: Box3, step: Vec3A) -> Result<Self> {
+        let size = ((bounds.max - bounds.min) / step).ceil().max(Vec3A::ONE);
+        let count = size.as_dvec3().element_product() as u64;
+        if count > MAX_POINTS {
+            return Err(Error::limit(format!(
+                "the light grid would have {count} points, and the limit is {MAX_POINTS}; set them farther apart"
+            )));
+        }
+        // A world without faces has an empty box, whose least corner is far away.
+        let origin = bounds.min.min(bounds.max.max(Vec3A::ZERO));
+        Ok(Self { origin, step, size: size.as_ivec3() })
+    }
+}
 
 enum Octant {
     Occluded,
-    /// Its record, and the most styles at any of its points.
-    Leaf(Vec<u8>, usize),
-    Node(IVec3, Vec<Octant>),
+    Leaf { record: Vec<u8>, most_styles: usize },
+    Node { split: IVec3, children: Vec<Octant> },
 }
 
-struct Lattice<'a> {
-    stage: &'a Stage<'a>,
-    bounces: &'a [Emitters],
-    origin: Vec3A,
-    step: Vec3A,
+struct GridBaker<'a> {
+    context: &'a BakeContext<'a>,
+    bounces: &'a [EmitterTree],
+    points: GridPoints,
     progress: &'a dyn Progress,
 }
 
+/// Returns the lump.
 pub(crate) fn bake(
-    stage: &Stage,
-    bounces: &[Emitters],
-    step: Vec3A,
+    context: &BakeContext,
+    bounces: &[EmitterTree],
+    points: GridPoints,
     progress: &dyn Progress,
-) -> Result<Vec<u8>> {
-    let bounds = stage.scene.bounds();
-    let size = ((bounds.max - bounds.min) / step).ceil().max(Vec3A::ONE);
-    if size.element_product() > MAX_POINTS {
-        return Err(Error::limit(format!(
-            "the light grid would have over {MAX_POINTS} points; raise -lightgrid_dist"
-        )));
-    }
-    progress.begin("light grid", size.element_product() as u64);
-    let (origin, size) = (bounds.min.min(bounds.max.max(Vec3A::ZERO)), size.as_ivec3());
-    let mut tables = Tables::default();
-    let root = tables.add(Lattice { stage, bounces, origin, step, progress }.octant(IVec3::ZERO, size));
+) -> Vec<u8> {
+    progress.begin("light grid", points.size.element_product() as u64);
+    let tree = GridBaker { context, bounces, points, progress }.octant(IVec3::ZERO, points.size);
+    let mut records = OctreeRecords::default();
+    let root = records.add(tree);
 
-    let floats = |vector: Vec3A| vector.to_array().map(f32::to_le_bytes).concat();
-    let mut lump = [floats(step), ints(size), floats(origin), vec![tables.styles as u8]].concat();
+    let mut lump = [floats(points.step), ints(points.size), floats(points.origin)].concat();
+    lump.push(records.most_styles as u8);
     lump.extend(root.to_le_bytes());
-    for table in [tables.nodes, tables.leafs] {
+    for table in [records.nodes, records.leafs] {
         lump.extend((table.len() as u32).to_le_bytes());
         lump.extend(table.concat());
     }
-    Ok(lump)
+    lump
 }
 
 fn ints(vector: IVec3) -> Vec<u8> {
     vector.to_array().map(i32::to_le_bytes).concat()
 }
 
-impl Lattice<'_> {
+fn floats(vector: Vec3A) -> Vec<u8> {
+    vector.to_array().map(f32::to_le_bytes).concat()
+}
+
+impl GridBaker<'_> {
     fn octant(&self, first: IVec3, size: IVec3) -> Octant {
         if size.min_element() == 0 {
             return Octant::Occluded;
@@ -76,64 +97,81 @@ impl Lattice<'_> {
         // A side that is short enough stays whole.
         let low = IVec3::select(size.cmpgt(IVec3::splat(LEAF_SIDE)), size / 2, IVec3::ZERO);
         let child = |index: i32| {
-            let upper = IVec3::new(index >> 2, index >> 1 & 1, index & 1);
-            self.octant(first + low * upper, low + (size - 2 * low) * upper)
+            let upper = IVec3::new(index >> 2, index >> 1 & 1, index & 1).cmpeq(IVec3::ONE);
+            self.octant(IVec3::select(upper, first + low, first), IVec3::select(upper, size - low, low))
         };
         let children: Vec<_> = (0..8).into_par_iter().map(child).collect();
-        let solid = children.iter().all(|child| matches!(child, Octant::Occluded));
-        if solid { Octant::Occluded } else { Octant::Node(first + low, children) }
+        if children.iter().all(|child| matches!(child, Octant::Occluded)) {
+            return Octant::Occluded;
+        }
+        Octant::Node { split: first + low, children }
     }
 
     fn leaf(&self, first: IVec3, size: IVec3) -> Octant {
-        let cell = |index: i32| {
-            first + IVec3::new(index % size.x, index / size.x % size.y, index / (size.x * size.y))
-        };
-        let points: Vec<_> =
-            (0..size.element_product()).map(|at| self.origin + cell(at).as_vec3a() * self.step).collect();
-        let probes = probes::measure(&mut Shader::new(self.stage), self.bounces, &points);
+        let mut points = vec![];
+        for z in 0..size.z {
+            for y in 0..size.y {
+                for x in 0..size.x {
+                    points.push(
+                        self.points.origin + (first + IVec3::new(x, y, z)).as_vec3a() * self.points.step,
+                    );
+                }
+            }
+        }
+        let probes = probes::measure(self.context, self.bounces, &points);
         self.progress.advance(points.len() as u64);
         if probes.iter().all(Option::is_none) {
             return Octant::Occluded;
         }
-        let (mut record, mut most) = ([ints(first), ints(size)].concat(), 0);
-        for styles in probes.into_iter().map(|probe| probe.map(|probe| self.styles(probe))) {
-            most = most.max(styles.as_ref().map_or(0, Vec::len));
-            record.push(styles.as_ref().map_or(255, |styles| styles.len() as u8));
-            record.extend(styles.iter().flatten().flatten());
+        let mut record = [ints(first), ints(size)].concat();
+        let mut most_styles = 0;
+        for probe in probes {
+            let Some(probe) = probe else {
+                record.push(OCCLUDED_POINT);
+                continue;
+            };
+            let styles = self.styles(probe);
+            most_styles = most_styles.max(styles.len());
+            record.push(styles.len() as u8);
+            record.extend(styles.as_flattened());
         }
-        Octant::Leaf(record, most)
+        Octant::Leaf { record, most_styles }
     }
 
     /// The brightest styles at a point, each with its colour.
     fn styles(&self, mut probe: Probe) -> Vec<[u8; 4]> {
-        let exposure = Exposure::of_world(&self.stage.scene.world);
+        let exposure = Exposure::of_world(&self.context.scene.world);
         probe.sort_by(|a, b| b.1.element_sum().total_cmp(&a.1.element_sum()));
-        let stored = probe.iter().map(|&(style, light)| (style, colour_bytes(exposure.apply(light) + 0.5)));
-        stored
-            .filter(|it| it.1 != [0; 3])
-            .take(MAX_STYLES)
-            .map(|(style, [r, g, b])| [style, r, g, b])
-            .collect()
+        let mut styles = vec![];
+        for (style, light) in probe {
+            let [red, green, blue] = colour_bytes(exposure.apply(light) + 0.5);
+            if [red, green, blue] != [0; 3] {
+                styles.push([style.number(), red, green, blue]);
+            }
+        }
+        styles.truncate(MAX_STYLES);
+        styles
     }
 }
 
 #[derive(Default)]
-struct Tables {
+struct OctreeRecords {
     nodes: Vec<Vec<u8>>,
     leafs: Vec<Vec<u8>>,
-    styles: usize,
+    most_styles: usize,
 }
 
-impl Tables {
+impl OctreeRecords {
+    /// Returns what its parent holds for it.
     fn add(&mut self, octant: Octant) -> u32 {
         match octant {
             Octant::Occluded => OCCLUDED,
-            Octant::Leaf(record, styles) => {
-                self.styles = self.styles.max(styles);
+            Octant::Leaf { record, most_styles } => {
+                self.most_styles = self.most_styles.max(most_styles);
                 self.leafs.push(record);
                 LEAF | (self.leafs.len() as u32 - 1)
             }
-            Octant::Node(split, children) => {
+            Octant::Node { split, children } => {
                 let number = self.nodes.len();
                 self.nodes.push(ints(split));
                 for child in children {

@@ -1,8 +1,9 @@
 //! From samples to luxels. Samples that are off the face or buried count for nothing, and a luxel that
 //! has no other takes the mean of its neighbours.
 
-use super::{Density, Grid};
-use crate::lanes::{Row3, ones};
+use super::grid::SampleGrid;
+use crate::lanes::{Lanes3, ones};
+use crate::settings::Density;
 use glam::{Vec3A, Vec4};
 use smallvec::SmallVec;
 
@@ -13,9 +14,10 @@ pub(crate) struct Coverage {
     pub buried: f32,
 }
 
-impl Grid {
+impl SampleGrid {
     /// The luxels of a value that is given for each packet.
-    pub fn resolve(&self, values: &[Row3]) -> Vec<Vec3A> {
+    pub fn resolve(&self, values: &[Lanes3]) -> Vec<Vec3A> {
+        // The fourth part of each sample and luxel is its weight.
         let mut samples = vec![Vec4::ZERO; self.size[0] * self.size[1]];
         for (packet, values) in self.packets().zip(values) {
             for lane in ones(packet.valid) {
@@ -23,7 +25,11 @@ impl Grid {
             }
         }
         let mut luxels = self.filter(samples);
-        luxels.iter_mut().filter(|luxel| luxel.w > 0.0).for_each(|luxel| *luxel /= luxel.w);
+        for luxel in &mut luxels {
+            if luxel.w > 0.0 {
+                *luxel /= luxel.w;
+            }
+        }
         fill(&mut luxels, self.luxels[0]);
         luxels.into_iter().map(Vec3A::from_vec4).collect()
     }
@@ -31,8 +37,12 @@ impl Grid {
     pub fn coverage(&self) -> Vec<Coverage> {
         let mut samples = vec![Vec4::ZERO; self.size[0] * self.size[1]];
         for packet in self.packets() {
-            ones(packet.valid).for_each(|lane| samples[self.index(packet.cells[lane])] = Vec4::X);
-            ones(packet.buried).for_each(|lane| samples[self.index(packet.cells[lane])] = Vec4::Y);
+            for lane in ones(packet.valid) {
+                samples[self.index(packet.cells[lane])] = Vec4::X;
+            }
+            for lane in ones(packet.buried) {
+                samples[self.index(packet.cells[lane])] = Vec4::Y;
+            }
         }
         self.filter(samples)
             .into_iter()
@@ -50,7 +60,9 @@ impl Grid {
         if per_luxel == 1 && blur == 0 {
             return samples;
         }
-        let (taps, total) = (per_luxel + 2 * blur, per_luxel * (2 * blur + 1));
+        // Two boxes, one run over the other, make a trapezium.
+        let taps = per_luxel + 2 * blur;
+        let total = per_luxel * (2 * blur + 1);
         let overlap = |tap: usize| (tap + 1).min(taps - tap).min(per_luxel).min(2 * blur + 1);
         let weights: SmallVec<[f32; 16]> = (0..taps).map(|tap| overlap(tap) as f32 / total as f32).collect();
         let source = |axis: usize, luxel: usize, tap: usize| {
@@ -62,16 +74,17 @@ impl Grid {
             line.fill(Vec4::ZERO);
             for (tap, &weight) in weights.iter().enumerate() {
                 let row = &samples[source(1, y, tap) * self.size[0]..];
-                line.iter_mut().zip(row).for_each(|(sum, &sample)| *sum += sample * weight);
+                for (sum, &sample) in line.iter_mut().zip(row) {
+                    *sum += sample * weight;
+                }
             }
-            let across = |x| {
-                weights
-                    .iter()
-                    .enumerate()
-                    .map(|(tap, &weight)| line[source(0, x, tap)] * weight)
-                    .sum::<Vec4>()
-            };
-            luxels.extend((0..self.luxels[0]).map(across));
+            for x in 0..self.luxels[0] {
+                let mut sum = Vec4::ZERO;
+                for (tap, &weight) in weights.iter().enumerate() {
+                    sum += line[source(0, x, tap)] * weight;
+                }
+                luxels.push(sum);
+            }
         }
         luxels
     }

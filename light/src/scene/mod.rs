@@ -1,124 +1,118 @@
-//! The map as lighting needs it: models with their keys, faces with their neighbours, and space.
+//! The level as lighting needs it: models with their keys, faces with their neighbours, and space.
 
-pub(crate) mod frame;
+pub(crate) mod mesh;
+pub(crate) mod models;
 pub(crate) mod pvs;
 pub(crate) mod solids;
-pub(crate) mod surfaces;
+mod texels;
 
-use crate::Input;
-use crate::keys::{ModelKeys, Table, WorldKeys};
-use crate::lanes::Box3;
-use crate::styles::Switches;
-use brushwork_common::side_files::SurfaceFlags;
-use brushwork_common::{Bsp, Entity};
-use bstr::BStr;
-use glam::Vec3A;
-use pvs::Pvs;
-use solids::Solids;
-use surfaces::Surface;
+use crate::box3::Box3;
+use crate::polygon;
+use crate::styles::SwitchedStyles;
+use brushwork_common::files::side_files::SurfaceFlags;
+use brushwork_common::game::Contents;
+use brushwork_common::light_keys::WorldKeys;
+use brushwork_common::material::MaterialKind;
+use brushwork_common::{Entity, Game, Level, Material};
+use glam::{Vec3A, Vec4};
+use mesh::MeshFace;
+use models::PlacedModel;
+use pvs::{Pvs, Zone};
+use solids::{Solids, Walls};
+use std::sync::OnceLock;
 
-pub(crate) const DEFAULT_CHANNEL: u32 = 1;
-
-pub(crate) struct Model {
-    pub keys: ModelKeys,
-    pub offset: Vec3A,
-    pub bounds: Box3,
-    /// Whether it shades everything, as the world does.
-    pub shades_all: bool,
-    /// The style that switches its shadow off.
-    pub switch: Option<u8>,
-}
-
-pub(crate) struct Scene<'a> {
-    pub bsp: &'a Bsp,
+pub(crate) struct LightScene<'a> {
+    pub level: &'a Level<'a>,
     pub world: WorldKeys,
-    pub models: Vec<Model>,
-    /// One for each face.
-    pub surfaces: Vec<Surface>,
+    pub models: Vec<PlacedModel>,
+    /// One for each of the level's surfaces.
+    pub faces: Vec<MeshFace>,
     pub solids: Solids,
     pub pvs: Pvs,
-    flags: &'a [SurfaceFlags],
-    no_flags: SurfaceFlags,
+    /// One for each material, worked out when it is first wanted.
+    mean_colours: Vec<OnceLock<Vec3A>>,
 }
 
-impl<'a> Scene<'a> {
-    pub fn new(
-        bsp: &'a Bsp,
-        input: Input<'a>,
-        world: WorldKeys,
-        entities: &[Entity],
-        switches: &Switches,
-    ) -> Self {
-        let models = models(bsp, &world, entities, switches);
-        let mut scene = Self {
-            solids: Solids::new(bsp, input.leaf_flags, &models),
-            flags: input.surface_flags,
-            no_flags: SurfaceFlags::default(),
-            surfaces: vec![],
-            pvs: Pvs::default(),
-            bsp,
-            world,
-            models,
-        };
-        (scene.surfaces, scene.pvs) = rayon::join(|| surfaces::all(&scene), || Pvs::new(bsp));
-        scene
+impl<'a> LightScene<'a> {
+    pub fn new(level: &'a Level<'a>, world: WorldKeys, entities: &[Entity], styles: &SwitchedStyles) -> Self {
+        let models = models::all(level, &world, entities, styles);
+        let (faces, pvs) = rayon::join(|| mesh::faces(level, &models, world.phong), || Pvs::new(level));
+        let solids = Solids::new(level, &models);
+        let mean_colours = vec![OnceLock::new(); level.materials.len()];
+        Self { level, world, models, faces, solids, pvs, mean_colours }
     }
 
     pub fn flags(&self, face: usize) -> &SurfaceFlags {
-        self.flags.get(self.bsp.faces[face].texinfo as usize).unwrap_or(&self.no_flags)
+        self.level.surface(face).flags()
     }
 
-    pub fn texture_name(&self, face: usize) -> &BStr {
-        self.bsp.face_texture_name(&self.bsp.faces[face])
+    pub fn material(&self, face: usize) -> &Material<'a> {
+        self.level.surface(face).material()
     }
 
     /// The model that a face belongs to, or the world if none claims it.
-    pub fn model_of(&self, face: usize) -> &Model {
-        &self.models[self.surfaces[face].model.unwrap_or(0) as usize]
+    pub fn model_of(&self, face: usize) -> &PlacedModel {
+        &self.models[self.faces[face].model.unwrap_or(0) as usize]
     }
 
     pub fn channels(&self, face: usize) -> u32 {
-        self.flags(face).object_channel_mask.map_or(self.model_of(face).keys.channels, |mask| mask as u32)
+        self.flags(face).object_channel_mask.map_or(self.model_of(face).channels, |mask| mask as u32)
     }
 
     pub fn is_liquid(&self, face: usize) -> bool {
-        self.texture_name(face).starts_with(b"*")
+        self.material(face).kind == MaterialKind::Liquid
     }
 
-    pub fn has_lightmap(&self, face: usize) -> bool {
-        let (surface, name) = (&self.surfaces[face], self.texture_name(face));
-        let unseen = name.eq_ignore_ascii_case(b"trigger") || name.eq_ignore_ascii_case(b"skip");
-        let special = self.bsp.face_texinfo(&self.bsp.faces[face]).is_special();
-        surface.model.is_some() && !surface.corners.is_empty() && !unseen && !special
+    pub fn is_sky(&self, face: usize) -> bool {
+        self.material(face).kind == MaterialKind::Sky
     }
-}
 
-fn models(bsp: &Bsp, world: &WorldKeys, entities: &[Entity], switches: &Switches) -> Vec<Model> {
-    let defaults = ModelKeys::defaults();
-    let mut owners = vec![None; bsp.models.len()];
-    for entity in entities.iter().rev() {
-        if let Some(owner) =
-            entity.model().filter(|&number| number > 0).and_then(|number| owners.get_mut(number))
-        {
-            *owner = Some(entity);
-        }
+    pub fn is_fence(&self, face: usize) -> bool {
+        self.material(face).kind == MaterialKind::Fence
     }
-    let model = |(number, owner): (usize, Option<&Entity>)| {
-        let keys = match owner {
-            Some(entity) => defaults.with(entity),
-            None => ModelKeys { shadow: number == 0, phong_angle: world.phong_angle, ..defaults.clone() },
-        };
-        let switch = owner.and_then(|entity| switches.of_shadow(entity, &keys));
-        let stored = bsp.models[number].bounds;
-        let bounds =
-            Box3 { min: stored.min.as_vec3a() + keys.origin, max: stored.max.as_vec3a() + keys.origin };
-        Model {
-            offset: keys.origin,
-            bounds: bounds.grown(1.0),
-            shades_all: keys.shadow && switch.is_none(),
-            switch,
-            keys,
+
+    /// Whether a face is a liquid's surface as it is seen from inside.
+    pub fn is_underside_of_liquid(&self, number: usize) -> bool {
+        const JUST_IN_FRONT: f32 = 0.05;
+        if !self.is_liquid(number) {
+            return false;
         }
-    };
-    owners.into_iter().enumerate().map(model).collect()
+        let face = &self.faces[number];
+        let front = polygon::area_and_centroid(&face.outline()).1 + face.normal * JUST_IN_FRONT;
+        let tree = self.level.bsp.hull(face.model.unwrap_or(0) as usize, Game::POINT_HULL);
+        tree.contents_at((front - self.model_of(number).offset).as_dvec3()) != Contents::EMPTY
+    }
+
+    /// A face's colour at a point from 0 to 1, or `None` in a fence's hole.
+    pub fn texel(&self, face: usize, at: Vec3A) -> Option<Vec3A> {
+        let surface = self.level.surface(face);
+        let in_model = (at - self.model_of(face).offset).extend(1.0);
+        let texel = surface.projection().axes.map(|axis| Vec4::from(axis).dot(in_model).floor() as i32);
+        texels::at(surface.material(), texel.into())
+    }
+
+    /// The mean colour of a face's texture from 0 to 1.
+    pub fn mean_colour(&self, face: usize) -> Vec3A {
+        let surface = self.level.surface(face);
+        *self.mean_colours[surface.material_number()].get_or_init(|| texels::mean(surface.material()))
+    }
+
+    pub fn leaf_at(&self, point: Vec3A) -> u32 {
+        self.level.bsp.leaf_at(point.as_dvec3()) as u32
+    }
+
+    pub fn zone_at(&self, point: Vec3A) -> Zone {
+        self.pvs.zone_of(self.leaf_at(point))
+    }
+
+    /// What buries a sample of one model in a box.
+    pub fn walls_around(&self, model: usize, centre: Vec3A, half: Vec3A) -> Walls {
+        self.solids.walls_around(&self.models, model, centre, half)
+    }
+
+    /// The box around all of the world's faces.
+    pub fn bounds(&self) -> Box3 {
+        let faces = &self.faces[self.models[0].faces.clone()];
+        Box3::of(faces.iter().flat_map(|face| &face.corners).map(|corner| corner.at.into()))
+    }
 }

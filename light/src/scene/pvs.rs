@@ -1,92 +1,129 @@
-//! The PVS, reduced to areas: runs of leafs that share a row. It only ever saves work.
+//! The PVS, reduced to zones: runs of leafs that share a row. It only ever saves work.
 
-use crate::lanes::{Box3, ones};
-use brushwork_common::Bsp;
-use brushwork_common::game::{self, Contents};
-use glam::Vec3A;
+use crate::box3::Box3;
+use crate::lanes::ones;
+use brushwork_common::Level;
+use brushwork_common::game::Contents;
+use brushwork_common::material::MaterialKind;
 use rayon::prelude::*;
 use smallvec::SmallVec;
+use std::collections::BTreeMap;
 
-/// Neighbouring areas are merged beyond this many, which bounds the table.
-const MAX_AREAS: usize = 8192;
+/// Neighbouring zones are merged beyond this many, which bounds the table.
+const MAX_ZONES: usize = 8192;
+/// How far a sample may lie outside the leafs that see its face.
+const VIEW_MARGIN: f32 = 32.0;
+const WORD_BITS: usize = u64::BITS as usize;
 
-pub(crate) type Area = u16;
+pub(crate) type Zone = u16;
 
-/// Sees every area and is seen by all. A map without a PVS has no other.
-pub(crate) const ANYWHERE: Area = 0;
+/// Sees every zone and is seen by all. A map without a PVS has no other.
+pub(crate) const ANYWHERE: Zone = 0;
 
-pub(crate) type Areas = SmallVec<[Area; 8]>;
+pub(crate) type Zones = SmallVec<[Zone; 8]>;
 
-#[derive(Default)]
+/// A bit for each zone.
+struct ZoneSet(Vec<u64>);
+
+impl ZoneSet {
+    fn of(members: &[bool]) -> Self {
+        let word =
+            |members: &[bool]| members.iter().rev().fold(0, |bits, &member| bits << 1 | u64::from(member));
+        Self(members.chunks(WORD_BITS).map(word).collect())
+    }
+
+    #[inline(always)]
+    fn has(&self, zone: Zone) -> bool {
+        let zone = usize::from(zone);
+        self.0[zone / WORD_BITS] & 1 << (zone % WORD_BITS) != 0
+    }
+
+    fn meets(&self, other: &Self) -> bool {
+        self.0.iter().zip(&other.0).any(|(a, b)| a & b != 0)
+    }
+
+    fn members(&self) -> impl Iterator<Item = usize> {
+        self.0.iter().enumerate().flat_map(|(word, &bits)| ones(bits).map(move |bit| WORD_BITS * word + bit))
+    }
+}
+
 pub(crate) struct Pvs {
-    leaf_areas: Vec<Area>,
-    /// For each area, a bit for each area that it sees.
-    rows: Vec<Vec<u64>>,
+    leaf_zones: Vec<Zone>,
+    /// For each zone: those that it sees, the box around it, and whether it sees a sky.
+    rows: Vec<ZoneSet>,
     bounds: Vec<Box3>,
     sees_sky: Vec<bool>,
 }
 
 impl Pvs {
-    pub(super) fn new(bsp: &Bsp) -> Self {
-        let (leaf_areas, viewpoints) = divide(bsp);
-        let words = viewpoints.len().div_ceil(64);
-        let row =
-            |leafs: &Vec<usize>| seen_areas(bsp, leafs, &leaf_areas, words).unwrap_or(vec![u64::MAX; words]);
+    pub(super) fn new(level: &Level) -> Self {
+        let (leaf_zones, viewpoints) = divide(level);
+        let count = viewpoints.len();
+        let row = |leafs: &Vec<usize>| {
+            ZoneSet::of(&seen_zones(level, leafs, &leaf_zones, count).unwrap_or_else(|| vec![true; count]))
+        };
         let rows: Vec<_> = viewpoints.par_iter().map(row).collect();
 
-        let is_sky = |face: usize| game::starts_with(bsp.face_texture_name(&bsp.faces[face]), "sky");
-        let sky_faces: Vec<bool> = (0..bsp.faces.len()).map(is_sky).collect();
-        let (mut bounds, mut sky) = (vec![Box3::EMPTY; rows.len()], vec![0; words]);
-        for (leaf, &area) in bsp.leafs.iter().zip(&leaf_areas).filter(|(leaf, _)| is_open(leaf.contents)) {
-            let (area, marks) = (usize::from(area), &bsp.marksurfaces[leaf.marksurfaces.range()]);
-            bounds[area] =
-                bounds[area].union(Box3 { min: leaf.bounds.min.as_vec3a(), max: leaf.bounds.max.as_vec3a() });
-            sky[area / 64] |= u64::from(marks.iter().any(|&face| sky_faces[face as usize])) << (area % 64);
-        }
-        // No leaf of the world marks a brush model's faces.
-        sky[0] |=
-            u64::from(bsp.models[1..].iter().any(|model| sky_faces[model.faces.range()].contains(&true)));
-        let mut sees_sky: Vec<_> =
-            rows.iter().map(|row| row.iter().zip(&sky).any(|(a, b)| a & b != 0)).collect();
-        sees_sky[usize::from(ANYWHERE)] = true;
-        Self { leaf_areas, rows, bounds, sees_sky }
-    }
-
-    pub fn area_at(&self, bsp: &Bsp, point: Vec3A) -> Area {
-        self.leaf_areas[bsp.leaf_at(point.as_dvec3())]
-    }
-
-    pub fn areas_of(&self, leafs: &[u32]) -> Areas {
-        let mut areas = Areas::new();
-        for area in leafs.iter().map(|&leaf| self.leaf_areas[leaf as usize]) {
-            if !areas.contains(&area) {
-                areas.push(area);
+        let is_sky: Vec<_> =
+            level.surfaces().map(|surface| surface.material().kind == MaterialKind::Sky).collect();
+        let mut bounds = vec![Box3::EMPTY; count];
+        let mut has_sky = vec![false; count];
+        for (number, leaf) in level.bsp.leafs.iter().enumerate() {
+            if is_open(leaf.contents) {
+                let zone = usize::from(leaf_zones[number]);
+                let leaf_bounds = Box3 { min: leaf.bounds.min.as_vec3a(), max: leaf.bounds.max.as_vec3a() };
+                bounds[zone] = bounds[zone].union(leaf_bounds);
+                has_sky[zone] |= level.marked_by(number).iter().any(|&face| is_sky[face as usize]);
             }
         }
-        if areas.is_empty() {
-            areas.push(ANYWHERE);
+        // No leaf of the world marks a brush model's faces.
+        for model in &level.bsp.models[1..] {
+            has_sky[usize::from(ANYWHERE)] |= is_sky[model.faces.range()].contains(&true);
         }
-        areas
+        let with_sky = ZoneSet::of(&has_sky);
+        let mut sees_sky: Vec<_> = rows.iter().map(|row| row.meets(&with_sky)).collect();
+        sees_sky[usize::from(ANYWHERE)] = true;
+        Self { leaf_zones, rows, bounds, sees_sky }
+    }
+
+    pub fn zone_of(&self, leaf: u32) -> Zone {
+        self.leaf_zones[leaf as usize]
+    }
+
+    pub fn zones_of(&self, leafs: &[u32]) -> Zones {
+        let mut zones = Zones::new();
+        for zone in leafs.iter().map(|&leaf| self.zone_of(leaf)) {
+            if !zones.contains(&zone) {
+                zones.push(zone);
+            }
+        }
+        if zones.is_empty() {
+            zones.push(ANYWHERE);
+        }
+        zones
     }
 
     #[inline(always)]
-    pub fn sees(&self, from: &[Area], to: Area) -> bool {
-        from.iter().fold(0, |seen, &from| seen | self.rows[usize::from(from)][usize::from(to / 64)])
-            >> (to % 64)
-            & 1
-            != 0
+    pub fn sees(&self, from: &[Zone], to: Zone) -> bool {
+        // Looking at all of these few is quicker than a branch to stop early.
+        let mut seen = false;
+        for &from in from {
+            seen |= self.rows[usize::from(from)].has(to);
+        }
+        seen
     }
 
-    pub fn sees_sky(&self, from: &[Area]) -> bool {
+    pub fn sees_sky(&self, from: &[Zone]) -> bool {
         from.iter().any(|&from| self.sees_sky[usize::from(from)])
     }
 
-    /// A box around all that an area sees, unless it may see anything.
-    pub fn view(&self, from: Area) -> Option<Box3> {
-        let words = self.rows[usize::from(from)].iter().enumerate();
-        let seen = words
-            .flat_map(|(word, &bits)| ones(bits).filter_map(move |bit| self.bounds.get(64 * word + bit)));
-        (from != ANYWHERE).then(|| seen.fold(Box3::EMPTY, |all, bounds| all.union(*bounds)).grown(32.0))
+    /// A box around all that a zone sees, unless it may see anything.
+    pub fn view(&self, from: Zone) -> Option<Box3> {
+        if from == ANYWHERE {
+            return None;
+        }
+        let seen = self.rows[usize::from(from)].members();
+        Some(seen.fold(Box3::EMPTY, |all, zone| all.union(self.bounds[zone])).grown(VIEW_MARGIN))
     }
 }
 
@@ -94,55 +131,56 @@ fn is_open(contents: Contents) -> bool {
     contents == Contents::EMPTY || contents.is_liquid()
 }
 
-/// The area of each leaf, and for each area one leaf for each of its rows.
-fn divide(bsp: &Bsp) -> (Vec<Area>, Vec<Vec<usize>>) {
-    let world = 1..bsp.leafs.len().min(bsp.models[0].visleafs as usize + 1);
-    let with_row = |leaf: usize| {
-        let row = bsp.leafs[leaf].visibility.filter(|_| is_open(bsp.leafs[leaf].contents))?;
-        (!bsp.visibility.is_empty()).then_some((row, leaf))
-    };
-    let mut leafs: Vec<_> = world.filter_map(with_row).collect();
-    leafs.sort_unstable();
-    let mut groups: Vec<_> = leafs.chunk_by(|a, b| a.0 == b.0).collect();
-    groups.retain(|group| !is_walled_in_liquid(bsp, group));
-    groups.sort_unstable_by_key(|group| group[0].1);
-
-    let (mut leaf_areas, mut viewpoints) = (vec![ANYWHERE; bsp.leafs.len()], vec![vec![]]);
-    for merged in groups.chunks(groups.len().div_ceil(MAX_AREAS - 1).max(1)) {
-        merged.iter().copied().flatten().for_each(|&(_, leaf)| leaf_areas[leaf] = viewpoints.len() as Area);
-        viewpoints.push(merged.iter().map(|group| group[0].1).collect());
+/// The zone of each leaf, and for each zone one leaf of each of its clusters.
+fn divide(level: &Level) -> (Vec<Zone>, Vec<Vec<usize>>) {
+    let (leafs, visibility) = (&level.bsp.leafs, &level.bsp.visibility);
+    let mut by_cluster = BTreeMap::<u32, Vec<usize>>::new();
+    for (number, leaf) in leafs.iter().enumerate() {
+        if visibility.world_leafs().contains(&number)
+            && is_open(leaf.contents)
+            && let Some(cluster) = visibility.cluster(number)
+        {
+            by_cluster.entry(cluster).or_default().push(number);
+        }
     }
-    (leaf_areas, viewpoints)
+    let mut clusters: Vec<_> =
+        by_cluster.into_values().filter(|leafs| !is_walled_in_liquid(level, leafs)).collect();
+    // Leafs with near numbers lie near each other, so those are the ones to merge.
+    clusters.sort_unstable_by_key(|leafs| leafs[0]);
+
+    let mut leaf_zones = vec![ANYWHERE; leafs.len()];
+    let mut viewpoints = vec![vec![]];
+    for merged in clusters.chunks(clusters.len().div_ceil(MAX_ZONES - 1).max(1)) {
+        for &leaf in merged.iter().flatten() {
+            leaf_zones[leaf] = viewpoints.len() as Zone;
+        }
+        viewpoints.push(merged.iter().map(|leafs| leafs[0]).collect());
+    }
+    (leaf_zones, viewpoints)
 }
 
-/// Light passes a liquid's surface even where sight does not.
-fn is_walled_in_liquid(bsp: &Bsp, group: &[(u32, usize)]) -> bool {
-    let is_air = |leaf: usize| bsp.leafs.get(leaf).is_some_and(|leaf| leaf.contents == Contents::EMPTY);
-    let sees_air = |row: Vec<u8>| seen_leafs(&row).any(is_air);
-    !group.iter().any(|&(_, leaf)| is_air(leaf)) && !bsp.pvs_row(group[0].1).is_ok_and(sees_air)
+/// Light passes a liquid's surface even where sight does not, so such a cluster's row is no guide.
+fn is_walled_in_liquid(level: &Level, cluster: &[usize]) -> bool {
+    let is_air = |leaf: usize| level.bsp.leafs.get(leaf).is_some_and(|leaf| leaf.contents == Contents::EMPTY);
+    if cluster.iter().copied().any(is_air) {
+        return false;
+    }
+    !level.bsp.visibility.seen_from(cluster[0]).is_ok_and(|seen| seen.iter().any(is_air))
 }
 
-fn seen_leafs(row: &[u8]) -> impl Iterator<Item = usize> {
-    row.chunks(8).enumerate().flat_map(|(word, bytes)| {
-        let bits = bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte));
-        ones(bits).map(move |bit| 64 * word + bit + 1)
-    })
-}
-
-/// `None` where there is no sound row to go by.
-fn seen_areas(bsp: &Bsp, viewpoints: &[usize], leaf_areas: &[Area], words: usize) -> Option<Vec<u64>> {
-    viewpoints.first()?;
-    let mut seen = vec![false; 64 * words];
+/// For each zone, whether any of the viewpoints sees it. `None` where there is no sound row to go by.
+fn seen_zones(level: &Level, viewpoints: &[usize], leaf_zones: &[Zone], count: usize) -> Option<Vec<bool>> {
+    if viewpoints.is_empty() {
+        return None;
+    }
+    let mut seen = vec![false; count];
     seen[usize::from(ANYWHERE)] = true;
-    for &leaf in viewpoints {
-        let row = bsp.pvs_row(leaf).ok()?;
-        seen_leafs(&row)
-            .filter_map(|leaf| leaf_areas.get(leaf))
-            .for_each(|&area| seen[usize::from(area)] = true);
+    for &viewpoint in viewpoints {
+        for leaf in level.bsp.visibility.seen_from(viewpoint).ok()?.iter() {
+            if let Some(&zone) = leaf_zones.get(leaf) {
+                seen[usize::from(zone)] = true;
+            }
+        }
     }
-    Some(
-        seen.chunks(64)
-            .map(|word| word.iter().rev().fold(0, |bits, &on| bits << 1 | u64::from(on)))
-            .collect(),
-    )
+    Some(seen)
 }

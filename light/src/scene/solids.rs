@@ -1,91 +1,164 @@
 //! Where samples and lamps cannot be.
 
-use super::{DEFAULT_CHANNEL, Model, Scene};
-use crate::lanes::{Box3, Mask, Wide3, bits};
-use brushwork_common::Bsp;
+use super::models::{DEFAULT_CHANNEL, PlacedModel};
+use crate::lanes::{LaneMask, Wide3, bits};
+use crate::polygon::{self, ConvexPolygon};
+use brushwork_common::Level;
 use brushwork_common::bsp::Child;
-use brushwork_common::side_files::LeafFlags;
+use brushwork_common::files::side_files::LeafFlags;
 use fearless_simd::prelude::*;
 use glam::{Vec3, Vec3A};
 use smallvec::SmallVec;
 
 /// A point this near to solid is in it.
 const SKIN: f32 = 0.1;
+/// How far a lamp or a probe that is in solid may be moved to get it out.
+pub(crate) const NUDGE: f32 = 2.0;
+
+#[derive(Clone, Copy)]
+struct SplitPlane {
+    normal: Vec3,
+    dist: f32,
+    children: [Child; 2],
+}
 
 /// The draw trees, packed for walking.
 pub(crate) struct Solids {
-    nodes: Vec<(Vec3, f32, [Child; 2])>,
+    nodes: Vec<SplitPlane>,
     solid_leafs: Vec<bool>,
+    world_root: Child,
     /// The brush models that bury other models' samples.
     burying: Vec<usize>,
 }
 
 impl Solids {
-    pub(super) fn new(bsp: &Bsp, leaf_flags: &[LeafFlags], models: &[Model]) -> Self {
+    pub(super) fn new(level: &Level, models: &[PlacedModel]) -> Self {
         let solid = LeafFlags::SOLID | LeafFlags::SKY | LeafFlags::DETAIL_WALL;
-        let flags = |leaf: usize| leaf_flags.get(leaf).copied().unwrap_or(bsp.leafs[leaf].contents.into());
-        let buries = |model: &Model| model.shades_all && model.keys.alpha.is_none_or(|alpha| alpha >= 1.0);
-        let nodes = bsp.nodes.iter().map(|node| (&bsp.planes[node.plane as usize], node.children));
+        let bsp = level.bsp;
+        let nodes = bsp.nodes.iter().map(|node| {
+            let plane = &bsp.planes[node.plane as usize];
+            SplitPlane { normal: plane.normal, dist: plane.dist, children: node.children }
+        });
         Self {
-            nodes: nodes.map(|(plane, children)| (plane.normal, plane.dist, children)).collect(),
-            solid_leafs: (0..bsp.leafs.len()).map(|leaf| flags(leaf).intersects(solid)).collect(),
-            burying: (1..models.len()).filter(|&model| buries(&models[model])).collect(),
+            nodes: nodes.collect(),
+            solid_leafs: (0..bsp.leafs.len()).map(|leaf| level.leaf_flags(leaf).intersects(solid)).collect(),
+            world_root: models[0].root,
+            burying: (1..models.len())
+                .filter(|&at| models[at].shades_all && !models[at].is_glass())
+                .collect(),
         }
+    }
+
+    /// A point, or if it is in the world's solid, an open one that is `step` away along an axis.
+    pub fn nudged(&self, point: Vec3A, step: f32) -> Option<Vec3A> {
+        let is_open =
+            |at: &Vec3A| Walls::default().prune(self, self.world_root, *at, Vec3A::ZERO) == Branch::Open;
+        let around = Vec3A::AXES.into_iter().flat_map(|axis| [point - axis * step, point + axis * step]);
+        std::iter::once(point).chain(around).find(is_open)
+    }
+
+    /// What buries a sample of one model in a box: the world, the model itself, and those that cast shadows.
+    pub(super) fn walls_around(
+        &self,
+        models: &[PlacedModel],
+        own: usize,
+        centre: Vec3A,
+        half: Vec3A,
+    ) -> Walls {
+        let channels = models[own].channels;
+        let mut walls = Walls::default();
+        walls.add(self, &models[0], centre, half);
+        // The world's leafs are wanted even where its walls are not.
+        let world_leafs = walls.leafs.len();
+        if channels != DEFAULT_CHANNEL {
+            walls.roots.clear();
+        }
+        for &number in &self.burying {
+            let other = &models[number];
+            let gap = (other.bounds.centre() - centre).abs() - other.bounds.half() - half;
+            if number != own && other.channels == channels && gap.max_element() < 1.0 {
+                walls.add(self, other, centre, half);
+            }
+        }
+        if own > 0 {
+            walls.add(self, &models[own], centre, half);
+        }
+        walls.leafs.truncate(world_leafs);
+        walls
+    }
+
+    /// The sides of a model's solid leafs, each with its outward normal.
+    pub fn sides_of(&self, model: &PlacedModel) -> Vec<(Vec3A, ConvexPolygon)> {
+        let mut sides = vec![];
+        // Each subtree, with the planes that face out of it.
+        let mut pending = vec![(model.root, Vec::<(Vec3A, f32)>::new())];
+        while let Some((child, planes)) = pending.pop() {
+            match child {
+                Child::Node(node) => {
+                    let SplitPlane { normal, dist, children: [front, back] } = self.nodes[node as usize];
+                    let normal = Vec3A::from(normal);
+                    let dist = dist + model.offset.dot(normal);
+                    pending.push((front, [&planes[..], &[(-normal, -dist)]].concat()));
+                    pending.push((back, [&planes[..], &[(normal, dist)]].concat()));
+                }
+                Child::Leaf(leaf) if self.solid_leafs[leaf as usize] => {
+                    for (index, &(normal, dist)) in planes.iter().enumerate() {
+                        let mut side = polygon::across(model.bounds, normal, dist);
+                        for &(normal, dist) in planes[..index].iter().chain(&planes[index + 1..]) {
+                            side = polygon::behind(&side, normal, dist);
+                        }
+                        sides.push((normal, polygon::without_straight_corners(&side)));
+                    }
+                }
+                Child::Leaf(_) => {}
+            }
+        }
+        sides
     }
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Side {
+enum Branch {
     Open,
     Solid,
     Wall(u32),
 }
 
+#[derive(Clone, Copy)]
+struct Wall {
+    normal: Vec3,
+    /// How far the box's centre is in front of it.
+    height: f32,
+    front: Branch,
+    back: Branch,
+}
+
 /// The part of the trees that divides solid from open space inside one small box.
 #[derive(Default)]
 pub(crate) struct Walls {
-    /// Planes about the box's centre.
-    walls: SmallVec<[(Vec3, f32, [Side; 2]); 32]>,
-    roots: SmallVec<[Side; 4]>,
+    walls: SmallVec<[Wall; 32]>,
+    roots: SmallVec<[Branch; 4]>,
     /// The open leafs of the world that the box touches.
     pub leafs: SmallVec<[u32; 16]>,
 }
 
 impl Walls {
-    /// What buries a sample of one model: the world, the model itself, and those that cast shadows.
-    pub fn around(scene: &Scene, model: usize, centre: Vec3A, half: Vec3A) -> Self {
-        let mut walls = Self::default();
-        let channels = scene.models[model].keys.channels;
-        walls.add(scene, 0, centre, half);
-        if channels != DEFAULT_CHANNEL {
-            walls.roots.clear();
+    fn add(&mut self, solids: &Solids, model: &PlacedModel, centre: Vec3A, half: Vec3A) {
+        let root = self.prune(solids, model.root, centre - model.offset, half);
+        if root != Branch::Open {
+            self.roots.push(root);
         }
-        let leafs = walls.leafs.len();
-        let near = |other: &Model| {
-            let gap = (other.bounds.centre() - centre).abs() - other.bounds.half() - half;
-            other.keys.channels == channels && gap.max_element() < 1.0
-        };
-        let others =
-            scene.solids.burying.iter().filter(|&&other| other != model && near(&scene.models[other]));
-        others.chain((model > 0).then_some(&model)).for_each(|&model| walls.add(scene, model, centre, half));
-        walls.leafs.truncate(leafs);
-        walls
     }
 
-    fn add(&mut self, scene: &Scene, model: usize, centre: Vec3A, half: Vec3A) {
-        let centre = centre - scene.models[model].offset;
-        let root = self.prune(&scene.solids, scene.bsp.models[model].root, centre, half);
-        self.roots.extend((root != Side::Open).then_some(root));
-    }
-
-    fn prune(&mut self, solids: &Solids, mut child: Child, centre: Vec3A, half: Vec3A) -> Side {
+    /// Copies the part of a subtree that matters inside a box.
+    fn prune(&mut self, solids: &Solids, mut child: Child, centre: Vec3A, half: Vec3A) -> Branch {
         loop {
-            let (normal, dist, children) = match child {
+            let SplitPlane { normal, dist, children } = match child {
                 Child::Node(node) => solids.nodes[node as usize],
-                Child::Leaf(leaf) if solids.solid_leafs[leaf as usize] => return Side::Solid,
+                Child::Leaf(leaf) if solids.solid_leafs[leaf as usize] => return Branch::Solid,
                 Child::Leaf(leaf) => {
                     self.leafs.push(leaf);
-                    return Side::Open;
+                    return Branch::Open;
                 }
             };
             let height = normal.dot(centre.into()) - dist;
@@ -93,57 +166,43 @@ impl Walls {
                 child = children[usize::from(height < 0.0)];
                 continue;
             }
-            let sides = children.map(|child| self.prune(solids, child, centre, half));
-            if sides[0] == sides[1] {
-                return sides[0];
+            let [front, back] = children.map(|child| self.prune(solids, child, centre, half));
+            if front == back {
+                return front;
             }
-            self.walls.push((normal, height, sides));
-            return Side::Wall(self.walls.len() as u32 - 1);
+            self.walls.push(Wall { normal, height, front, back });
+            return Branch::Wall(self.walls.len() as u32 - 1);
         }
     }
 
     /// Those of `lanes` that are in solid. Points are measured from the box's centre.
     #[inline(always)]
-    pub fn bury<S: Simd>(&self, at: Wide3<S>, lanes: Mask) -> Mask {
+    pub fn bury<S: Simd>(&self, at: Wide3<S>, lanes: LaneMask) -> LaneMask {
         let mut buried = 0;
-        let mut pending = SmallVec::<[(Side, Mask); 16]>::new();
+        let mut pending = SmallVec::<[(Branch, LaneMask); 16]>::new();
         for &root in &self.roots {
             let mut next = Some((root, lanes));
-            while let Some((side, lanes)) = next {
-                next = match side {
-                    Side::Wall(wall) if lanes != 0 => {
-                        let (normal, offset, [front, back]) = self.walls[wall as usize];
-                        let height = at.along(normal) + offset;
+            while let Some((branch, lanes)) = next {
+                next = match branch {
+                    Branch::Wall(wall) if lanes != 0 => {
+                        let wall = self.walls[wall as usize];
+                        let height = at.along(wall.normal) + wall.height;
                         let behind = lanes & bits(height.simd_le(SKIN));
-                        buried |= if back == Side::Solid { behind } else { 0 };
-                        if behind != 0 && matches!(back, Side::Wall(_)) {
-                            pending.push((back, behind));
+                        match wall.back {
+                            Branch::Solid => buried |= behind,
+                            Branch::Wall(_) if behind != 0 => pending.push((wall.back, behind)),
+                            _ => {}
                         }
-                        Some((front, lanes & bits(height.simd_ge(-SKIN))))
+                        Some((wall.front, lanes & bits(height.simd_ge(-SKIN))))
                     }
-                    _ => {
-                        buried |= if side == Side::Solid { lanes } else { 0 };
+                    Branch::Solid => {
+                        buried |= lanes;
                         pending.pop()
                     }
+                    _ => pending.pop(),
                 };
             }
         }
         buried
-    }
-}
-
-impl Scene<'_> {
-    /// A point, or if it is in the world's solid, an open one that is `step` away along an axis.
-    pub fn nudged(&self, point: Vec3A, step: f32) -> Option<Vec3A> {
-        let root = self.bsp.models[0].root;
-        let open = |at: &Vec3A| Walls::default().prune(&self.solids, root, *at, Vec3A::ZERO) == Side::Open;
-        let around = Vec3A::AXES.into_iter().flat_map(|axis| [point - axis * step, point + axis * step]);
-        std::iter::once(point).chain(around).find(open)
-    }
-
-    /// The box around all of the world's faces.
-    pub fn bounds(&self) -> Box3 {
-        let faces = &self.surfaces[self.bsp.models[0].faces.range()];
-        Box3::of(faces.iter().flat_map(|surface| &surface.corners).map(|corner| corner.at.into()))
     }
 }

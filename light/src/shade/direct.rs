@@ -1,34 +1,39 @@
 //! Light straight from lamps and from the sky.
 
-use super::{Beam, Shader, Term};
-use crate::lanes::{Mask, Row3, Wide3, bits, ones, splat};
+use super::integrator::{Contribution, Integrator, LitSamples};
+use super::receiver::GRAZING;
+use crate::bvh::Shaft;
+use crate::lanes::{LaneMask, Lanes3, Wide3, bits, ones, splat};
+use crate::layers::Term;
 use crate::samples::Bundle;
-use crate::scene::{DEFAULT_CHANNEL, Scene};
-use crate::sources::lamps::{Fade, Lamp, Projector};
-use crate::sources::suns::Sun;
-use crate::trace::bvh::Shaft;
-use crate::trace::occluders::Caster;
+use crate::scene::models::DEFAULT_CHANNEL;
+use crate::sources::attenuation::Attenuation;
+use crate::sources::lamps::Lamp;
+use crate::sources::projector::Projector;
+use crate::sources::suns::{Shadows, Sun};
+use crate::trace::casters::Caster;
+use crate::trace::shadow::ShadowRays;
 use fearless_simd::{dispatch, prelude::*};
 use glam::Vec3A;
 
-/// Light that comes from this little behind a face still grazes it.
-pub(super) const GRAZING: f32 = -0.01;
+/// A lamp that is nearer to a sample than this counts as this far away.
+const NEAREST: f32 = 0.1;
 
-impl Shader<'_> {
+impl Integrator<'_> {
     pub fn add_lamps(&mut self, bundle: &Bundle) {
-        dispatch!(self.stage.settings.simd, simd => self.lamps(simd, bundle));
+        dispatch!(self.context.settings.simd, simd => self.lamps(simd, bundle));
     }
 
-    /// Adds the suns that are smooth, or those that are not.
-    pub fn add_suns(&mut self, bundle: &Bundle, smooth: bool) {
-        let stage = self.stage;
-        if self.receiver.channels & DEFAULT_CHANNEL == 0 || !stage.scene.pvs.sees_sky(&bundle.areas) {
+    /// Adds the suns that cast one kind of shadow.
+    pub fn add_suns(&mut self, bundle: &Bundle, shadows: Shadows) {
+        let context = self.context;
+        if self.receiver.channels & DEFAULT_CHANNEL == 0 || !context.scene.pvs.sees_sky(&bundle.zones) {
             return;
         }
-        let mut source = stage.sources.lamps.len();
-        for sun in &stage.sources.suns {
-            if sun.smooth == smooth {
-                dispatch!(stage.settings.simd, simd => self.sun(simd, bundle, sun, source));
+        let mut source = context.sources.lamps.len();
+        for sun in &context.sources.suns {
+            if sun.shadows == shadows {
+                dispatch!(context.settings.simd, simd => self.sun(simd, bundle, sun, source));
             }
             source += sun.rays.len();
         }
@@ -36,93 +41,101 @@ impl Shader<'_> {
 
     #[inline(always)]
     fn lamps<S: Simd>(&mut self, simd: S, bundle: &Bundle) {
-        let (stage, receiver) = (self.stage, self.receiver);
-        for number in stage.sources.reach.walk(simd, Shaft::within(bundle.bounds())) {
-            let lamp = &stage.sources.lamps[number];
-            let behind =
-                receiver.plane.is_some_and(|(normal, dist)| normal.dot(lamp.origin) < dist) && !lamp.bleed;
-            let candidate = !behind
-                && lamp.channels & receiver.channels != 0
-                && stage.scene.pvs.sees(&bundle.areas, lamp.area)
-                && lamp.may_reach(bundle.centre, bundle.half);
-            let viewer = receiver.viewer(lamp.shadow_channels);
-            if candidate && self.tracer.see_point(simd, bundle, viewer, (lamp.origin, number)) {
+        let sources = &self.context.sources;
+        for number in sources.reach.walk(simd, Shaft::within(bundle.bounds())) {
+            let lamp = &sources.lamps[number];
+            if !self.may_be_lit_by(bundle, lamp) {
+                continue;
+            }
+            let owner = self.receiver.rays_stopped_by(lamp.shadow_channels);
+            if self.tracer.see_point(simd, ShadowRays { bundle, owner, source: number }, lamp.origin) {
                 self.lamp(simd, bundle, lamp, number);
             }
         }
     }
 
+    /// The tests that need no ray.
+    #[inline(always)]
+    fn may_be_lit_by(&self, bundle: &Bundle, lamp: &Lamp) -> bool {
+        let behind = self.receiver.plane.is_some_and(|(normal, dist)| normal.dot(lamp.origin) < dist);
+        (!behind || lamp.bleed)
+            && lamp.channels & self.receiver.channels != 0
+            && self.context.scene.pvs.sees(&bundle.zones, lamp.zone)
+            && lamp.may_reach(bundle.centre, bundle.half)
+    }
+
+    /// Adds a lamp's light to the samples that the last trace left open.
     #[inline(always)]
     fn lamp<S: Simd>(&mut self, simd: S, bundle: &Bundle, lamp: &Lamp, number: usize) {
-        let (term, colour, dirt) = match lamp.fade {
-            Fade::Floor => (Term::Floor(number as u32), Vec3A::ONE, None),
-            _ => (if lamp.negative { Term::Shade } else { Term::Light }, lamp.colour, lamp.dirt),
+        // Of a local minlight, only how much sees it is wanted here.
+        let (term, colour, dirt, gate) = if lamp.attenuation == Attenuation::LocalMinlight {
+            (Term::Minlight(number as u32), Vec3A::ONE, None, 0.0)
+        } else {
+            let term = if lamp.negative { Term::Negative } else { Term::Light };
+            (term, lamp.colour, lamp.dirt, self.context.settings.gate)
         };
-        let beam = Beam { key: (lamp.style, term), bounce_scale: lamp.bounce_scale };
-        let (brightness, gate) = (colour.element_sum().abs() / 3.0, self.stage.settings.options.gate);
-        let gate = if lamp.fade == Fade::Floor { 0.0 } else { gate };
+        let to = Contribution { style: lamp.style, term, bounce_scale: lamp.bounce_scale };
+        let brightness = colour.element_sum().abs() / 3.0;
         for (index, packet) in bundle.packets.iter().enumerate() {
             let open = self.tracer.open[index];
             if open == 0 {
                 continue;
             }
             let offset = Wide3::splat(simd, lamp.origin - bundle.centre) - packet.at.load(simd);
-            let distance = offset.dot(offset).sqrt().max(0.1);
+            let distance = offset.dot(offset).sqrt().max(NEAREST);
             let towards = offset * (splat(simd, 1.0) / distance);
             let cosine = self.receiver.cosine(packet, towards);
             let cosine = if lamp.bleed { cosine.abs() } else { cosine };
             let mut level = lamp.level_at(distance) * (cosine * lamp.angle_scale + (1.0 - lamp.angle_scale));
-            if let Some(spot) = lamp.spot {
-                level *= ((-towards.along(spot.axis) - spot.edge.1) * spot.sharpness).max(0.0).min(1.0);
+            if let Some(cone) = lamp.cone {
+                level *= ((-towards.along(cone.axis) - cone.cosine) * cone.sharpness).max(0.0).min(1.0);
             }
             level *= self.receiver.undirtied(packet, dirt, distance);
             let lanes = open & bits(cosine.simd_ge(0.0) & (level * brightness).simd_gt(gate));
             let mut light = Wide3::splat(simd, colour) * level;
             if let Some(projector) = &lamp.projector {
-                let mut rows = [Row3::default(); 2];
-                rows[0].store(light);
-                rows[1].store(offset);
-                project(self.stage.scene, projector, lanes, &mut rows);
-                light = rows[0].load(simd);
+                let (mut colours, mut offsets) = (Lanes3::default(), Lanes3::default());
+                colours.store(light);
+                offsets.store(offset);
+                project(projector, lanes, &mut colours, &offsets);
+                light = colours.load(simd);
             }
-            self.deposit(beam, (bundle, index, lanes), light, towards);
+            self.deposit(to, LitSamples { bundle, packet: index, lanes }, light, towards);
         }
     }
 
     #[inline(always)]
-    fn sun<S: Simd>(&mut self, simd: S, bundle: &Bundle, sun: &Sun, source: usize) {
-        let (stage, receiver) = (self.stage, self.receiver);
-        let term = if sun.level < 0.0 { Term::Shade } else { Term::Light };
-        let beam = Beam { key: (sun.style, term), bounce_scale: sun.bounce_scale };
-        let shines = |sky: &Caster| {
-            sun.texture.is_empty()
-                || stage.scene.texture_name(sky.face as usize).eq_ignore_ascii_case(&sun.texture)
-        };
-        for (number, &(ray, share)) in sun.rays.iter().enumerate() {
-            let (behind, viewer) = (
-                receiver.plane.is_some_and(|plane| plane.0.dot(ray) < GRAZING),
-                receiver.viewer(DEFAULT_CHANNEL),
-            );
-            if behind
-                || !self.tracer.see_sky(simd, bundle, viewer, (ray, source + number), (&stage.sky, shines))
-            {
+    fn sun<S: Simd>(&mut self, simd: S, bundle: &Bundle, sun: &Sun, first_source: usize) {
+        let (scene, receiver) = (self.context.scene, self.receiver);
+        let term = if sun.level < 0.0 { Term::Negative } else { Term::Light };
+        let to = Contribution { style: sun.style, term, bounce_scale: sun.bounce_scale };
+        let owner = receiver.rays_stopped_by(DEFAULT_CHANNEL);
+        let shines =
+            |sky: &Caster| sun.texture.is_empty() || scene.material(sky.face as usize).is_named(&sun.texture);
+        for (number, ray) in sun.rays.iter().enumerate() {
+            let behind = receiver.plane.is_some_and(|(normal, _)| normal.dot(ray.towards) < GRAZING);
+            let rays = ShadowRays { bundle, owner, source: first_source + number };
+            if behind || !self.tracer.see_sky(simd, rays, ray.towards, shines) {
                 continue;
             }
-            let (towards, colour) =
-                (Wide3::splat(simd, ray), Wide3::splat(simd, sun.colour * (sun.level.abs() * share)));
+            let towards = Wide3::splat(simd, ray.towards);
+            let colour = Wide3::splat(simd, sun.colour * (sun.level.abs() * ray.share));
+            // A sun's dirt has no ramp, so any distance will do.
+            let distance = splat(simd, 0.0);
             for (index, packet) in bundle.packets.iter().enumerate() {
-                let slant =
-                    receiver.cosine(packet, towards).max(0.0) * sun.angle_scale + (1.0 - sun.angle_scale);
-                let light = colour * (slant * receiver.undirtied(packet, sun.dirt, slant));
-                self.deposit(beam, (bundle, index, self.tracer.open[index]), light, towards);
+                let cosine = receiver.cosine(packet, towards).max(0.0);
+                let slant = cosine * sun.angle_scale + (1.0 - sun.angle_scale);
+                let light = colour * (slant * receiver.undirtied(packet, sun.dirt, distance));
+                let samples = LitSamples { bundle, packet: index, lanes: self.tracer.open[index] };
+                self.deposit(to, samples, light, towards);
             }
         }
     }
 }
 
 #[cold]
-fn project(scene: &Scene, projector: &Projector, lanes: Mask, [light, to_lamp]: &mut [Row3; 2]) {
+fn project(projector: &Projector, lanes: LaneMask, light: &mut Lanes3, to_lamp: &Lanes3) {
     for lane in ones(lanes) {
-        light.set(lane, light.get(lane) * projector.colour(scene, -to_lamp.get(lane)).unwrap_or_default());
+        light.set(lane, light.get(lane) * projector.colour(-to_lamp.get(lane)));
     }
 }

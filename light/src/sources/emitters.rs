@@ -1,16 +1,17 @@
-//! Many small patches that give light, in a tree so that far ones can be taken together.
+//! Many small pieces of faces that give light, in a tree so that far ones can be taken together.
 //!
-//! A cluster is stood for by one of its patches, chosen with odds in proportion to its power. That patch's
-//! place, normal and shadow are then an unbiased estimate of the whole cluster's.
+//! A cluster is represented by one of its emitters, chosen with odds in proportion to its power. That
+//! emitter's place, normal and shadow are then an unbiased estimate of the whole cluster's.
 
-use crate::lanes::Box3;
-use crate::options::EmissiveQuality;
-use crate::polygon::{self, Polygon};
-use crate::scene::Scene;
-use crate::scene::pvs::Area;
-use glam::{Vec3, Vec3A};
+use super::dirt::Dirt;
+use crate::box3::Box3;
+use crate::bvh::{PARALLEL_FROM, partition};
+use crate::noise;
+use crate::scene::pvs::Zone;
+use crate::styles::Style;
+use glam::Vec3;
 
-/// How far apart two patches may be, in units, and still be more alike than two at right angles.
+/// How far apart two emitters may be, in units, and still be more alike than two at right angles.
 const TURN_AS_DISTANCE: f32 = 512.0;
 
 #[derive(Clone, Copy, Default)]
@@ -19,27 +20,29 @@ pub(crate) struct Emitter {
     pub normal: Vec3,
     /// Its light times its area.
     pub power: Vec3,
-    pub area: Area,
+    pub zone: Zone,
 }
 
 /// How the emitters of one tree shine.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) struct Law {
-    pub style: u8,
-    pub spread: Spread,
+pub(crate) struct Emission {
+    pub style: Style,
+    pub lobe: Lobe,
     pub scale: f32,
     /// Light is power over the square of `(distance + offset) * rate`, which is at least `nearest`.
     pub offset: f32,
     pub rate: f32,
     pub nearest: f32,
+    pub dirt: Option<Dirt>,
     /// Light from one emitter that is weaker than this is dropped.
     pub gate: f32,
     /// A cluster that may give more light than this is taken apart.
     pub tolerance: f32,
 }
 
+/// How an emitter's light depends on direction.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Spread {
+pub(crate) enum Lobe {
     /// By the cosines at both ends.
     Cosine,
     /// The same, but each end keeps half at a grazing angle.
@@ -49,137 +52,105 @@ pub(crate) enum Spread {
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct Cluster {
+pub(crate) struct EmitterCluster {
     pub bounds: Box3,
     pub normals: Box3,
     pub power: Vec3,
     /// The power of its strongest emitter.
     pub strongest: f32,
-    pub delegate: Emitter,
+    pub representative: Emitter,
     /// Its first half follows it, and its second is this far on; 0 for a single emitter.
     pub second: u32,
 }
 
-pub(crate) struct Emitters {
-    pub law: Law,
-    pub clusters: Vec<Cluster>,
+pub(crate) struct EmitterTree {
+    pub emission: Emission,
+    pub clusters: Vec<EmitterCluster>,
+    /// The clusters that are part of no other.
+    pub roots: Vec<u32>,
 }
 
-impl Emitters {
-    pub fn new(law: Law, mut emitters: Vec<Emitter>) -> Self {
-        let mut clusters = vec![Cluster::single(Emitter::default()); (2 * emitters.len()).saturating_sub(1)];
+impl EmitterTree {
+    pub fn new(emission: Emission, mut emitters: Vec<Emitter>) -> Self {
+        let mut tree = Self { emission, clusters: vec![], roots: vec![] };
         if !emitters.is_empty() {
-            build(&mut emitters, &mut clusters);
+            tree.add_root(&mut emitters);
         }
-        Self { law, clusters }
+        tree
+    }
+
+    fn add_root(&mut self, emitters: &mut [Emitter]) {
+        let root = self.clusters.len();
+        self.roots.push(root as u32);
+        self.clusters
+            .resize(root + cluster_count(emitters.len()), EmitterCluster::single(Emitter::default()));
+        build(emitters, &mut self.clusters[root..]);
     }
 }
 
-impl Cluster {
+impl EmitterCluster {
     fn single(emitter: Emitter) -> Self {
-        let (bounds, normals) = (Box3::point(emitter.at.into()), Box3::point(emitter.normal.into()));
         Self {
-            bounds,
-            normals,
+            bounds: Box3::point(emitter.at.into()),
+            normals: Box3::point(emitter.normal.into()),
             power: emitter.power,
             strongest: emitter.power.max_element(),
-            delegate: emitter,
+            representative: emitter,
             second: 0,
         }
     }
 
     fn merge(a: &Self, b: &Self, second: u32) -> Self {
-        let (bounds, power) = (a.bounds.union(b.bounds), a.power + b.power);
+        let bounds = a.bounds.union(b.bounds);
+        let power = a.power + b.power;
         let corners = [bounds.min, bounds.max].map(|corner| corner.as_ivec3().as_uvec3().to_array());
-        let draw = crate::noise::uniform(corners.as_flattened());
+        let draw = noise::uniform(corners.as_flattened());
+        let chosen = if draw * power.element_sum() < a.power.element_sum() { a } else { b };
         Self {
             bounds,
             normals: a.normals.union(b.normals),
             power,
             strongest: a.strongest.max(b.strongest),
-            delegate: if draw * power.element_sum() < a.power.element_sum() {
-                a.delegate
-            } else {
-                b.delegate
-            },
+            representative: chosen.representative,
             second,
         }
     }
 }
 
-fn build(emitters: &mut [Emitter], clusters: &mut [Cluster]) {
+/// The size of a binary tree over at least one emitter.
+fn cluster_count(emitters: usize) -> usize {
+    2 * emitters - 1
+}
+
+/// Fills `clusters` with the emitters' tree, root first.
+fn build(emitters: &mut [Emitter], clusters: &mut [EmitterCluster]) {
     if let [emitter] = emitters {
-        clusters[0] = Cluster::single(*emitter);
+        clusters[0] = EmitterCluster::single(*emitter);
         return;
     }
-    let middle = partition(emitters);
-    let (large, (low, high)) = (emitters.len() > 1000, emitters.split_at_mut(middle));
-    let (first, second) = clusters[1..].split_at_mut(2 * middle - 1);
-    match large {
-        true => _ = rayon::join(|| build(low, first), || build(high, second)),
-        false => _ = (build(low, first), build(high, second)),
+    let in_parallel = emitters.len() > PARALLEL_FROM;
+    let middle = halve(emitters);
+    let (low, high) = emitters.split_at_mut(middle);
+    let (first, second) = clusters[1..].split_at_mut(cluster_count(middle));
+    if in_parallel {
+        rayon::join(|| build(low, first), || build(high, second));
+    } else {
+        build(low, first);
+        build(high, second);
     }
-    clusters[0] = Cluster::merge(&first[0], &second[0], 2 * middle as u32);
+    clusters[0] = EmitterCluster::merge(&first[0], &second[0], 1 + first.len() as u32);
 }
 
 /// Halves the emitters' widest range, of place or of normal, and returns the size of the first part.
-fn partition(emitters: &mut [Emitter]) -> usize {
+fn halve(emitters: &mut [Emitter]) -> usize {
     let places = Box3::of(emitters.iter().map(|emitter| emitter.at.into()));
     let normals = Box3::of(emitters.iter().map(|emitter| emitter.normal.into()));
-    let by_normal = normals.half().max_element() * TURN_AS_DISTANCE > places.half().max_element();
-    let range = if by_normal { normals } else { places };
-    let axis = range.half().max_position();
-    let mut middle = 0;
-    for index in 0..emitters.len() {
-        let low = (if by_normal { emitters[index].normal } else { emitters[index].at })[axis]
-            < range.centre()[axis];
-        emitters.swap(middle, index);
-        middle += usize::from(low);
-    }
+    let middle = if normals.half().max_element() * TURN_AS_DISTANCE > places.half().max_element() {
+        let axis = normals.half().max_position();
+        partition(emitters, |emitter| emitter.normal[axis] < normals.centre()[axis])
+    } else {
+        let axis = places.half().max_position();
+        partition(emitters, |emitter| emitter.at[axis] < places.centre()[axis])
+    };
     if middle == 0 || middle == emitters.len() { emitters.len() / 2 } else { middle }
-}
-
-/// A part of a face that shines from one point.
-pub(crate) struct Patch {
-    pub outline: Polygon,
-    pub size: f32,
-    at: Vec3A,
-}
-
-impl Patch {
-    /// The patches of a face; `spacing` counts at high quality only.
-    pub fn all(scene: &Scene, face: usize, quality: EmissiveQuality, spacing: f32) -> Vec<Self> {
-        let outline = scene.surfaces[face].outline();
-        let size = polygon::area_and_centroid(&outline).0;
-        let middle = outline.iter().sum::<Vec3A>() / outline.len() as f32;
-        match quality {
-            _ if size < 1.0 => vec![],
-            EmissiveQuality::Low => vec![Self { outline, size, at: middle }],
-            EmissiveQuality::Medium => {
-                let corners = outline.iter().map(|&corner| corner + (middle - corner).normalize_or_zero());
-                let size = size / (outline.len() + 1) as f32;
-                corners.chain([middle]).map(|at| Self { outline: outline.clone(), size, at }).collect()
-            }
-            EmissiveQuality::High => {
-                // However small the spacing, a face has at most some thousands of patches.
-                let (mut patches, spacing) = (vec![], spacing.max(size.sqrt() / 64.0).max(1.0));
-                polygon::dice(&outline, spacing, 1.0, &mut |piece| {
-                    let (size, at) = polygon::area_and_centroid(piece);
-                    patches.push(Self { outline: piece.into(), size, at });
-                });
-                patches
-            }
-        }
-    }
-
-    pub fn emitter(&self, scene: &Scene, face: usize, light: Vec3A) -> Emitter {
-        let normal = scene.surfaces[face].normal;
-        let (at, power) = (self.at + normal, light * self.size);
-        Emitter {
-            at: at.into(),
-            normal: normal.into(),
-            power: power.into(),
-            area: scene.pvs.area_at(scene.bsp, at),
-        }
-    }
 }

@@ -3,80 +3,96 @@
 //! Its rays are short, so the nearby polygons are gathered once for a packet, and each is tried only in
 //! the directions in which the packet's box can reach its box.
 
-use super::bvh::{Shaft, limits};
-use super::occluders::{Caster, Material, Occluders, Viewer};
-use crate::keys::WorldKeys;
-use crate::lanes::{Box3, LANES, Mask, Row, Row3, Wide3, bits, ones, pick, splat};
+use super::casters::{Caster, Opacity, RayOwner};
+use super::occluders::{MAX_EDGES, Occluders, PLANES};
+use crate::box3::Box3;
+use crate::bvh::{Shaft, limits};
+use crate::lanes::{LANES, LaneMask, Lanes, Lanes3, TINY, Wide3, bits, ones, pick, splat};
 use crate::samples::Packet;
-use crate::scene::Scene;
+use crate::scene::LightScene;
+use brushwork_common::light_keys::WorldKeys;
 use brushwork_common::math;
 use fearless_simd::prelude::*;
 use glam::Vec3A;
 
 const RINGS: usize = 3;
 const MAX_RAYS: usize = RINGS * LANES;
+/// The golden angle as a share of a turn. A spiral that steps by it never lines up with itself.
+const GOLDEN_TURN: f64 = 0.381_966;
+/// A ray that comes less near to a plane than this, over its whole length, runs along it.
+const PARALLEL: f32 = 1e-6;
+/// Widens each ray's shaft beyond any rounding.
+const SHAFT_MARGIN: f32 = 1e-3;
 
 /// The rays about a normal along z, as long as dirt is deep.
-pub(crate) struct Fan {
-    rows: [Row3; RINGS],
+pub(crate) struct DirtRays {
+    rays: [Lanes3; RINGS],
     count: usize,
     depth: f32,
 }
 
-impl Fan {
+/// The face whose dirt is measured, in its surroundings.
+#[derive(Clone, Copy)]
+pub(crate) struct DirtQuery<'a> {
+    pub scene: &'a LightScene<'a>,
+    pub occluders: &'a Occluders,
+    pub owner: RayOwner,
+    /// Sets how the rays are turned about each normal.
+    pub tangent: Vec3A,
+}
+
+impl DirtRays {
     /// Three rings of `spokes` rays, or in dirt mode 1 as many on a spiral.
     pub fn new(world: &WorldKeys, spokes: usize) -> Self {
-        let (angle, depth, scattered) =
-            (world.dirt_angle.clamp(1.0, 90.0), world.dirt_depth.max(1.0), world.dirt_mode == 1);
-        let mut fan = Self { rows: Default::default(), count: RINGS * spokes, depth };
-        for ray in 0..fan.count {
-            let (ring, spoke) = ((ray / spokes) as f64, (ray % spokes) as f64);
-            // Sparse rings are staggered, so that between them they still look every way.
-            let stagger = if spokes < LANES { ring / RINGS as f64 } else { 0.0 };
-            let (turn, lean) = match scattered {
-                true => (ray as f64 * 0.381_966, (ray as f64 + 0.5) / fan.count as f64),
-                false => ((spoke + stagger) / spokes as f64, (ring + 0.5) / RINGS as f64),
+        let count = RINGS * spokes;
+        let mut rays = [Lanes3::default(); RINGS];
+        for ray in 0..count {
+            // Both are shares: of a turn about the normal, and of the widest angle from it.
+            let (turn, lean) = if world.dirt_mode == 1 {
+                (ray as f64 * GOLDEN_TURN, (ray as f64 + 0.5) / count as f64)
+            } else {
+                let (ring, spoke) = ((ray / spokes) as f64, (ray % spokes) as f64);
+                // Sparse rings are staggered, so that between them they still look every way.
+                let stagger = if spokes < LANES { ring / RINGS as f64 } else { 0.0 };
+                ((spoke + stagger) / spokes as f64, (ring + 0.5) / RINGS as f64)
             };
-            let direction = math::direction(360.0 * turn, 90.0 - lean * f64::from(angle));
-            fan.rows[ray / LANES].set(ray % LANES, direction.as_vec3a() * depth);
+            let direction = math::direction(360.0 * turn, 90.0 - lean * f64::from(world.dirt_angle));
+            rays[ray / LANES].set(ray % LANES, direction.as_vec3a() * world.dirt_depth);
         }
-        fan
+        Self { rays, count, depth: world.dirt_depth }
     }
 
-    /// From 0 in the open to 1 where every ray is stopped at once.
+    /// From 0 in the open to 1 where every ray is stopped at once. `centre` is that of the packet's bundle.
     #[inline(always)]
-    pub fn occlusion<S: Simd>(
-        &self,
-        simd: S,
-        (scene, occluders): (&Scene, &Occluders),
-        (packet, centre): (&Packet, Vec3A),
-        (viewer, tangent): (Viewer, Vec3A),
-    ) -> Row {
-        let (at, normal) = (packet.at.load(simd), packet.normal.load(simd).normalized());
-        let across = normal.cross(Wide3::splat(simd, tangent)).normalized();
-        let frame = [across.cross(normal), across, normal];
+    pub fn occlusion<S: Simd>(&self, simd: S, query: DirtQuery, packet: &Packet, centre: Vec3A) -> Lanes {
+        let at = packet.at.load(simd);
+        let normal = packet.normal.load(simd).normalized();
+        let across = normal.cross(Wide3::splat(simd, query.tangent)).normalized();
+        let axes = [across.cross(normal), across, normal];
         let mut rays = [normal; MAX_RAYS];
         for (number, ray) in rays.iter_mut().enumerate().take(self.count) {
-            let [x, y, z] = self.rows[number / LANES].get(number % LANES).to_array();
-            *ray = frame[0] * splat(simd, x) + frame[1] * splat(simd, y) + frame[2] * splat(simd, z);
+            let [x, y, z] = self.rays[number / LANES].get(number % LANES).to_array();
+            *ray = axes[0] * splat(simd, x) + axes[1] * splat(simd, y) + axes[2] * splat(simd, z);
         }
-        let sweeps =
-            Sweeps::new(simd, self, frame, packet.valid, at.bounds(packet.valid).plus(Box3::point(centre)));
+        let bounds = at.bounds(packet.valid).plus(Box3::point(centre));
+        let shafts = RayShafts::new(simd, self, axes, packet.valid, bounds);
 
+        // The share of each ray that is clear.
         let mut free = [splat(simd, 1.0); MAX_RAYS];
-        for index in occluders.tree.walk(simd, Shaft::within(sweeps.bounds)) {
+        let occluders = query.occluders;
+        for index in occluders.tree.walk(simd, Shaft::within(shafts.bounds)) {
             let (polygon, caster) = (&occluders.planes[index], &occluders.casters[index]);
             let height = at.along(polygon.normal(0)) + polygon.height(0, centre);
             let near = bits(height.simd_gt(0.0) & height.simd_lt(self.depth)) & packet.valid;
-            if near == 0 || !stops_dirt(caster, viewer) {
+            if near == 0 || !stops_dirt(caster, query.owner) {
                 continue;
             }
-            let reaching = sweeps.touching(simd, occluders.bounds[index]);
+            let reaching = shafts.touching(simd, occluders.bounds[index]);
             if reaching == 0 {
                 continue;
             }
-            let edges = 1..usize::from(caster.edges).min(7) + 1;
-            let mut insets = [height; 8];
+            let edges = 1..usize::from(caster.edges).min(MAX_EDGES) + 1;
+            let mut insets = [height; PLANES];
             for edge in edges.clone() {
                 insets[edge] = at.along(polygon.normal(edge)) + polygon.height(edge, centre);
             }
@@ -89,11 +105,11 @@ impl Fan {
                     inset = inset.min(insets[edge] + fraction * ray.along(polygon.normal(edge)));
                 }
                 let mut hit =
-                    bits(approach.simd_gt(1e-6) & fraction.simd_lt(*free) & inset.simd_ge(0.0)) & near;
-                if caster.material == Material::Fence {
-                    let mut crossings = Row3::default();
+                    bits(approach.simd_gt(PARALLEL) & fraction.simd_lt(*free) & inset.simd_ge(0.0)) & near;
+                if caster.opacity == Opacity::Fence {
+                    let mut crossings = Lanes3::default();
                     crossings.store(at + ray * fraction);
-                    hit = on_the_bars(scene, caster, &crossings, centre, hit);
+                    hit = on_the_bars(query.scene, caster, &crossings, centre, hit);
                 }
                 *free = pick(hit, fraction, *free);
             }
@@ -102,70 +118,89 @@ impl Fan {
         for &fraction in &free[..self.count] {
             sum += fraction;
         }
-        Row((splat(simd, 1.0) - sum / self.count as f32).to_array())
+        Lanes((splat(simd, 1.0) - sum / self.count as f32).to_array())
     }
 }
 
 #[inline(always)]
-fn stops_dirt(caster: &Caster, viewer: Viewer) -> bool {
-    let solid = matches!(caster.material, Material::Opaque | Material::Fence);
-    solid && caster.concerns(viewer) && caster.switch_for(viewer).is_none()
+fn stops_dirt(caster: &Caster, owner: RayOwner) -> bool {
+    let solid = matches!(caster.opacity, Opacity::Opaque | Opacity::Fence);
+    solid && caster.concerns(owner) && caster.switch_for(owner).is_none()
 }
 
+/// Those of the rays that hit a fence which do not pass one of its holes.
 #[cold]
-fn on_the_bars(scene: &Scene, fence: &Caster, crossings: &Row3, centre: Vec3A, hit: Mask) -> Mask {
-    ones(hit)
-        .filter(|&lane| fence.texel(scene, centre + crossings.get(lane)).is_some())
-        .map(|lane| 1 << lane)
-        .sum()
+fn on_the_bars(
+    scene: &LightScene,
+    fence: &Caster,
+    crossings: &Lanes3,
+    centre: Vec3A,
+    hit: LaneMask,
+) -> LaneMask {
+    let mut stopped = 0;
+    for lane in ones(hit) {
+        if scene.texel(fence.face as usize, centre + crossings.get(lane)).is_some() {
+            stopped |= 1 << lane;
+        }
+    }
+    stopped
 }
 
-/// A [`Shaft`] for each ray of a fan, side by side.
+/// A [`Shaft`] for each dirt ray of a packet, side by side.
 #[repr(C, align(64))]
-struct Sweeps {
-    slowness: [[Row; 6]; RINGS],
-    guard: [[Row; 6]; RINGS],
+struct RayShafts {
+    slowness: [[Lanes; 6]; RINGS],
+    guard: [[Lanes; 6]; RINGS],
     start: [f32; 6],
+    /// A bit for each ray.
     rays: u64,
     /// Holds them all.
     bounds: Box3,
 }
 
-impl Sweeps {
+impl RayShafts {
     #[inline(always)]
-    fn new<S: Simd>(simd: S, fan: &Fan, frame: [Wide3<S>; 3], valid: Mask, from: Box3) -> Self {
-        let start = limits(Box3 { min: from.max, max: from.min });
-        let rays = (1 << fan.count) - 1;
-        let mut sweeps =
-            Self { start, slowness: Default::default(), guard: Default::default(), rays, bounds: from };
-        let axes = [frame[0].bounds(valid), frame[1].bounds(valid), frame[2].bounds(valid)];
-        for (ring, row) in fan.rows.iter().enumerate().take(fan.count.div_ceil(LANES)) {
-            let (mut middle, mut spread) = (Wide3::splat(simd, [0.0; 3]), Wide3::splat(simd, [1e-3; 3]));
-            for (axis, part) in axes.iter().zip(&row.0) {
+    fn new<S: Simd>(simd: S, dirt: &DirtRays, axes: [Wide3<S>; 3], valid: LaneMask, from: Box3) -> Self {
+        let mut shafts = Self {
+            start: limits(Box3 { min: from.max, max: from.min }),
+            slowness: Default::default(),
+            guard: Default::default(),
+            rays: (1 << dirt.count) - 1,
+            bounds: from,
+        };
+        // On a curved face each sample has axes of its own, so each ray fills a box of directions.
+        let axes = [axes[0].bounds(valid), axes[1].bounds(valid), axes[2].bounds(valid)];
+        for (ring, rays) in dirt.rays.iter().enumerate().take(dirt.count.div_ceil(LANES)) {
+            let mut middle = Wide3::splat(simd, [0.0; 3]);
+            let mut spread = Wide3::splat(simd, [SHAFT_MARGIN; 3]);
+            for (axis, part) in axes.iter().zip(&rays.0) {
                 middle = middle + Wide3::splat(simd, axis.centre()) * part.load(simd);
                 spread = spread + Wide3::splat(simd, axis.half()) * part.load(simd).abs();
             }
             let (low, high) = (middle - spread, middle + spread);
-            sweeps.bounds = sweeps.bounds.union(from.plus(Box3 { min: low.least(), max: high.greatest() }));
+            shafts.bounds = shafts.bounds.union(from.plus(Box3 { min: low.least(), max: high.greatest() }));
             for (side, slope) in [low.x, low.y, low.z, -high.x, -high.y, -high.z].into_iter().enumerate() {
-                sweeps.slowness[ring][side]
-                    .store((splat(simd, 1.0) / slope.abs().max(1e-12)).copysign(slope));
-                sweeps.guard[ring][side].store(splat(simd, f32::INFINITY).copysign(-slope));
+                shafts.slowness[ring][side].store((splat(simd, 1.0) / slope.abs().max(TINY)).copysign(slope));
+                shafts.guard[ring][side].store(splat(simd, f32::INFINITY).copysign(-slope));
             }
         }
-        sweeps
+        shafts
     }
 
     /// A bit for each ray whose shaft touches a box.
     #[inline(always)]
     fn touching<S: Simd>(&self, simd: S, bounds: Box3) -> u64 {
         let mut touching = 0;
-        for ring in (0..RINGS).take_while(|ring| self.rays >> (ring * LANES) != 0) {
+        for ring in 0..RINGS {
+            if self.rays >> (ring * LANES) == 0 {
+                break;
+            }
             let (mut near, mut far) = (splat(simd, 0.0), splat(simd, 1.0));
             for (side, limit) in limits(bounds).into_iter().enumerate() {
                 let t = self.slowness[ring][side].load(simd) * (limit - self.start[side]);
                 let guard = self.guard[ring][side].load(simd);
-                (near, far) = (near.max(t.min(guard)), far.min(t.max(guard)));
+                near = near.max(t.min(guard));
+                far = far.min(t.max(guard));
             }
             touching |= u64::from(bits(near.simd_le(far))) << (ring * LANES);
         }

@@ -3,7 +3,8 @@
 //! No ray is traced alone. The shaft around a whole bundle of rays walks the tree once, and each polygon
 //! that it touches is tried against the bundle's box before any sample is looked at.
 
-pub(crate) mod bvh;
+pub(crate) mod casters;
 pub(crate) mod dirt;
 pub(crate) mod occluders;
 pub(crate) mod shadow;
+mod umbra;

@@ -1,137 +1,78 @@
 //! Which samples of a bundle see a point, or the sky in one direction.
 
-use super::bvh::Shaft;
-use super::occluders::{Caster, Material, Occluders, Planes, Viewer};
-use crate::lanes::{Box3, LANES, Mask, Row, Wide, Wide3, bits, ones, pick, splat};
+use super::casters::{Caster, Opacity, RayOwner};
+use super::occluders::Occluders;
+use super::umbra::{RayEnd, Umbra};
+use crate::box3::Box3;
+use crate::bvh::Shaft;
+use crate::lanes::{LANES, LaneMask, Lanes, bits, ones, pick, splat};
 use crate::samples::{Bundle, MAX_PACKETS};
-use crate::scene::Scene;
-use fearless_simd::{f32x8, prelude::*};
+use crate::scene::LightScene;
+use crate::styles::Style;
+use fearless_simd::prelude::*;
 use glam::Vec3A;
 
 /// Farther than any sky can be.
-const FAR: f32 = 4e6;
+const BEYOND_THE_SKY: f32 = 4e6;
 /// How many sources remember their last blocker.
 const MEMORY: usize = 512;
 
-/// Light that reaches a sample through glass or a switchable shadow.
+/// What became of light on its way to a sample through glass or a switchable shadow.
 #[derive(Clone, Copy)]
-pub(crate) struct Filter {
+pub(crate) struct Transmission {
     pub tint: Vec3A,
-    pub switch: Option<u8>,
+    pub switch: Option<Style>,
+}
+
+impl Transmission {
+    const CLEAR: Self = Self { tint: Vec3A::ONE, switch: None };
+}
+
+/// The rays from all samples of a bundle to one source.
+#[derive(Clone, Copy)]
+pub(crate) struct ShadowRays<'a> {
+    pub bundle: &'a Bundle,
+    pub owner: RayOwner,
+    /// A number that is the same for this source in the next bundle. It only saves work.
+    pub source: usize,
 }
 
 /// Traces shadows, and holds the last answer.
-pub(crate) struct Tracer<'a> {
-    scene: &'a Scene<'a>,
+pub(crate) struct ShadowTracer<'a> {
+    scene: &'a LightScene<'a>,
     occluders: &'a Occluders,
+    sky: &'a Occluders,
     /// For each packet, the samples that see the light.
-    pub open: [Mask; MAX_PACKETS],
-    /// The samples that have an entry in `filters`.
-    pub filtered: [Mask; MAX_PACKETS],
-    pub filters: [[Filter; LANES]; MAX_PACKETS],
+    pub open: [LaneMask; MAX_PACKETS],
+    /// The samples that have an entry in `transmissions`.
+    pub filtered: [LaneMask; MAX_PACKETS],
+    pub transmissions: [[Transmission; LANES]; MAX_PACKETS],
     /// How far each sample is from the sky.
-    reach: [Row; MAX_PACKETS],
+    sky_distances: [Lanes; MAX_PACKETS],
     /// What last hid each source is likely to hide it from the next bundle too.
     blockers: [u32; MEMORY],
 }
 
-/// Where light comes from: an offset from the bundle's centre if `w` is 1, or a direction if it is 0.
-#[derive(Clone, Copy)]
-struct Target {
-    towards: Vec3A,
-    w: f32,
-}
-
-/// The space that a polygon hides from a target, as planes about the bundle's centre.
-/// The polygon's own plane is the first.
-struct Umbra {
-    planes: Planes,
-    /// The planes that pass through the bundle's box. It is wholly inside the others.
-    cutting: u8,
-    /// How far the target is in front of the polygon.
-    lift: f32,
-}
-
-impl Umbra {
-    /// `None` if the bundle's box is wholly outside it.
-    #[inline(always)]
-    fn new<S: Simd>(simd: S, polygon: &Planes, bundle: &Bundle, target: Target) -> Option<Self> {
-        let (x, y) = (f32x8::load_array_ref(simd, &polygon.x), f32x8::load_array_ref(simd, &polygon.y));
-        let (z, w) = (f32x8::load_array_ref(simd, &polygon.z), f32x8::load_array_ref(simd, &polygon.w));
-        let (centre, half, towards) = (bundle.centre, bundle.half, target.towards);
-        let w = x * centre.x + y * centre.y + (z * centre.z + w);
-        let heights = x * towards.x + y * towards.y + (z * towards.z + w * target.w);
-
-        // Tilt each edge's plane about the edge until it holds the target, by mixing in the polygon's.
-        let own = f32x8::load_array(simd, [1.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0]);
-        let edges = f32x8::load_array(simd, [0.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0]);
-        let lift = heights[0];
-        let (keep, mix) = (edges * lift.abs(), (heights * edges + own) * 1f32.copysign(lift));
-        let (x, y) = (x * keep - mix * polygon.x[0], y * keep - mix * polygon.y[0]);
-        let (z, w) = (z * keep - mix * polygon.z[0], w * keep - mix * w[0]);
-
-        let radius = x.abs() * half.x + y.abs() * half.y + z.abs() * half.z;
-        if (w + radius).simd_le(0.0).any_true() {
-            return None;
-        }
-        let planes = Planes { x: x.to_array(), y: y.to_array(), z: z.to_array(), w: w.to_array() };
-        Some(Self { planes, cutting: w.simd_le(radius).to_bitmask() as u8, lift })
-    }
-
-    #[inline(always)]
-    fn depth<S: Simd>(&self, plane: usize, at: Wide3<S>) -> Wide<S> {
-        at.along(self.planes.normal(plane % 8)) + self.planes.w[plane % 8]
-    }
-
-    #[inline(always)]
-    fn holds<S: Simd>(&self, at: Wide3<S>) -> Mask {
-        // Most polygons have four edges, and trying them all is quicker than choosing.
-        let mut depth = self.depth(0, at).min(self.depth(1, at));
-        depth = depth.min(self.depth(2, at).min(self.depth(3, at)).min(self.depth(4, at)));
-        for plane in ones(self.cutting >> 5) {
-            depth = depth.min(self.depth(5 + plane, at));
-        }
-        bits(depth.simd_gt(0.0))
-    }
-
-    /// How far along a direction the polygon is.
-    #[inline(always)]
-    fn distance<S: Simd>(&self, at: Wide3<S>) -> Wide<S> {
-        self.depth(0, at) * (1.0 / self.lift.abs())
-    }
-
-    /// Where the ray from a sample meets the polygon.
-    fn crossing(&self, at: Vec3A, target: Target) -> Vec3A {
-        let depth = self.planes.height(0, at);
-        at + (target.towards - at * target.w) * (depth / (depth * target.w + self.lift.abs()))
-    }
-}
-
-impl<'a> Tracer<'a> {
-    pub fn new(scene: &'a Scene<'a>, occluders: &'a Occluders) -> Self {
+impl<'a> ShadowTracer<'a> {
+    pub fn new(scene: &'a LightScene<'a>, occluders: &'a Occluders, sky: &'a Occluders) -> Self {
         Self {
             scene,
             occluders,
+            sky,
             open: [0; _],
             filtered: [0; _],
-            filters: [[Filter { tint: Vec3A::ONE, switch: None }; _]; _],
-            reach: [Row::default(); _],
+            transmissions: [[Transmission::CLEAR; _]; _],
+            sky_distances: [Lanes::default(); _],
             blockers: [u32::MAX; _],
         }
     }
 
-    /// Finds the samples that see a point, and says whether there are any. `source` names the point.
+    /// Finds the samples that see a point, and says whether there are any.
     #[inline(always)]
-    pub fn see_point<S: Simd>(
-        &mut self,
-        simd: S,
-        bundle: &Bundle,
-        viewer: Viewer,
-        (point, source): (Vec3A, usize),
-    ) -> bool {
-        (self.open, self.filtered) = (bundle.valid, [0; _]);
-        let target = Target { towards: point - bundle.centre, w: 1.0 };
-        self.trace(simd, bundle, viewer, (target, Box3::point(point), source))
+    pub fn see_point<S: Simd>(&mut self, simd: S, rays: ShadowRays, point: Vec3A) -> bool {
+        self.open = rays.bundle.valid;
+        self.filtered = [0; _];
+        self.trace(simd, rays, RayEnd::point(point - rays.bundle.centre), Box3::point(point))
     }
 
     /// Finds the samples from which the first thing in a direction is a sky that `shines` accepts.
@@ -139,53 +80,45 @@ impl<'a> Tracer<'a> {
     pub fn see_sky<S: Simd>(
         &mut self,
         simd: S,
-        bundle: &Bundle,
-        viewer: Viewer,
-        (direction, source): (Vec3A, usize),
-        (sky, shines): (&Occluders, impl Fn(&Caster) -> bool),
+        rays: ShadowRays,
+        direction: Vec3A,
+        shines: impl Fn(&Caster) -> bool,
     ) -> bool {
-        (self.open, self.filtered) = ([0; _], [0; _]);
-        let target = Target { towards: direction, w: 0.0 };
+        self.open = [0; _];
+        self.filtered = [0; _];
+        let (bundle, sky, end) = (rays.bundle, self.sky, RayEnd::sky(direction));
         let moved = |distance: f32| bundle.bounds().plus(Box3::point(direction * distance));
         let mut reached = [0; MAX_PACKETS];
         let mut farthest = splat(simd, 0.0);
-        for index in sky.tree.walk(simd, Shaft::new(bundle.bounds(), moved(FAR))) {
-            let Some(umbra) = Umbra::new(simd, &sky.planes[index], bundle, target) else { continue };
-            let shines = if shines(&sky.casters[index]) { Mask::MAX } else { 0 };
+        for index in sky.tree.walk(simd, Shaft::new(bundle.bounds(), moved(BEYOND_THE_SKY))) {
+            let Some(umbra) = Umbra::new(simd, &sky.planes[index], bundle, end) else { continue };
+            let shining = if shines(&sky.casters[index]) { LaneMask::MAX } else { 0 };
             for (number, packet) in bundle.packets.iter().enumerate().take(MAX_PACKETS) {
                 let at = packet.at.load(simd);
-                let (distance, before) = (umbra.distance(at), self.reach[number].load(simd));
+                let distance = umbra.distance(at);
+                let before = self.sky_distances[number].load(simd);
                 let nearer = bits(distance.simd_lt(before)) | !reached[number];
                 let hit = umbra.holds(at) & nearer & packet.valid;
-                self.reach[number].store(pick(hit, distance, before));
+                self.sky_distances[number].store(pick(hit, distance, before));
                 farthest = pick(hit, farthest.max(distance), farthest);
                 reached[number] |= hit;
-                self.open[number] = (self.open[number] & !hit) | (hit & shines);
+                self.open[number] = (self.open[number] & !hit) | (hit & shining);
             }
         }
-        self.any_open() && self.trace(simd, bundle, viewer, (target, moved(farthest.reduce_max()), source))
+        self.open != [0; MAX_PACKETS] && self.trace(simd, rays, end, moved(farthest.reduce_max()))
     }
 
+    /// Casts the shadows of all that lies between the bundle and `end_bounds`, and says whether any
+    /// sample is left in the light.
     #[inline(always)]
-    fn any_open(&self) -> bool {
-        self.open != [0; MAX_PACKETS]
-    }
-
-    #[inline(always)]
-    fn trace<S: Simd>(
-        &mut self,
-        simd: S,
-        bundle: &Bundle,
-        viewer: Viewer,
-        (target, end, source): (Target, Box3, usize),
-    ) -> bool {
-        let remembered = self.blockers[source % MEMORY] as usize;
-        if remembered < self.occluders.planes.len() && self.shade(simd, bundle, viewer, target, remembered) {
+    fn trace<S: Simd>(&mut self, simd: S, rays: ShadowRays, end: RayEnd, end_bounds: Box3) -> bool {
+        let remembered = self.blockers[rays.source % MEMORY] as usize;
+        if remembered < self.occluders.planes.len() && self.hides_all(simd, rays, end, remembered) {
             return false;
         }
-        for index in self.occluders.tree.walk(simd, Shaft::new(bundle.bounds(), end)) {
-            if index != remembered && self.shade(simd, bundle, viewer, target, index) {
-                self.blockers[source % MEMORY] = index as u32;
+        for index in self.occluders.tree.walk(simd, Shaft::new(rays.bundle.bounds(), end_bounds)) {
+            if index != remembered && self.hides_all(simd, rays, end, index) {
+                self.blockers[rays.source % MEMORY] = index as u32;
                 return false;
             }
         }
@@ -194,32 +127,25 @@ impl<'a> Tracer<'a> {
 
     /// Casts one occluder's shadow, and says whether no sample is left in the light.
     #[inline(always)]
-    fn shade<S: Simd>(
-        &mut self,
-        simd: S,
-        bundle: &Bundle,
-        viewer: Viewer,
-        target: Target,
-        index: usize,
-    ) -> bool {
-        let Some(umbra) = Umbra::new(simd, &self.occluders.planes[index], bundle, target) else {
+    fn hides_all<S: Simd>(&mut self, simd: S, rays: ShadowRays, end: RayEnd, index: usize) -> bool {
+        let Some(umbra) = Umbra::new(simd, &self.occluders.planes[index], rays.bundle, end) else {
             return false;
         };
         let caster = &self.occluders.casters[index];
-        let sky = caster.material == Material::Sky;
-        if !caster.concerns(viewer) || (sky && target.w == 0.0) {
+        let is_sky = caster.opacity == Opacity::Sky;
+        if !caster.concerns(rays.owner) || (is_sky && end.is_sky()) {
             return false;
         }
-        let solid = (sky || caster.material == Material::Opaque) && caster.switch_for(viewer).is_none();
+        let solid = (is_sky || caster.opacity == Opacity::Opaque) && caster.switch_for(rays.owner).is_none();
         let mut left = 0;
-        for (number, packet) in bundle.packets.iter().enumerate().take(MAX_PACKETS) {
+        for (number, packet) in rays.bundle.packets.iter().enumerate().take(MAX_PACKETS) {
             let at = packet.at.load(simd);
             let mut hit = umbra.holds(at) & self.open[number];
-            if target.w == 0.0 {
-                hit &= bits(umbra.distance(at).simd_lt(self.reach[number].load(simd)));
+            if end.is_sky() {
+                hit &= bits(umbra.distance(at).simd_lt(self.sky_distances[number].load(simd)));
             }
             if !solid {
-                hit = self.filter(bundle, (number, hit), (caster, viewer), (&umbra, target));
+                hit = self.filter(rays, number, hit, caster, &umbra, end);
             }
             self.open[number] &= !hit;
             left |= self.open[number];
@@ -227,33 +153,40 @@ impl<'a> Tracer<'a> {
         left == 0
     }
 
-    /// Passes rays through a fence, glass or a switchable caster, and returns those that are stopped.
+    /// Passes a packet's rays through a fence, glass or a switchable caster, and returns those that are stopped.
     #[cold]
     fn filter(
         &mut self,
-        bundle: &Bundle,
-        (packet, hit): (usize, Mask),
-        (caster, viewer): (&Caster, Viewer),
-        (umbra, target): (&Umbra, Target),
-    ) -> Mask {
+        rays: ShadowRays,
+        packet: usize,
+        hit: LaneMask,
+        caster: &Caster,
+        umbra: &Umbra,
+        end: RayEnd,
+    ) -> LaneMask {
         let mut stopped = 0;
         for lane in ones(hit) {
-            let crossing = || bundle.centre + umbra.crossing(bundle.packets[packet].at.get(lane), target);
-            let filter = &mut self.filters[packet][lane];
-            if self.filtered[packet] >> lane & 1 == 0 {
-                *filter = Filter { tint: Vec3A::ONE, switch: None };
+            let texel = || {
+                let crossing = umbra.crossing(rays.bundle.packets[packet].at.get(lane), end);
+                self.scene.texel(caster.face as usize, rays.bundle.centre + crossing)
+            };
+            let passed = &mut self.transmissions[packet][lane];
+            if self.filtered[packet] & 1 << lane == 0 {
+                *passed = Transmission::CLEAR;
                 self.filtered[packet] |= 1 << lane;
             }
-            match (caster.material, caster.switch_for(viewer)) {
-                (Material::Fence, _) if caster.texel(self.scene, crossing()).is_none() => {}
-                (_, Some(style)) => filter.switch = filter.switch.max(Some(style)),
+            if caster.opacity == Opacity::Fence && texel().is_none() {
+                continue;
+            }
+            if let Some(style) = caster.switch_for(rays.owner) {
+                passed.switch = passed.switch.max(Some(style));
+            } else if let Opacity::Glass(opacity) = caster.opacity {
                 // A pane has two sides; the one that faces the light gives the colour.
-                (Material::Glass(_), _) if umbra.lift < 0.0 => {}
-                (Material::Glass(opacity), _) => {
-                    let colour = caster.texel(self.scene, crossing()).unwrap_or(Vec3A::ONE);
-                    filter.tint *= 1.0 - opacity + colour * opacity;
+                if !umbra.is_backlit() {
+                    passed.tint *= 1.0 - opacity + texel().unwrap_or(Vec3A::ONE) * opacity;
                 }
-                _ => stopped |= 1 << lane,
+            } else {
+                stopped |= 1 << lane;
             }
         }
         stopped

@@ -3,7 +3,7 @@
 use crate::rig::*;
 use brushwork_common::game::Contents;
 use brushwork_common::math;
-use brushwork_light::{EmissiveQuality, Options, Soft};
+use brushwork_light::{Blur, EmissiveQuality, LightOptions, VectorWidth};
 use brushwork_testmaps::{Brush, Source};
 use fearless_simd::Level;
 use glam::{DMat3, DVec3, EulerRot};
@@ -24,7 +24,8 @@ fn cluttered(base: Source, seed: u64) -> Source {
 /// How far along a segment the first wall or sky is, and which.
 fn trace(lit: &Lit, from: DVec3, to: DVec3) -> Option<(f64, Contents)> {
     lit.bsp
-        .trace(0, 0, from, to, |contents| contents != Contents::EMPTY)
+        .hull(0, 0)
+        .trace(from, to, |contents| contents != Contents::EMPTY)
         .map(|hit| (hit.fraction, hit.contents))
 }
 
@@ -113,7 +114,7 @@ fn clusters_of_emitters_agree_with_each_one_alone() {
     let source =
         source.point("light", [-240, 0, 99]).key("_surface", "lamp").key("_color", "1 1 1").key("light", 80);
     let lit = light_with(source.key("_surflight_minlight_scale", 0), |options| {
-        options.emissive_quality = EmissiveQuality::High
+        options.emissive_quality = Some(EmissiveQuality::High)
     });
     let patches =
         (0..256).map(|at| DVec3::new(f64::from(at % 16 * 32 - 240), f64::from(at / 16 * 32 - 240), 239.0));
@@ -134,10 +135,11 @@ fn threads_and_simd_levels_give_the_same_bytes() {
     let source =
         cluttered(yard(), 8).key("_sunlight2", 99).key("_dirt", 1).key("_bounce", 2).key("_phong_angle", 95);
     let bytes = |threads: usize, simd: Level| {
-        let choose = |options: &mut Options| {
-            (options.soft, options.simd) = (Soft::Auto, Some(simd));
+        let choose = |options: &mut LightOptions| {
+            (options.blur, options.simd) = (Some(Blur::Auto), Some(VectorWidth(simd)));
             (options.extra, options.hdr.lump, options.direction.lump, options.light_grid) =
-                (2, true, true, Some([64.0; 3]));
+                (Some(2), true, true, true);
+            options.light_grid_step = Some([64.0; 3]);
         };
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
         pool.install(|| light_with(source.clone().point("light", [-220, 0, 200]), choose)).bsp

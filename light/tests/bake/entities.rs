@@ -1,8 +1,10 @@
 //! Styles, edits to the entities, warnings, refusals, and the reference page.
 
 use crate::rig::*;
-use brushwork_common::{Entity, Silent};
-use brushwork_light::{Input, Key, Options, Scope, bake, reads, update_entities};
+use brushwork_common::Entity;
+use brushwork_common::level::SideData;
+use brushwork_common::light_keys::{KeyScope, LightKey};
+use brushwork_light::{LightOptions, assign_styles, reads};
 use std::fmt::Write;
 
 #[test]
@@ -12,9 +14,9 @@ fn switchable_lights_share_a_style_for_each_name() {
     let lit = light(source.clone());
     assert_eq!([40, 41, 5].map(|style| lit.floor_colour(0, 0, style).x), [172.0, 86.0, 0.0]);
 
-    let mut bsp = source.point("info_player_start", [-200, -200, 40]).compile().bsp;
-    assert_eq!(update_entities(&mut bsp, &Options::default()), Ok(2));
-    assert!(bsp.entities == lit.bsp.entities && bsp.lighting.is_empty());
+    let mut entities = compile(source).0.parse_entities().unwrap();
+    assert_eq!(assign_styles(&mut entities, &LightOptions::default()), Ok(2));
+    assert_eq!(entities, lit.baked.entities);
 }
 
 #[test]
@@ -55,10 +57,10 @@ fn odd_keys_are_lit_as_ericw_tools_does_and_warned_of() {
 
 #[test]
 fn red_text_is_written_once() {
-    let mut bsp = light(room().key("message", "a\\bb\\bc\\n")).bsp;
+    let mut entities = light(room().key("message", "a\\bb\\bc\\n")).baked.entities;
     for _ in 0..2 {
-        assert_eq!(bsp.parse_entities().unwrap()[0].get("message").unwrap(), &b"a\xe2c\\n"[..]);
-        update_entities(&mut bsp, &Options::default()).unwrap();
+        assert_eq!(entities[0].get("message").unwrap(), &b"a\xe2c\\n"[..]);
+        assign_styles(&mut entities, &LightOptions::default()).unwrap();
     }
 }
 
@@ -77,18 +79,21 @@ fn no_value_of_any_key_panics() {
     let mut random = fastrand::Rng::with_seed(1);
     for _ in 0..200 {
         let (mut bsp, mut entities) = (bsp.clone(), bsp.parse_entities().unwrap());
-        for (entity, scope) in entities.iter_mut().zip([Scope::World, Scope::Light, Scope::Model]) {
+        for (entity, scope) in
+            [(0, KeyScope::World), (1, KeyScope::Light), (2, KeyScope::Model), (2, KeyScope::Brushes)]
+        {
             // Many bounces or copies are merely slow.
-            let keys = Key::all(scope).iter().filter(|key| !["_bounce", "_samples"].contains(&key.names[0]));
-            keys.for_each(|key| {
+            let keys =
+                LightKey::all(scope).iter().filter(|key| !["_bounce", "_samples"].contains(&key.names[0]));
+            for key in keys {
                 if random.u8(..5) == 0 {
-                    entity.set(key.names[0], values[random.usize(..values.len())]);
+                    entities[entity].set(key.names[0], values[random.usize(..values.len())]);
                 }
-            });
+            }
         }
         entities[0].set("_bounce", random.u8(..3).to_string());
         bsp.entities = Entity::write_lump(&entities);
-        match bake(&mut bsp, Input::default(), &Options::default(), &Silent) {
+        match relight(&mut bsp, SideData::default(), &LightOptions::default()) {
             Ok(baked) => assert_eq!(baked.luxels, bsp.lighting.len()),
             Err(error) => assert!(error.message.contains("no light style is left"), "{error}"),
         }
@@ -105,10 +110,15 @@ fn a_lightmap_past_the_limit_is_refused() {
 #[test]
 fn the_manual_lists_every_key_with_its_default() {
     let mut tables = String::new();
-    let titles = ["Worldspawn", "Lights", "Brush entities", "Brush entities, groups and detail"];
-    for (scope, title) in [Scope::World, Scope::Light, Scope::Model, Scope::Brushes].into_iter().zip(titles) {
-        write!(tables, "\n### {title}\n\n| Key | Default | Meaning |\n|---|---|---|\n").unwrap();
-        for key in Key::all(scope) {
+    for (scope, title) in [
+        (KeyScope::World, "Worldspawn"),
+        (KeyScope::Flags, "Worldspawn: quality and output"),
+        (KeyScope::Light, "Lights"),
+        (KeyScope::Model, "Brush entities"),
+        (KeyScope::Brushes, "Brush entities, groups and detail"),
+    ] {
+        write!(tables, "\n### {title}\n\n| LightKey | Default | Meaning |\n|---|---|---|\n").unwrap();
+        for key in LightKey::all(scope) {
             writeln!(tables, "| `{}` | {} | {} |", key.names.join("`, `"), key.default, key.help).unwrap();
         }
     }

@@ -1,8 +1,11 @@
 //! Files and BSPX lumps, read back by the `qbsp` crate where it knows them.
 
 use crate::rig::*;
-use brushwork_common::{Silent, lit};
-use brushwork_light::{Input, Options, bake};
+use brushwork_common::bsp::pack_hdr;
+use brushwork_common::files::lit;
+use brushwork_common::level::SideData;
+use brushwork_common::{Level, Silent};
+use brushwork_light::{LightOptions, bake};
 use brushwork_testmaps::{Source, first_face};
 use glam::{DVec3, dvec3};
 use second_reader::bspx::{LightGridCell, LightGridNode};
@@ -23,7 +26,7 @@ fn floor_luxel(lit: &Lit, x: f64) -> (usize, usize) {
     let (face, point) = first_face(&lit.bsp, 0, dvec3(x, 0.0, 9.0), -DVec3::Z).unwrap();
     let extents = lit.bsp.face_extents(face);
     let cell = ((lit.bsp.face_texinfo(face).texel(point) / 16.0).as_ivec2() - extents.first).as_uvec2();
-    let number = lit.bsp.faces.iter().position(|other| other == face).unwrap();
+    let number = lit.bsp.edge_faces().list.iter().position(|other| other == face).unwrap();
     (number, (face.lightmap.unwrap_or(0) + cell.y * extents.size.x + cell.x) as usize)
 }
 
@@ -42,7 +45,7 @@ fn high_range_colour_is_not_clipped() {
         (options.hdr.file, options.hdr.lump) = (true, true)
     });
     let (lump, luxel) = (lit.bsp.bspx_lump("LIGHTING_E5BGR9").unwrap(), floor_luxel(&lit, 0.0).1);
-    assert_eq!(lit::unpack_hdr(lump.as_chunks().0[luxel]), [8.0, 4.0, 0.0]);
+    assert_eq!(lump.as_chunks().0[luxel], pack_hdr([8.0, 4.0, 0.0]));
     assert_eq!(lit.baked.lit.as_ref().unwrap()[..], [b"QLIT\x01\0\x01\0", lump].concat());
 }
 
@@ -72,10 +75,8 @@ fn decoupled_lightmaps_have_their_own_luxels_beside_the_ordinary_ones() {
 fn the_light_grid_holds_the_light_in_the_air() {
     let source = room().brushes([brushwork_testmaps::Brush::cuboid([100, 100, 0], [200, 200, 99], "stone")]);
     let source = source.point("light", [0, 0, 128]).key("_color", "1 0.5 0").key("style", 2);
-    let grid = read_back(&light_with(source, |options| options.light_grid = Some([32.0; 3])))
-        .bspx
-        .light_grid_octree
-        .unwrap();
+    let grid =
+        read_back(&light_with(source, |options| options.light_grid = true)).bspx.light_grid_octree.unwrap();
     let cell_at = |point: Vec3| {
         let (cell, mut child) = ((point - grid.mins) / grid.step, grid.root_idx);
         while child & LightGridNode::LEAF == 0 {
@@ -99,24 +100,23 @@ fn the_light_grid_holds_the_light_in_the_air() {
 
 #[test]
 fn relighting_drops_its_own_old_lumps_and_keeps_others() {
-    let every_lump = |options: &mut Options| {
+    let every_lump = |options: &mut LightOptions| {
         (options.colour.lump, options.direction.lump, options.hdr.lump) = (true, true, true);
-        (options.units_per_luxel, options.light_grid) = (Some(32.0), Some([128.0; 3]));
+        (options.units_per_luxel, options.light_grid) = (Some(32.0), true);
     };
     let (mut bsp, mut plain) = (light_with(orange(), every_lump).bsp, light(orange()).bsp);
     assert_eq!(bsp.bspx.len(), 5);
     [&mut bsp, &mut plain].into_iter().for_each(|bsp| bsp.set_bspx_lump("THEIRS", Some(vec![1, 2, 3])));
-    bake(&mut bsp, Input::default(), &Options::default(), &Silent).unwrap();
+    relight(&mut bsp, SideData::default(), &LightOptions::default()).unwrap();
     assert!(bsp == plain);
 }
 
 #[test]
 fn a_lit_file_alone_fits_the_lightmaps_that_are_there() {
-    let (mut bsp, mut options) = (light(lamp(room())).bsp, Options::default());
+    let (mut bsp, mut options) = (light(lamp(room())).bsp, LightOptions::default());
     (bsp.entities, options.files_only) = (light(orange()).bsp.entities, true);
-    let before = bsp.clone();
-    let file = bake(&mut bsp, Input::default(), &options, &Silent).unwrap().lit.unwrap();
-    let colours = lit::read(&file, before.lighting.len()).unwrap();
-    assert!(bsp == before && colours.iter().any(|colour| colour[1] > 0));
-    assert!(colours.iter().zip(&before.lighting).all(|(colour, &grey)| colour[0] == grey || grey <= 1));
+    let file = bake(&Level::new(&bsp).unwrap(), &options, &Silent).unwrap().lit.unwrap();
+    let colours = lit::read(&file, bsp.lighting.len()).unwrap();
+    assert!(colours.iter().any(|colour| colour[1] > 0));
+    assert!(colours.iter().zip(&bsp.lighting).all(|(colour, &grey)| colour[0] == grey || grey <= 1));
 }

@@ -1,8 +1,10 @@
 //! Small scenes, and ways to read their lightmaps.
 
 use brushwork_common::bsp::Face;
-use brushwork_common::{Bsp, Result, Silent, lit};
-use brushwork_light::{Baked, Input, Options, bake};
+use brushwork_common::files::lit;
+use brushwork_common::level::SideData;
+use brushwork_common::{Bsp, Entity, Level, Result, Silent};
+use brushwork_light::{Baked, LightOptions, bake};
 use brushwork_testmaps::{Brush, Source, first_face};
 use glam::{DMat3, DVec2, DVec3};
 
@@ -47,16 +49,34 @@ pub fn light(source: Source) -> Lit {
     light_with(source, |_| {})
 }
 
-pub fn light_with(source: Source, choose: impl FnOnce(&mut Options)) -> Lit {
+pub fn light_with(source: Source, choose: impl FnOnce(&mut LightOptions)) -> Lit {
     try_light(source, choose).unwrap()
 }
 
-pub fn try_light(source: Source, choose: impl FnOnce(&mut Options)) -> Result<Lit> {
-    let (compiled, mut options) =
-        (source.point("info_player_start", [-200, -200, 40]).compile(), Options::default());
+/// The unlit BSP, and what qbsp tells light beside it.
+pub fn compile(source: Source) -> (Bsp, SideData) {
+    let compiled = source.point("info_player_start", [-200, -200, 40]).compile();
+    let side = SideData {
+        surface_flags: compiled.surface_flags,
+        leaf_flags: compiled.leaf_flags,
+        ..SideData::default()
+    };
+    (compiled.bsp, side)
+}
+
+/// Lights a BSP in place.
+pub fn relight(bsp: &mut Bsp, side: SideData, options: &LightOptions) -> Result<Baked> {
+    let baked = bake(&Level::with(bsp, side)?, options, &Silent)?;
+    bsp.store_light(baked.lighting.clone());
+    bsp.entities = Entity::write_lump(&baked.entities);
+    Ok(baked)
+}
+
+pub fn try_light(source: Source, choose: impl FnOnce(&mut LightOptions)) -> Result<Lit> {
+    let (mut bsp, side) = compile(source);
+    let mut options = LightOptions::default();
     choose(&mut options);
-    let mut bsp = compiled.bsp;
-    let baked = bake(&mut bsp, Input::new(&compiled.surface_flags, &compiled.leaf_flags), &options, &Silent)?;
+    let baked = relight(&mut bsp, side, &options)?;
     let grey = || bsp.lighting.iter().map(|&grey| [grey; 3]).collect();
     let colours = baked.lit.as_ref().map_or_else(grey, |file| lit::read(file, baked.luxels).unwrap());
     Ok(Lit { bsp, baked, colours })
@@ -102,7 +122,7 @@ impl Lit {
     /// The sample point, normal and steady light of each of the world's luxels that is well inside its face.
     pub fn inner_luxels(&self) -> Vec<(DVec3, DVec3, f64)> {
         let mut all = vec![];
-        for face in self.bsp.faces[self.bsp.models[0].faces.range()].iter() {
+        for face in self.bsp.edge_faces().list[self.bsp.models[0].faces.range()].iter() {
             let (texinfo, plane, extents) =
                 (self.bsp.face_texinfo(face), self.bsp.face_plane(face), self.bsp.face_extents(face));
             let [s, t] = texinfo.axes.map(|axis| glam::Vec4::from(axis).as_dvec4());

@@ -1,12 +1,12 @@
 //! Where samples are taken, and how they become luxels.
 
 use crate::rig::*;
-use brushwork_light::{Options, Preview, Soft};
+use brushwork_light::{Blur, LightOptions, Preview};
 use brushwork_testmaps::{Brush, Source, first_face};
 use glam::{DMat3, DVec3, dvec3};
 
-fn extra4_soft(options: &mut Options) {
-    (options.extra, options.soft) = (4, Soft::Auto);
+fn extra4_soft(options: &mut LightOptions) {
+    (options.extra, options.blur) = (Some(4), Some(Blur::Auto));
 }
 
 #[test]
@@ -15,12 +15,12 @@ fn subsamples_measure_how_much_of_a_luxel_is_in_shadow() {
     let scene =
         || yard().brushes([Brush::cuboid([-200, -200, 64], [36, 200, 72], "stone")]).key("_sunlight", 320);
     let edge = |extra, soft| {
-        let lit = light_with(scene(), |options| (options.extra, options.soft) = (extra, soft));
+        let lit = light_with(scene(), |options| (options.extra, options.blur) = (Some(extra), Some(soft)));
         [lit.floor(32, 0), lit.floor(48, 0)]
     };
-    assert_eq!([edge(1, Soft::Off), edge(4, Soft::Off)], [[0.0, 160.0], [40.0, 160.0]]);
-    assert_eq!(edge(1, Soft::Radius(1)), [53.0, 106.0]);
-    assert_eq!(edge(4, Soft::Auto), [160.0 * 6.0 / 20.0, 160.0 * 19.0 / 20.0]);
+    assert_eq!([edge(1, Blur::Radius(0)), edge(4, Blur::Radius(0))], [[0.0, 160.0], [40.0, 160.0]]);
+    assert_eq!(edge(1, Blur::Radius(1)), [53.0, 106.0]);
+    assert_eq!(edge(4, Blur::Auto), [160.0 * 6.0 / 20.0, 160.0 * 19.0 / 20.0]);
 }
 
 #[test]
@@ -53,7 +53,8 @@ fn no_light_passes_a_thin_wall_and_no_fringe_lines_it() {
             .key("delay", 3)
             .key("_anglescale", 0)
             .point("info_null", [200, 99, 99]);
-        let lit = light_with(source, |options| (options.extra, options.soft) = (extra, Soft::Auto));
+        let lit =
+            light_with(source, |options| (options.extra, options.blur) = (Some(extra), Some(Blur::Auto)));
         for y in (-160..160).step_by(7) {
             let floor = |x| {
                 let (face, point) =

@@ -5,8 +5,9 @@ use crate::scene::Scene;
 use crate::scene::{SceneBrush, SceneModel};
 use crate::solid::Solids;
 use crate::space::{BOX_SIDES, Blocks, Openness};
+use brushwork_common::Bsp;
+use brushwork_common::material::properties;
 use brushwork_common::math::Bounds;
-use brushwork_common::{Bsp, surface_properties};
 use glam::DVec3;
 use rayon::prelude::*;
 
@@ -18,10 +19,7 @@ pub(crate) fn add_bspx_lumps(scene: &Scene, options: &Options, bsp: &mut Bsp) {
         bsp.set_bspx_lump("BRUSHLIST", Some(models.concat()));
     }
     if !scene.surface_properties.is_empty() {
-        bsp.set_bspx_lump(
-            surface_properties::LUMP,
-            Some(surface_properties::write(&scene.surface_properties)),
-        );
+        bsp.set_bspx_lump(properties::LUMP, Some(properties::write(&scene.surface_properties)));
     }
 }
 

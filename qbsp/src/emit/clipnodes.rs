@@ -2,8 +2,8 @@
 
 use super::plane_numbers::PlaneNumbers;
 use crate::clip_hull::ClipHull;
-use brushwork_common::Bsp;
-use brushwork_common::bsp::{ClipChild, Clipnode};
+
+use brushwork_common::bsp::{ClipChild, Clipnode, Hulls, MAX_CLIP_HULLS};
 use rustc_hash::FxHashMap;
 
 /// Clipnodes with children before their parents.
@@ -43,7 +43,7 @@ impl SharedClipnodes {
     }
 
     /// Reverses the order: engines require every clipnode below a root to come after that root.
-    pub(super) fn write(self, bsp: &mut Bsp, planes: &mut PlaneNumbers) {
+    pub(super) fn into_hulls(self, models: usize, planes: &mut PlaneNumbers) -> Hulls {
         let numbers: Vec<u32> =
             self.planes.list.iter().map(|&plane| planes.number_of_stored(plane)).collect();
         let renumber = |child| match child {
@@ -54,11 +54,12 @@ impl SharedClipnodes {
             plane: numbers[node.plane as usize],
             children: node.children.map(renumber),
         };
-        bsp.clipnodes = self.nodes.iter().rev().map(stored).collect();
-        for (hull, roots) in self.roots.iter().rev().enumerate() {
-            for (model, &root) in bsp.models.iter_mut().zip(roots.iter().rev()) {
-                model.clip_roots[hull] = renumber(root);
+        let mut roots = vec![[ClipChild::EMPTY; MAX_CLIP_HULLS]; models];
+        for (hull, of_hull) in self.roots.iter().rev().enumerate() {
+            for (of_model, &root) in roots.iter_mut().zip(of_hull.iter().rev()) {
+                of_model[hull] = renumber(root);
             }
         }
+        Hulls { clipnodes: self.nodes.iter().rev().map(stored).collect(), roots }
     }
 }

@@ -1,6 +1,6 @@
 //! One model's nodes, leafs, faces and edges.
 
-use super::Emitter;
+use super::emitter::Emitter;
 use crate::draw_tree::DrawTree;
 use crate::faces::{DrawFace, VertexLoop};
 use crate::geometry::winding::edges;
@@ -38,12 +38,12 @@ impl Emitter<'_> {
     pub(super) fn draw_tree(&mut self, draw: &DrawTree) -> Child {
         let mut model = ModelInHand {
             draw,
-            first_vertex: self.bsp.vertices.len() as u32,
-            first_face: self.bsp.faces.len(),
+            first_vertex: self.faces.vertices.len() as u32,
+            first_face: self.faces.list.len(),
             marks: &marks(draw),
             open_edges: vec![SmallVec::new(); draw.mesh.vertices.len()],
         };
-        self.bsp.vertices.extend_from_slice(&draw.mesh.vertices);
+        self.faces.vertices.extend_from_slice(&draw.mesh.vertices);
         let (root, bounds) = self.subtree(&mut model, 0);
         if let Child::Node(_) = root {
             return root;
@@ -63,12 +63,12 @@ impl Emitter<'_> {
             return self.leaf(model, at, matter);
         }
         let (index, plane) = (self.bsp.nodes.len(), self.planes.number(draw.tree.nodes[at].plane));
-        let (first, mut bounds) = (self.bsp.faces.len(), Bounds::EMPTY);
+        let (first, mut bounds) = (self.faces.list.len(), Bounds::EMPTY);
         let rest = draw.mesh.faces.iter().zip(&draw.mesh.nudged).skip(first - model.first_face);
         for (face, &nudged) in rest.take_while(|(face, _)| face.node as usize == at) {
             let (surfedges, texinfo) = (self.edges(model, face), self.texinfo(face.texturing, nudged));
-            let styles = [Face::NO_STYLE; 4];
-            self.bsp.faces.push(Face {
+            let styles = [Face::NO_STYLE; Face::MAX_STYLES];
+            self.faces.list.push(Face {
                 plane,
                 flipped: face.flipped,
                 surfedges,
@@ -78,7 +78,7 @@ impl Emitter<'_> {
             });
             bounds = bounds.union(&face_bounds(draw, face));
         }
-        let faces = (first..self.bsp.faces.len()).into();
+        let faces = (first..self.faces.list.len()).into();
         self.bsp.nodes.push(Node { plane, children: [Child::Leaf(0); 2], bounds, faces });
         let [front, back] = draw.tree.nodes[at].children(at).map(|child| self.subtree(model, child));
         let node = &mut self.bsp.nodes[index];
@@ -109,7 +109,7 @@ impl Emitter<'_> {
             }
         }
         let (bounds, marksurfaces) = (whole(bounds), (first..self.bsp.marksurfaces.len()).into());
-        self.bsp.leafs.push(Leaf { contents: matter.contents(), bounds, marksurfaces, ..Leaf::default() });
+        self.bsp.leafs.push(Leaf { contents: matter.contents(), bounds, marksurfaces });
         self.leaf_flags.push(matter.leaf_flags());
         (Child::Leaf(self.bsp.leafs.len() as u32 - 1), bounds)
     }
@@ -117,22 +117,22 @@ impl Emitter<'_> {
     /// An edge is shared by two faces that run it opposite ways and look into the same matter.
     fn edges(&mut self, model: &mut ModelInHand, face: &DrawFace<VertexLoop>) -> Span {
         let (first, matter) =
-            (self.bsp.surfedges.len(), model.draw.matter[face.leafs[0] as usize].unwrap_or_default());
+            (self.faces.surfedges.len(), model.draw.matter[face.leafs[0] as usize].unwrap_or_default());
         for (from, to) in edges(&face.corners) {
             let arriving = &mut model.open_edges[from as usize];
             if let Some(at) = arriving.iter().position(|edge| edge.start == to && edge.matter == matter) {
-                self.bsp.surfedges.push(-(arriving.swap_remove(at).number as i32));
+                self.faces.surfedges.push(-(arriving.swap_remove(at).number as i32));
             } else {
                 model.open_edges[to as usize].push(OpenEdge {
                     start: from,
                     matter,
-                    number: self.bsp.edges.len() as u32,
+                    number: self.faces.edges.len() as u32,
                 });
-                self.bsp.surfedges.push(self.bsp.edges.len() as i32);
-                self.bsp.edges.push([from, to].map(|vertex| model.first_vertex + vertex));
+                self.faces.surfedges.push(self.faces.edges.len() as i32);
+                self.faces.edges.push([from, to].map(|vertex| model.first_vertex + vertex));
             }
         }
-        (first..self.bsp.surfedges.len()).into()
+        (first..self.faces.surfedges.len()).into()
     }
 }
 

@@ -1,7 +1,7 @@
 //! New entities in a BSP that is compiled already.
 
 use crate::scene::Scene;
-use brushwork_common::{Bsp, Entity, Error, Result, game};
+use brushwork_common::{Bsp, Entity, Error, Result, text};
 
 /// Gives a BSP the scene's entities and changes no other lump. Switchable lights and shadows keep the
 /// styles that their lightmaps were baked with. It is an error if the brush entities differ in number.
@@ -34,5 +34,5 @@ pub fn replace_entities(bsp: &mut Bsp, scene: &Scene) -> Result<()> {
 }
 
 fn is_light(entity: &Entity) -> bool {
-    game::starts_with(entity.classname(), "light")
+    text::starts_with(entity.classname(), "light")
 }

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 /// Planes as they are stored, without repeats.
 #[derive(Default)]
 pub(super) struct PlaneNumbers {
-    pub list: Vec<bsp::Plane>,
+    pub list: Vec<bsp::StoredPlane>,
     known: FxHashMap<[u32; 4], u32>,
 }
 
@@ -16,7 +16,7 @@ impl PlaneNumbers {
         self.number_of_stored(plane.into())
     }
 
-    pub fn number_of_stored(&mut self, plane: bsp::Plane) -> u32 {
+    pub fn number_of_stored(&mut self, plane: bsp::StoredPlane) -> u32 {
         *self.known.entry(plane.normal.extend(plane.dist).to_array().map(f32::to_bits)).or_insert_with(|| {
             self.list.push(plane);
             self.list.len() as u32 - 1

@@ -18,6 +18,10 @@ impl DisjointSets {
         member
     }
 
+    pub fn are_joined(&mut self, a: usize, b: usize) -> bool {
+        self.find(a) == self.find(b)
+    }
+
     pub fn join(&mut self, members: [u32; 2]) {
         let [a, b] = members.map(|member| self.find(member as usize));
         self.0[a.max(b)] = a.min(b) as u32;

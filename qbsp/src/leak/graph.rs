@@ -3,7 +3,7 @@
 use crate::geometry::NOISE;
 use crate::geometry::nodes::Descent;
 use crate::geometry::winding::Winding;
-use crate::space::Space;
+use crate::space::{Openness, Space};
 use brushwork_common::math::{self, area_vector};
 use glam::DVec3;
 
@@ -19,6 +19,8 @@ pub(super) struct Passage {
     pub leafs: [usize; 2],
     pub winding: Winding,
     pub area: f64,
+    /// Whether there is solid detail on either side.
+    pub at_detail: bool,
 }
 
 /// A portal crossed one way: twice its index, plus one if it is crossed from behind.
@@ -47,12 +49,19 @@ pub(super) struct FlowGraph {
     room: Vec<i64>,
 }
 
+/// All that making a cut changes.
+pub(super) struct SavedFlow {
+    zones: Vec<Zone>,
+    room: Vec<i64>,
+}
+
 impl FlowGraph {
     pub fn new(space: &Space) -> Self {
         let portals = space.passages(|leafs, corners| Passage {
             leafs,
             winding: corners.into(),
             area: area_vector(corners).length(),
+            at_detail: leafs.iter().any(|&leaf| space.state(leaf) == Openness::Detail),
         });
         let mut starts = vec![0; space.nodes.len() + 1];
         for leaf in portals.iter().flat_map(|portal| portal.leafs) {
@@ -70,6 +79,15 @@ impl FlowGraph {
         }
         let room = portals.iter().flat_map(|portal| [(portal.area * FLOW_PER_AREA) as i64 + 1; 2]).collect();
         Self { portals, zones: outermost_are_void(space), starts, exits, room }
+    }
+
+    pub fn save(&self) -> SavedFlow {
+        SavedFlow { zones: self.zones.clone(), room: self.room.clone() }
+    }
+
+    pub fn restore(&mut self, saved: SavedFlow) {
+        self.zones = saved.zones;
+        self.room = saved.room;
     }
 
     /// Each crossing out of a leaf, with the leaf that it reaches.

@@ -1,29 +1,19 @@
-//! DisjointSets the portals of a cut into holes, and describes each.
+//! Describes an opening as a mapper needs it: where it is, and which brushes are around it.
 
+use super::cover;
 use super::graph::{Crossing, FlowGraph};
+use super::opening::Opening;
 use super::report::{BrushLine, Hole};
 use super::sight::RayCaster;
 use super::trail::OFF_PORTAL;
 use crate::geometry::box_tree::BoxTree;
-use crate::geometry::disjoint_sets::DisjointSets;
 use crate::geometry::merge::merge;
-use crate::geometry::winding::{Winding, edges, height_range};
-use crate::matter::Matter;
-use crate::scene::{BrushClass, Scene, SceneBrush};
-use crate::space::Block;
-use brushwork_common::game::Contents;
-use brushwork_common::math::{Bounds, Plane, area_vector};
+use crate::geometry::winding::{Winding, edges};
+use crate::scene::{Scene, SceneBrush};
+use crate::space::{Block, Openness};
+use brushwork_common::math::{Bounds, area_vector};
 use glam::DVec3;
 use std::collections::BTreeMap;
-
-/// How far before and behind a hole a brush still counts as covering it.
-const COVER_REACH: f64 = 24.0;
-
-/// Portals whose bounds touch when grown by this belong to one opening.
-const JOIN_REACH: f64 = 0.5;
-
-/// The narrowest opening that could be a door or a window.
-const WIDE: f64 = 16.0;
 
 /// A brush this close to an outline borders it.
 const BORDER_REACH: f64 = 0.05;
@@ -40,59 +30,9 @@ const MAX_OUTLINE_CORNERS: usize = 32;
 /// How near and how far a hole is viewed from. Between the two, it is from as far as the hole is long.
 const VIEW_DISTANCES: [f64; 2] = [96.0, 512.0];
 
-/// Stands in for zero where that would be divided by.
-const TINY: f64 = 1e-9;
-
-/// Portals of a cut that touch each other, largest first.
-#[derive(Clone)]
-pub(super) struct Opening {
-    pub crossings: Vec<Crossing>,
-    pub area: f64,
-    /// Length and width.
-    pub size: [f64; 2],
-    /// The mean of the outward normals: of length 1 if the opening is flat.
-    pub outward: DVec3,
-}
-
-impl Opening {
-    pub fn all(graph: &FlowGraph, cut: &[Crossing]) -> Vec<Self> {
-        let bounds = |&crossing: &Crossing| {
-            Bounds::of(graph.portal(crossing).winding.iter().copied()).grown(JOIN_REACH)
-        };
-        let (index, mut groups) = (BoxTree::new(cut.iter().map(bounds)), DisjointSets::new(cut.len()));
-        for (at, crossing) in cut.iter().enumerate() {
-            index.touching(&bounds(crossing), |other| groups.join([at as u32, other as u32]));
-        }
-        let mut members: BTreeMap<usize, Vec<Crossing>> = BTreeMap::new();
-        for (at, &crossing) in cut.iter().enumerate() {
-            members.entry(groups.find(at)).or_default().push(crossing);
-        }
-        members.into_values().map(|crossings| Self::new(graph, crossings)).collect()
-    }
-
-    fn new(graph: &FlowGraph, mut crossings: Vec<Crossing>) -> Self {
-        crossings.sort_by(|&a, &b| graph.portal(b).area.total_cmp(&graph.portal(a).area));
-        let portals = || crossings.iter().map(|&crossing| graph.portal(crossing));
-        let area: f64 = portals().map(|portal| portal.area).sum();
-        let corners: Vec<DVec3> = portals().flat_map(|portal| portal.winding.iter().copied()).collect();
-        let extent = |(from, to): (DVec3, DVec3)| {
-            let (low, high) =
-                height_range(&corners, &Plane { normal: (to - from).normalize_or_zero(), dist: 0.0 });
-            high - low
-        };
-        let length = edges(&graph.portal(crossings[0]).winding).map(extent).fold(TINY, f64::max);
-        let outward = crossings.iter().map(|&crossing| graph.flux(crossing)).sum::<DVec3>() / area.max(TINY);
-        Self { crossings, area, size: [length, area / length], outward }
-    }
-
-    /// Whether it could be a door or a window, and so was perhaps meant.
-    pub fn is_wide(&self) -> bool {
-        self.size[1] >= WIDE
-    }
-}
-
 pub(super) struct Surroundings<'a> {
     pub scene: &'a Scene,
+    pub hull: usize,
     pub blocks: &'a [Block],
     pub index: &'a BoxTree,
     pub graph: &'a FlowGraph,
@@ -106,15 +46,16 @@ impl Surroundings<'_> {
         let (main, outlines) = (opening.crossings[0], self.outlines(opening));
         let (middle, outward) = (graph.centre(main), graph.flux(main).normalize_or_zero());
         Hole {
-            centre: opening.crossings.iter().map(weighted).sum::<DVec3>() / opening.area.max(TINY),
-            size: opening.size,
+            centre: opening.crossings.iter().map(weighted).sum::<DVec3>() / opening.area,
+            size: [opening.length, opening.width],
             viewpoint: self.viewpoint(
                 middle,
                 -outward,
-                opening.size[0].clamp(VIEW_DISTANCES[0], VIEW_DISTANCES[1]),
+                opening.length.clamp(VIEW_DISTANCES[0], VIEW_DISTANCES[1]),
             ),
             brushes: self.brushes_along(&outlines),
-            cover: self.cover(middle, outward),
+            cover: cover::of(self.scene, self.hull, graph, opening)
+                .map(|(what, brush)| (what, self.source(brush))),
             outlines: outlines.into_iter().map(Winding::into_vec).collect(),
             unsure,
         }
@@ -170,7 +111,12 @@ impl Surroundings<'_> {
         for (from, to) in outlines.iter().flat_map(|outline| edges(outline)) {
             for point in BORDER_SAMPLES.map(|along| from.lerp(to, along)) {
                 self.index.touching(&Bounds::of([point]).grown(BORDER_REACH), |block| {
-                    if self.blocks[block].sides.iter().all(|side| side.plane.height(point) <= BORDER_REACH) {
+                    if self.blocks[block].state == Openness::Solid
+                        && self.blocks[block]
+                            .sides
+                            .iter()
+                            .all(|side| side.plane.height(point) <= BORDER_REACH)
+                    {
                         *contact.entry(self.blocks[block].brush).or_default() += from.distance(to);
                     }
                 });
@@ -185,45 +131,14 @@ impl Surroundings<'_> {
         sources
     }
 
-    /// The nearest brush across the hole that looks as if it closed it.
-    fn cover(&self, middle: DVec3, outward: DVec3) -> Option<(String, BrushLine)> {
-        let covers = self.scene.models.iter().enumerate().flat_map(|(number, model)| {
-            let entity = &self.scene.entities[model.entity];
-            let from = middle - entity.vector("origin").filter(|_| number > 0).unwrap_or_default();
-            model.brushes.iter().filter_map(move |brush| {
-                let distance = distance_along(brush, from, outward)?;
-                let what = match (Matter::of(brush), brush.class) {
-                    _ if number > 0 => format!("the brush entity {}", entity.classname()),
-                    (None, _) => "a clip brush".into(),
-                    _ if brush.contents.is_liquid() => "a liquid".into(),
-                    _ if brush.contents == Contents::EMPTY => return None,
-                    (_, BrushClass::Structural) => return None,
-                    _ => "detail".into(),
-                };
-                Some((distance, what, brush))
-            })
-        });
-        covers.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, what, brush)| (what, self.source(brush)))
-    }
-
     fn source(&self, brush: &SceneBrush) -> BrushLine {
         BrushLine {
-            file: if brush.map == 0 { None } else { Some(self.scene.maps[brush.map as usize].clone()) },
+            file: if brush.map == 0 {
+                None
+            } else {
+                self.scene.maps[brush.map as usize].file_name().map(Into::into)
+            },
             line: brush.line,
         }
     }
-}
-
-/// How far from a point a line through it meets a brush, if within [`COVER_REACH`].
-fn distance_along(brush: &SceneBrush, from: DVec3, direction: DVec3) -> Option<f64> {
-    let (mut near, mut far) = (-COVER_REACH, COVER_REACH);
-    for plane in brush.sides.iter().map(|side| side.plane) {
-        match (plane.height(from), plane.normal.dot(direction)) {
-            (height, climb) if climb > TINY => far = far.min(-height / climb),
-            (height, climb) if climb < -TINY => near = near.max(-height / climb),
-            (height, _) if height >= 0.0 => return None,
-            _ => {}
-        }
-    }
-    if near < far { Some(near.max(-far).max(0.0)) } else { None }
 }

@@ -34,14 +34,15 @@ pub struct Hole {
     pub brushes: Vec<BrushLine>,
     /// What lies across it without sealing it, such as `detail`, and where that is written.
     pub cover: Option<(String, BrushLine)>,
-    /// Whether the fault may lie beyond it: what is behind is neither clearly indoors nor outdoors.
+    /// Whether the fault may lie beyond it: what is behind looks like a room, or it has no shape that a missing
+    /// brush would explain.
     pub unsure: bool,
 }
 
 /// Where a brush is written.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct BrushLine {
-    /// `None` for the map that is compiled.
+    /// Its file's name, without folders, or `None` for the map that is compiled.
     pub file: Option<PathBuf>,
     /// The line of its opening brace.
     pub line: u32,

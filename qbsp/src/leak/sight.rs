@@ -5,6 +5,9 @@ use brushwork_common::math::spiral_direction;
 use glam::DVec3;
 use smallvec::{SmallVec, smallvec};
 
+/// A place is outdoors if this share of its rays escapes, as under the open sky.
+pub(super) const OUTDOORS: f64 = 0.5;
+
 /// How many directions are tried from a point.
 const RAYS: usize = 128;
 
@@ -37,8 +40,9 @@ impl<'a> RayCaster<'a> {
         }
     }
 
-    /// How far a ray goes before it meets solid, if it does. It visits the leafs that it passes.
-    pub fn cast(&self, from: DVec3, direction: DVec3, mut visit: impl FnMut(usize)) -> Option<f64> {
+    /// How far a ray goes before it meets solid, if it does. It visits the leafs that it passes,
+    /// each with how far along it is halfway through.
+    pub fn cast(&self, from: DVec3, direction: DVec3, mut visit: impl FnMut(usize, f64)) -> Option<f64> {
         let mut pending: SmallVec<[(usize, f64, f64); 32]> = smallvec![(0, 0.0, ENDLESS)];
         while let Some((mut at, near, mut far)) = pending.pop() {
             while !self.space.nodes[at].is_leaf() {
@@ -57,14 +61,14 @@ impl<'a> RayCaster<'a> {
                 if self.space.state(at) == Openness::Solid {
                     return Some(near);
                 }
-                visit(at);
+                visit(at, (near + far) / 2.0);
             }
         }
         None
     }
 
     pub fn reach(&self, from: DVec3, direction: DVec3) -> f64 {
-        self.cast(from, direction, |_| ()).unwrap_or(f64::INFINITY)
+        self.cast(from, direction, |_, _| ()).unwrap_or(f64::INFINITY)
     }
 
     pub fn is_clear(&self, from: DVec3, to: DVec3) -> bool {
@@ -84,12 +88,21 @@ impl<'a> RayCaster<'a> {
         }
     }
 
-    /// The share of rays ahead of a point that escape, and the leafs along the others.
-    pub fn look_ahead(&self, point: DVec3, ahead: DVec3) -> (f64, Vec<usize>) {
+    /// Whether a point has walls on five of its six sides, as in a closet that lacks one.
+    pub fn is_boxed_in(&self, point: DVec3) -> bool {
+        let ways = DVec3::AXES.into_iter().flat_map(|axis| [axis, -axis]);
+        ways.filter(|&way| self.reach(point, way).is_infinite()).count() <= 1
+    }
+
+    /// The share of rays ahead of a point that escape, and the leafs along the others, each with a point in it.
+    pub fn look_ahead(&self, point: DVec3, ahead: DVec3) -> (f64, Vec<(usize, DVec3)>) {
         let (mut escaped, mut count, mut enclosed) = (0, 0, vec![]);
         for &direction in self.directions.iter().filter(|direction| direction.dot(ahead) > AHEAD) {
             let before = enclosed.len();
-            if self.cast(point, direction, |leaf| enclosed.push(leaf)).is_none() {
+            if self
+                .cast(point, direction, |leaf, along| enclosed.push((leaf, point + direction * along)))
+                .is_none()
+            {
                 enclosed.truncate(before);
                 escaped += 1;
             }

@@ -1,6 +1,6 @@
 //! Each brush's shape, contents and sides, found on all threads.
 
-use super::classes::{self, Tool};
+use super::classes;
 use super::models::BrushSet;
 use super::textures::{NamedTexture, Textures, is_whole_luxels};
 use super::texturing_key::TexturingKey;
@@ -8,9 +8,10 @@ use crate::hulls::HullSet;
 use crate::options::Options;
 use crate::scene::Scene;
 use crate::scene::{BrushClass, SceneBrush, SceneSide, SideRole};
+use brushwork_common::files::side_files::SurfaceFlags;
 use brushwork_common::game::Contents;
 use brushwork_common::map::{self, Face, Projection};
-use brushwork_common::side_files::SurfaceFlags;
+use brushwork_common::material::Tool;
 use brushwork_common::{Diagnostic, Entity, Result};
 use glam::{DAffine3, DVec2, DVec3};
 use rayon::prelude::*;
@@ -171,12 +172,12 @@ impl<'a> Drafter<'a> {
     /// One hint face makes a hint brush. Otherwise the first face decides.
     fn contents(&self, brush: &map::Brush, names: &[u32], warnings: &mut Vec<Diagnostic>) -> Contents {
         let mut all = names.iter().map(|&name| self.named(name));
-        if all.clone().any(|named| matches!(named.tool, Some(Tool::Hint | Tool::HintSkip))) {
+        if all.clone().any(|named| matches!(named.material.tool, Some(Tool::Hint | Tool::HintSkip))) {
             return Contents::EMPTY;
         }
-        let first = self.named(names[0]).contents;
-        if let Some(at) = all.position(|named| named.contents != first) {
-            let (first, other) = (first.name(), self.named(names[at]).contents.name());
+        let first = self.named(names[0]).material.contents;
+        if let Some(at) = all.position(|named| named.material.contents != first) {
+            let (first, other) = (first.name(), self.named(names[at]).material.contents.name());
             let message =
                 format!("a brush mixes {first} and {other} textures; its first face makes it {first}");
             warnings.push(Diagnostic::warning("mixed-contents", message).at_line(brush.faces[at].line));
@@ -201,7 +202,7 @@ impl<'a> Drafter<'a> {
     }
 
     fn role(&self, contents: Contents, named: &NamedTexture) -> SideRole {
-        match (contents, named.tool) {
+        match (contents, named.material.tool) {
             (Contents::EMPTY, Some(Tool::Hint)) => SideRole::Hint,
             (Contents::EMPTY, _) => SideRole::HintSkip,
             (Contents::CLIP, _) => SideRole::Skip,
@@ -240,7 +241,7 @@ impl<'a> Drafter<'a> {
                 projection = Projection::default_for(normal);
             }
         }
-        let special = match named.contents {
+        let special = match named.material.contents {
             Contents::SKY => !options.split_sky,
             contents => contents.is_liquid() && !self.lit_liquids,
         };
@@ -277,7 +278,7 @@ fn canonical(Projection { axes, offset }: Projection, named: &NamedTexture) -> P
     );
     // Another frame or a texture that turns up later may have another size.
 
-    if named.contents == Contents::SOLID
+    if named.material.contents == Contents::SOLID
         && !named.name.starts_with(b"+")
         && named.found.as_ref().is_some_and(is_whole_luxels)
     {

@@ -1,8 +1,11 @@
-//! The class names and texture names that mean something to the compiler.
+//! The class names that mean something to the compiler.
 
 use crate::scene::BrushClass;
-use brushwork_common::Entity;
-use brushwork_common::game::Contents;
+use brushwork_common::material::Tool;
+use brushwork_common::{Entity, Game, Material, game};
+
+/// The one game that maps are compiled for so far.
+pub(super) const GAME: &Game = &game::QUAKE;
 
 /// The classes whose brushes join the world.
 const WORLD_CLASSES: [(&str, BrushClass); 7] = [
@@ -26,34 +29,12 @@ pub(super) fn world_class(entity: &Entity) -> Option<BrushClass> {
     WORLD_CLASSES.iter().find(|class| name.eq_ignore_ascii_case(class.0.as_bytes())).map(|class| class.1)
 }
 
-/// A texture that instructs the compiler.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Tool {
-    Skip,
-    Hint,
-    HintSkip,
-    Origin,
-}
-
-impl Tool {
-    pub fn of(texture: &[u8]) -> Option<Self> {
-        // `null` and `bevel` are the Half-Life compilers' words for skip.
-        const NAMES: [(&str, Tool); 9] = [
-            ("skip", Tool::Skip),
-            ("*waterskip", Tool::Skip),
-            ("*slimeskip", Tool::Skip),
-            ("*lavaskip", Tool::Skip),
-            ("null", Tool::Skip),
-            ("bevel", Tool::Skip),
-            ("hint", Tool::Hint),
-            ("hintskip", Tool::HintSkip),
-            ("origin", Tool::Origin),
-        ];
-        NAMES.iter().find(|tool| texture.eq_ignore_ascii_case(tool.0.as_bytes())).map(|tool| tool.1)
-    }
+/// What a texture's name says. It must be without folders.
+pub(super) fn material(name: &[u8]) -> Material<'static> {
+    Material::named(GAME, name)
 }
 
 /// Whether a texture is there only to instruct the compiler, so that nobody need have its pixels.
-pub(super) fn is_invisible(texture: &[u8]) -> bool {
-    Tool::of(texture).is_some() || Contents::of_texture(texture) == Contents::CLIP
+pub(super) fn is_invisible(material: &Material) -> bool {
+    material.tool.is_some_and(|tool| tool != Tool::Trigger)
 }

@@ -1,12 +1,12 @@
 //! `misc_external_map`: a point entity that takes its brushes from another map.
 
+use super::classes;
 use super::source_entity::{SourceBrushes, SourceEntity};
-use super::{classes, layers};
 use crate::options::SourceOptions;
 use crate::scene::Scene;
+use brushwork_common::files::search::{SearchPath, path_from_map};
 use brushwork_common::map::{MAX_BRUSHES, Map, MapEntity};
 use brushwork_common::math::sin_cos_degrees;
-use brushwork_common::search::{SearchPath, path_from_map};
 use brushwork_common::{Diagnostic, Entity, Error, ErrorKind, Result};
 use glam::{DAffine3, DMat3, DVec3};
 use std::path::{Path, PathBuf};
@@ -126,10 +126,11 @@ impl Importer<'_> {
         if let Some((_, map, entities)) = self.parsed.iter().find(|known| known.0 == identity) {
             return Ok((*map, entities.clone()));
         }
-        let mut entities = Map::read(path)?.entities;
+        let mut parsed = Map::read(path)?;
         if self.options.omit_layers {
-            layers::omit(&mut entities);
+            parsed.omit_layers();
         }
+        let entities = parsed.entities;
         let (map, entities) = (self.scene.maps.len() as u32, Rc::<[_]>::from(entities));
         self.scene.maps.push(path.into());
         self.parsed.push((identity.into(), map, entities.clone()));

@@ -1,9 +1,9 @@
 //! Where textures are found: the WADs that worldspawn names, then the search path.
 
 use crate::options::TextureOptions;
+use brushwork_common::files::search::{SearchPath, path_from_map};
+use brushwork_common::files::wad::Wad;
 use brushwork_common::game::MAX_TEXTURE_NAME;
-use brushwork_common::search::{SearchPath, path_from_map};
-use brushwork_common::wad::Wad;
 use brushwork_common::{Diagnostic, Entity, Result, Texture};
 use bstr::ByteSlice;
 use std::path::Path;

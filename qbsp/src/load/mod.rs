@@ -5,7 +5,7 @@ mod classes;
 mod convert;
 mod entities;
 mod external;
-mod layers;
+
 mod library;
 mod models;
 mod seeds;
@@ -21,18 +21,24 @@ pub use convert::convert;
 use crate::options::Options;
 use crate::scene::Scene;
 use brushwork_common::Result;
-use brushwork_common::search::SearchPath;
+use brushwork_common::files::search::SearchPath;
 use std::path::Path;
 
 /// Reads a map with the external maps and textures that it names.
 pub fn load(map: &Path, options: &Options) -> Result<Scene> {
-    let search = SearchPath::new(map, &options.textures.search)?;
-    let mut scene = Scene { hulls: brushwork_common::game::HULLS.to_vec(), ..Scene::default() };
+    load_with(map, options, &SearchPath::new(map, &options.textures.search)?)
+}
 
-    let mut sources = source::read(map, options, &search, &mut scene)?;
+/// Like [`load`]. The search path learns of every file that is looked for, even if loading fails.
+pub fn load_with(map: &Path, options: &Options, search: &SearchPath) -> Result<Scene> {
+    let game = classes::GAME;
+    let mut scene =
+        Scene { game, hulls: game.hulls.iter().map(|hull| hull.bounds).collect(), ..Scene::default() };
+
+    let mut sources = source::read(map, options, search, &mut scene)?;
     let sets = models::plan(&mut sources, &options.source, &mut scene)?;
 
-    let library = library::TextureLibrary::open(&scene.entities[0], map, &options.textures, &search)?;
+    let library = library::TextureLibrary::open(&scene.entities[0], map, &options.textures, search)?;
     let mut textures = textures::Textures::find(&sets, &library)?;
     scene.diagnostics.extend_from_slice(&library.warnings);
 
@@ -45,7 +51,7 @@ pub fn load(map: &Path, options: &Options) -> Result<Scene> {
     }
     entities::finish(&options.source, &mut scene);
     scene.seeds = seeds::all(&scene.entities);
-    scene.surface_properties = shaders::properties(&options.textures.shader_folders, &search, &mut scene)?;
+    scene.surface_properties = shaders::properties(&options.textures.shader_folders, search, &mut scene)?;
     scene.inputs.extend(search.consulted());
     scene.inputs.sort();
     scene.inputs.dedup();

@@ -1,13 +1,14 @@
 //! Which model each brush belongs to, and where that model's origin is.
 
-use super::classes::{self, Tool};
+use super::classes;
 use super::entities::vector_text;
 use super::source_entity::SourceEntity;
 use crate::options::SourceOptions;
 use crate::scene::Scene;
 use crate::scene::{BrushClass, SceneModel};
+use brushwork_common::material::Tool;
 use brushwork_common::math::Bounds;
-use brushwork_common::{Diagnostic, Entity, Result, game, map};
+use brushwork_common::{Diagnostic, Entity, Result, map, text};
 use glam::{DAffine3, DVec3};
 
 /// Brushes that share a model, a file, a motion and their keys.
@@ -81,7 +82,7 @@ fn place(sources: &mut [SourceEntity], index: usize, scene: &mut Scene) -> Resul
         return Ok(Destination { model: 0, class, origin: DVec3::ZERO });
     }
     let mut rotates = false;
-    if origin.is_none() && game::starts_with(source.entity.classname(), "rotate_") {
+    if origin.is_none() && text::starts_with(source.entity.classname(), "rotate_") {
         let axle = target_origin(source, sources, scene);
         origin = Some(axle);
         rotates = axle != DVec3::ZERO;
@@ -89,7 +90,17 @@ fn place(sources: &mut [SourceEntity], index: usize, scene: &mut Scene) -> Resul
     let mut model = 0;
     if is_world || source.has_brushes() {
         model = scene.models.len();
-        scene.models.push(SceneModel { entity: scene.entities.len(), brushes: vec![], rotates });
+        scene.models.push(SceneModel {
+            entity: scene.entities.len(),
+            brushes: vec![],
+            rotates,
+            is_trigger: text::starts_with(source.entity.classname(), "trigger_"),
+            origin: if is_world {
+                DVec3::ZERO
+            } else {
+                origin.or(source.entity.vector("origin")).unwrap_or_default()
+            },
+        });
     }
     if source.has_brushes() || !source.entity.pairs.is_empty() {
         let mut entity = source.entity.clone();
@@ -127,7 +138,10 @@ fn take_origin_brushes(
     scene: &mut Scene,
 ) -> Result<Option<DVec3>> {
     let is_origin = |brush: &mut map::Brush| {
-        brush.faces.first().is_some_and(|face| Tool::of(face.bare_texture()) == Some(Tool::Origin))
+        brush
+            .faces
+            .first()
+            .is_some_and(|face| classes::material(face.bare_texture()).tool == Some(Tool::Origin))
     };
     let mut origin = None;
     for part in parts {

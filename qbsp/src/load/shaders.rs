@@ -2,57 +2,14 @@
 
 use super::textures::short;
 use crate::scene::Scene;
-use brushwork_common::map::read_text;
-use brushwork_common::search::SearchPath;
-use brushwork_common::surface_properties::{MAX_PARMS_LENGTH, SurfaceProperties};
+use brushwork_common::files::search::SearchPath;
+use brushwork_common::material::properties::{MAX_PARMS_LENGTH, SurfaceProperties};
+use brushwork_common::material::shader::{CONTENT_PARMS, SURFACE_PARMS};
+use brushwork_common::text::read_text;
 use brushwork_common::{Diagnostic, Error, Result, Texture};
 use bstr::ByteSlice;
 use rustc_hash::FxHashMap;
 use std::path::{Path, PathBuf};
-
-const CONTENT_PARMS: &[(&str, u32)] = &[
-    ("lava", 0x8),
-    ("slime", 0x10),
-    ("water", 0x20),
-    ("fog", 0x40),
-    ("areaportal", 0x8000),
-    ("playerclip", 0x1_0000),
-    ("monsterclip", 0x2_0000),
-    ("clusterportal", 0x10_0000),
-    ("donotenter", 0x20_0000),
-    ("botclip", 0x40_0000),
-    ("origin", 0x100_0000),
-    ("detail", 0x800_0000),
-    ("structural", 0x1000_0000),
-    ("trans", 0x2000_0000),
-    ("trigger", 0x4000_0000),
-    ("nodrop", 0x8000_0000),
-];
-
-/// The last two are for Quake III's compiler, and have no bit.
-const SURFACE_PARMS: &[(&str, u32)] = &[
-    ("nodamage", 0x1),
-    ("slick", 0x2),
-    ("sky", 0x4),
-    ("ladder", 0x8),
-    ("noimpact", 0x10),
-    ("nomarks", 0x20),
-    ("flesh", 0x40),
-    ("nodraw", 0x80),
-    ("hint", 0x100),
-    ("skip", 0x200),
-    ("nolightmap", 0x400),
-    ("pointlight", 0x800),
-    ("metalsteps", 0x1000),
-    ("nosteps", 0x2000),
-    ("nonsolid", 0x4000),
-    ("lightfilter", 0x8000),
-    ("alphashadow", 0x1_0000),
-    ("nodlight", 0x2_0000),
-    ("dust", 0x4_0000),
-    ("antiportal", 0),
-    ("lightgrid", 0),
-];
 
 /// Each parm's content bits and surface bits.
 type Parms = FxHashMap<String, [u32; 2]>;
@@ -93,12 +50,14 @@ fn read(folders: &[PathBuf], search: &SearchPath, scene: &mut Scene) -> Result<S
             scene.diagnostics.push(warning.in_file(folder));
         }
         for file in &files {
+            // Only so that the search path knows of it.
+            search.locate(file);
             let mut warnings = vec![];
             parse(&read_text(file)?, &parms, &mut shaders, &mut warnings)
                 .map_err(|error| error.in_file(file))?;
             scene.diagnostics.extend(warnings.into_iter().map(|warning| warning.in_file(file)));
         }
-        scene.inputs.extend(files.into_iter().chain([folder.clone()]));
+        scene.inputs.push(folder.clone());
     }
     Ok(shaders)
 }
@@ -134,7 +93,9 @@ fn words(text: &[u8]) -> Vec<(u32, Vec<u8>)> {
                 ((1..rest.len()).find(ends).unwrap_or(rest.len()), true)
             }
         };
-        words.extend(is_word.then(|| (line, rest[..length].to_ascii_lowercase())));
+        if is_word {
+            words.push((line, rest[..length].to_ascii_lowercase()));
+        }
         line += rest[..length].iter().filter(|&&c| c == b'\n').count() as u32;
         rest = &rest[length..];
     }
@@ -155,7 +116,11 @@ fn custom_parms(text: &[u8], parms: &mut Parms) -> Result<()> {
         if brace != b"{" {
             return Err(Error::malformed(format!("expected {wanted}")).at_line(line));
         }
-        while let Some((line, name)) = Some(next("a name or }")?).filter(|word| word.1 != b"}") {
+        loop {
+            let (line, name) = next("a name or }")?;
+            if name == b"}" {
+                break;
+            }
             let (name, value) = (name.to_str_lossy(), next("a value")?.1);
             let bits = u32::from_str_radix(value.to_str_lossy().trim_start_matches("0x"), 16);
             let fault = format!("{name} needs a hexadecimal value of 32 bits, such as 0x80000");

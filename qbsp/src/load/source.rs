@@ -1,11 +1,12 @@
 //! The map and all that is added to it, as one list of entities with worldspawn first.
 
 use super::source_entity::SourceEntity;
-use super::{classes, external, layers};
+use super::{classes, external};
 use crate::options::Options;
 use crate::scene::Scene;
+use brushwork_common::files::search::SearchPath;
 use brushwork_common::map::{self, Map, MapEntity};
-use brushwork_common::search::SearchPath;
+use brushwork_common::text::read_text;
 use brushwork_common::{Diagnostic, Entity, Error, ErrorKind, Result};
 use bstr::{BString, ByteSlice};
 
@@ -32,10 +33,11 @@ pub(super) fn read(
         files.push(found.map_or_else(|| existing(&path.with_file_name(added), search), Ok)?);
     }
     for (map, file) in (0..).zip(files) {
-        let mut entities = Map::read(&file)?.entities;
+        let mut parsed = Map::read(&file)?;
         if options.source.omit_layers {
-            layers::omit(&mut entities);
+            parsed.omit_layers();
         }
+        let mut entities = parsed.entities;
         for entity in &mut entities {
             tidy(entity, &aliases);
         }
@@ -115,7 +117,7 @@ fn world_first(entities: &mut [MapEntity], file: &Path, warnings: &mut Vec<Diagn
 fn replace_textures(sources: &mut [SourceEntity], files: &[PathBuf], search: &SearchPath) -> Result<()> {
     let mut replacements = FxHashMap::default();
     for file in files {
-        for (line, text) in (1..).zip(map::read_text(&existing(file, search)?)?.lines()) {
+        for (line, text) in (1..).zip(read_text(&existing(file, search)?)?.lines()) {
             let text = &text[..text.find("//").unwrap_or(text.len())];
             let mut names = text.split(|&c| c <= b' ' || c == b'"').filter(|name| !name.is_empty());
             let Some(from) = names.next() else { continue };

@@ -1,12 +1,12 @@
 //! The textures that faces name, and the list of them that goes into the BSP.
 
-use super::classes::{self, Tool};
+use super::classes;
 use super::library::TextureLibrary;
 use super::models::BrushSet;
 use crate::options::TextureOptions;
-use brushwork_common::game::{self, Contents, MAX_TEXTURE_NAME};
+use brushwork_common::game::{Contents, MAX_TEXTURE_NAME};
 use brushwork_common::map::{Brush, Face};
-use brushwork_common::{Diagnostic, Result, Texture};
+use brushwork_common::{Diagnostic, Material, Result, Texture};
 use bstr::{BString, ByteSlice};
 use glam::DVec2;
 use rayon::prelude::*;
@@ -22,8 +22,7 @@ pub(super) struct NamedTexture {
     written: BString,
     /// In lower case, without folders.
     pub name: BString,
-    pub tool: Option<Tool>,
-    pub contents: Contents,
+    pub material: Material<'static>,
     pub found: Option<Texture>,
     /// Its index in the BSP, once a face draws it.
     slot: Option<u32>,
@@ -32,8 +31,8 @@ pub(super) struct NamedTexture {
 impl NamedTexture {
     fn new(written: &[u8]) -> Self {
         let name = BString::from(written.rsplit_str("/").next().unwrap_or(written).to_ascii_lowercase());
-        let (tool, contents) = (Tool::of(&name), Contents::of_texture(&name));
-        Self { written: written.into(), name, tool, contents, found: None, slot: None }
+        let material = classes::material(&name);
+        Self { written: written.into(), name, material, found: None, slot: None }
     }
 
     pub fn size(&self) -> DVec2 {
@@ -64,7 +63,7 @@ impl<'a> Textures<'a> {
         }
         let find = |named: &mut NamedTexture| {
             // Most maps name tools that no WAD of theirs has, and that is no reason to search the game.
-            let look_up = if classes::is_invisible(&named.name) {
+            let look_up = if classes::is_invisible(&named.material) {
                 TextureLibrary::in_wads
             } else {
                 TextureLibrary::texture
@@ -146,7 +145,7 @@ fn other_frames(
     library: &TextureLibrary,
     present: &mut FxHashSet<Vec<u8>>,
 ) -> Result<Vec<NamedTexture>> {
-    if game::animation_frame(&named.name).is_none() {
+    if named.material.frame.is_none() {
         return Ok(vec![]);
     }
     let (mut frames, from_wad) = (vec![], library.in_wads(&named.written)?.is_some());
@@ -181,7 +180,7 @@ fn finish(
 ) -> Texture {
     let written = &named.written;
     let mut texture = named.found.take().unwrap_or_else(|| {
-        if !classes::is_invisible(&named.name) {
+        if !classes::is_invisible(&named.material) {
             warn("missing-texture", format!("unable to find texture {written}"));
         }
         if options.missing_as_zero_size {
@@ -204,14 +203,14 @@ fn finish(
         );
     }
     // Engines match `sky`, `*lava` and the frames of an animation in one letter case alone.
-    if named.contents != Contents::SOLID || named.name.starts_with(b"+") {
+    if named.material.contents != Contents::SOLID || named.name.starts_with(b"+") {
         texture.name.make_ascii_lowercase();
     }
     texture.name.truncate(MAX_TEXTURE_NAME);
     if named.name.len() > MAX_TEXTURE_NAME {
         warn("long-texture-name", format!("texture name {written} is shortened to {}", texture.name));
     }
-    if texture.name.starts_with(b"+") && game::animation_frame(&texture.name).is_none() {
+    if named.material.is_misnamed_frame() {
         texture.name[0] = b'_';
         let fault = "is no animation frame, which would stop engines";
         warn("animation-name", format!("texture {written} {fault}; it is stored as {}", texture.name));
@@ -219,17 +218,8 @@ fn finish(
     texture
 }
 
-/// A grey chessboard, at the size that the original engine needs of a sky or a liquid.
 fn placeholder(named: &NamedTexture) -> Texture {
-    const GREYS: [u8; 2] = [6, 10];
-    let (width, height) = if named.contents == Contents::SKY { (256, 128) } else { (64, 64) };
-    let mut pixels = vec![];
-    for level in 0..4 {
-        for y in (0..height).step_by(1 << level) {
-            pixels.extend((0..width).step_by(1 << level).map(|x| GREYS[(x / 16 + y / 16) as usize % 2]));
-        }
-    }
     // An empty name would read as no texture at all.
     let name = if named.name.is_empty() { "notexture".into() } else { named.name.clone() };
-    Texture::new(name, width, height, pixels)
+    Texture::placeholder(name, named.material.contents == Contents::SKY)
 }

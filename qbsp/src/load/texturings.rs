@@ -7,7 +7,7 @@ use super::texturing_key::TexturingKey;
 use crate::scene::Scene;
 use crate::scene::{SideRole, Texturing};
 use brushwork_common::bsp::Texinfo;
-use brushwork_common::side_files::SurfaceFlags;
+use brushwork_common::files::side_files::SurfaceFlags;
 use rustc_hash::FxHashMap;
 
 /// Numbers the drafts' texturings in file order, and moves their brushes into the scene's models.

@@ -44,7 +44,7 @@ impl Space {
         Self::carve_by(Carver { blocks: &blocks.list, index: None }, blocks.growth)
     }
 
-    /// Also ends each open leaf where a block beside it ends, so that every gap has a portal across it.
+    /// Also ends each leaf that is not solid where a block beside it ends, so that every gap has a portal across it.
     pub fn carve_finely(blocks: &Blocks, index: &BoxTree) -> Self {
         Self::carve_by(Carver { blocks: &blocks.list, index: Some(index) }, blocks.growth)
     }
@@ -86,7 +86,7 @@ impl Space {
                 }
             }
         }
-        if volume.state == Openness::Open
+        if volume.state != Openness::Solid
             && let Some(index) = carver.index
             && let Some(side) = volume.end_of_neighbour(blocks, index)
         {

@@ -12,7 +12,7 @@ use smallvec::{SmallVec, smallvec};
 
 /// Where a point lies in a partition.
 pub(crate) struct Whereabouts {
-    /// Its leaf, if it is clear of every sealing surface.
+    /// Its most open leaf, if it is clear of every sealing surface.
     pub clear_in: Option<usize>,
     /// The leafs that it touches and that are not solid.
     pub touched: SmallVec<[usize; 4]>,
@@ -42,7 +42,10 @@ impl Space {
             }
             false
         });
-        Whereabouts { clear_in: if clear { touched.last().copied() } else { None }, touched }
+        Whereabouts {
+            clear_in: if clear { touched.iter().copied().max_by_key(|&leaf| self.state(leaf)) } else { None },
+            touched,
+        }
     }
 
     /// Every portal between leafs that are not solid, as `describe` sees it.
@@ -71,7 +74,7 @@ impl Space {
     }
 
     /// Which leafs are connected: through open space alone, as rooms, and through detail too, as regions.
-    fn rooms_and_regions(&self) -> (DisjointSets, DisjointSets) {
+    pub fn rooms_and_regions(&self) -> (DisjointSets, DisjointSets) {
         let passages = self.passages(|ends, _| ends.map(|leaf| leaf as u32));
         let is_open = |ends: [u32; 2]| ends.iter().all(|&leaf| self.state(leaf as usize) == Openness::Open);
         let mut rooms = DisjointSets::new(self.nodes.len());
@@ -87,6 +90,17 @@ impl Space {
             }
         }
         (rooms, regions)
+    }
+
+    /// Whether the void reaches some entity through detail, and in no other way.
+    pub fn is_walled_by_detail(&self, seeds: &[Seed]) -> bool {
+        let (mut rooms, mut regions) = self.rooms_and_regions();
+        let leafs = seeds
+            .iter()
+            .filter(|seed| seed.binding)
+            .filter_map(|seed| self.whereabouts(seed.origin).clear_in);
+        let mut open_leafs = leafs.filter(|&leaf| self.state(leaf) == Openness::Open);
+        open_leafs.any(|leaf| regions.are_joined(leaf, self.void) && !rooms.are_joined(leaf, self.void))
     }
 
     /// Makes solid what no entity reaches, unless the void does reach one.

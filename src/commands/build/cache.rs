@@ -1,113 +1,95 @@
 //! What earlier builds of a map left in `.brushwork`, beside its BSP.
+//!
+//! An entry is a line that names its version, the digest of its key and value, and the value in postcard's
+//! format. One with another version, another key or any damage does not open.
 
-use std::collections::BTreeSet;
-use std::fs::{self, File};
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
+use std::sync::LazyLock;
 
-use brushwork_common::search;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::entry::{Key, seal, unseal};
-use crate::files;
-use crate::outputs;
+use crate::files::{self, Stamp};
+use crate::outputs::{self, Digest};
 
-/// A file above this size, such as a PAK, is known by its size and time: reading it would take too long.
-const LARGEST_HASHED: u64 = 64 << 20;
+const HEADER: &[u8] = b"brushwork cache 2\n";
 
-/// This program. Two builds of one version may differ, so the executable's own stamp counts too.
-pub(super) fn program_key() -> Key {
-    let stamp = std::env::current_exe().ok().and_then(|program| stamp(&program));
-    Key::of(&[crate::stage::VERSION.as_bytes(), format!("{stamp:?}").as_bytes()])
-}
+/// Two builds of one version may differ, so the executable's own stamp counts too.
+static PROGRAM: LazyLock<CacheKey> = LazyLock::new(|| {
+    let stamp = std::env::current_exe().ok().and_then(|program| Stamp::of(&program));
+    CacheKey::of(&(crate::stage::VERSION, stamp.map(Stamp::numbers)))
+});
 
-/// A file's size and time of change, if it exists.
-pub(super) fn stamp(path: &Path) -> Option<(u64, SystemTime)> {
-    let metadata = fs::metadata(path).ok()?;
-    Some((metadata.len(), metadata.modified().ok()?))
-}
+/// The digest of all that a result depends on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct CacheKey(Digest);
 
-/// Whether a file changed between `time` and now. A date in the future is a wrong clock, not a change.
-pub(super) fn saved_since(path: &Path, time: SystemTime) -> bool {
-    stamp(path).is_some_and(|(_, saved)| (time..=SystemTime::now()).contains(&saved))
-}
-
-/// A file as a build found or left it.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) struct Snapshot {
-    pub(super) path: PathBuf,
-    /// `None` if there was no such file.
-    pub(super) digest: Option<String>,
-}
-
-impl Snapshot {
-    pub(super) fn of_bytes(path: PathBuf, bytes: Option<&[u8]>) -> Self {
-        Self { path, digest: bytes.map(|bytes| blake3::hash(bytes).to_string()) }
-    }
-
-    /// An output as it is now.
-    pub(super) fn of_output(path: &Path) -> Self {
-        Self { path: path.to_owned(), digest: digest(path, u64::MAX) }
-    }
-
-    /// An input as it is now. Like the compilers, this finds it in any letter case.
-    pub(super) fn of_input(path: &Path) -> Self {
-        let file = || search::locate(path).and_then(|found| digest(&found, LARGEST_HASHED));
-        Self { path: path.to_owned(), digest: shader_listing(path).or_else(file) }
-    }
-
-    /// An input that equals no later snapshot.
-    pub(super) fn unknown(path: &Path) -> Self {
-        Self { path: path.to_owned(), digest: Some(String::new()) }
+impl CacheKey {
+    /// Paths go in as `OsStr`, since serde refuses a `Path` that is not Unicode.
+    pub(crate) fn of(value: &impl Serialize) -> Self {
+        Self(blake3::hash(&postcard::to_stdvec(value).expect("keys are made of numbers, lists and text")))
     }
 }
 
-/// The only folders that are inputs are those of shaders, where every `.shader` file counts.
-fn shader_listing(folder: &Path) -> Option<String> {
-    let paths = folder.read_dir().ok()?.filter_map(|entry| Some(entry.ok()?.path()));
-    Some(format!("{:?}", paths.filter(|path| files::has_extension(path, "shader")).collect::<BTreeSet<_>>()))
-}
-
-fn digest(path: &Path, largest_hashed: u64) -> Option<String> {
-    let stamp = stamp(path)?;
-    if stamp.0 > largest_hashed {
-        return Some(format!("{stamp:?}"));
-    }
-    Some(blake3::Hasher::new().update_reader(File::open(path).ok()?).ok()?.finalize().to_string())
-}
-
-pub(super) struct Cache {
-    folder: PathBuf,
-    name: PathBuf,
+pub(crate) struct Cache {
+    /// Where an entry would be if its kind were `bsp`.
+    pattern: PathBuf,
     /// Whether entries are read. They are always written.
     trusted: bool,
 }
 
 impl Cache {
-    pub(super) fn beside(bsp: &Path, trusted: bool) -> Self {
-        Self {
-            folder: outputs::own_folder(files::folder_of(bsp)),
-            name: bsp.file_name().unwrap_or_default().into(),
-            trusted,
-        }
+    pub(crate) fn beside(bsp: &Path, trusted: bool) -> Self {
+        let folder = outputs::own_folder(files::folder_of(bsp));
+        Self { pattern: folder.join(bsp.file_name().unwrap_or_default()), trusted }
     }
 
-    /// The value and byte strings that were stored as `kind` under `key`.
-    pub(super) fn get<T: for<'a> Deserialize<'a>>(&self, kind: &str, key: Key) -> Option<(T, Vec<Vec<u8>>)> {
-        if !self.trusted {
+    /// The value that was stored as `kind` under `key`.
+    pub(crate) fn get<T: DeserializeOwned>(&self, kind: &str, key: CacheKey) -> Option<T> {
+        let path = self.pattern.with_extension(kind);
+        if !self.trusted || !path.is_file() {
             return None;
         }
-        let mut parts = unseal(&fs::read(self.path(kind)).ok()?, key)?;
-        Some((serde_json::from_slice(&parts.pop()?).ok()?, parts))
+        postcard::from_bytes(unseal(&fs::read(path).ok()?, key)?).ok()
     }
 
     /// Stores an entry if it can. A cache that cannot be written only costs time.
-    pub(super) fn put(&self, kind: &str, key: Key, value: &impl Serialize, parts: &[&[u8]]) {
-        let Ok(value) = serde_json::to_vec(value) else { return };
-        _ = outputs::replace_own_file(&self.path(kind), &seal(&[parts, &[&value]].concat(), key));
+    pub(crate) fn put(&self, kind: &str, key: CacheKey, value: &impl Serialize) {
+        if let Ok(value) = postcard::to_stdvec(value) {
+            _ = outputs::replace_own_file(&self.pattern.with_extension(kind), &seal(&value, key));
+        }
     }
+}
 
-    fn path(&self, kind: &str) -> PathBuf {
-        self.folder.join(self.name.with_extension(kind))
+fn seal(value: &[u8], key: CacheKey) -> Vec<u8> {
+    [HEADER, checksum(value, key).as_bytes(), value].concat()
+}
+
+fn unseal(entry: &[u8], key: CacheKey) -> Option<&[u8]> {
+    let (stored, value) = entry.strip_prefix(HEADER)?.split_at_checked(blake3::OUT_LEN)?;
+    if stored == checksum(value, key).as_bytes() { Some(value) } else { None }
+}
+
+fn checksum(value: &[u8], key: CacheKey) -> Digest {
+    blake3::keyed_hash(CacheKey::of(&(*PROGRAM, key)).0.as_bytes(), value)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_entry_opens_only_whole_and_with_its_key() {
+        let key = CacheKey::of(&["ab", "c"]);
+        let entry = seal(b"value", key);
+        assert_eq!(unseal(&entry, key).unwrap(), b"value");
+        assert_eq!(unseal(&entry, CacheKey::of(&["a", "bc"])), None);
+        for at in 0..entry.len() {
+            let mut flipped = entry.clone();
+            flipped[at] ^= 3;
+            assert_eq!(unseal(&flipped, key), None, "byte {at} changed");
+            assert_eq!(unseal(&entry[..at], key), None, "cut at {at}");
+        }
     }
 }

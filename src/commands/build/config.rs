@@ -1,20 +1,23 @@
 //! `brushwork.toml`: a project's flags, with exceptions for single maps.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
+use brushwork_common::text::to_unicode;
 use brushwork_common::{Error, ErrorKind, Result};
 use serde::Deserialize;
 use toml::Spanned;
 
-pub(super) const FILE_NAME: &str = "brushwork.toml";
+use crate::files::{self, Stamp};
+
+const FILE_NAME: &str = "brushwork.toml";
 /// The newest version of the format. Later releases must go on reading every earlier one.
 const VERSION: i64 = 1;
-const LARGEST_FILE: usize = 1 << 20;
+const LARGEST_FILE: u64 = 1 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub(super) enum Quality {
+pub(super) enum BuildQuality {
     Fast,
     Normal,
     Full,
@@ -26,8 +29,10 @@ pub(super) enum Quality {
 pub(super) struct Section {
     version: Option<Spanned<i64>>,
     pub(super) output: Option<PathBuf>,
-    pub(super) quality: Option<Quality>,
+    pub(super) quality: Option<BuildQuality>,
     pub(super) shaders: Option<PathBuf>,
+    /// Where `brushwork test` keeps the approved builds.
+    pub(super) reference: Option<PathBuf>,
     /// Whether building a folder passes the map by.
     pub(super) skip: Option<bool>,
     pub(super) qbsp: Option<Spanned<String>>,
@@ -39,29 +44,39 @@ pub(super) struct Section {
 
 #[derive(Debug)]
 pub(super) struct Config {
-    pub(super) path: PathBuf,
+    path: PathBuf,
     text: String,
     top: Section,
 }
 
-impl Config {
-    /// Where a map's settings may be, nearest first: in its folder and in each one above.
-    pub(super) fn candidates(map: &Path) -> Vec<PathBuf> {
-        let folder = crate::files::folder_of(map);
-        let absolute = std::fs::canonicalize(folder).unwrap_or_default();
-        let above = absolute.ancestors().skip(1).map(|folder| folder.join(FILE_NAME));
-        std::iter::once(map.with_file_name(FILE_NAME)).chain(above).map(|path| shortened(&path)).collect()
-    }
-
-    pub(super) fn read(path: &Path) -> Result<Self> {
-        Self::parse(path, &crate::files::read(path)?).map_err(|error| error.in_file(path))
-    }
-
-    pub(super) fn parse(path: &Path, bytes: &[u8]) -> Result<Self> {
-        if bytes.len() > LARGEST_FILE {
-            return Err(Error::limit("the settings are larger than 1 MiB, the most that is read"));
+/// Where a map's settings may be, nearest first: in its folder and in each one above. Each is spelled from
+/// the current folder if it lies below that, or if the map is.
+pub(super) fn candidates(map: &Path) -> Vec<PathBuf> {
+    let folder = files::one_spelling(map).with_file_name("");
+    let mut candidates = vec![map.with_file_name(FILE_NAME)];
+    candidates.extend(folder.ancestors().skip(1).map(|above| above.join(FILE_NAME)));
+    for candidate in candidates.iter_mut().filter(|candidate| candidate.is_absolute()) {
+        let relative = files::from_current_folder(candidate);
+        if map.is_relative() || !relative.starts_with("..") {
+            *candidate = relative;
         }
-        let mut config = Self { path: path.to_owned(), text: decode(bytes)?, top: Section::default() };
+    }
+    candidates
+}
+
+impl Config {
+    pub(super) fn read(path: &Path) -> Result<Self> {
+        if Stamp::of(path).is_some_and(|stamp| stamp.size > LARGEST_FILE) {
+            return Err(
+                Error::limit("the settings are larger than 1 MiB, the most that is read").in_file(path)
+            );
+        }
+        Self::parse(path, &files::read_text(path)?).map_err(|error| error.in_file(path))
+    }
+
+    fn parse(path: &Path, text: &[u8]) -> Result<Self> {
+        let mut config =
+            Self { path: path.to_owned(), text: to_unicode(text).into(), top: Section::default() };
         // The version is read alone first, so that a newer file is not blamed for its new keys.
         #[derive(Deserialize)]
         struct Head {
@@ -80,24 +95,44 @@ impl Config {
             Some(_) => {}
         }
         config.top = toml::from_str(&config.text).map_err(|error| config.syntax_error(&error))?;
-        if let Some((name, _)) =
-            config.top.maps.iter().find(|(_, map)| map.version.is_some() || !map.maps.is_empty())
-        {
-            return Err(
-                config.locate(Error::malformed("`version` and `maps` belong at the top of the file"), name)
-            );
+        for (name, section) in &config.top.maps {
+            if section.version.is_some() || section.reference.is_some() || !section.maps.is_empty() {
+                let error =
+                    Error::malformed("`version`, `reference` and `maps` belong at the top of the file");
+                return Err(config.locate(error, name));
+            }
         }
         Ok(config)
     }
 
-    /// The sections that apply to a map, the general one first.
+    /// The sections that apply to a map: the general one, then those that name it, then those that name it
+    /// with its folders.
     pub(super) fn sections(&self, map: &Path) -> Vec<&Section> {
-        let names_it = |name: &str| {
-            [map.file_stem(), map.file_name()].iter().flatten().any(|own| own.eq_ignore_ascii_case(name))
-        };
-        let own =
-            self.top.maps.iter().filter(|(name, _)| names_it(name.get_ref())).map(|(_, section)| section);
-        std::iter::once(&self.top).chain(own).collect()
+        let map = files::one_spelling(map);
+        let mut own: Vec<_> =
+            self.top.maps.iter().filter(|(name, _)| names_map(name.get_ref(), &map)).collect();
+        own.sort_by_key(|(name, _)| name.get_ref().matches('/').count());
+        let mut sections = vec![&self.top];
+        sections.extend(own.into_iter().map(|(_, section)| section));
+        sections
+    }
+
+    /// A folder that the file names, by the shortest way there. Make knows a target by its spelling.
+    pub(super) fn resolve(&self, named: &Path) -> PathBuf {
+        let climbs = |path: &Path| path.components().any(|part| part == Component::ParentDir);
+        let joined = self.folder().join(named);
+        if joined.is_absolute() || !climbs(&joined) {
+            return joined;
+        }
+        let mut absolute = files::one_spelling(&self.path).with_file_name("");
+        for part in named.components() {
+            if part == Component::ParentDir {
+                absolute.pop();
+            } else {
+                absolute.push(part);
+            }
+        }
+        files::from_current_folder(&absolute)
     }
 
     /// Paths in the file start from here.
@@ -117,46 +152,18 @@ impl Config {
     fn syntax_error(&self, error: &toml::de::Error) -> Error {
         let line = error.span().map_or(0, |span| self.line_at(span.start));
         let mut message = error.message().trim().replace('\n', "; ");
-        if self
-            .text
-            .lines()
-            .nth((line as usize).saturating_sub(1))
-            .is_some_and(|text| text.contains('\\') && text.contains('"'))
-        {
+        let text = self.text.lines().nth((line as usize).saturating_sub(1)).unwrap_or_default();
+        if text.contains('\\') && text.contains('"') {
             message.push_str("; write a path with backslashes in 'single quotes'");
         }
         Error::malformed(message).at_line(line)
     }
 }
 
-/// `path` from the current folder, if it lies below that.
-fn shortened(path: &Path) -> PathBuf {
-    let current = std::fs::canonicalize(".").unwrap_or_default();
-    path.strip_prefix(current).unwrap_or(path).to_owned()
-}
-
-/// Text however it was saved. What is not Unicode is taken for Latin-1.
-fn decode(bytes: &[u8]) -> Result<String> {
-    let bytes = brushwork_common::map::decode_text(bytes)?;
-    Ok(str::from_utf8(&bytes)
-        .map_or_else(|_| bytes.iter().map(|&byte| char::from(byte)).collect(), str::to_owned))
-}
-
-/// Splits flags at spaces outside double quotes. A backslash is an ordinary character, as in Windows paths.
-pub(super) fn split_words(text: &str) -> Result<Vec<String>> {
-    let (mut words, mut word, mut quoted) = (vec![], None::<String>, false);
-    for c in text.chars() {
-        if c.is_whitespace() && !quoted {
-            words.extend(word.take());
-        } else if c == '"' {
-            quoted = !quoted;
-            word.get_or_insert_default();
-        } else {
-            word.get_or_insert_default().push(c);
-        }
-    }
-    words.extend(word);
-    if quoted { Err(Error::malformed("a double quote among the flags is not closed")) } else { Ok(words) }
+/// Whether `name`, such as `start` or `e1/start.map`, is how a map's path ends, in any letter case.
+fn names_map(name: &str, map: &Path) -> bool {
+    let [name, map] = [Path::new(name), map].map(|path| PathBuf::from(path.as_os_str().to_ascii_lowercase()));
+    name.file_name().is_some() && (map.ends_with(&name) || map.with_extension("").ends_with(&name))
 }
 
 #[cfg(test)]
@@ -166,7 +173,7 @@ mod tests {
     const SAMPLE: &str = "# caf\u{e9}\nversion = 1\noutput = 'b\u{e2}ti'\nlight = \"-extra\"\n\n[maps.Start]\nquality = \"full\"\n";
 
     fn parse(bytes: &[u8]) -> Result<Config> {
-        Config::parse(FILE_NAME.as_ref(), bytes)
+        Config::parse(FILE_NAME.as_ref(), &brushwork_common::text::decode_text(bytes)?)
     }
 
     #[test]
@@ -188,7 +195,7 @@ mod tests {
                 panic!("two sections apply")
             };
             assert_eq!(top.output.as_deref(), Some(Path::new("b\u{e2}ti")));
-            assert_eq!(own.quality, Some(Quality::Full));
+            assert_eq!(own.quality, Some(BuildQuality::Full));
             assert_eq!(config.locate(Error::malformed(""), top.light.as_ref().unwrap()).line, Some(4));
         }
     }
@@ -222,14 +229,5 @@ mod tests {
                 assert!(error.line.is_some(), "{error}");
             }
         }
-    }
-
-    #[test]
-    fn quotes_hold_a_path_together() {
-        assert_eq!(
-            split_words(r#" -wadpath "C:\My Wads\"  -x """#).unwrap(),
-            ["-wadpath", r"C:\My Wads\", "-x", ""]
-        );
-        assert!(split_words("-wadpath \"a").is_err());
     }
 }

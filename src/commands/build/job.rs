@@ -1,140 +1,174 @@
-//! Brings one map's outputs up to date, and records what they were made from.
+//! Brings maps' outputs up to date, and records what they were made from.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
-use std::time::SystemTime;
+use std::ffi::OsString;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Instant;
 
-use brushwork_common::{Diagnostic, Result};
+use brushwork_common::{Diagnostic, Error, Result};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::cache::{self, Cache, Snapshot};
-use super::entry::Key;
-use super::plan::Job;
-use super::report::{Findings, Report, STAGES, Status};
-use super::stages::Stages;
+use super::cache::{Cache, CacheKey};
+use super::plan::{Job, PlannedMap};
+use super::report::{BuildStatus, MapBuild, Remarks, StageTime};
+use super::snapshot::{Snapshot, Snapshots};
+use super::stages::{STAGES, Stages};
 use crate::console::Console;
 use crate::files;
-use crate::outputs::Outputs;
+use crate::outputs::{Digest, Outputs, digest_of_file};
+use crate::sources;
 
-const RECORD: &str = "build";
+/// The kind of cache entry that holds a [`LastBuild`].
+const LAST_BUILD: &str = "build";
+/// Each stage is threaded itself. A few maps at once fill its idle moments; more would only use memory.
+const LEAST_MAPS_AT_ONCE: usize = 4;
 
 /// What the last build with the same settings read, wrote and found.
-#[derive(Default, Serialize, Deserialize)]
-struct Record {
+#[derive(Serialize, Deserialize)]
+struct LastBuild {
     inputs: Vec<Snapshot>,
-    /// Those that it removed too.
-    outputs: Vec<Snapshot>,
-    findings: Findings,
+    /// Those that it removed have no digest.
+    outputs: Vec<(OsString, Option<Digest>)>,
+    remarks: Remarks,
 }
 
-/// The files that a build reads, each as it was before it was read.
-struct Inputs {
-    began: SystemTime,
-    known: Vec<Snapshot>,
+/// What all the maps of one run share.
+pub(crate) struct Builder<'a> {
+    pub(crate) console: &'a Console,
+    pub(crate) snapshots: Snapshots,
+    /// Whether the cache is passed by.
+    pub(crate) force: bool,
+    pub(crate) picture: bool,
+    /// A file that is written after the builds. If it cannot be, they must change nothing either.
+    pub(crate) written_later: &'a [&'a Path],
 }
 
-impl Inputs {
-    /// A file that is first heard of after it was read may have been saved in between. Such a one is
-    /// recorded as unknown, which the next build takes for a change.
-    fn snapshots(&self, paths: &[PathBuf]) -> Vec<Snapshot> {
-        let snapshot = |path: &PathBuf| match self.known.binary_search_by(|known| known.path.cmp(path)) {
-            Ok(index) => self.known[index].clone(),
-            Err(_) => Some(Snapshot::of_input(path))
-                .filter(|_| !cache::saved_since(path, self.began))
-                .unwrap_or_else(|| Snapshot::unknown(path)),
+impl Builder<'_> {
+    pub(crate) fn build(&self, planned: &PlannedMap) -> MapBuild {
+        let started = Instant::now();
+        let mut build = MapBuild::new(&planned.listed.path);
+        build.inputs.extend(planned.config.iter().chain(&planned.nearer_configs).cloned());
+        let outcome = match &planned.job {
+            Ok(job) => without_panic(|| self.update(job, &mut build)),
+            Err(error) => Err(error.clone()),
         };
-        paths.par_iter().map(snapshot).collect()
+        if let Err(error) = outcome {
+            build.fail(error.in_file(&planned.listed.path));
+        }
+        build.elapsed = started.elapsed();
+        build
     }
-}
 
-pub(super) fn build(job: &Job, force: bool, console: &Console, report: &mut Report) -> Result<()> {
-    report.bsp = Some(job.files.bsp.clone());
-    report.inputs.extend(job.config.iter().chain(&job.light.named_files).cloned());
-    let cache = Cache::beside(&job.files.bsp, !force);
-    let key = settings_key(job);
-    let last: Option<Record> = cache.get(RECORD, key).map(|(record, _)| record);
-
-    let began = SystemTime::now();
-    let known = last.iter().flat_map(|last| &last.inputs).map(|input| &input.path);
-    let known: BTreeSet<_> = known.chain([&job.files.map]).collect();
-    let inputs =
-        Inputs { began, known: known.into_par_iter().map(|path| Snapshot::of_input(path)).collect() };
-    let is_intact = |output: &Snapshot| Snapshot::of_output(&output.path) == *output;
-    let record =
-        match last.filter(|last| last.inputs == inputs.known && last.outputs.par_iter().all(is_intact)) {
+    fn update(&self, job: &Job, build: &mut MapBuild) -> Result<()> {
+        build.bsp = Some(job.files.bsp.clone());
+        let cache = Cache::beside(&job.files.bsp, !self.force);
+        let key = self.settings_key(job);
+        let last = match cache.get(LAST_BUILD, key).filter(|last| self.is_current(last)) {
             Some(last) => {
-                let reached = if last.findings.leak_report.is_none() { &STAGES[..] } else { &STAGES[..1] };
-                report.stages = reached.iter().map(|&name| (name, None)).collect();
-                report.status = Status::Unchanged;
+                let reached = if last.remarks.leaks() { &STAGES[..1] } else { &STAGES[..] };
+                build.stages = reached.iter().map(|&name| StageTime { name, elapsed: None }).collect();
+                build.status = BuildStatus::Unchanged;
                 last
             }
             None => {
-                let record = rebuild(job, &cache, &inputs, console, report)?;
-                cache.put(RECORD, key, &record, &[]);
-                record
+                let last = self.rebuild(job, &cache, build)?;
+                cache.put(LAST_BUILD, key, &last);
+                last
             }
         };
 
-    if record.findings.leak_report.is_some() {
-        report.status = Status::Leaked;
-    }
-    report.inputs.extend(record.inputs.into_iter().map(|input| input.path));
-    report.outputs =
-        record.outputs.into_iter().filter_map(|output| output.digest.and(Some(output.path))).collect();
-    report.findings = record.findings;
-    Ok(())
-}
-
-fn rebuild(
-    job: &Job,
-    cache: &Cache,
-    inputs: &Inputs,
-    console: &Console,
-    report: &mut Report,
-) -> Result<Record> {
-    let notes = [&job.qbsp.notes, &job.vis.notes, &job.light.notes].into_iter().flatten();
-    report.findings.diagnostics.extend(notes.map(|note| Diagnostic::note("flag-without-effect", note)));
-    let meter = console.meter(&job.files.bsp.file_stem().unwrap_or_default().to_string_lossy());
-    let mut outputs = Outputs::compiling(&job.files.map, &job.files.bsp);
-    outputs.made_from(job.config.iter().chain(&job.light.named_files));
-    let mut stages = Stages {
-        job,
-        cache,
-        progress: &meter,
-        report,
-        outputs: &mut outputs,
-        consulted: vec![job.files.map.clone()],
-    };
-    let made = stages.run();
-    let consulted: Vec<_> = stages.consulted.into_iter().collect::<BTreeSet<_>>().into_iter().collect();
-    // Even a failed build's inputs are worth watching.
-    report.inputs.extend(consulted.iter().cloned());
-    let made = made?;
-
-    files::create_folder(files::folder_of(&job.files.bsp))?;
-    if let Some(depfile) = &job.depfile {
-        Outputs::check_named(depfile)?;
-    }
-    let mut written = vec![];
-    for (suffix, bytes) in &made {
-        let path = job.files.beside(suffix);
-        match bytes {
-            Some(bytes) if *suffix == ".bsp" => outputs.write_named(&path, bytes)?,
-            Some(bytes) => outputs.write(&path, bytes)?,
-            None => outputs.remove(&path)?,
+        if last.remarks.leaks() {
+            build.status = BuildStatus::Leaked;
         }
-        written.push(Snapshot::of_bytes(path, bytes.as_deref()));
+        build.fingerprint = Some(CacheKey::of(&(&last.inputs, &last.outputs)));
+        for input in &last.inputs {
+            sources::protect(input.path());
+            build.inputs.insert(input.path().into());
+        }
+        let written = last.outputs.into_iter().filter(|(_, digest)| digest.is_some());
+        build.outputs = written.map(|(path, _)| path.into()).collect();
+        build.remarks = last.remarks;
+        Ok(())
     }
-    outputs.commit(console)?;
-    Ok(Record { inputs: inputs.snapshots(&consulted), outputs: written, findings: report.findings.clone() })
+
+    fn is_current(&self, last: &LastBuild) -> bool {
+        self.snapshots.are_current(&last.inputs)
+            && last.outputs.par_iter().all(|(path, digest)| digest_of_file(path.as_ref()) == *digest)
+    }
+
+    fn rebuild(&self, job: &Job, cache: &Cache, build: &mut MapBuild) -> Result<LastBuild> {
+        let notes = [&job.qbsp.notes, &job.vis.notes, &job.light.notes].into_iter().flatten();
+        build.remarks.diagnostics.extend(notes.map(|note| Diagnostic::note("flag-without-effect", note)));
+        let mut consulted = BTreeSet::from([job.files.map.clone()]);
+        consulted.extend([job.qbsp.named_files(), job.vis.named_files(), job.light.named_files()].concat());
+        self.snapshots.of(&job.files.map);
+
+        let mut outputs = Outputs::compiling(&job.files.map, &job.files.bsp);
+        outputs.made_from(build.inputs.iter().chain(&consulted));
+        let meter = self.console.meter(&job.files.bsp.file_stem().unwrap_or_default().to_string_lossy());
+        let mut stages =
+            Stages { job, cache, progress: &meter, build, outputs: &mut outputs, consulted: &mut consulted };
+        let made = stages.run(self.picture);
+        // Even a failed build's inputs are worth watching.
+        build.inputs.extend(consulted.iter().cloned());
+        let made = made?;
+
+        files::create_folder(files::folder_of(&job.files.bsp))?;
+        for path in self.written_later {
+            Outputs::check_named(path)?;
+        }
+        let mut written = vec![];
+        for (suffix, bytes) in &made.side_files {
+            let path = job.files.beside(suffix);
+            outputs.write_or_remove(&path, bytes.as_deref())?;
+            written.push((path.into(), bytes.as_deref().map(blake3::hash)));
+        }
+        outputs.write_named(&job.files.bsp, &made.bsp)?;
+        written.push((job.files.bsp.clone().into(), Some(blake3::hash(&made.bsp))));
+        outputs.commit(self.console)?;
+
+        let inputs = consulted.par_iter().map(|path: &PathBuf| self.snapshots.of(path)).collect();
+        Ok(LastBuild { inputs, outputs: written, remarks: build.remarks.clone() })
+    }
+
+    /// All that decides the outputs, bar the contents of files.
+    fn settings_key(&self, job: &Job) -> CacheKey {
+        let current = std::env::current_dir().unwrap_or_default();
+        let paths = [&current, &job.files.map, &job.files.bsp].map(|path| path.as_os_str());
+        let flags = [&job.qbsp.given, &job.vis.given, &job.light.given];
+        CacheKey::of(&(paths, flags, [&job.qbsp.notes, &job.vis.notes, &job.light.notes], self.picture))
+    }
 }
 
-/// All that decides the outputs, bar the contents of files.
-fn settings_key(job: &Job) -> Key {
-    let current = std::env::current_dir().unwrap_or_default();
-    let [current, map, bsp] =
-        [&current, &job.files.map, &job.files.bsp].map(|path| path.as_os_str().as_encoded_bytes());
-    let (qbsp, vis, light) = (job.qbsp.identity(), job.vis.identity(), job.light.identity());
-    Key::of(&[cache::program_key().bytes(), current, map, bsp, &qbsp, &vis, &light, &[job.picture.into()]])
+/// One map's fault must not stop the others.
+pub(crate) fn without_panic<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| {
+        Err(Error::malformed("a fault in brushwork itself stopped this map; please report it"))
+    })
+}
+
+/// Works on several maps at once, and gives the results in the maps' order.
+pub(crate) fn for_each_map<M: Sync, T: Send + Sync>(maps: &[M], work: impl Fn(&M) -> T + Sync) -> Vec<T> {
+    let results: Vec<OnceLock<T>> = maps.iter().map(|_| OnceLock::new()).collect();
+    let next = AtomicUsize::new(0);
+    let take_maps = || {
+        loop {
+            let index = next.fetch_add(1, Ordering::Relaxed);
+            let Some(map) = maps.get(index) else { break };
+            results[index].get_or_init(|| work(map));
+        }
+    };
+    let threads = rayon::current_num_threads();
+    let at_once = LEAST_MAPS_AT_ONCE.max(threads / 2).min(threads).min(maps.len());
+    rayon::in_place_scope(|scope| {
+        for _ in 1..at_once {
+            scope.spawn(|_| take_maps());
+        }
+        take_maps();
+    });
+    results.into_iter().filter_map(OnceLock::into_inner).collect()
 }

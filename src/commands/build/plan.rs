@@ -1,226 +1,140 @@
 //! From the command line and `brushwork.toml` to one job for each map.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use brushwork_common::{Error, ErrorKind, Result};
+use brushwork_common::{Error, Result};
+use rayon::prelude::*;
+use toml::Spanned;
 
-use super::Flags;
-use super::config::{Config, Quality, Section, split_words};
+use super::config::{BuildQuality, Config, Section};
+use super::listing::ListedMap;
+use super::settings::BuildSettings;
+use super::stage_settings::StageSettings;
 use crate::files::{self, Files};
-use crate::flags::{self, Request, Shared};
 use crate::machine::Machine;
-use crate::stage::{self, Stage};
+use crate::stage::Stage;
 use crate::{light, qbsp, vis};
 
 /// One map, and how it is built.
-pub(super) struct Job {
-    pub(super) files: Files,
-    pub(super) qbsp: Step<qbsp::Flags>,
-    pub(super) vis: Step<vis::Flags>,
-    pub(super) light: Step<light::Flags>,
-    pub(super) picture: bool,
-    pub(super) depfile: Option<PathBuf>,
-    /// The `brushwork.toml` that applies.
-    pub(super) config: Option<PathBuf>,
-}
-
-/// One stage's settings.
-pub(super) struct Step<S> {
-    pub(super) flags: S,
-    pub(super) shared: Shared,
-    /// The files that were read while the flags were parsed.
-    pub(super) named_files: Vec<PathBuf>,
-    pub(super) notes: Vec<String>,
+pub(crate) struct Job {
+    pub(crate) files: Files,
+    pub(super) qbsp: StageSettings<qbsp::Flags>,
+    pub(super) vis: StageSettings<vis::Flags>,
+    pub(super) light: StageSettings<light::Flags>,
+    /// The folder of references that its settings name.
+    pub(crate) references: Option<PathBuf>,
 }
 
 /// A map, and its job or the reason why it has none.
-pub(super) type Planned = (PathBuf, Result<Job>);
+pub(crate) struct PlannedMap {
+    pub(crate) listed: ListedMap,
+    /// The `brushwork.toml` that applies.
+    pub(crate) config: Option<PathBuf>,
+    /// Where another would take its place.
+    pub(super) nearer_configs: Vec<PathBuf>,
+    pub(crate) job: Result<Job>,
+}
 
-/// Plans every map that the command line names. A fault in one map's settings stops only that map.
-pub(super) fn plan(flags: &Flags, machine: &Machine) -> Result<Vec<Planned>> {
-    let mut planned = vec![];
+/// Plans each map once, bar those that the settings skip. A fault in one map's settings stops only that map.
+pub(crate) fn plan(maps: &[ListedMap], settings: &BuildSettings, machine: &Machine) -> Vec<PlannedMap> {
+    let mut planned: Vec<_> = maps.par_iter().filter_map(|map| plan_one(map, settings, machine)).collect();
+    let mut seen = HashSet::new();
+    planned.retain(|map| seen.insert(files::one_spelling(&map.listed.path)));
+    planned
+}
+
+/// Fails each map whose BSP an earlier one writes too.
+pub(crate) fn refuse_clashes<'a>(planned: impl IntoIterator<Item = &'a mut PlannedMap>) {
     let mut writers: HashMap<PathBuf, PathBuf> = HashMap::new();
-    for (map, in_folder) in list_maps(&flags.maps)? {
-        let config =
-            config_candidates(flags, &map).into_iter().find(|path| flags.config.is_some() || path.is_file());
-        let config = config.map(|path| Config::read(&path)).transpose();
-        let skipped = |config: &Config| last(&config.sections(&map), |section| section.skip) == Some(true);
-        if in_folder && config.as_ref().is_ok_and(|config| config.as_ref().is_some_and(skipped)) {
-            continue;
+    for map in planned {
+        let Ok(Job { files, .. }) = &map.job else { continue };
+        if let Some(other) = writers.insert(files::one_spelling(&files.bsp), files.map.clone()) {
+            let message =
+                format!("{} is built into {} too; rename one", other.display(), files.bsp.display());
+            map.job = Err(Error::malformed(message).in_file(&map.listed.path));
         }
-        let mut job = config.and_then(|config| Job::new(&map, flags, config.as_ref(), machine));
-        if let Ok(Job { files, .. }) = &job {
-            let writer = writers.insert(identity(&files.bsp), identity(&map));
-            match writer {
-                Some(other) if other == identity(&map) => continue,
-                Some(other) => {
-                    let message =
-                        format!("{} is built into {} too; rename one", other.display(), files.bsp.display());
-                    job = Err(Error::malformed(message).in_file(&map));
-                }
-                None => {}
+    }
+}
+
+fn plan_one(listed: &ListedMap, settings: &BuildSettings, machine: &Machine) -> Option<PlannedMap> {
+    let (config_path, nearer_configs) = settings.find_config(&listed.path);
+    let job = match config_path.as_deref().map(Config::read).transpose() {
+        Ok(config) => {
+            let sections = config.as_ref().map(|config| config.sections(&listed.path)).unwrap_or_default();
+            let planner = Planner { settings, config: config.as_ref(), sections, machine };
+            if listed.found_in.is_some() && planner.last(|section| section.skip) == Some(true) {
+                return None;
             }
+            planner.job(&listed.path)
         }
-        planned.push((map, job));
-    }
-    Ok(planned)
+        Err(error) => Err(error),
+    };
+    Some(PlannedMap { listed: listed.clone(), config: config_path, nearer_configs, job })
 }
 
-/// The maps that the arguments name, each with whether it was found by listing a folder.
-pub(super) fn list_maps(arguments: &[PathBuf]) -> Result<Vec<(PathBuf, bool)>> {
-    let mut maps = vec![];
-    for argument in arguments {
-        let map = Files::resolve(argument, None).map;
-        // `start` means start.map even beside a folder called start; `start/` means the folder.
-        if map.is_file() || !argument.is_dir() {
-            maps.push((map, false));
-            continue;
-        }
-        let entries = argument.read_dir().map_err(|error| Error::io(argument, &error))?;
-        let is_hidden =
-            |path: &Path| path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
-        let mut found: Vec<_> = entries
-            .filter_map(|entry| Some(entry.ok()?.path()))
-            .filter(|path| files::has_extension(path, "map") && path.is_file() && !is_hidden(path))
-            .map(|path| (path.strip_prefix(".").unwrap_or(&path).to_owned(), true))
-            .collect();
-        if found.is_empty() {
-            return Err(Error::new(ErrorKind::Io, "this folder holds no .map file").in_file(argument));
-        }
-        found.sort();
-        maps.append(&mut found);
-    }
-    Ok(maps)
-}
-
-pub(super) fn config_candidates(flags: &Flags, map: &Path) -> Vec<PathBuf> {
-    flags.config.clone().map_or_else(|| Config::candidates(map), |path| vec![path])
-}
-
-impl Job {
-    fn new(map: &Path, flags: &Flags, config: Option<&Config>, machine: &Machine) -> Result<Self> {
-        let sections = config.map(|config| config.sections(map)).unwrap_or_default();
-        let path = |given: &Option<PathBuf>, key: fn(&Section) -> Option<&PathBuf>| {
-            given.clone().or_else(|| Some(config?.folder().join(last(&sections, key)?)))
-        };
-        let output = path(&flags.output, |section| section.output.as_ref());
-        let destination = output.map(|folder| folder.join(map.file_name().unwrap_or_default()));
-        let shaders = path(&flags.shaders, |section| section.shaders.as_ref());
-        let shaders = shaders.into_iter().flat_map(|folder| ["-shaders".into(), folder.into()]).collect();
-
-        let quality = flags.quality().or(last(&sections, |section| section.quality));
-        let (for_vis, for_light) = match quality.unwrap_or(Quality::Normal) {
-            Quality::Fast => ("-fast", "-full 0 -fast"),
-            Quality::Normal => ("", ""),
-            Quality::Full => ("-fast 0", "-fast 0 -full"),
-        };
-        let words = |text: &str| text.split_whitespace().map(OsString::from).collect();
-        let sources = Sources { config, sections, machine };
-        Ok(Self {
-            files: Files::resolve(map, destination.as_deref()),
-            qbsp: sources.step(|section| &section.qbsp, shaders, &flags.qbsp)?,
-            vis: sources.step(|section| &section.vis, words(for_vis), &flags.vis)?,
-            light: sources.step(|section| &section.light, words(for_light), &flags.light)?,
-            picture: flags.picture,
-            depfile: flags.depfile.clone(),
-            config: config.map(|config| config.path.clone()),
-        })
-    }
-}
-
-struct Sources<'a> {
+struct Planner<'a> {
+    settings: &'a BuildSettings,
     config: Option<&'a Config>,
+    /// Those of `config` that apply to the map, the general one first.
     sections: Vec<&'a Section>,
     machine: &'a Machine,
 }
 
-impl Sources<'_> {
-    /// A stage's flags from the settings, then those `implied` by options, then those `given`. Later ones win.
-    fn step<S: Stage>(
-        &self,
-        key: fn(&Section) -> &Option<toml::Spanned<String>>,
-        implied: Vec<OsString>,
-        given: &[String],
-    ) -> Result<Step<S>> {
-        let mut words = vec![];
-        for (config, text) in
-            self.sections.iter().filter_map(|section| self.config.zip(key(section).as_ref()))
-        {
-            let own = checked_words::<S>(text.get_ref(), config.folder());
-            words.extend(own.map_err(|error| config.locate(error, text))?);
-        }
-        words.extend(implied);
-        for text in given {
-            words.extend(checked_words::<S>(text, Path::new(""))?);
-        }
-        let mut step = Step::parse(words)?;
-        step.shared.machine = self.machine.clone();
-        Ok(step)
-    }
-}
-
-/// Each run of flags is parsed alone first, so that a fault is blamed on the place that has it.
-fn checked_words<S: Stage>(text: &str, folder: &Path) -> Result<Vec<OsString>> {
-    let words = split_words(text)?.into_iter().map(OsString::from).collect();
-    let words = flags::rebase_paths(&stage::flags_only::<S>(), words, folder);
-    Step::<S>::parse(words.clone()).map(|_| words)
-}
-
-impl<S: Stage> Step<S> {
-    fn parse(words: Vec<OsString>) -> Result<Self> {
-        let blame = |message: &str| Error::malformed(format!("in the flags for {}: {message}", S::NAME));
-        let request = flags::parse(stage::flags_only::<S>(), &stage::foreign::<S>(), words);
-        let Request::Run { matches, mut notes } = request.map_err(|error| blame(&error.message))? else {
-            return Err(blame(&format!("run `{} -help` for the list", S::NAME)));
+impl<'a> Planner<'a> {
+    fn job(&self, map: &Path) -> Result<Job> {
+        let settings = self.settings;
+        let output = settings.output.clone().or_else(|| self.folder(|section| &section.output));
+        let destination = output.map(|folder| folder.join(map.file_name().unwrap_or_default()));
+        let for_qbsp = match settings.shaders.clone().or_else(|| self.folder(|section| &section.shaders)) {
+            Some(folder) => vec!["-shaders".into(), folder.into()],
+            None => vec![],
         };
-        let is_given =
-            |name: &&&str| matches.value_source(name) == Some(clap::parser::ValueSource::CommandLine);
-        let known = |name: &&&str| matches.try_contains_id(name).is_ok();
-        if let Some(name) = PARTIAL_RUNS.iter().filter(known).find(is_given) {
-            return Err(blame(&format!(
-                "-{name} does not build a whole map; run {} itself for that",
-                S::NAME
-            )));
-        }
-        let whole_run = PROCESS_FLAGS.iter().filter(is_given);
-        notes.extend(whole_run.map(|name| format!("-{name} has no effect on one stage of a build")));
-        let named_files = matches
-            .try_get_raw("radlights")
-            .ok()
-            .flatten()
-            .into_iter()
-            .flatten()
-            .map(PathBuf::from)
-            .collect();
-        Ok(Self {
-            flags: stage::from_matches(&matches)?,
-            shared: stage::from_matches(&matches)?,
-            named_files,
-            notes,
+        let (for_vis, for_light) = match settings.quality().or(self.last(|section| section.quality)) {
+            Some(BuildQuality::Fast) => ("-fast", "-full 0 -fast"),
+            Some(BuildQuality::Normal) | None => ("", ""),
+            Some(BuildQuality::Full) => ("-fast 0", "-fast 0 -full"),
+        };
+        let words = |text: &str| text.split_whitespace().map(OsString::from).collect();
+        Ok(Job {
+            files: Files::resolve(map, destination.as_deref()),
+            qbsp: self.stage(|section| &section.qbsp, for_qbsp, &settings.qbsp)?,
+            vis: self.stage(|section| &section.vis, words(for_vis), &settings.vis)?,
+            light: self.stage(|section| &section.light, words(for_light), &settings.light)?,
+            references: self.folder(|section| &section.reference),
         })
     }
 
-    /// Its part of a cache key: the parsed values, which include any file that was read as one.
-    pub(super) fn identity(&self) -> Vec<u8> {
-        format!("{:?} {:?} {:?}", self.flags, self.shared.search_options(), self.notes).into_bytes()
+    /// A stage's flags from the settings, then those `implied` by options, then those `given`. Later ones win.
+    fn stage<S: Stage>(
+        &self,
+        key: fn(&Section) -> &Option<Spanned<String>>,
+        implied: Vec<OsString>,
+        given: &[String],
+    ) -> Result<StageSettings<S>> {
+        let mut words = vec![];
+        if let Some(config) = self.config {
+            for text in self.sections.iter().filter_map(|section| key(section).as_ref()) {
+                let own = StageSettings::<S>::checked_words(text.get_ref(), config.folder());
+                words.extend(own.map_err(|error| config.locate(error, text))?);
+            }
+        }
+        words.extend(implied);
+        for text in given {
+            words.extend(StageSettings::<S>::checked_words(text, Path::new(""))?);
+        }
+        let mut stage = StageSettings::parse(words)?;
+        stage.shared.machine = self.machine.clone();
+        Ok(stage)
     }
-}
 
-/// Flags that make a program update or convert files instead of compiling.
-const PARTIAL_RUNS: [&str; 3] = ["onlyents", "convert", "litonly"];
-/// Flags about a whole process, for which `brushwork` has its own options.
-const PROCESS_FLAGS: [&str; 7] =
-    ["threads", "lowpriority", "simd", "logfile", "logappend", "verbose", "quiet"];
+    fn folder(&self, key: fn(&Section) -> &Option<PathBuf>) -> Option<PathBuf> {
+        Some(self.config?.resolve(self.last(|section| key(section).as_ref())?))
+    }
 
-fn last<'a, T>(sections: &[&'a Section], key: impl Fn(&'a Section) -> Option<T>) -> Option<T> {
-    sections.iter().rev().find_map(|section| key(section))
-}
-
-/// One spelling for all the paths that lead to a file, whether or not it exists yet.
-fn identity(path: &Path) -> PathBuf {
-    let folder = files::folder_of(path);
-    let folder = std::fs::canonicalize(folder).or_else(|_| std::path::absolute(folder)).unwrap_or_default();
-    folder.join(path.file_name().unwrap_or_default())
+    /// A key's value in the last section that has it.
+    fn last<T>(&self, key: impl Fn(&'a Section) -> Option<T>) -> Option<T> {
+        self.sections.iter().rev().find_map(|section| key(section))
+    }
 }

@@ -1,19 +1,22 @@
 //! What became of each map, for people and as JSON.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 use std::time::Duration;
 
 use brushwork_common::{Bsp, Diagnostic, Error, Severity};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use super::cache::CacheKey;
 use crate::console::Console;
-
-pub(super) const STAGES: [&str; 3] = ["qbsp", "vis", "light"];
+use crate::exit::Exit;
+use crate::files;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub(super) enum Status {
+pub(crate) enum BuildStatus {
     Built,
     Unchanged,
     Leaked,
@@ -23,29 +26,33 @@ pub(super) enum Status {
 /// What a build found out about a map. It is kept in the cache, so that a build that does no work
 /// still says the same.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(super) struct Findings {
-    pub(super) diagnostics: Vec<Diagnostic>,
-    leaks: Vec<Leak>,
+pub(crate) struct Remarks {
+    pub(crate) diagnostics: Vec<Diagnostic>,
+    pub(crate) leaks: Vec<LeakPlace>,
     /// What qbsp prints, if the map leaks.
-    pub(super) leak_report: Option<String>,
-    pub(super) counts: Option<Counts>,
+    pub(crate) leak_report: Option<String>,
+    pub(super) counts: Option<BspCounts>,
 }
 
 /// A hole, or an entity in the void.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct Leak {
+pub(crate) struct LeakPlace {
     kind: String,
-    message: String,
+    pub(crate) message: String,
     hull: usize,
-    position: [f64; 3],
+    pub(crate) position: [f64; 3],
     /// The map's lines that hold the brushes around the hole, or the entity.
-    lines: Vec<u32>,
+    pub(crate) lines: Vec<u32>,
 }
 
-impl Findings {
+impl Remarks {
+    pub(crate) fn leaks(&self) -> bool {
+        self.leak_report.is_some()
+    }
+
     pub(super) fn add_leak(&mut self, leak: &brushwork_qbsp::Leak) {
         let mut add = |kind: &str, message, position: glam::DVec3, lines| {
-            self.leaks.push(Leak {
+            self.leaks.push(LeakPlace {
                 kind: kind.into(),
                 message,
                 hull: leak.hull,
@@ -65,7 +72,7 @@ impl Findings {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct Counts {
+pub(super) struct BspCounts {
     format: String,
     bytes: usize,
     models: usize,
@@ -78,48 +85,58 @@ pub(super) struct Counts {
     lighting_bytes: usize,
 }
 
-impl Counts {
+impl BspCounts {
     pub(super) fn of(bsp: &Bsp, bytes: usize) -> Self {
         Self {
             format: bsp.format.name().to_owned(),
             bytes,
             models: bsp.models.len(),
-            faces: bsp.faces.len(),
+            faces: bsp.faces.count(),
             leafs: bsp.leafs.len(),
             nodes: bsp.nodes.len(),
-            clipnodes: bsp.clipnodes.len(),
-            textures: bsp.textures.len(),
-            visibility_bytes: bsp.visibility.len(),
+            clipnodes: bsp.clipnodes().len(),
+            textures: bsp.embedded_textures().len(),
+            visibility_bytes: bsp.visibility.lump().len(),
             lighting_bytes: bsp.lighting.len(),
         }
     }
 }
 
-pub(super) struct Report {
+pub(super) struct StageTime {
+    pub(super) name: &'static str,
+    /// `None` if its result came from the cache.
+    pub(super) elapsed: Option<Duration>,
+}
+
+/// What became of one map.
+pub(crate) struct MapBuild {
     map: PathBuf,
     /// Unknown if the settings could not be read.
     pub(super) bsp: Option<PathBuf>,
-    pub(super) status: Status,
-    /// The stages that were reached, each with its time unless it came from the cache.
-    pub(super) stages: Vec<(&'static str, Option<Duration>)>,
-    pub(super) findings: Findings,
+    pub(crate) status: BuildStatus,
+    /// Those that were finished.
+    pub(super) stages: Vec<StageTime>,
+    pub(crate) remarks: Remarks,
     /// The files that were read or looked for.
-    pub(super) inputs: Vec<PathBuf>,
+    pub(super) inputs: BTreeSet<PathBuf>,
     pub(super) outputs: Vec<PathBuf>,
-    error: Option<Error>,
+    /// Changes with the contents of any input or output.
+    pub(crate) fingerprint: Option<CacheKey>,
+    pub(crate) error: Option<Error>,
     pub(super) elapsed: Duration,
 }
 
-impl Report {
+impl MapBuild {
     pub(super) fn new(map: &Path) -> Self {
         Self {
             map: map.to_owned(),
             bsp: None,
-            status: Status::Built,
+            status: BuildStatus::Built,
             stages: vec![],
-            findings: Findings::default(),
-            inputs: vec![map.to_owned()],
+            remarks: Remarks::default(),
+            inputs: BTreeSet::from([map.to_owned()]),
             outputs: vec![],
+            fingerprint: None,
             error: None,
             elapsed: Duration::ZERO,
         }
@@ -127,109 +144,125 @@ impl Report {
 
     pub(super) fn fail(&mut self, error: Error) {
         // The file at fault is worth watching, unless it is one that we were writing.
-        self.inputs.extend(error.file.clone().filter(|file| Some(file) != self.bsp.as_ref()));
-        (self.status, self.error) = (Status::Failed, Some(error));
+        if let Some(file) = &error.file
+            && self.bsp.as_ref() != Some(file)
+        {
+            self.inputs.insert(file.clone());
+        }
+        (self.status, self.error) = (BuildStatus::Failed, Some(error));
     }
 
-    pub(super) fn exit_status(&self, deny_warnings: bool) -> u8 {
+    pub(super) fn exit(&self, deny_warnings: bool) -> Exit {
         match self.status {
-            Status::Failed => 2,
-            Status::Leaked => 1,
-            Status::Built | Status::Unchanged => u8::from(deny_warnings && self.warnings() > 0),
+            BuildStatus::Failed => Exit::Error,
+            BuildStatus::Leaked => Exit::Finding,
+            _ if self.lacks_textures() || (deny_warnings && self.warnings() > 0) => Exit::Finding,
+            _ => Exit::Success,
         }
     }
 
-    pub(super) fn existing_inputs(&self) -> Vec<PathBuf> {
-        let current = std::env::current_dir().unwrap_or_default();
-        let existing = self.inputs.iter().filter(|path| path.exists());
-        let mut paths: Vec<_> =
-            existing.map(|path| path.strip_prefix(&current).unwrap_or(path).to_owned()).collect();
-        paths.sort();
-        paths.dedup();
-        paths
+    /// Whether a face that the player can see is drawn with a placeholder.
+    fn lacks_textures(&self) -> bool {
+        self.remarks.diagnostics.iter().any(|diagnostic| diagnostic.code == "missing-texture")
     }
 
     fn warnings(&self) -> usize {
-        self.findings.diagnostics.iter().filter(|diagnostic| diagnostic.severity == Severity::Warning).count()
+        self.remarks.diagnostics.iter().filter(|diagnostic| diagnostic.severity == Severity::Warning).count()
     }
 
     pub(super) fn print(&self, deny_warnings: bool, console: &Console) {
         // Maps finish on different threads, and each one's lines must stay together.
-        static TURN: std::sync::Mutex<()> = std::sync::Mutex::new(());
+        static TURN: Mutex<()> = Mutex::new(());
         let _turn = TURN.lock();
-        console.diagnostics(&self.findings.diagnostics);
-        self.findings.leak_report.iter().for_each(|report| console.alert(report));
-        let (map, bsp) = (self.map.display(), self.bsp.as_deref().unwrap_or(&self.map).display());
-        let picture = self.outputs.iter().find(|path| crate::files::has_extension(path, "png"));
-        match self.status {
-            Status::Built => {
-                console.status(format_args!("Built {bsp} in {}: {}", seconds(self.elapsed), self.times()))
-            }
-            Status::Unchanged => console.status(format_args!("{bsp} is up to date")),
-            Status::Leaked => console.alert(format_args!("{map} leaks, so {bsp} has no vis or light")),
-            Status::Failed => self.error.iter().for_each(|error| console.error(error)),
+        console.diagnostics(&self.remarks.diagnostics);
+        if let Some(report) = &self.remarks.leak_report {
+            console.alert(report);
         }
-        picture.inspect(|picture| console.status(format_args!("Picture: {}", picture.display())));
-        if deny_warnings && self.warnings() > 0 {
-            console.alert(format_args!(
-                "{map} has warnings ({}), which --deny-warnings forbids",
-                self.warnings()
-            ));
+        if let Some(error) = &self.error {
+            console.error(error);
+            return;
+        }
+        let (map, bsp) = (self.map.display(), self.bsp.as_deref().unwrap_or(&self.map).display());
+        match self.status {
+            BuildStatus::Leaked => console.alert(format_args!("{map} leaks, so {bsp} has no vis or light")),
+            BuildStatus::Unchanged => console.status(format_args!("{bsp} is up to date")),
+            _ => console.status(format_args!("Built {bsp} in {}: {}", seconds(self.elapsed), self.times())),
+        }
+        if let Some(picture) = self.outputs.iter().find(|path| files::has_extension(path, "png")) {
+            console.status(format_args!("Picture: {}", picture.display()));
+        }
+        if self.lacks_textures() {
+            console.alert(format_args!("{map} has faces whose textures were not found, so the build fails"));
+        } else if deny_warnings && self.warnings() > 0 {
+            let count = self.warnings();
+            console.alert(format_args!("{map} has warnings ({count}), which --deny-warnings forbids"));
         }
     }
 
     fn times(&self) -> String {
-        let time = |&(name, time): &(&str, Option<Duration>)| {
-            format!("{name} {}", time.map_or("cached".to_owned(), seconds))
-        };
+        let time =
+            |stage: &StageTime| format!("{} {}", stage.name, stage.elapsed.map_or("cached".into(), seconds));
         self.stages.iter().map(time).collect::<Vec<_>>().join(", ")
     }
 
     fn json(&self) -> Value {
-        let text = |path: &Path| path.to_string_lossy().into_owned();
-        let stage = |&(name, time): &(&str, Option<Duration>)| json!({ "name": name, "cached": time.is_none(), "seconds": time.unwrap_or_default().as_secs_f64() });
-        let diagnostic = |Diagnostic { severity, code, message, file, line, .. }: &Diagnostic| json!({ "severity": severity, "code": code, "message": message, "file": file.as_deref().map(text), "line": line });
-        let error = |Error { message, file, line, .. }: &Error| json!({ "message": message, "file": file.as_deref().map(text), "line": line });
         json!({
             "map": text(&self.map),
             "bsp": self.bsp.as_deref().map(text),
             "status": self.status,
             "seconds": self.elapsed.as_secs_f64(),
-            "stages": self.stages.iter().map(stage).collect::<Value>(),
-            "counts": self.findings.counts,
-            "diagnostics": self.findings.diagnostics.iter().map(diagnostic).collect::<Value>(),
-            "leaks": self.findings.leaks,
+            "stages": self.stages.iter().map(stage_json).collect::<Value>(),
+            "counts": self.remarks.counts,
+            "diagnostics": self.remarks.diagnostics.iter().map(diagnostic_json).collect::<Value>(),
+            "leaks": self.remarks.leaks,
             "outputs": self.outputs.iter().map(|path| text(path)).collect::<Value>(),
-            "error": self.error.as_ref().map(error),
+            "error": self.error.as_ref().map(error_json),
         })
     }
 }
 
-pub(super) fn json(reports: &[Report], deny_warnings: bool) -> Value {
+fn text(path: &Path) -> String {
+    path.to_string_lossy().into_owned()
+}
+
+fn stage_json(StageTime { name, elapsed }: &StageTime) -> Value {
+    json!({ "name": name, "cached": elapsed.is_none(), "seconds": elapsed.unwrap_or_default().as_secs_f64() })
+}
+
+fn diagnostic_json(Diagnostic { severity, code, message, file, line, .. }: &Diagnostic) -> Value {
+    let file = file.as_deref().map(text);
+    json!({ "severity": severity, "code": code, "message": message, "file": file, "line": line })
+}
+
+pub(crate) fn error_json(Error { message, file, line, .. }: &Error) -> Value {
+    json!({ "message": message, "file": file.as_deref().map(text), "line": line })
+}
+
+pub(super) fn json(builds: &[MapBuild], deny_warnings: bool) -> Value {
     json!({
-        "ok": reports.iter().all(|report| report.exit_status(deny_warnings) == 0),
-        "maps": reports.iter().map(Report::json).collect::<Value>(),
+        "ok": builds.iter().all(|build| build.exit(deny_warnings) == Exit::Success),
+        "maps": builds.iter().map(MapBuild::json).collect::<Value>(),
     })
 }
 
 /// The last line of a build of many maps. It names only what happened, since scripts search for "leak".
-pub(super) fn tally(reports: &[Report], elapsed: Duration) -> String {
+pub(super) fn tally(builds: &[MapBuild], elapsed: Duration) -> String {
     let kinds = [
-        (Status::Built, "built"),
-        (Status::Unchanged, "up to date"),
-        (Status::Leaked, "leaked"),
-        (Status::Failed, "failed"),
+        (BuildStatus::Built, "built"),
+        (BuildStatus::Unchanged, "up to date"),
+        (BuildStatus::Leaked, "leaked"),
+        (BuildStatus::Failed, "failed"),
     ];
-    let counted =
-        kinds.map(|(status, word)| (reports.iter().filter(|report| report.status == status).count(), word));
-    let parts: String = counted
-        .iter()
-        .filter(|(count, _)| *count > 0)
-        .map(|(count, word)| format!(", {count} {word}"))
-        .collect();
-    format!("{} maps in {}{parts}", reports.len(), seconds(elapsed))
+    let mut line = format!("{} maps in {}", builds.len(), seconds(elapsed));
+    for (status, word) in kinds {
+        let count = builds.iter().filter(|build| build.status == status).count();
+        if count > 0 {
+            line += &format!(", {count} {word}");
+        }
+    }
+    line
 }
 
-fn seconds(time: Duration) -> String {
+pub(crate) fn seconds(time: Duration) -> String {
     format!("{:.2} s", time.as_secs_f64())
 }

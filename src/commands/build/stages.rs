@@ -1,182 +1,231 @@
-//! One map through the three stages.
+//! One map through the three stages, which hand each other values.
 //!
 //! qbsp always runs, since any entity may seed the fill or stand in the void. Its BSP is passed on
 //! without the entities, so vis is keyed on geometry alone, and light on that and the entities that
-//! it reads. Each stage gets what it would read from a file, so the bytes are those of the three programs.
+//! it reads. The bytes are those of the three programs.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::time::Instant;
 
-use brushwork_common::prt::Portals;
-use brushwork_common::side_files::{SurfaceFlags, read_leaf_flags, read_surface_flags};
-use brushwork_common::{Bsp, Diagnostic, Entity, Error, Progress, Result, lit};
+use brushwork_common::bsp::BakedLight;
+use brushwork_common::files::lit;
+use brushwork_common::files::prt::Portals;
+use brushwork_common::files::search::SearchPath;
+use brushwork_common::level::SideData;
+use brushwork_common::{Bsp, Diagnostic, Entity, Error, Level, Progress, Result};
 use brushwork_qbsp::{Compiled, Leak};
-use brushwork_render::Renderer;
+use brushwork_render::{HoleView, RenderOptions, Renderer, png};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 
-use super::cache::{self, Cache};
-use super::entry::Key;
+use super::cache::{Cache, CacheKey};
 use super::plan::Job;
-use super::report::{Counts, Report};
-use crate::commands::inspecting::png;
-use crate::light::source_lines;
-use crate::outputs::Outputs;
+use super::report::{BspCounts, MapBuild, StageTime};
+use crate::outputs::{Digest, Outputs};
 use crate::qbsp::SideFile;
 
+pub(super) const STAGES: [&str; 3] = ["qbsp", "vis", "light"];
 const PICTURE_SIZE: (u32, u32) = (1280, 720);
 
 pub(super) struct Stages<'a> {
     pub(super) job: &'a Job,
     pub(super) cache: &'a Cache,
     pub(super) progress: &'a dyn Progress,
-    pub(super) report: &'a mut Report,
+    pub(super) build: &'a mut MapBuild,
     pub(super) outputs: &'a mut Outputs,
     /// The files that were read or looked for.
-    pub(super) consulted: Vec<PathBuf>,
+    pub(super) consulted: &'a mut BTreeSet<PathBuf>,
 }
 
-/// A stage's diagnostics, and its files.
-type Made = (Vec<Diagnostic>, Vec<Vec<u8>>);
+/// The files of a build.
+pub(super) struct Made {
+    pub(super) bsp: Vec<u8>,
+    pub(super) side_files: Vec<SideFile>,
+}
+
+/// What the cache keeps of a bake.
+#[derive(Serialize, Deserialize)]
+struct Bake {
+    light: BakedLight,
+    #[serde(with = "serde_bytes")]
+    lit: Option<Vec<u8>>,
+    #[serde(with = "serde_bytes")]
+    lux: Option<Vec<u8>>,
+    diagnostics: Vec<Diagnostic>,
+}
 
 impl Stages<'_> {
-    /// Every file that goes beside the BSP, then the BSP.
-    pub(super) fn run(&mut self) -> Result<Vec<SideFile>> {
-        let (mut compiled, mut files) = self.qbsp()?;
-        let (mut leak_picture, mut lit, mut lux) = (None, None, None);
-        let bsp = match (&compiled.leak, &compiled.portals) {
-            (Some(leak), _) => {
-                self.report.findings.add_leak(leak);
-                leak_picture = Some(picture_of_leak(&compiled.bsp, leak)?);
-                compiled.bsp
-            }
-            (None, portals) => {
-                let portals = portals.as_ref().ok_or_else(|| Error::malformed("qbsp made no portals"))?;
-                let entities = std::mem::take(&mut compiled.bsp.entities);
-                let surfaces =
-                    side_file(&files, ".texinfo.json").map_or(&[][..], |_| &compiled.surface_flags);
-                let vised = self.vis(&compiled.bsp, portals, surfaces)?;
-                let bsp;
-                (bsp, [lit, lux]) = self.light(&vised, entities, &files)?;
-                if self.job.picture {
-                    files.push((".png", Some(picture(&bsp, lit.as_deref())?)));
-                }
-                bsp
-            }
+    pub(super) fn run(&mut self, with_picture: bool) -> Result<Made> {
+        let (compiled, entities) = self.qbsp()?;
+        let mut side_files = self.job.qbsp.flags.side_files(&compiled);
+        let Compiled { mut bsp, portals, leak, surface_flags, leaf_flags, .. } = compiled;
+        if let Some(leak) = leak {
+            self.build.remarks.add_leak(&leak);
+            side_files.extend([
+                (".leak.png", Some(picture_of_leak(&bsp, &leak)?)),
+                (".lit", None),
+                (".lux", None),
+            ]);
+            return self.finish(&bsp, side_files);
+        }
+
+        // The later programs learn these from qbsp's files.
+        let is_written = |suffix| side_files.iter().any(|(name, bytes)| *name == suffix && bytes.is_some());
+        let side = SideData {
+            surface_flags: if is_written(".texinfo.json") { surface_flags } else { vec![] },
+            leaf_flags: if is_written(".content.json") { leaf_flags } else { vec![] },
+            ..SideData::default()
         };
+        bsp.entities.clear();
+        let geometry = geometry_key(&bsp, &side_files)?;
+        let portals = portals.ok_or_else(|| Error::malformed("qbsp made no portals"))?;
+        let vised = self.vis(&mut bsp, &portals, &side, geometry)?;
+        let [lit, lux] = self.light(&mut bsp, entities, side, vised)?;
+        if with_picture {
+            side_files.push((".png", Some(picture(&bsp, lit.as_deref())?)));
+        }
+        side_files.extend([(".leak.png", None), (".lit", lit), (".lux", lux)]);
+        self.finish(&bsp, side_files)
+    }
+
+    fn finish(&mut self, bsp: &Bsp, side_files: Vec<SideFile>) -> Result<Made> {
         let bytes = bsp.write()?;
-        self.report.findings.counts = Some(Counts::of(&bsp, bytes.len()));
-        files.extend([(".leak.png", leak_picture), (".lit", lit), (".lux", lux), (".bsp", Some(bytes))]);
-        Ok(files)
+        self.build.remarks.counts = Some(BspCounts::of(bsp, bytes.len()));
+        Ok(Made { bsp: bytes, side_files })
     }
 
-    fn qbsp(&mut self) -> Result<(Compiled, Vec<SideFile>)> {
-        let (started, step) = (Instant::now(), &self.job.qbsp);
-        let options = step.flags.options(&step.shared);
-        let scene = brushwork_qbsp::load(&self.job.files.map, &options)?;
-        self.outputs.made_from(scene.inputs());
-        self.consulted.extend_from_slice(scene.inputs());
-        self.report.findings.diagnostics.extend_from_slice(scene.diagnostics());
+    /// The geometry, and the BSP's entities with their lines.
+    fn qbsp(&mut self) -> Result<(Compiled, Vec<Entity>)> {
+        let (started, settings) = (Instant::now(), &self.job.qbsp);
+        let options = settings.flags.options(&settings.shared);
+        let search = SearchPath::new(&self.job.files.map, &settings.shared.search_options())?;
+        let scene = brushwork_qbsp::load_with(&self.job.files.map, &options, &search);
+        // What a failed load looked for in vain may yet arrive.
+        self.consult(&search.consulted());
+        let scene = scene?;
+        self.consult(scene.inputs());
+        self.build.remarks.diagnostics.extend_from_slice(scene.diagnostics());
         let compiled = brushwork_qbsp::compile(&scene, &options, self.progress)?;
-        self.report.findings.diagnostics.extend_from_slice(&compiled.diagnostics);
-        let files = step.flags.side_files(&compiled);
-        self.report.stages.push(("qbsp", Some(started.elapsed())));
-        Ok((compiled, files))
+        self.build.remarks.diagnostics.extend_from_slice(&compiled.diagnostics);
+        self.build.stages.push(StageTime { name: "qbsp", elapsed: Some(started.elapsed()) });
+        Ok((compiled, scene.entities().to_vec()))
     }
 
-    fn vis(&mut self, geometry: &Bsp, portals: &Portals, surfaces: &[SurfaceFlags]) -> Result<Vec<u8>> {
-        let (step, progress) = (&self.job.vis, self.progress);
-        let options = step.flags.options(&step.shared, surfaces);
-        let (geometry, portal_file) = rayon::join(|| geometry.write(), || portals.write());
-        let (geometry, silent) = (geometry?, format!("{:?}", options.silent_texinfo));
-        let [vised] =
-            self.cached("vis", &[&step.identity(), &geometry, &portal_file, silent.as_bytes()], || {
-                let mut bsp = Bsp::read(&geometry)?;
-                let summary = brushwork_vis::compute(&mut bsp, portals, &options, progress)?;
-                Ok((summary.diagnostics, vec![bsp.write()?]))
-            })?;
-        Ok(vised)
+    /// Stores the PVS, and gives the key of the BSP as it then is.
+    fn vis(
+        &mut self,
+        bsp: &mut Bsp,
+        portals: &Portals,
+        side: &SideData,
+        geometry: CacheKey,
+    ) -> Result<CacheKey> {
+        let (settings, progress) = (&self.job.vis, self.progress);
+        let options = settings.flags.options(&settings.shared);
+        let key = CacheKey::of(&(geometry, &settings.given));
+        let (visibility, diagnostics) = self.cached("vis", key, || {
+            let computed = brushwork_vis::compute(bsp, &side.surface_flags, portals, &options, progress)?;
+            Ok((computed.visibility, computed.diagnostics))
+        })?;
+        bsp.visibility = visibility;
+        self.build.remarks.diagnostics.extend(diagnostics);
+        Ok(key)
     }
 
-    /// The finished BSP, and its `.lit` and `.lux`.
+    /// Stores the light and the entities, and gives the `.lit` and `.lux` files.
     fn light(
         &mut self,
-        vised: &[u8],
-        entities: Vec<u8>,
-        files: &[SideFile],
-    ) -> Result<(Bsp, [Option<Vec<u8>>; 2])> {
-        let (step, progress) = (&self.job.light, self.progress);
-        let options = step.flags.options(&step.shared);
-        let (surfaces, leafs) = (side_file(files, ".texinfo.json"), side_file(files, ".content.json"));
-        let read = entities_that_light_reads(&entities)?;
-        let inputs =
-            [&step.identity(), vised, &read, surfaces.unwrap_or_default(), leafs.unwrap_or_default()];
-        let [bsp, lit, lux] = self.cached("light", &inputs, || {
-            let mut bsp = Bsp::read(vised)?;
-            // Light sees only what it is keyed on, so a cached result cannot differ from a fresh one.
-            bsp.entities.clone_from(&read);
-            let surfaces = surfaces.map_or(Ok(vec![]), |file| read_surface_flags(file, bsp.texinfo.len()))?;
-            let leafs = leafs.map_or(Ok(vec![]), |file| read_leaf_flags(file, bsp.leafs.len()))?;
-            let input = brushwork_light::Input::new(&surfaces, &leafs);
-            let baked = brushwork_light::bake(&mut bsp, input, &options, progress)?;
-            Ok((
-                baked.diagnostics,
-                vec![bsp.write()?, baked.lit.unwrap_or_default(), baked.lux.unwrap_or_default()],
-            ))
+        bsp: &mut Bsp,
+        mut entities: Vec<Entity>,
+        side: SideData,
+        vised: CacheKey,
+    ) -> Result<[Option<Vec<u8>>; 2]> {
+        let (job, settings, progress) = (self.job, &self.job.light, self.progress);
+        let (options, consulted) = settings.flags.options(&settings.shared, &job.files)?;
+        self.consult(&consulted);
+        // Light sees only what it is keyed on, so a cached result cannot differ from a fresh one.
+        let is_read = brushwork_light::reads(&entities);
+        let read: Vec<_> =
+            entities.iter().zip(is_read).filter(|pair| pair.1).map(|pair| pair.0.clone()).collect();
+        let lights =
+            [&read, &options.surface_lights].map(|entities| blake3::hash(&Entity::write_lump(entities)));
+        let key = CacheKey::of(&(vised, &settings.given, lights));
+        let mut bake = self.cached("light", key, || {
+            let level = Level::with(bsp, SideData { entities: Some(read.clone()), ..side })?;
+            let baked =
+                brushwork_light::bake(&level, &options, progress).map_err(|error| located(error, &read))?;
+            Ok(Bake { light: baked.lighting, lit: baked.lit, lux: baked.lux, diagnostics: baked.diagnostics })
         })?;
-        source_lines::add(&mut self.report.findings.diagnostics, &read, &self.job.files.map);
-        let mut bsp = Bsp::read(&bsp)?;
-        bsp.entities = entities;
-        brushwork_light::update_entities(&mut bsp, &options)?;
-        Ok((bsp, [lit, lux].map(|file| (!file.is_empty()).then_some(file))))
-    }
-
-    /// A stage's files: from the cache if its inputs are the same as last time, and else from `work`.
-    fn cached<const N: usize>(
-        &mut self,
-        stage: &'static str,
-        inputs: &[&[u8]],
-        work: impl FnOnce() -> Result<Made>,
-    ) -> Result<[Vec<u8>; N]> {
-        let started = Instant::now();
-        let key = Key::of(&[cache::program_key().bytes(), Key::of(inputs).bytes()]);
-        let hit = self.cache.get(stage, key).filter(|(_, files): &Made| files.len() == N);
-        let is_hit = hit.is_some();
-        let (diagnostics, files) = hit.map_or_else(work, Ok)?;
-        if !is_hit {
-            self.cache.put(stage, key, &diagnostics, &files.iter().map(Vec::as_slice).collect::<Vec<_>>());
+        for diagnostic in &mut bake.diagnostics {
+            if let Some(entity) = diagnostic.entity.and_then(|number| read.get(number)) {
+                (diagnostic.file, diagnostic.line) = (Some(job.files.map.clone()), Some(entity.line));
+            }
         }
-        self.report.findings.diagnostics.extend(diagnostics);
-        self.report.stages.push((stage, (!is_hit).then(|| started.elapsed())));
-        Ok(files.try_into().expect("a stage makes a fixed number of files"))
+        self.build.remarks.diagnostics.append(&mut bake.diagnostics);
+        bsp.store_light(bake.light);
+        brushwork_light::assign_styles(&mut entities, &options).map_err(|error| located(error, &entities))?;
+        bsp.entities = Entity::write_lump(&entities);
+        Ok([bake.lit, bake.lux])
+    }
+
+    /// A stage's result: from the cache if its key is the same as last time, and else from `work`.
+    fn cached<T: Serialize + DeserializeOwned>(
+        &mut self,
+        name: &'static str,
+        key: CacheKey,
+        work: impl FnOnce() -> Result<T>,
+    ) -> Result<T> {
+        if let Some(result) = self.cache.get(name, key) {
+            self.build.stages.push(StageTime { name, elapsed: None });
+            return Ok(result);
+        }
+        let started = Instant::now();
+        let result = work()?;
+        self.cache.put(name, key, &result);
+        self.build.stages.push(StageTime { name, elapsed: Some(started.elapsed()) });
+        Ok(result)
+    }
+
+    fn consult(&mut self, paths: &[PathBuf]) {
+        self.outputs.made_from(paths);
+        self.consulted.extend(paths.iter().cloned());
     }
 }
 
-fn side_file<'a>(files: &'a [SideFile], suffix: &str) -> Option<&'a [u8]> {
-    files.iter().find(|file| file.0 == suffix)?.1.as_deref()
+/// Gives an error about one of `entities` that entity's line.
+fn located(error: Error, entities: &[Entity]) -> Error {
+    match error.entity.and_then(|number| entities.get(number)) {
+        Some(entity) if error.line.is_none() => error.at_line(entity.line),
+        _ => error,
+    }
 }
 
-fn entities_that_light_reads(lump: &[u8]) -> Result<Vec<u8>> {
-    let mut entities = Entity::parse_lump(lump)?;
-    let mut is_read = brushwork_light::reads(&entities).into_iter();
-    entities.retain(|_| is_read.next() == Some(true));
-    Ok(Entity::write_lump(&entities))
+/// All that qbsp hands on, bar the entities.
+fn geometry_key(bsp: &Bsp, side_files: &[SideFile]) -> Result<CacheKey> {
+    let pieces: Vec<Digest> = bsp.write_pieces()?.iter().map(|piece| blake3::hash(piece)).collect();
+    let files: Vec<_> =
+        side_files.iter().map(|(name, bytes)| (name, bytes.as_deref().map(blake3::hash))).collect();
+    Ok(CacheKey::of(&(pieces, files)))
 }
 
 fn picture(bsp: &Bsp, lit: Option<&[u8]>) -> Result<Vec<u8>> {
-    let colour = lit.and_then(|file| lit::read(file, bsp.lighting.len()).ok()).or_else(|| lit::embedded(bsp));
-    let mut renderer = Renderer::new(bsp, colour.as_deref())?;
-    let mut options = brushwork_render::RenderOptions::default();
-    (options.width, options.height) = PICTURE_SIZE;
-    let camera = renderer.viewpoints()[0].camera;
-    Ok(png(&renderer.render(&camera, &options).into_image()))
+    let colour = lit.and_then(|file| lit::read(file, bsp.lighting.len()).ok());
+    let level = Level::with(bsp, SideData { colour, ..SideData::default() })?;
+    let mut renderer = Renderer::new(&level)?;
+    let (width, height) = PICTURE_SIZE;
+    let camera = brushwork_render::viewpoints(&level)[0].camera;
+    Ok(png(&renderer
+        .render(&camera, &RenderOptions { width, height, ..RenderOptions::default() })
+        .into_image()))
 }
 
 fn picture_of_leak(bsp: &Bsp, leak: &Leak) -> Result<Vec<u8>> {
-    let marked = |hole: &brushwork_qbsp::Hole| brushwork_render::HoleView {
+    let view = |hole: &brushwork_qbsp::Hole| HoleView {
         centre: hole.centre,
         viewpoint: hole.viewpoint,
         outlines: hole.outlines.clone(),
         caption: hole.to_string(),
     };
-    let holes: Vec<_> = leak.holes.iter().map(marked).collect();
-    Ok(png(&brushwork_render::leak_picture(bsp, &holes, &leak.trail)?))
+    let holes: Vec<_> = leak.holes.iter().map(view).collect();
+    Ok(png(&brushwork_render::leak_picture(&Level::new(bsp)?, &holes, &leak.trail)?))
 }

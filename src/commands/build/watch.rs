@@ -1,33 +1,69 @@
-//! Waits for a build's inputs to change. They are few, so looking at each in turn is cheap, and
-//! works on network drives and with editors that save by replacing a file.
+//! Waits for a build's inputs to change.
+//!
+//! The system's notices only say when to look. The files themselves say whether anything changed, since
+//! editors save in many ways, and a build's own outputs cause notices too.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
+use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
+use std::time::Duration;
 
-use super::cache::{saved_since, stamp};
+use notify::{Event, RecommendedWatcher, RecursiveMode, Watcher};
 
-const INTERVAL: Duration = Duration::from_millis(100);
+use super::cache::CacheKey;
+use super::snapshot::{Snapshots, quick_state};
+use crate::files::folder_of;
 
-/// How each watched file looked when the latest build began.
-#[derive(Default)]
-pub(super) struct Watch(BTreeMap<PathBuf, Option<(u64, SystemTime)>>);
+/// A save is over when nothing has changed for this long.
+const SETTLING: Duration = Duration::from_millis(50);
+/// A busy folder must not keep a core busy.
+const SHORTEST_SLEEP: Duration = Duration::from_millis(20);
+/// Network drives send no notices, and nor do folders that are yet to be made.
+const LONGEST_SLEEP: Duration = Duration::from_millis(500);
+
+pub(super) struct Watch {
+    /// How each input looked when the latest build began. `None` counts as changed.
+    seen: BTreeMap<PathBuf, Option<CacheKey>>,
+    watcher: Option<RecommendedWatcher>,
+    notices: Receiver<()>,
+    /// Keeps the channel open even if there is no watcher.
+    _sender: SyncSender<()>,
+}
 
 impl Watch {
-    /// Watches a file from now on. So that a save during a build starts another, one that is watched
-    /// already keeps its older look, and a new one counts as changed if it was saved `since` then.
-    pub(super) fn add(&mut self, path: &Path, since: Option<SystemTime>) {
-        let is_settled = |_: &_| !since.is_some_and(|since| saved_since(path, since));
-        self.0.entry(path.to_owned()).or_insert_with(|| stamp(path).filter(is_settled));
+    pub(super) fn new() -> Self {
+        let (sender, notices) = sync_channel(1);
+        let _sender = sender.clone();
+        let watcher = notify::recommended_watcher(move |event: notify::Result<Event>| {
+            // Looking at a folder is an event too.
+            if !event.is_ok_and(|event| event.kind.is_access()) {
+                _ = sender.try_send(());
+            }
+        });
+        Self { seen: BTreeMap::new(), watcher: watcher.ok(), notices, _sender }
     }
 
-    /// Returns once a file has changed, or `other_change` says so, and all have then been still for a moment.
+    /// Watches a file from now on, whether or not it exists. So that a save during a build starts another,
+    /// one that is watched already keeps its older look.
+    pub(super) fn add_input(&mut self, path: &Path, run: &Snapshots) {
+        if self.seen.contains_key(path) {
+            return;
+        }
+        if let Some(watcher) = &mut self.watcher {
+            _ = watcher.watch(folder_of(path), RecursiveMode::NonRecursive);
+        }
+        let state = quick_state(path);
+        self.seen.insert(path.into(), if run.was_saved_meanwhile(path) { None } else { Some(state) });
+    }
+
+    /// Returns once an input has changed, or `other_change` says so, and all have then been still for a moment.
     pub(super) fn wait(&mut self, other_change: impl Fn() -> bool) {
         while !self.look_again() && !other_change() {
-            std::thread::sleep(INTERVAL);
+            _ = self.notices.recv_timeout(LONGEST_SLEEP);
+            std::thread::sleep(SHORTEST_SLEEP);
         }
         loop {
-            std::thread::sleep(INTERVAL / 2);
+            std::thread::sleep(SETTLING);
             if !self.look_again() {
                 return;
             }
@@ -36,9 +72,10 @@ impl Watch {
 
     fn look_again(&mut self) -> bool {
         let mut changed = false;
-        for (path, seen) in &mut self.0 {
-            let now = stamp(path);
-            changed |= std::mem::replace(seen, now) != now;
+        for (path, seen) in &mut self.seen {
+            let now = Some(quick_state(path));
+            changed |= *seen != now;
+            *seen = now;
         }
         changed
     }

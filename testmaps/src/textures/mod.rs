@@ -4,7 +4,7 @@ mod noise;
 mod paint;
 
 use brushwork_common::Texture;
-use brushwork_common::palette::{FIRST_FULLBRIGHT, PALETTE, TRANSPARENT};
+use brushwork_common::game::palette::{FIRST_FULLBRIGHT, PALETTE, TRANSPARENT};
 use image::{Rgba, RgbaImage};
 
 /// Every texture in the WAD.
@@ -65,7 +65,7 @@ fn texture(name: &str, [width, height]: [u32; 2], paint: impl Fn(i32, i32) -> u8
 
 #[cfg(test)]
 mod tests {
-    use brushwork_common::wad::Wad;
+    use brushwork_common::files::wad::Wad;
 
     #[test]
     fn the_committed_wad_holds_these_textures() {

@@ -1,7 +1,7 @@
 //! Each function gives the palette index of one texture's texel.
 
 use super::noise::{cloudy, random, smooth};
-use brushwork_common::palette::{self, TRANSPARENT};
+use brushwork_common::game::palette::{self, TRANSPARENT};
 
 /// The first of sixteen fullbright colours, from dark red to yellow.
 const FIRE: u8 = 224;

@@ -1,8 +1,8 @@
 //! One test for each map in `geometry/`, whose first comment gives its answer.
 
 use super::*;
+use brushwork_common::files::side_files::SurfaceFlags;
 use brushwork_common::math::{Bounds, area_vector};
-use brushwork_common::side_files::SurfaceFlags;
 use brushwork_testmaps::{compile, texture_seen};
 use glam::dvec3;
 
@@ -19,7 +19,7 @@ fn clean(name: &str) -> Compiled {
 
 /// The area of the faces with a texture.
 fn area(bsp: &Bsp, texture: &str) -> f64 {
-    let faces = bsp.faces.iter().filter(|face| bsp.face_texture_name(face) == texture);
+    let faces = bsp.edge_faces().list.iter().filter(|face| bsp.face_texture_name(face) == texture);
     faces.map(|face| area_vector(&bsp.face_points(face).collect::<Vec<_>>()).length()).sum()
 }
 
@@ -121,7 +121,8 @@ fn clip_stops_boxes_alone() {
 fn sky_is_one_unlit_face() {
     let bsp = clean("sky").bsp;
     assert_eq!(contents(&bsp, 0, dvec3(0.0, 0.0, 200.0)), [Contents::SKY, SOLID, SOLID]);
-    let sky: Vec<_> = bsp.faces.iter().filter(|face| bsp.face_texture_name(face) == "sky1").collect();
+    let sky: Vec<_> =
+        bsp.edge_faces().list.iter().filter(|face| bsp.face_texture_name(face) == "sky1").collect();
     assert!(sky.len() == 1 && bsp.face_texinfo(sky[0]).is_special());
 }
 
@@ -136,7 +137,7 @@ fn liquids_are_lit_and_seen_through() {
         let seen = [(100.0, DOWN), (32.0, -DOWN)].map(|(z, way)| texture_seen(&bsp, 0, dvec3(x, y, z), way));
         assert_eq!(seen, if texture.is_empty() { ["flags", "stone"] } else { [texture; 2] });
     }
-    assert!(bsp.texinfo.iter().all(|texinfo| !texinfo.is_special()));
+    assert!(bsp.edge_faces().texinfo.iter().all(|texinfo| !texinfo.is_special()));
     let portals = portals.unwrap();
     let wet = portals.leaf_clusters()[bsp.leaf_at(INSIDE) - 1];
     assert!(portals.cluster_count() == 1 || portals.iter().any(|portal| portal.clusters.contains(&wet)));
@@ -215,7 +216,7 @@ fn a_door_covers_its_clip_and_has_no_t_junction() {
     let bsp = clean("door_with_clip").bsp;
     assert_eq!(bounds(&bsp, 1), [[0.0; 3], [96.0, 64.0, 128.0]]);
     // A closed surface without T-junctions runs each edge once each way.
-    let faces = &bsp.faces[bsp.models[1].faces.range()];
+    let faces = &bsp.edge_faces().list[bsp.models[1].faces.range()];
     let corners = faces.iter().map(|face| bsp.face_points(face).collect::<Vec<_>>());
     let edges: Vec<_> =
         corners.flat_map(|c| (0..c.len()).map(move |i| (c[i], c[(i + 1) % c.len()]))).collect();
@@ -238,7 +239,7 @@ fn layers_are_omitted_only_on_request() {
         let mut options = Options::default();
         options.source.omit_layers = omit;
         let bsp = compile_file(&brushwork_testmaps::path("geometry/layers"), &options).unwrap().bsp;
-        let blocks = [32.0, 96.0].map(|x| bsp.contents_at(0, 0, INSIDE.with_x(x)));
+        let blocks = [32.0, 96.0].map(|x| bsp.hull(0, 0).contents_at(INSIDE.with_x(x)));
         assert_eq!(blocks, [if omit { EMPTY } else { SOLID }; 2]);
         assert_eq!(value(&bsp, "light_globe", "origin").is_none(), omit);
         assert_eq!(value(&bsp, "light_globe", "_tb_group"), None);

@@ -85,7 +85,7 @@ fn a_broken_projection_becomes_the_default() {
 fn the_first_face_decides_mixed_contents() {
     for (face, expected) in [(0, Contents::WATER), (5, Contents::SOLID)] {
         let compiled = occupied(room().brushes([block("brick").painted(face, "*water")])).compile();
-        assert_eq!(compiled.bsp.contents_at(0, 0, INSIDE), expected);
+        assert_eq!(compiled.bsp.hull(0, 0).contents_at(INSIDE), expected);
         assert!(matches!(warnings(&compiled)[..], [("mixed-contents", 1..)]));
     }
 }
@@ -157,7 +157,7 @@ fn spikes_off_the_grid_leave_no_hole_and_no_phantom() {
             let surface = place + dvec3(x.into(), y.into(), height.into());
             let hit = first_face(&bsp, 0, surface.with_z(150.0), DOWN).unwrap().1;
             assert!(hit.distance(surface) < 0.25, "{nudge}: {hit} is not {surface}");
-            let around = [surface - DOWN, surface + DOWN].map(|point| bsp.contents_at(0, 0, point));
+            let around = [surface - DOWN, surface + DOWN].map(|point| bsp.hull(0, 0).contents_at(point));
             assert_eq!(around, [Contents::EMPTY, Contents::SOLID], "{nudge}: {surface}");
         }
     }
@@ -175,7 +175,7 @@ fn sight_passes_a_thin_leaf() {
             reached.extend(portal.clusters);
         }
     }
-    assert!(reached.contains(&far) && bsp.contents_at(0, 0, INSIDE.with_x(100.0)) == Contents::EMPTY);
+    assert!(reached.contains(&far) && bsp.hull(0, 0).contents_at(INSIDE.with_x(100.0)) == Contents::EMPTY);
 }
 
 #[test]

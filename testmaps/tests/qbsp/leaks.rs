@@ -62,6 +62,79 @@ fn a_missing_roof_beyond_a_doorway_is_found() {
     assert!(hole.centre.abs_diff_eq(dvec3(392.0, 128.0, 264.0), 8.01) && !hole.unsure, "{leak}");
 }
 
+/// A house whose doorway, with a trigger in it, leads to a yard that lacks its far wall.
+fn yard() -> Source {
+    let [near, _, others @ ..] = Brush::walls([0; 3], [800, 512, 320], "stone");
+    let partition =
+        [([256, 0, 0], [272, 96, 320]), ([256, 160, 0], [272, 512, 320]), ([256, 96, 96], [272, 160, 320])];
+    let partition = partition.map(|(min, max)| Brush::cuboid(min, max, "brick"));
+    Source::default().brushes([near]).brushes(others).brushes(partition)
+}
+
+#[test]
+fn a_missing_wall_is_found_whatever_stands_outside_it() {
+    let trigger = || [Brush::cuboid([256, 96, 0], [272, 160, 96], "trigger")];
+    for distance in [200, 500, 2000] {
+        let building = Brush::cuboid([800 + distance, -600, -300], [1200 + distance, 1100, 700], "planks");
+        let leak = leak_of(yard().brushes([building]).entity("trigger_once").brushes(trigger()));
+        let [hole] = &leak.holes[..] else { panic!("{leak}") };
+        assert!(hole.centre.abs_diff_eq(dvec3(808.0, 256.0, 160.0), 8.01), "{leak}");
+        assert!(!hole.unsure && hole.cover.is_none(), "{leak}");
+    }
+}
+
+#[test]
+fn a_hole_into_a_nook_of_the_outside_is_named_without_doubt() {
+    let eaves = [([-200, -200, 400], [500, 500, 416]), ([-216, -200, 200], [-200, 500, 416])];
+    let map = roofed(&[[-16.0, 100.0], [164.0, 272.0]]);
+    let leak = leak_of(map.brushes(eaves.map(|(min, max)| Brush::cuboid(min, max, "brick"))));
+    let [hole] = &leak.holes[..] else { panic!("{leak}") };
+    assert!(hole.centre.abs_diff_eq(dvec3(132.0, 128.0, 264.0), 8.01) && !hole.unsure, "{leak}");
+}
+
+#[test]
+fn a_closet_that_lacks_any_one_wall_is_a_hole_and_its_monster_no_stray() {
+    for (wall, class) in
+        (0..6).flat_map(|wall| [None, Some("func_detail"), Some("func_wall")].map(|class| (wall, class)))
+    {
+        let mut walls = Brush::walls([1000, 0, 0], [1128, 128, 96], "stone").to_vec();
+        let lacking = walls.remove(wall).painted(0, "metal");
+        let mut map = roofed(&[[-16.0, 272.0]]).brushes(walls).point("monster_dog", [1064, 64, 24]);
+        for x in 1..8 {
+            map = map.point("light", [32 * x, 128, 128]);
+        }
+        if let Some(class) = class {
+            map = map.entity(class).brushes([lacking]);
+        }
+        let line = class.map(|_| line_of(&map.to_string(), "metal") - 1);
+        let leak = leak_of(map);
+        let [hole] = &leak.holes[..] else { panic!("{wall} {class:?}: {leak}") };
+        assert!(leak.strays.is_empty() && !hole.unsure, "{wall} {class:?}: {leak}");
+        assert_eq!(hole.cover.as_ref().map(|cover| cover.1.line), line, "{wall} {class:?}: {leak}");
+    }
+}
+
+#[test]
+fn of_several_covers_the_one_most_like_a_wall_is_named() {
+    for class in ["func_detail", "func_detail_wall", "func_detail_fence", "func_wall"] {
+        let gap = |texture, bottom| [Brush::cuboid([100, -16, bottom], [164, 272, 272], texture)];
+        let map =
+            roofed(&[[-16.0, 100.0], [164.0, 272.0]]).brushes(gap("*water", 200)).brushes(gap("clip", 250));
+        let map =
+            map.entity("trigger_hurt").brushes(gap("trigger", 240)).entity(class).brushes(gap("metal", 264));
+        let line = line_of(&map.to_string(), "metal") - 1;
+        assert_eq!(leak_of(map).holes[0].cover.as_ref().unwrap().1.line, line, "{class}");
+    }
+}
+
+#[test]
+fn a_detail_wall_beyond_a_doorway_is_named() {
+    let map = yard().entity("func_detail").brushes([Brush::cuboid([800, 0, 0], [816, 512, 320], "metal")]);
+    let line = line_of(&map.to_string(), "metal") - 1;
+    let leak = leak_of(map);
+    assert!(matches!(&leak.holes[..], [hole] if hole.cover.as_ref().unwrap().1.line == line), "{leak}");
+}
+
 #[test]
 fn what_covers_a_gap_without_sealing_it_is_named() {
     let covers = [
@@ -115,7 +188,7 @@ fn a_leak_in_a_clip_hull_alone_names_the_hull() {
 fn a_hairline_is_closed_with_a_note() {
     let compiled = with_player(roofed(&[[-16.0, 100.0], [100.125, 272.0]])).compile();
     assert_eq!((&compiled.leak, warnings(&compiled)), (&None, vec![("hairline", 0)]));
-    assert_eq!(compiled.bsp.contents_at(0, 0, dvec3(128.0, 128.0, 290.0)), Contents::SOLID);
+    assert_eq!(compiled.bsp.hull(0, 0).contents_at(dvec3(128.0, 128.0, 290.0)), Contents::SOLID);
 }
 
 #[test]
@@ -124,8 +197,7 @@ fn each_way_of_filling_fills_its_share() {
     for (fill, wanted) in
         [(Fill::Inside, [true, true]), (Fill::Outside, [false, true]), (Fill::None, [false, false])]
     {
-        let mut options = Options::default();
-        options.fill = fill;
+        let options = Options { fill, ..Options::default() };
         let bsp = compile_text(&map, &options).unwrap().bsp;
         let [closet, void] = [dvec3(464.0, 64.0, 48.0), dvec3(300.0, 64.0, 48.0)];
         assert_eq!([closet, void].map(|point| contents(&bsp, 0, point) == [Contents::SOLID; 3]), wanted);

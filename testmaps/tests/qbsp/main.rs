@@ -33,7 +33,7 @@ fn occupied(map: Source) -> Source {
 
 /// The contents at a point in hulls 0 to 2.
 fn contents(bsp: &Bsp, model: usize, point: DVec3) -> [Contents; 3] {
-    [0, 1, 2].map(|hull| bsp.contents_at(model, hull, point))
+    [0, 1, 2].map(|hull| bsp.hull(model, hull).contents_at(point))
 }
 
 /// The texel that a ray shows, within the first repeat of a 64 x 64 texture.
@@ -43,7 +43,7 @@ fn texel_seen(bsp: &Bsp, model: usize, from: DVec3, direction: DVec3) -> [f64; 2
 }
 
 fn texture_names(bsp: &Bsp) -> Vec<String> {
-    bsp.textures.iter().flatten().map(|texture| texture.name.to_string()).collect()
+    bsp.embedded_textures().iter().flatten().map(|texture| texture.name.to_string()).collect()
 }
 
 /// Each diagnostic's code and line.

@@ -1,9 +1,10 @@
 //! Finding textures, and what is stored with them.
 
 use super::*;
-use brushwork_common::palette::PALETTE;
-use brushwork_common::wad::Wad;
-use brushwork_common::{Texture, surface_properties};
+use brushwork_common::Texture;
+use brushwork_common::files::wad::Wad;
+use brushwork_common::game::palette::PALETTE;
+use brushwork_common::material::surface_properties;
 use brushwork_testmaps::texture_seen;
 
 fn plain(name: &str, colour: u8) -> Texture {
@@ -39,8 +40,8 @@ fn a_wad_is_found_however_its_path_is_written() {
             .with("gfx/game.wad", &wad);
         let compiled = folder.with("maps/a.map", lone_block(list, "brick")).compile("maps/a.map").unwrap();
         assert_eq!(
-            (&compiled.bsp.textures, own_warnings(&compiled)),
-            (&vec![Some(plain("brick", 5))], vec![]),
+            (compiled.bsp.embedded_textures(), own_warnings(&compiled)),
+            (&[Some(plain("brick", 5))][..], vec![]),
             "{list}"
         );
         assert!(compiled.bsp.entities.len() < 1024, "engines can read the key");
@@ -59,7 +60,7 @@ fn the_last_wad_wins_and_any_wad_beats_a_picture() {
         .with("2.wad", Wad::write([&plain("brick", 2)]));
     for (list, colour) in [("1.wad;2.wad", 2), ("2.wad;1.wad", 1), ("", 70)] {
         folder = folder.with("a.map", lone_block(list, "brick"));
-        assert_eq!(folder.compile("a.map").unwrap().bsp.textures, [Some(plain("brick", colour))]);
+        assert_eq!(folder.compile("a.map").unwrap().bsp.embedded_textures(), [Some(plain("brick", colour))]);
     }
 }
 
@@ -73,7 +74,7 @@ fn what_is_missing_gets_a_placeholder_that_engines_load() {
                 .to_string()
                 .starts_with(&format!("WARNING: unable to find texture {name} "))
         );
-        let texture = compiled.bsp.textures[0].as_ref().unwrap();
+        let texture = compiled.bsp.embedded_textures()[0].as_ref().unwrap();
         assert!(
             texture.name == name.to_lowercase()
                 && (texture.width, texture.height) == size
@@ -96,7 +97,7 @@ fn names_that_would_stop_an_engine_are_mended() {
         let compiled = folder.compile("a.map").unwrap();
         assert_eq!(texture_names(&compiled.bsp), stored);
         assert_eq!(
-            (own_warnings(&compiled), &compiled.bsp.textures[0].as_ref().unwrap().pixels),
+            (own_warnings(&compiled), &compiled.bsp.embedded_textures()[0].as_ref().unwrap().pixels),
             (vec![(code, 5)], &textures[0].pixels)
         );
     }
@@ -107,7 +108,7 @@ fn faces_a_whole_repeat_apart_merge() {
     let shifted =
         Brush::cuboid([64, 0, 0], [128, 64, 64], "brick").to_string().replace("brick 0 0", "brick -128 64");
     let bsp = Source::default().brushes([block("brick")]).text(shifted).compile().bsp;
-    assert_eq!((bsp.faces.len(), texture_seen(&bsp, 0, ABOVE, DOWN)), (6, "brick".into()));
+    assert_eq!((bsp.edge_faces().list.len(), texture_seen(&bsp, 0, ABOVE, DOWN)), (6, "brick".into()));
 }
 
 const SHADER: &str = "// Comments { may hold braces
@@ -139,7 +140,7 @@ fn with_shaders(shader: &[u8], parms: &[u8]) -> brushwork_common::Result<Compile
 fn surface_properties_are_stored_for_each_texture() {
     let compiled = with_shaders(SHADER.replace('\n', "\r\n").as_bytes(), PARMS.as_bytes()).unwrap();
     assert_eq!(own_warnings(&compiled), [("unknown-surfaceparm", 6)]);
-    let all = surface_properties::read(&Bsp::read(&compiled.bsp.write().unwrap()).unwrap()).unwrap();
+    let all = surface_properties(&Bsp::read(&compiled.bsp.write().unwrap()).unwrap()).unwrap();
     let all: Vec<_> =
         all.iter().map(|one| (one.content_flags, one.surface_flags, one.parms.join(" "))).collect();
     let expected =

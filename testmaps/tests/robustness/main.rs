@@ -5,7 +5,7 @@
 mod shapes;
 
 use brushwork_common::Bsp;
-use brushwork_common::game::{Contents, HULLS};
+use brushwork_common::game::{Contents, QUAKE};
 use brushwork_common::math::Bounds;
 use brushwork_qbsp::{Fill, Options};
 use fastrand::Rng;
@@ -54,15 +54,15 @@ fn clutter(rng: &mut Rng) -> World {
             4..6 => shape.texture = pick(rng, &["*water", "*lava", "sky1", "clip"]),
             _ => shape.texture = pick(rng, &["wall", "floor"]),
         }
-        shapes.extend((shape.height(player) > 8.0).then_some(shape));
+        if shape.height(player) > 8.0 {
+            shapes.push(shape);
+        }
     }
     World::placed(rng, &shapes, player)
 }
 
 fn options(fill: Fill, clip_hulls: bool) -> Options {
-    let mut options = Options::default();
-    (options.fill, options.clip_hulls) = (fill, clip_hulls);
-    options
+    Options { fill, clip_hulls, ..Options::default() }
 }
 
 /// A point near a brush, and often near its edge or corner, which is where faults are.
@@ -90,9 +90,10 @@ fn true_contents(world: &World, point: DVec3) -> Option<Contents> {
         (Contents::WATER, &[]),
     ];
     let strongest = by_strength.into_iter().find(|&(contents, weak)| holds(contents, weak));
-    heights()
-        .all(|(height, _)| height.abs() > MARGIN)
-        .then(|| strongest.map_or(Contents::EMPTY, |found| found.0))
+    if heights().any(|(height, _)| height.abs() <= MARGIN) {
+        return None;
+    }
+    Some(strongest.map_or(Contents::EMPTY, |found| found.0))
 }
 
 #[test]
@@ -100,7 +101,7 @@ fn contents_agree_at_random_points() {
     for_each_seed("contents", clutter, |world, rng| {
         let bsp = world.compile(&options(Fill::None, false)).bsp;
         (0..2000).map(|_| place_of_interest(world, rng)).try_for_each(|point| {
-            match (true_contents(world, point), bsp.contents_at(0, 0, point)) {
+            match (true_contents(world, point), bsp.hull(0, 0).contents_at(point)) {
                 (Some(wanted), found) if wanted != found => {
                     Err(format!("{point} is {}, not {}", found.name(), wanted.name()))
                 }
@@ -120,12 +121,11 @@ fn true_surface(world: &World, from: DVec3, way: DVec3) -> Option<(f64, DVec3)> 
 /// Whether the engine, seeing from the start of a ray, draws a face that the ray meets at the surface.
 fn is_drawn(bsp: &Bsp, from: DVec3, way: DVec3, (distance, normal): (f64, DVec3)) -> bool {
     let (own, leafs) = (bsp.leaf_at(from), bsp.leafs.iter().enumerate());
-    let row = bsp.pvs_row(own).unwrap();
-    let seen = leafs.filter(|(number, leaf)| {
-        own != 0 && Bsp::row_sees(&row, *number) && leaf.contents != Contents::SOLID
-    });
+    let row = bsp.visibility.seen_from(own).unwrap();
+    let seen =
+        leafs.filter(|(number, leaf)| own != 0 && row.contains(*number) && leaf.contents != Contents::SOLID);
     let marks = seen.flat_map(|(_, leaf)| &bsp.marksurfaces[leaf.marksurfaces.range()]);
-    marks.map(|&face| &bsp.faces[face as usize]).any(|face| {
+    marks.map(|&face| &bsp.edge_faces().list[face as usize]).any(|face| {
         let plane = bsp.face_plane(face);
         let reach = -plane.height(from) / plane.normal.dot(way);
         let is_there = plane.normal.dot(way) < 0.0 && ((reach - distance) * normal.dot(way)).abs() < MARGIN;
@@ -149,8 +149,14 @@ fn every_surface_that_a_ray_meets_is_drawn() {
             return Err(leak.to_string());
         }
         let portals = compiled.portals.ok_or("it has no portals")?;
-        brushwork_vis::compute(&mut compiled.bsp, &portals, &Default::default(), &brushwork_common::Silent)
-            .map_err(|error| error.to_string())?;
+        let pvs = brushwork_vis::compute(
+            &compiled.bsp,
+            &[],
+            &portals,
+            &Default::default(),
+            &brushwork_common::Silent,
+        );
+        compiled.bsp.visibility = pvs.map_err(|error| error.to_string())?.visibility;
         let mut from = world.player;
         for _ in 0..1000 {
             let way = (place_of_interest(world, rng) - from).normalize();
@@ -181,7 +187,8 @@ fn the_clip_hulls_agree_with_a_box_swept_against_the_brushes() {
         let bsp = world.compile(&options(Fill::None, true)).bsp;
         for hull in [1, 2].repeat(100) {
             let gap = |at: DVec3| {
-                let body = Bounds { min: HULLS[hull].min + at, max: HULLS[hull].max + at };
+                let body =
+                    Bounds { min: QUAKE.hulls[hull].bounds.min + at, max: QUAKE.hulls[hull].bounds.max + at };
                 world
                     .shapes
                     .iter()
@@ -191,13 +198,15 @@ fn the_clip_hulls_agree_with_a_box_swept_against_the_brushes() {
             };
             let to = place_of_interest(world, rng);
             let from = to + direction(rng) * 150.0;
-            let hit = bsp.trace(0, hull, from, to, |contents| contents == Contents::SOLID);
+            let hit = bsp.hull(0, hull).trace(from, to, |contents| contents == Contents::SOLID);
             let stop = from.lerp(to, hit.map_or(1.0, |hit| hit.fraction));
             if hit.is_some() && gap(stop) > 2.0 * MARGIN {
                 return Err(format!("hull {hull} stops {} short at {stop}, from {from}", gap(stop)));
             }
-            let passed = [stop, from.lerp(stop, rng.f64())].into_iter().filter(|_| stop != from);
-            if let Some(inside) = passed.into_iter().find(|&at| gap(at) < -2.0 * MARGIN) {
+            let passed = [stop, from.lerp(stop, rng.f64())];
+            if stop != from
+                && let Some(inside) = passed.into_iter().find(|&at| gap(at) < -2.0 * MARGIN)
+            {
                 return Err(format!("hull {hull} goes {} deep at {inside}, from {from}", -gap(inside)));
             }
         }
@@ -216,9 +225,10 @@ fn building(gap: f64) -> impl Fn(&mut Rng) -> World {
 fn a_sealed_map_stays_sealed_when_turned_and_moved() {
     for gap in [0.0, 0.008] {
         for_each_seed("sealed", building(gap), |world, _| {
-            let compiled = world.compile(&Options::default());
+            let mut compiled = world.compile(&Options::default());
+            compiled.diagnostics.retain(|diagnostic| diagnostic.code != "missing-texture");
             let outside = world.motion.transform_point3(DVec3::splat(ROOM + 100.0));
-            let contents = |point| [0, 1, 2].map(|hull| compiled.bsp.contents_at(0, hull, point));
+            let contents = |point| [0, 1, 2].map(|hull| compiled.bsp.hull(0, hull).contents_at(point));
             let filled =
                 contents(outside) == [Contents::SOLID; 3] && contents(world.player) == [Contents::EMPTY; 3];
             match (&compiled.leak, &compiled.diagnostics[..]) {

@@ -1,6 +1,7 @@
 //! Random brushes, saved as an editor would save them, and the truth about what was saved.
 
-use brushwork_common::game::Contents;
+use brushwork_common::Material;
+use brushwork_common::game::{Contents, QUAKE};
 use brushwork_common::math::{Bounds, Plane};
 use brushwork_qbsp::{Compiled, Options};
 use fastrand::Rng;
@@ -85,7 +86,7 @@ impl Shape {
         if self.class == "func_detail_illusionary" {
             Contents::EMPTY
         } else {
-            Contents::of_texture(self.texture.as_bytes())
+            Material::named(&QUAKE, self.texture.as_bytes()).contents
         }
     }
 
@@ -109,7 +110,7 @@ impl Shape {
                 near = (distance, plane.normal);
             }
         }
-        (near.0 > 0.0 && near.0 < far).then_some(near)
+        if near.0 > 0.0 && near.0 < far { Some(near) } else { None }
     }
 
     /// The widest gap to a box along any separating axis: negative if they overlap.

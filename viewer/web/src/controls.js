@@ -1,51 +1,124 @@
-// The keyboard and the mouse. Keys go by their place, so W A S D stay together in any layout.
+// The keyboard, the mouse and fingers. Keys go by their place, so W A S D stay together in any layout.
+// A button on the screen stands for the key that it names in `data-key` or `data-hold`.
 
 /** @import { Viewer } from "#viewer" */
-import { TOP_SPEED } from "#movement";
+import { element } from "#hud";
+import { Stick } from "#stick";
 
-const DEGREES_PER_PIXEL = 0.15;
+const DEGREES_PER_MOUSE_PIXEL = 0.15;
+const DEGREES_PER_FINGER_PIXEL = 0.35;
 const DEGREES_PER_SECOND = 140;
+/** How many times faster Shift flies. */
+const HASTE = 4;
 
-/**
- * Listens for input, and gives a function that moves the viewer by it for some seconds.
- * @param {HTMLElement} canvas
- * @param {Viewer} viewer
- * @param {Record<string, () => void>} actions What single key presses do.
- */
-export function listen(canvas, viewer, actions) {
+export class Controls {
   /** @type {Set<string>} */
-  const held = new Set();
+  #held = new Set();
   /** @type {Set<string>} Keys that went down since the last tick, so that a quick tap is not lost. */
-  const tapped = new Set();
-  addEventListener("keydown", (event) => {
-    if (event.ctrlKey || event.metaKey || event.altKey) return;
-    if (/^(Arrow|Space)/.test(event.code)) event.preventDefault();
-    held.add(event.code);
-    tapped.add(event.code);
-    if (!event.repeat) actions[event.code]?.();
-  });
-  addEventListener("keyup", (event) => held.delete(event.code));
-  addEventListener("blur", () => held.clear());
+  #tapped = new Set();
+  #stick = new Stick(element("stick"), element("knob"));
 
-  // Dragging still looks around where the browser will not lock the pointer.
-  canvas.addEventListener("click", () => Promise.resolve(canvas.requestPointerLock?.()).catch(() => {}));
-  canvas.addEventListener("pointermove", (event) => {
-    if (document.pointerLockElement !== canvas && event.buttons === 0) return;
-    viewer.turn(event.movementY * DEGREES_PER_PIXEL, -event.movementX * DEGREES_PER_PIXEL);
-  });
+  /**
+   * @param {HTMLElement} canvas
+   * @param {Viewer} viewer
+   * @param {Record<string, () => void>} actions What single key presses do.
+   */
+  constructor(canvas, viewer, actions) {
+    this.viewer = viewer;
+    this.#listenToKeys(actions);
+    this.#listenToButtons(actions);
+    lookAround(canvas, viewer);
+  }
 
-  /** @param {string[]} codes */
-  const down = (...codes) => Number(codes.some((code) => held.has(code) || tapped.has(code)));
-  /** @param {number} seconds */
-  return (seconds) => {
-    const speed = TOP_SPEED * (viewer.flying && down("ShiftLeft", "ShiftRight") ? 4 : 1);
+  /**
+   * Moves the viewer by what is held, for some seconds.
+   * @param {number} seconds
+   */
+  move(seconds) {
+    const { viewer } = this;
+    /** @param {string[]} codes */
+    const down = (...codes) => Number(codes.some((code) => this.#held.has(code) || this.#tapped.has(code)));
+    const haste = viewer.flying && down("ShiftLeft", "ShiftRight") ? HASTE : 1;
+    const speed = viewer.level.physics.topSpeed * haste;
     viewer.turn(0, (down("ArrowLeft") - down("ArrowRight")) * DEGREES_PER_SECOND * seconds);
-    const keys = {
-      forward: speed * (down("KeyW", "ArrowUp") - down("KeyS", "ArrowDown")),
-      side: speed * (down("KeyD") - down("KeyA")),
+    const ticked = viewer.advance(seconds, {
+      forward: speed * (down("KeyW", "ArrowUp") - down("KeyS", "ArrowDown") + this.#stick.forward),
+      side: speed * (down("KeyD") - down("KeyA") + this.#stick.side),
       up: speed * (down("Space") - down("KeyQ")),
       jump: down("Space") > 0,
-    };
-    if (viewer.advance(seconds, keys)) tapped.clear();
+    });
+    if (ticked) this.#tapped.clear();
+  }
+
+  /** @param {string} code */
+  #press(code) {
+    this.#held.add(code);
+    this.#tapped.add(code);
+  }
+
+  /** @param {Record<string, () => void>} actions */
+  #listenToKeys(actions) {
+    addEventListener("keydown", (event) => {
+      if (event.ctrlKey || event.metaKey || event.altKey) return;
+      if (/^(Arrow|Space)/.test(event.code)) event.preventDefault();
+      this.#press(event.code);
+      if (!event.repeat) actions[event.code]?.();
+    });
+    addEventListener("keyup", (event) => this.#held.delete(event.code));
+    addEventListener("blur", () => this.#held.clear());
+  }
+
+  /** @param {Record<string, () => void>} actions */
+  #listenToButtons(actions) {
+    for (const button of document.querySelectorAll("button")) {
+      const { key, hold } = button.dataset;
+      button.addEventListener("click", () => {
+        // With the focus on it, the jump key would press it again.
+        button.blur();
+        if (key) actions[key]();
+      });
+      if (!hold) continue;
+      button.addEventListener("pointerdown", (event) => {
+        button.setPointerCapture(event.pointerId);
+        this.#press(hold);
+      });
+      button.addEventListener("lostpointercapture", () => this.#held.delete(hold));
+      button.addEventListener("contextmenu", (event) => event.preventDefault());
+    }
+  }
+}
+
+/**
+ * A click locks the mouse to the view. Dragging looks around too, with a finger or where no lock is allowed.
+ * @param {HTMLElement} canvas
+ * @param {Viewer} viewer
+ */
+function lookAround(canvas, viewer) {
+  /** @type {PointerEvent | undefined} The last event of the pointer that drags. */
+  let last;
+  let isMouse = true;
+  /** @type {(right: number, down: number) => void} */
+  const look = (right, down) => {
+    const degrees = isMouse ? DEGREES_PER_MOUSE_PIXEL : DEGREES_PER_FINGER_PIXEL;
+    viewer.turn(down * degrees, -right * degrees);
   };
+  canvas.addEventListener("pointerdown", (event) => {
+    last = event;
+    isMouse = event.pointerType === "mouse";
+  });
+  canvas.addEventListener("pointermove", (event) => {
+    if (document.pointerLockElement === canvas) {
+      look(event.movementX, event.movementY);
+    } else if (event.pointerId === last?.pointerId && event.buttons !== 0) {
+      // Not every browser gives a finger's `movementX`.
+      look(event.clientX - last.clientX, event.clientY - last.clientY);
+      last = event;
+    }
+  });
+  addEventListener("pointerup", (event) => {
+    if (event.pointerId === last?.pointerId) last = undefined;
+  });
+  canvas.addEventListener("click", () => {
+    if (isMouse) Promise.resolve(canvas.requestPointerLock?.()).catch(() => {});
+  });
 }

@@ -1,9 +1,12 @@
 // What all drawing shares.
 
 /** @import { View } from "#map" */
+/** @import { Vector } from "#vector" */
 import { along, cross, direction, dot, scale } from "#vector";
 
 const NEAR = 2;
+/** Along the screen's shorter side. A 4:3 picture then spans Quake's 90 degrees along its longer one. */
+const ZOOM = 4 / 3;
 /** Some rasterisers smear a triangle with a corner exactly level with the eye, as starts on the grid have. */
 const STEP_BACK = 0.03;
 
@@ -15,13 +18,8 @@ const STEP_BACK = 0.03;
  */
 export function link(gl, vertex, fragment) {
   const program = gl.createProgram();
-  for (const [kind, source] of new Map([[Number(gl.VERTEX_SHADER), vertex], [gl.FRAGMENT_SHADER, fragment]])) {
-    const shader = gl.createShader(kind);
-    if (!shader) throw new Error("the graphics context was lost");
-    gl.shaderSource(shader, `#version 300 es\nprecision highp float;\n${source}`);
-    gl.compileShader(shader);
-    gl.attachShader(program, shader);
-  }
+  attach(gl, program, gl.VERTEX_SHADER, vertex);
+  attach(gl, program, gl.FRAGMENT_SHADER, fragment);
   gl.linkProgram(program);
   if (!gl.getProgramParameter(program, gl.LINK_STATUS)) throw new Error(gl.getProgramInfoLog(program) ?? "");
   /** @type {Record<string, WebGLUniformLocation | null>} */
@@ -30,12 +28,34 @@ export function link(gl, vertex, fragment) {
 }
 
 /**
- * The matrix from the world to the screen, by rows. A 4:3 picture spans Quake's 90 degrees, and has no far end.
+ * @param {WebGL2RenderingContext} gl
+ * @param {WebGLProgram} program
+ * @param {number} kind
+ * @param {string} source
+ */
+function attach(gl, program, kind, source) {
+  const shader = gl.createShader(kind);
+  if (!shader) throw new Error("the graphics context was lost");
+  gl.shaderSource(shader, `#version 300 es\nprecision highp float;\n${source}`);
+  gl.compileShader(shader);
+  gl.attachShader(program, shader);
+}
+
+/**
+ * The matrix from the world to the screen, by rows. It has no far end.
  * @param {View} view
  * @param {number} aspect
  */
 export function projection({ eye, pitch, yaw }, aspect) {
-  const [ahead, right] = [direction(yaw, -pitch), direction(yaw - 90, 0)];
-  const axes = [scale(right, 4 / 3 / aspect), scale(cross(right, ahead), 4 / 3), ahead, ahead];
-  return axes.flatMap((axis, row) => [...axis, -dot(axis, along(eye, ahead, -STEP_BACK)) - (row === 2 ? 2 * NEAR : 0)]);
+  const ahead = direction(yaw, -pitch);
+  const right = direction(yaw - 90, 0);
+  const camera = along(eye, ahead, -STEP_BACK);
+  /** @type {(axis: Vector, offset?: number) => number[]} */
+  const row = (axis, offset = 0) => [...axis, offset - dot(axis, camera)];
+  return [
+    ...row(scale(right, ZOOM / Math.max(aspect, 1))),
+    ...row(scale(cross(right, ahead), ZOOM * Math.min(aspect, 1))),
+    ...row(ahead, -2 * NEAR),
+    ...row(ahead),
+  ];
 }

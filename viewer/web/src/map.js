@@ -1,78 +1,122 @@
-// The map as `brushwork export` embeds it.
+// The map as `brushwork export` embeds it. viewer/src/page/ writes all of this, and describes it.
 
 /** @import { Box, Vector } from "#vector" */
 
 /** @typedef {{ eye: Vector, pitch: number, yaw: number }} View */
 
 /**
- * @typedef {object} Texture
+ * @typedef {object} Material
  * @property {string} name
  * @property {[number, number]} size
- * @property {string} kind `fence`, or the contents that it gives a brush.
- * @property {number[]} frames The textures that show in its place, in turn.
+ * @property {"wall" | "fence" | "liquid" | "sky"} kind
+ * @property {number} opacity
+ * @property {number[]} frames The materials that show in its place, in turn.
  * @property {{ parms: string[], surface_flags: number, content_flags: number }} properties
  */
 
-/** @typedef {{ keys: Record<string, string>, bounds: Box | null, model: number | null, door: boolean }} Entity */
+/** @typedef {{ keys: Record<string, string>, bounds?: Box, door?: number }} Entity `door` is a door's model. */
+
+/**
+ * One line of what the build said about a leak.
+ * @typedef {{ kind: "hole" | "stray" | "start", message: string, bounds?: Box, view?: View }} LeakFinding
+ */
+
+/**
+ * The fields of `Physics` in inspect/src/movement/physics.rs.
+ * @typedef {Record<
+ *   | "tick" | "feet" | "waist" | "eyeHeight" | "halfWidth" | "topSpeed" | "acceleration" | "airControl"
+ *   | "friction" | "stopSpeed" | "ledgeDrop" | "ledgeFriction" | "gravity" | "jumpSpeed" | "takeOffSpeed"
+ *   | "stepHeight" | "floorNormal" | "teleportSpeed" | "swimShare" | "sinkSpeed" | "waterRise" | "slimeRise"
+ *   | "lavaRise" | "bankReach", number> & Record<"bankHeights" | "leapSpeeds", [number, number]>} Physics
+ */
 
 /**
  * @typedef {object} Description
  * @property {string} name
- * @property {Texture[]} textures
+ * @property {Material[]} materials
  * @property {Entity[]} entities
+ * @property {Physics} physics
  * @property {{ root: number, origin: Vector, reach: Box }[]} obstacles
  * @property {{ reach: Box, destination: Vector, yaw: number }[]} teleporters
- * @property {string[]} styles
+ * @property {number[][]} styles For each light style, its brightness in turn.
  * @property {View[]} starts
- * @property {View[]} leakViews
+ * @property {LeakFinding[]} leak
+ * @property {number} bottom Below this there is nothing to land on.
  * @property {number} root
  * @property {number} clipRoot
- * @property {number} visleafs
+ * @property {number} clusters
+ * @property {boolean} lit
+ * @property {number} firstFullbright Palette indices from this one up take no light.
  * @property {[number, number]} lightmapSize
  * @property {Record<string, string>} arrays Each one deflated, in base 64.
  */
 
-/** @typedef {{ first: number, count: number, texture: number, model: number, number: number }} Face */
-/** @typedef {Awaited<ReturnType<typeof loadMap>>} Level */
+/** @typedef {{ first: number, count: number, material: number, model: number, number: number }} Face */
+/** @typedef {Awaited<ReturnType<typeof readMap>>} Level */
 
 /** The four-byte words of a vertex: position, texture and lightmap coordinates, style spacing, four styles. */
 export const VERTEX_WORDS = 9;
 
 /** Reads the map out of the page. */
-export async function loadMap() {
+export const loadMap = () => readMap(document.getElementById("map")?.textContent ?? "");
+
+/** @param {string} json */
+export async function readMap(json) {
   /** @type {Description} */
-  const { arrays, ...description } = JSON.parse(document.getElementById("map")?.textContent ?? "");
+  const { arrays, ...description } = JSON.parse(json);
   const inflated = Object.entries(arrays).map(async ([name, text]) => [name, await inflate(text)]);
   /** @type {Record<string, ArrayBuffer>} */
   const bytes = Object.fromEntries(await Promise.all(inflated));
-  const records = new Int32Array(bytes.faces);
+
+  const planes = records(new Float32Array(bytes.planes), 4, ([x, y, z, dist]) => ({
+    normal: /** @type {Vector} */ ([x, y, z]),
+    dist,
+  }));
+  /** @param {ArrayBuffer} buffer */
+  const tree = (buffer) =>
+    records(new Int32Array(buffer), 3, ([plane, front, back]) => {
+      const { normal, dist } = planes[plane];
+      return { normal, dist, front, back };
+    });
+  const marks = new Int32Array(bytes.marks);
   return {
     ...description,
     vertices: new Float32Array(bytes.vertices),
-    /** In order of texture. */
-    faces: Array.from({ length: records.length / 5 }, (_, index) => {
-      const [first, count, texture, model, number] = records.subarray(index * 5, index * 5 + 5);
-      return { first, count, texture, model, number };
+    /** In order of material. */
+    faces: records(new Int32Array(bytes.faces), 5, ([first, count, material, model, number]) => {
+      return { first, count, material, model, number };
     }),
     lightmap: new Uint8Array(bytes.lightmap),
-    palette: new Uint8Array(bytes.palette),
-    /** The textures' palette indices, end to end. */
+    /** A palette for each material, end to end. */
+    palettes: new Uint8Array(bytes.palettes),
+    /** The materials' palette indices, end to end. */
     pixels: new Uint8Array(bytes.pixels),
-    /** A normal and a distance each. */
-    planes: new Float32Array(bytes.planes),
-    /** A plane and two children each; a negative child is the complement of a leaf. */
-    nodes: new Int32Array(bytes.nodes),
-    /** The same, but a negative child is contents. */
-    clipnodes: new Int32Array(bytes.clipnodes),
-    /** Contents, PVS offset, first mark and number of marks. */
-    leafs: new Int32Array(bytes.leafs),
-    marks: new Int32Array(bytes.marks),
+    /** A negative child is the complement of a leaf's number. */
+    nodes: tree(bytes.nodes),
+    /** A negative child is contents. */
+    clipnodes: tree(bytes.clipnodes),
+    /** `cluster` and `row`, the place of its PVS in `visibility`, are negative if it has none. */
+    leafs: records(new Int32Array(bytes.leafs), 5, ([contents, cluster, row, firstMark, markCount]) => {
+      return { contents, cluster, row, faces: marks.subarray(firstMark, firstMark + markCount) };
+    }),
     visibility: new Uint8Array(bytes.visibility),
     /** These three are lines, as pairs of points. */
     hull: new Float32Array(bytes.hull),
     holes: new Float32Array(bytes.holes),
     trail: new Float32Array(bytes.trail),
   };
+}
+
+/**
+ * Makes an object of each run of `size` numbers.
+ * @template T
+ * @param {Int32Array | Float32Array} numbers
+ * @param {number} size
+ * @param {(fields: Int32Array | Float32Array) => T} make
+ */
+function records(numbers, size, make) {
+  const length = numbers.length / size;
+  return Array.from({ length }, (_, index) => make(numbers.subarray(index * size, (index + 1) * size)));
 }
 
 /** @param {string} base64 */
@@ -94,6 +138,3 @@ export function corners({ vertices }, face) {
     return [vertices[at], vertices[at + 1], vertices[at + 2]];
   });
 }
-
-/** @param {Texture} texture */
-export const isLiquid = (texture) => ["water", "slime", "lava"].includes(texture.kind);

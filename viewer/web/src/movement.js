@@ -1,11 +1,11 @@
-// QuakeWorld's player movement. The twin of inspect/src/movement/mod.rs, which explains the constants;
-// test/replay.test.js holds the two together.
+// QuakeWorld's player movement. The twin of inspect/src/movement/step.rs, which gives the reasons;
+// test/movement.test.js holds the two together.
 
 /** @import { Level } from "#map" */
 /** @import { Vector } from "#vector" */
-import { FLOOR, TICK, slide, swim, walk } from "#slide";
-import { ZERO, along, direction, dot, length, raise, scale, touches, withZ } from "#vector";
-import { EMPTY, LAVA, SLIME, SOLID, WATER, contentsAt, trace } from "#world";
+import { slide, swim, walk } from "#slide";
+import { ZERO, add, along, direction, dot, length, raise, scale, touches, withZ } from "#vector";
+import { EMPTY, LAVA, SLIME, SOLID, WATER, contentsAt, fits, trace } from "#world";
 
 /** @typedef {{ forward: number, side: number, up: number, jump: boolean, pitch: number, yaw: number }} Command */
 
@@ -14,39 +14,29 @@ import { EMPTY, LAVA, SLIME, SOLID, WATER, contentsAt, trace } from "#world";
  * @property {Vector} origin
  * @property {Vector} velocity
  * @property {boolean} onGround
- * @property {number} waterLevel
+ * @property {number} waterLevel 0 when dry; 1, 2 and 3 for liquid at the feet, waist and eyes.
  * @property {number} [teleported] The yaw of the destination.
  * @property {boolean} jumpHeld
  * @property {boolean} climbingOut
  */
 
-export const TOP_SPEED = 320;
-export const EYE_HEIGHT = 22;
-export const FEET = 24;
-const ACCELERATION = 10;
-const AIR_CONTROL = 30;
-const FRICTION = 4;
-const STOP_SPEED = 100;
-const GRAVITY = 800;
-const JUMP_SPEED = 270;
-const TAKE_OFF = 180;
-const SWIM_SHARE = 0.7;
-const SINK_SPEED = 60;
-const CLIMB_OUT_SPEED = 310;
-const TELEPORT_SPEED = 300;
+const WAIST_DEEP = 2;
+const AT_REST = 1;
+const TOUCH = 1;
+const WEDGED = 0.05;
+const NUDGES = [0, -1, 1];
 
-/** @type {(origin: Vector) => Player} */
-export const playerAt = (origin) => ({
-  origin,
-  velocity: ZERO,
-  onGround: false,
-  waterLevel: 0,
-  jumpHeld: false,
-  climbingOut: false,
-});
+/**
+ * A player at rest.
+ * @param {Vector} origin
+ * @returns {Player}
+ */
+export function playerAt(origin) {
+  return { origin, velocity: ZERO, onGround: false, waterLevel: 0, jumpHeld: false, climbingOut: false };
+}
 
 /** @param {Player} player */
-export const swims = (player) => player.waterLevel >= 2;
+export const swims = (player) => player.waterLevel >= WAIST_DEEP;
 
 /**
  * The player one tick later.
@@ -62,98 +52,177 @@ export function step(level, before, command) {
   jump(level, start, command);
   applyFriction(level, start);
   const player = travel(level, start, command);
+  player.origin = roomNear(level, player.origin) ?? before.origin;
   const teleporter = level.teleporters.find(({ reach }) => touches(reach, player.origin, player.origin));
   if (teleporter) {
     player.origin = teleporter.destination;
-    player.velocity = scale(direction(teleporter.yaw, 0), TELEPORT_SPEED);
+    player.velocity = scale(direction(teleporter.yaw, 0), level.physics.teleportSpeed);
     player.teleported = teleporter.yaw;
   }
   findFooting(level, player);
   return player;
 }
 
-/** @type {(level: Level, player: Player) => void} */
-const findFooting = (level, player) => {
-  const below = trace(level, player.origin, raise(player.origin, -1));
-  player.onGround = player.velocity[2] <= TAKE_OFF && below.normal[2] >= FLOOR;
-  if (player.onGround) [player.origin, player.climbingOut] = [below.end, false];
-  const dry = [1 - FEET, 4, EYE_HEIGHT].findIndex(
-    (height) => ![WATER, SLIME, LAVA].includes(contentsAt(level, raise(player.origin, height))),
-  );
-  player.waterLevel = dry < 0 ? 3 : dry;
-};
-
-/** @type {(level: Level, player: Player, command: Command) => void} */
-const climbOut = (level, player, command) => {
-  if (player.waterLevel === 2 && !player.climbingOut && player.velocity[2] >= -TAKE_OFF) {
-    const ahead = direction(command.yaw, 0);
-    const [low, high] = [8, 32].map((height) => contentsAt(level, raise(along(player.origin, ahead, 24), height)));
-    if (low === SOLID && high === EMPTY) {
-      player.velocity = withZ(scale(ahead, 50), CLIMB_OUT_SPEED);
-      player.climbingOut = player.jumpHeld = true;
+/**
+ * The place itself if the player fits there, or else one beside it or up to a step above.
+ * @param {Level} level
+ * @param {Vector} origin
+ */
+export function roomNear(level, origin) {
+  for (let lift = 0; lift <= level.physics.stepHeight; lift++) {
+    for (const x of NUDGES) {
+      for (const y of NUDGES) {
+        const place = add(origin, [x, y, lift]);
+        if (fits(level, place)) return place;
+      }
     }
   }
-  player.climbingOut &&= player.velocity[2] > 0;
-};
+  return undefined;
+}
 
-/** @type {(level: Level, player: Player, command: Command) => void} */
-const jump = (level, player, command) => {
-  player.jumpHeld &&= command.jump;
-  if (!command.jump || player.climbingOut) return;
-  if (swims(player)) {
-    const liquid = contentsAt(level, raise(player.origin, 1 - FEET));
+/**
+ * @param {Level} level
+ * @param {Player} player
+ */
+function findFooting(level, player) {
+  const { takeOffSpeed, floorNormal, feet, waist, eyeHeight } = level.physics;
+  const below = trace(level, player.origin, raise(player.origin, -TOUCH));
+  player.onGround =
+    player.velocity[2] <= takeOffSpeed &&
+    below.normal[2] > 0 &&
+    (below.normal[2] >= floorNormal || isWedged(level, below.end));
+  if (player.onGround) {
+    player.origin = below.end;
+    player.climbingOut = false;
+  }
+  player.waterLevel = 0;
+  for (const height of [TOUCH - feet, waist, eyeHeight]) {
+    if (![WATER, SLIME, LAVA].includes(contentsAt(level, raise(player.origin, height)))) break;
+    player.waterLevel++;
+  }
+}
+
+/**
+ * @param {Level} level
+ * @param {Vector} origin
+ */
+function isWedged(level, origin) {
+  const falling = { ...playerAt(origin), velocity: withZ(ZERO, -TOUCH / level.physics.tick) };
+  return origin[2] - slide(level, falling).origin[2] < WEDGED * TOUCH;
+}
+
+/**
+ * @param {Level} level
+ * @param {Player} player
+ * @param {Command} command
+ */
+function climbOut(level, player, command) {
+  const { takeOffSpeed, bankReach, bankHeights, leapSpeeds } = level.physics;
+  const isDiving = player.velocity[2] < -takeOffSpeed;
+  if (player.waterLevel === WAIST_DEEP && !player.climbingOut && !isDiving) {
+    const ahead = direction(command.yaw, 0);
+    const bank = along(player.origin, ahead, bankReach);
+    const [low, high] = bankHeights.map((height) => contentsAt(level, raise(bank, height)));
+    if (low === SOLID && high === EMPTY) {
+      const [forward, up] = leapSpeeds;
+      player.velocity = withZ(scale(ahead, forward), up);
+      player.climbingOut = true;
+      player.jumpHeld = true;
+    }
+  }
+  if (player.velocity[2] <= 0) player.climbingOut = false;
+}
+
+/**
+ * @param {Level} level
+ * @param {Player} player
+ * @param {Command} command
+ */
+function jump(level, player, command) {
+  const { feet, waterRise, slimeRise, lavaRise, jumpSpeed } = level.physics;
+  if (!command.jump) {
+    player.jumpHeld = false;
+  } else if (swims(player) && !player.climbingOut) {
+    const liquid = contentsAt(level, raise(player.origin, TOUCH - feet));
+    const rises = { [WATER]: waterRise, [SLIME]: slimeRise };
     player.onGround = false;
-    player.velocity = withZ(player.velocity, { [WATER]: 100, [SLIME]: 80 }[liquid] ?? 50);
+    player.velocity = withZ(player.velocity, rises[liquid] ?? lavaRise);
   } else if (player.onGround && !player.jumpHeld) {
-    player.velocity = raise(player.velocity, JUMP_SPEED);
-    [player.onGround, player.jumpHeld] = [false, true];
+    player.velocity = raise(player.velocity, jumpSpeed);
+    player.onGround = false;
+    player.jumpHeld = true;
   }
-};
+}
 
-/** @type {(level: Level, player: Player) => void} */
-const applyFriction = (level, player) => {
-  const speed = length(player.velocity);
-  /** @param {number} loss */
-  const slow = (loss) => (player.velocity = scale(player.velocity, Math.max(speed - loss * TICK, 0) / speed));
+/**
+ * @param {Level} level
+ * @param {Player} player
+ */
+function applyFriction(level, player) {
   if (player.climbingOut) return;
-  if (speed < 1) {
+  const speed = length(player.velocity);
+  if (speed < AT_REST) {
     player.velocity = withZ(ZERO, player.velocity[2]);
-  } else if (swims(player)) {
-    slow(speed * FRICTION * player.waterLevel);
-  } else if (player.onGround) {
-    const ahead = withZ(along(player.origin, player.velocity, 16 / speed), player.origin[2] - FEET);
-    const atLedge = trace(level, ahead, raise(ahead, -34)).fraction === 1;
-    slow(Math.max(speed, STOP_SPEED) * FRICTION * (atLedge ? 2 : 1));
+  } else {
+    const left = Math.max(speed - drag(level, player, speed) * level.physics.tick, 0);
+    player.velocity = scale(player.velocity, left / speed);
   }
-};
+}
 
-/** @type {(level: Level, player: Player, command: Command) => Player} */
-const travel = (level, player, { forward, side, up, pitch, yaw }) => {
-  const wish = along(scale(direction(yaw, swims(player) ? -pitch : 0), forward), direction(yaw - 90, 0), side);
+/**
+ * The speed that friction takes in a second.
+ * @param {Level} level
+ * @param {Player} player
+ * @param {number} speed
+ */
+function drag(level, player, speed) {
+  const { friction, stopSpeed, halfWidth, feet, ledgeDrop, ledgeFriction } = level.physics;
+  if (swims(player)) return speed * friction * player.waterLevel;
+  if (!player.onGround) return 0;
+  const toes = withZ(along(player.origin, player.velocity, halfWidth / speed), player.origin[2] - feet);
+  const atLedge = trace(level, toes, raise(toes, -ledgeDrop)).fraction === 1;
+  return Math.max(speed, stopSpeed) * friction * (atLedge ? ledgeFriction : 1);
+}
+
+/**
+ * @param {Level} level
+ * @param {Player} player
+ * @param {Command} command
+ */
+function travel(level, player, { forward, side, up, pitch, yaw }) {
+  const { topSpeed, sinkSpeed, swimShare, airControl, gravity, tick } = level.physics;
+  const ahead = direction(yaw, swims(player) ? -pitch : 0);
+  const wish = along(scale(ahead, forward), direction(yaw - 90, 0), side);
+  /** @param {Vector} wish */
+  const capped = (wish) => scale(wish, topSpeed / Math.max(length(wish), topSpeed));
   if (swims(player)) {
-    const rise = forward === 0 && side === 0 && up === 0 ? -SINK_SPEED : up;
-    accelerate(player, scale(held(raise(wish, rise)), SWIM_SHARE), TOP_SPEED);
+    const idle = forward === 0 && side === 0 && up === 0;
+    accelerate(level, player, scale(capped(raise(wish, idle ? -sinkSpeed : up)), swimShare), topSpeed);
     return swim(level, player);
   }
   if (player.onGround) {
     player.velocity = withZ(player.velocity, 0);
-    accelerate(player, held(wish), TOP_SPEED);
+    accelerate(level, player, capped(wish), topSpeed);
     return walk(level, player);
   }
-  accelerate(player, held(wish), AIR_CONTROL);
-  player.velocity = raise(player.velocity, -GRAVITY * TICK);
+  accelerate(level, player, capped(wish), airControl);
+  player.velocity = raise(player.velocity, -gravity * tick);
   return slide(level, player);
-};
+}
 
-/** @type {(wish: Vector) => Vector} */
-const held = (wish) => scale(wish, TOP_SPEED / Math.max(length(wish), TOP_SPEED));
-
-/** @type {(player: Player, wish: Vector, most: number) => void} */
-const accelerate = (player, wish, most) => {
+/**
+ * Gains speed along `wish` until the player has `most` of it.
+ * @param {Level} level
+ * @param {Player} player
+ * @param {Vector} wish
+ * @param {number} most
+ */
+function accelerate({ physics }, player, wish, most) {
   const speed = length(wish);
   if (speed === 0 || player.climbingOut) return;
   /** @type {Vector} */
   const way = [wish[0] / speed, wish[1] / speed, wish[2] / speed];
   const lacking = Math.min(speed, most) - dot(player.velocity, way);
-  player.velocity = along(player.velocity, way, Math.max(Math.min(lacking, ACCELERATION * speed * TICK), 0));
-};
+  const gain = Math.min(lacking, physics.acceleration * speed * physics.tick);
+  player.velocity = along(player.velocity, way, Math.max(gain, 0));
+}

@@ -4,7 +4,6 @@
 /** @import { Box } from "#vector" */
 import { link } from "#gl";
 import { corners } from "#map";
-import { visibleLeafs } from "#world";
 
 const VERTEX = `
 layout(location = 0) in vec3 position;
@@ -27,22 +26,24 @@ void main() {
   colour = ink;
 }`;
 
-/** Colour, opacity in sight and behind walls, and width in pixels. */
+/** Colour, opacity in sight and behind walls, and width in pixels. The culprits are the entities of a leak. */
 const PENS = {
   pvs: { colour: [0.3, 1, 0.5], seen: 0.6, hidden: 0.25, width: 1 },
   hull: { colour: [0.3, 0.8, 1], seen: 0.7, hidden: 0, width: 1 },
   entities: { colour: [1, 0.8, 0.2], seen: 0.9, hidden: 0.12, width: 1 },
   trail: { colour: [1, 0.9, 0.1], seen: 1, hidden: 0.15, width: 2 },
   holes: { colour: [1, 0.1, 0.1], seen: 1, hidden: 0.4, width: 3 },
+  culprits: { colour: [1, 0.3, 1], seen: 1, hidden: 0.4, width: 3 },
 };
+
+/** A box's twelve edges, as pairs of corners. Bit n of a corner's number says which end of axis n it is at. */
+const BOX_EDGES = [0, 1, 2, 3, 4, 5, 6, 7, 0, 2, 1, 3, 4, 6, 5, 7, 0, 4, 1, 5, 2, 6, 3, 7];
 
 /** @typedef {keyof typeof PENS} Layer */
 
 export class Overlays {
   /** @type {Map<Layer, { buffer: WebGLBuffer, count: number }>} */
   #layers = new Map();
-  /** The leaf whose PVS the `pvs` layer shows, and what is in that. */
-  pvs = { leaf: -1, leafs: 0, faces: 0 };
 
   /**
    * @param {WebGL2RenderingContext} gl
@@ -54,24 +55,18 @@ export class Overlays {
     this.shader = link(gl, VERTEX, FRAGMENT);
     this.lines = gl.createVertexArray();
     for (const layer of /** @type {const} */ (["hull", "trail", "holes"])) this.#fill(layer, level[layer]);
-    this.#fill("entities", new Float32Array(level.entities.flatMap(({ bounds }) => (bounds ? boxEdges(bounds) : []))));
+    this.#fill("entities", boxEdges(level.entities));
+    this.#fill("culprits", boxEdges(level.leak));
   }
 
-  /**
-   * Outlines the faces that an engine would consider from a leaf.
-   * @param {number} leaf
-   */
-  lookFrom(leaf) {
-    if (leaf === this.pvs.leaf) return;
-    const { leafs, marks, faces } = this.level;
-    const visible = visibleLeafs(this.level, leaf);
-    const marked = new Set(
-      visible.flatMap((seen) => [...marks.subarray(leafs[seen * 4 + 2], leafs[seen * 4 + 2] + leafs[seen * 4 + 3])]),
-    );
-    const outlines = faces.filter((face) => marked.has(face.number)).map((face) => corners(this.level, face));
-    const ends = outlines.flatMap((outline) => outline.flatMap((corner, at) => [outline.at(at - 1) ?? corner, corner]));
-    this.#fill("pvs", new Float32Array(ends.flat()));
-    this.pvs = { leaf, leafs: visible.length, faces: marked.size };
+  /** @param {Set<number>} seen The numbers of the faces that the `pvs` layer is to outline. */
+  outlinePvs(seen) {
+    const ends = [];
+    for (const face of this.level.faces.filter(({ number }) => seen.has(number))) {
+      const outline = corners(this.level, face);
+      for (const [at, corner] of outline.entries()) ends.push(...corner, ...outline[(at + 1) % outline.length]);
+    }
+    this.#fill("pvs", new Float32Array(ends));
   }
 
   /**
@@ -87,7 +82,8 @@ export class Overlays {
     gl.uniform2f(uniform("pixel"), 2 / gl.drawingBufferWidth, 2 / gl.drawingBufferHeight);
     gl.depthMask(false);
     for (const layer of layers) {
-      const [lines, { colour, seen, hidden, width }] = [this.#layers.get(layer), PENS[layer]];
+      const lines = this.#layers.get(layer);
+      const { colour, seen, hidden, width } = PENS[layer];
       if (!lines?.count) continue;
       gl.bindBuffer(gl.ARRAY_BUFFER, lines.buffer);
       gl.vertexAttribPointer(0, 3, gl.FLOAT, false, 0, 0);
@@ -114,9 +110,15 @@ export class Overlays {
   }
 }
 
-/** @param {Box} box */
-function boxEdges(box) {
-  /** @param {number} bits */
-  const corner = (bits) => [0, 1, 2].map((axis) => box[(bits >> axis) & 1][axis]);
-  return [0, 3, 5, 6].flatMap((bits) => [1, 2, 4].flatMap((flip) => [...corner(bits), ...corner(bits ^ flip)]));
+/** @param {{ bounds?: Box }[]} things */
+function boxEdges(things) {
+  const boxes = things.map(({ bounds }) => bounds).filter((bounds) => bounds !== undefined);
+  const points = new Float32Array(boxes.length * BOX_EDGES.length * 3);
+  let at = 0;
+  for (const box of boxes) {
+    for (const corner of BOX_EDGES) {
+      for (let axis = 0; axis < 3; axis++) points[at++] = box[(corner >> axis) & 1][axis];
+    }
+  }
+  return points;
 }

@@ -1,15 +1,19 @@
-// Draws the map's faces from one vertex buffer and one index buffer, with one call for each texture.
+// Draws the map's faces from one vertex buffer and one index buffer, with one call for each material.
 
-/** @import { Face, Level, Texture } from "#map" */
+/** @import { Face, Level } from "#map" */
 /** @import { Vector } from "#vector" */
 import { link } from "#gl";
-import { VERTEX_WORDS, isLiquid } from "#map";
+import { VERTEX_WORDS } from "#map";
 import { uploadLightmap, uploadTextures } from "#textures";
 import { touches } from "#vector";
 
 /** A door is not drawn while the eye is this near to it. */
 const DOOR_REACH = 96;
-const [WALL, FENCE, LIQUID, SKY] = [0, 1, 2, 3];
+const TEXTURE_FRAMES_PER_SECOND = 5;
+const STYLE_STEPS_PER_SECOND = 10;
+/** The shader's numbers for the kinds of material. */
+const KINDS = { wall: 0, fence: 1, liquid: 2, sky: 3 };
+const INDEX_BYTES = 4;
 
 const VERTEX = `
 layout(location = 0) in vec3 position;
@@ -51,12 +55,14 @@ vec4 crisp(vec2 at, float layer) {
   return textureGrad(layers, vec3((border + across) / size, layer), dFdx(at), dFdy(at));
 }
 
+// Two sheets of cloud that drift over a flattened dome, the nearer twice as fast.
 vec3 sky() {
   vec2 at = normalize(ray * vec3(1, 1, 3)).xy * 378.0;
   vec4 front = crisp((at + time * 16.0) / 128.0, 1.0);
   return crisp((at + time * 8.0) / 128.0, 0.0).rgb * (1.0 - front.a) + front.rgb;
 }
 
+// The face's lightmaps lie side by side, one for each style. Half of full light leaves a texture as it is.
 vec3 light() {
   vec3 sum = vec3(0);
   for (int slot = 0; slot < 4; slot++) {
@@ -67,12 +73,12 @@ vec3 light() {
 
 void main() {
   vec3 shade;
-  if (kind == ${SKY}) {
+  if (kind == ${KINDS.sky}) {
     shade = sky();
   } else {
-    vec2 at = kind == ${LIQUID} ? texel + sin(texel.yx * 6.2831853 + time) / 16.0 : texel;
+    vec2 at = kind == ${KINDS.liquid} ? texel + sin(texel.yx * 6.2831853 + time) / 16.0 : texel;
     vec4 lit = crisp(at, 0.0), glow = crisp(at, 1.0);
-    if (kind == ${FENCE} && lit.a < 0.5) discard;
+    if (kind == ${KINDS.fence} && lit.a < 0.5) discard;
     shade = lightOnly ? light() : (lit.rgb * light() * 2.0 + glow.rgb) / lit.a;
   }
   colour = vec4(pow(shade, vec3(gamma)), opacity);
@@ -94,13 +100,12 @@ export class Surfaces {
     gl.activeTexture(gl.TEXTURE0);
     this.textures = uploadTextures(gl, level);
 
-    const { indices, batches, runs } = triangulate(level.faces);
+    const { indices, batches, runsOfModel } = triangulate(level.faces);
     this.indices = indices;
-    this.batches = batches
-      .map((batch) => ({ ...batch, opacity: opacityOf(level, level.textures[batch.texture]) }))
-      .sort((a, b) => b.opacity - a.opacity);
-    this.doors = level.entities.flatMap(({ door, bounds, model }) =>
-      door && bounds ? [{ bounds, open: false, runs: runs.filter((run) => run.model === model) }] : [],
+    // What can be seen through is drawn last.
+    this.batches = batches.sort((a, b) => level.materials[b.material].opacity - level.materials[a.material].opacity);
+    this.doors = level.entities.flatMap(({ door, bounds }) =>
+      door && bounds ? [{ bounds, open: false, runs: runsOfModel.get(door) ?? [] }] : [],
     );
     this.mesh = uploadMesh(gl, level.vertices, indices);
   }
@@ -114,18 +119,19 @@ export class Surfaces {
     this.#openDoors(eye);
     gl.uniformMatrix4fv(uniform("projection"), true, projection);
     gl.uniform3f(uniform("eye"), ...eye);
-    gl.uniform4fv(uniform("brightness"), [...level.styles.map((pattern) => brightness(pattern, time)), 0]);
+    gl.uniform4fv(uniform("brightness"), level.styles.map((steps) => inTurn(steps, time * STYLE_STEPS_PER_SECOND)));
     gl.uniform1i(uniform("lightmap"), 1);
     gl.uniform1i(uniform("lightOnly"), Number(lightOnly));
     gl.uniform1f(uniform("time"), time);
     gl.uniform1f(uniform("gamma"), gamma);
-    for (const { texture, start, end, opacity } of this.batches) {
-      const { frames } = level.textures[texture];
-      gl.bindTexture(gl.TEXTURE_2D_ARRAY, this.textures[frames[Math.floor(time * 5) % frames.length] ?? texture]);
-      gl.uniform1i(uniform("kind"), kindOf(level.textures[texture]));
+    for (const { material, start, end } of this.batches) {
+      const { frames, kind, opacity } = level.materials[material];
+      const shown = frames.length > 0 ? inTurn(frames, time * TEXTURE_FRAMES_PER_SECOND) : material;
+      gl.bindTexture(gl.TEXTURE_2D_ARRAY, this.textures[shown]);
+      gl.uniform1i(uniform("kind"), KINDS[kind]);
       gl.uniform1f(uniform("opacity"), opacity);
       gl.depthMask(opacity === 1);
-      gl.drawElements(gl.TRIANGLES, end - start, gl.UNSIGNED_INT, start * 4);
+      gl.drawElements(gl.TRIANGLES, end - start, gl.UNSIGNED_INT, start * INDEX_BYTES);
     }
     gl.depthMask(true);
   }
@@ -136,33 +142,45 @@ export class Surfaces {
    */
   #openDoors(eye) {
     for (const door of this.doors) {
-      if (door.open === touches(door.bounds, eye, eye, DOOR_REACH)) continue;
-      door.open = !door.open;
+      const open = touches(door.bounds, eye, eye, DOOR_REACH);
+      if (door.open === open) continue;
+      door.open = open;
       for (const { start, end } of door.runs) {
         const indices = door.open ? new Uint32Array(end - start) : this.indices.subarray(start, end);
-        this.gl.bufferSubData(this.gl.ELEMENT_ARRAY_BUFFER, start * 4, indices);
+        this.gl.bufferSubData(this.gl.ELEMENT_ARRAY_BUFFER, start * INDEX_BYTES, indices);
       }
     }
   }
 }
 
 /**
- * Fans out the faces, and finds the indices of each texture (a batch) and of each model within one (a run).
+ * Fans out the faces, and finds the indices of each material (a batch) and of each model within one (a run).
  * @param {Face[]} faces
  */
 function triangulate(faces) {
   const indices = new Uint32Array(faces.reduce((total, face) => total + 3 * (face.count - 2), 0));
-  /** @type {{ texture: number, model: number, start: number, end: number }[][]} */
-  const [batches, runs] = [[], []];
+  /** @type {{ material: number, start: number, end: number }[]} */
+  const batches = [];
+  /** @type {Map<number, { start: number, end: number }[]>} */
+  const runsOfModel = new Map();
   let end = 0;
-  for (const { first, count, texture, model } of faces) {
-    const newTexture = batches.at(-1)?.texture !== texture;
-    if (newTexture) batches.push({ texture, model, start: end, end });
-    if (newTexture || runs.at(-1)?.model !== model) runs.push({ texture, model, start: end, end });
-    for (let last = first + 2; last < first + count; last++, end += 3) indices.set([first, last, last - 1], end);
-    batches[batches.length - 1].end = runs[runs.length - 1].end = end;
+  for (const { first, count, material, model } of faces) {
+    const start = end;
+    for (let last = first + 2; last < first + count; last++) {
+      indices.set([first, last, last - 1], end);
+      end += 3;
+    }
+    const batch = batches.at(-1);
+    if (batch?.material === material) batch.end = end;
+    else batches.push({ material, start, end });
+
+    const runs = runsOfModel.get(model) ?? [];
+    runsOfModel.set(model, runs);
+    const run = runs.at(-1);
+    if (run?.end === start) run.end = end;
+    else runs.push({ start, end });
   }
-  return { indices, batches, runs };
+  return { indices, batches, runsOfModel };
 }
 
 /**
@@ -171,36 +189,21 @@ function triangulate(faces) {
  * @param {Uint32Array} indices
  */
 function uploadMesh(gl, vertices, indices) {
-  const [mesh, stride] = [gl.createVertexArray(), VERTEX_WORDS * 4];
+  const mesh = gl.createVertexArray();
+  const word = Float32Array.BYTES_PER_ELEMENT;
+  const stride = VERTEX_WORDS * word;
   gl.bindVertexArray(mesh);
   gl.bindBuffer(gl.ARRAY_BUFFER, gl.createBuffer());
   gl.bufferData(gl.ARRAY_BUFFER, vertices, gl.STATIC_DRAW);
   gl.bindBuffer(gl.ELEMENT_ARRAY_BUFFER, gl.createBuffer());
   gl.bufferData(gl.ELEMENT_ARRAY_BUFFER, indices, gl.DYNAMIC_DRAW);
   gl.vertexAttribPointer(0, 3, gl.FLOAT, false, stride, 0);
-  gl.vertexAttribPointer(1, 2, gl.FLOAT, false, stride, 12);
-  gl.vertexAttribPointer(2, 3, gl.FLOAT, false, stride, 20);
-  gl.vertexAttribIPointer(3, 4, gl.UNSIGNED_BYTE, stride, 32);
+  gl.vertexAttribPointer(1, 2, gl.FLOAT, false, stride, 3 * word);
+  gl.vertexAttribPointer(2, 3, gl.FLOAT, false, stride, 5 * word);
+  gl.vertexAttribIPointer(3, 4, gl.UNSIGNED_BYTE, stride, 8 * word);
   for (const attribute of [0, 1, 2, 3]) gl.enableVertexAttribArray(attribute);
   return mesh;
 }
 
-/** @type {(pattern: string, time: number) => number} */
-const brightness = (pattern, time) => ((pattern.charCodeAt(Math.floor(time * 10) % pattern.length) - 97) * 22) / 256;
-
-/** @param {Texture} texture */
-const kindOf = (texture) => (isLiquid(texture) ? LIQUID : ({ sky: SKY, fence: FENCE }[texture.kind] ?? WALL));
-
-/**
- * Water and slime are see-through, unless worldspawn says otherwise.
- * @param {Level} level
- * @param {Texture} texture
- */
-function opacityOf(level, texture) {
-  if (!isLiquid(texture)) return 1;
-  const kind = /^\*tele/i.test(texture.name) ? "tele" : texture.kind;
-  const keys = level.entities[0]?.keys ?? {};
-  const given = parseFloat(keys[`_${kind}alpha`] ?? keys[`${kind}alpha`]);
-  if (given > 0) return Math.min(given, 1);
-  return kind === "water" || kind === "slime" ? 0.7 : 1;
-}
+/** @type {(cycle: number[], turns: number) => number} */
+const inTurn = (cycle, turns) => cycle[Math.floor(turns) % cycle.length];

@@ -1,30 +1,36 @@
 // Hands the map's pictures to the graphics card.
 
-/** @import { Level, Texture } from "#map" */
+/** @import { Level, Material } from "#map" */
 
-const FIRST_FULLBRIGHT = 224;
+const PALETTE_BYTES = 256 * 3;
+const ANISOTROPY = 4;
+/** The palette indices that are seen through. */
 const FENCE_HOLE = 255;
 const SKY_HOLE = 0;
 
 /**
- * Each texture as two layers: the part that takes light and the part that glows, or a sky's back and front.
+ * Each material's texture as two layers: the part that takes light and the part that glows, or a sky's back and front.
  * @param {WebGL2RenderingContext} gl
  * @param {Level} level
  */
 export function uploadTextures(gl, level) {
   const anisotropy = gl.getExtension("EXT_texture_filter_anisotropic");
   let end = 0;
-  return level.textures.map((texture) => {
-    const [width, height] = texture.size;
-    const indices = level.pixels.subarray(end, (end += width * height));
-    const split = texture.kind === "sky" && width % 2 === 0;
-    const pixels = split ? skyLayers(indices, width, level.palette) : litLayers(indices, texture, level.palette);
-    const [handle, target] = [gl.createTexture(), gl.TEXTURE_2D_ARRAY];
+  return level.materials.map((material, number) => {
+    const [width, height] = material.size;
+    const start = end;
+    end += width * height;
+    const indices = level.pixels.subarray(start, end);
+    const palette = level.palettes.subarray(number * PALETTE_BYTES, (number + 1) * PALETTE_BYTES);
+    const split = material.kind === "sky" && width % 2 === 0;
+    const pixels = split ? skyLayers(indices, width, palette) : litLayers(indices, material, palette, level.firstFullbright);
+    const handle = gl.createTexture();
+    const target = gl.TEXTURE_2D_ARRAY;
     gl.bindTexture(target, handle);
     gl.texImage3D(target, 0, gl.RGBA8, split ? width / 2 : width, height, 2, 0, gl.RGBA, gl.UNSIGNED_BYTE, pixels);
     gl.generateMipmap(target);
     gl.texParameteri(target, gl.TEXTURE_MIN_FILTER, gl.LINEAR_MIPMAP_LINEAR);
-    if (anisotropy) gl.texParameterf(target, anisotropy.TEXTURE_MAX_ANISOTROPY_EXT, 4);
+    if (anisotropy) gl.texParameterf(target, anisotropy.TEXTURE_MAX_ANISOTROPY_EXT, ANISOTROPY);
     return handle;
   });
 }
@@ -43,12 +49,13 @@ export function uploadLightmap(gl, { lightmap, lightmapSize: [width, height] }) 
   gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_MIN_FILTER, gl.LINEAR);
 }
 
-/** @type {(indices: Uint8Array, texture: Texture, palette: Uint8Array) => Uint8Array} */
-const litLayers = (indices, { kind }, palette) => {
+/** @type {(indices: Uint8Array, material: Material, palette: Uint8Array, firstFullbright: number) => Uint8Array} */
+const litLayers = (indices, { kind }, palette, firstFullbright) => {
   const pixels = new Uint8Array(indices.length * 8);
   indices.forEach((index, at) => {
     if (kind === "fence" && index === FENCE_HOLE) return;
-    paint(pixels, index < FIRST_FULLBRIGHT ? at : indices.length + at, palette, index);
+    paint(pixels, index < firstFullbright ? at : indices.length + at, palette, index);
+    // Where it glows, the first layer is black but no hole.
     pixels[at * 4 + 3] = 255;
   });
   return pixels;
@@ -56,7 +63,8 @@ const litLayers = (indices, { kind }, palette) => {
 
 /** @type {(indices: Uint8Array, width: number, palette: Uint8Array) => Uint8Array} */
 const skyLayers = (indices, width, palette) => {
-  const [pixels, half] = [new Uint8Array(indices.length * 4), width / 2];
+  const pixels = new Uint8Array(indices.length * 4);
+  const half = width / 2;
   indices.forEach((index, at) => {
     const place = Math.floor(at / width) * half + (at % half);
     if (at % width >= half) paint(pixels, place, palette, index);

@@ -31,14 +31,27 @@ export const dot = (a, b) => a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
 export const cross = (a, b) => [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]];
 
 /** @type {(a: Vector) => number} */
-export const length = (a) => Math.sqrt(dot(a, a));
+export const lengthSquared = (a) => dot(a, a);
+
+/** @type {(a: Vector) => number} */
+export const length = (a) => Math.sqrt(lengthSquared(a));
+
+/** @type {(value: number, least: number, most: number) => number} */
+export const clamp = (value, least, most) => Math.min(Math.max(value, least), most);
 
 /**
  * Whether a box, grown by a margin, touches the box around a segment.
- * @type {(box: Box, start: Vector, end: Vector, margin?: number) => boolean}
+ * @param {Box} box
+ * @param {Vector} start
+ * @param {Vector} end
  */
-export const touches = ([min, max], start, end, margin = 0) =>
-  start.every((at, axis) => Math.max(at, end[axis]) >= min[axis] - margin && Math.min(at, end[axis]) <= max[axis] + margin);
+export function touches([min, max], start, end, margin = 0) {
+  for (let axis = 0; axis < 3; axis++) {
+    if (Math.max(start[axis], end[axis]) < min[axis] - margin) return false;
+    if (Math.min(start[axis], end[axis]) > max[axis] + margin) return false;
+  }
+  return true;
+}
 
 /**
  * Exact at multiples of 90 degrees.
@@ -58,6 +71,7 @@ function sinCos(degrees) {
  * @returns {Vector}
  */
 export function direction(yaw, elevation) {
-  const [[sin, cos], [up, level]] = [sinCos(yaw), sinCos(elevation)];
-  return [cos * level, sin * level, up];
+  const [sin, cos] = sinCos(yaw);
+  const [up, across] = sinCos(elevation);
+  return [cos * across, sin * across, up];
 }

@@ -2,29 +2,38 @@
 
 /** @import { Level, View } from "#map" */
 /** @import { Command } from "#movement" */
-import { EYE_HEIGHT, playerAt, step } from "#movement";
-import { TICK } from "#slide";
-import { along, direction, raise, scale, subtract } from "#vector";
+/** @import { Vector } from "#vector" */
+import { playerAt, roomNear, step } from "#movement";
+import { ZERO, along, clamp, direction, raise, scale, subtract, withZ } from "#vector";
 import { trace } from "#world";
 
 /** How fast the eye follows the feet up a step, in units a second. */
 const STAIR_SPEED = 200;
 const MOST_LAG = 12;
+/** A larger number in a URL is no position. */
+const FARTHEST = 1e7;
 
 export class Viewer {
-  player = playerAt([0, 0, 0]);
+  player = playerAt(ZERO);
   pitch = 0;
   yaw = 0;
   flying = false;
-  #previous = this.player.origin;
+  /** The origin one tick ago, less its lag. */
+  #previous = ZERO;
+  /** Where the player last stood, or was put. */
+  #footing = ZERO;
   /** Seconds that no tick has used yet. */
   #owed = 0;
   /** How far the eye is still below its place after a step up. */
   #lag = 0;
 
-  /** @param {Level} level */
-  constructor(level) {
+  /**
+   * @param {Level} level
+   * @param {(text: string) => void} notify Tells the visitor why they are not where they meant to be.
+   */
+  constructor(level, notify) {
     this.level = level;
+    this.notify = notify;
   }
 
   /**
@@ -33,13 +42,38 @@ export class Viewer {
    * @param {boolean} flying
    */
   goTo({ eye, pitch, yaw }, flying) {
-    const origin = raise(eye, -EYE_HEIGHT);
-    // The game lifts the player by one unit.
-    const room = [origin, raise(origin, 1)].find((place) => !trace(this.level, place, place).stuck);
-    this.flying = flying || !room || trace(this.level, room, raise(room, -1e5)).fraction === 1;
-    this.player = playerAt(this.flying ? origin : (room ?? origin));
-    [this.#previous, this.#lag, this.pitch, this.yaw] = [this.player.origin, 0, 0, 0];
+    const origin = raise(eye, -this.level.physics.eyeHeight);
+    const room = flying ? undefined : this.#roomToStand(origin);
+    this.#put(room ?? origin, !room);
+    this.pitch = 0;
+    this.yaw = 0;
     this.turn(pitch, yaw);
+  }
+
+  toggleFlight() {
+    const room = this.flying ? this.#roomToStand(this.player.origin) : undefined;
+    if (this.flying && !room) this.notify("There is no room to stand here, or no floor below");
+    this.#put(room ?? this.player.origin, !room);
+  }
+
+  /** @param {Vector} origin */
+  #roomToStand(origin) {
+    const { level } = this;
+    const room = roomNear(level, origin);
+    const hasFloor = room && room[2] > level.bottom && trace(level, room, withZ(room, level.bottom)).fraction < 1;
+    return hasFloor ? room : undefined;
+  }
+
+  /**
+   * @param {Vector} origin
+   * @param {boolean} flying
+   */
+  #put(origin, flying) {
+    this.player = playerAt(origin);
+    this.flying = flying;
+    this.#previous = origin;
+    this.#footing = origin;
+    this.#lag = 0;
   }
 
   /**
@@ -47,7 +81,7 @@ export class Viewer {
    * @param {number} left
    */
   turn(down, left) {
-    this.pitch = Math.min(Math.max(this.pitch + down, -90), 90);
+    this.pitch = clamp(this.pitch + down, -90, 90);
     this.yaw = (((this.yaw + left) % 360) + 360) % 360;
   }
 
@@ -57,34 +91,56 @@ export class Viewer {
    * @param {Omit<Command, "pitch" | "yaw">} keys
    */
   advance(seconds, keys) {
+    const { tick } = this.level.physics;
     this.#owed += seconds;
-    const ticks = Math.floor(this.#owed / TICK);
-    this.#owed -= ticks * TICK;
-    for (let tick = 0; tick < ticks; tick++) this.#tick({ ...keys, pitch: this.pitch, yaw: this.yaw });
+    const ticks = Math.floor(this.#owed / tick);
+    this.#owed -= ticks * tick;
+    for (let done = 0; done < ticks; done++) {
+      const command = { ...keys, pitch: this.pitch, yaw: this.yaw };
+      this.#previous = raise(this.player.origin, -this.#lag);
+      if (this.flying) this.#fly(command);
+      else this.#walk(command);
+    }
     return ticks > 0;
   }
 
   /** @param {Command} command */
-  #tick(command) {
-    const before = this.player;
-    this.#previous = raise(before.origin, -this.#lag);
-    this.player = this.flying ? playerAt(along(before.origin, flight(command), TICK)) : step(this.level, before, command);
+  #fly({ forward, side, up, pitch, yaw }) {
+    const velocity = raise(along(scale(direction(yaw, -pitch), forward), direction(yaw - 90, 0), side), up);
+    this.player = playerAt(along(this.player.origin, velocity, this.level.physics.tick));
+  }
+
+  /** @param {Command} command */
+  #walk(command) {
+    const { level, player: before } = this;
+    this.player = step(level, before, command);
     const { origin, onGround, teleported } = this.player;
     const climb = before.onGround && onGround ? origin[2] - before.origin[2] : 0;
-    this.#lag = Math.min(Math.max(this.#lag + climb - STAIR_SPEED * TICK, 0), MOST_LAG);
-    if (teleported !== undefined) [this.#previous, this.#lag, this.yaw] = [origin, 0, teleported];
+    this.#lag = clamp(this.#lag + climb - STAIR_SPEED * level.physics.tick, 0, MOST_LAG);
+    if (onGround) this.#footing = origin;
+    if (teleported !== undefined) {
+      this.#previous = origin;
+      this.#lag = 0;
+      this.yaw = teleported;
+    }
+    if (origin[2] < level.bottom) {
+      this.#put(this.#footing, true);
+      this.notify("You fell out of the map, and are back where you last stood");
+    }
   }
 
   /** The view to draw: between the last two ticks, so that motion is smooth at any frame rate. */
   get view() {
+    const { tick, eyeHeight } = this.level.physics;
     const stride = subtract(raise(this.player.origin, -this.#lag), this.#previous);
-    return { eye: raise(along(this.#previous, stride, this.#owed / TICK), EYE_HEIGHT), pitch: this.pitch, yaw: this.yaw };
+    const eye = raise(along(this.#previous, stride, this.#owed / tick), eyeHeight);
+    return { eye, pitch: this.pitch, yaw: this.yaw };
   }
 
   /** The eye, pitch and yaw, as `brushwork render --view` takes them. */
   get position() {
-    const numbers = [...raise(this.player.origin, EYE_HEIGHT), this.pitch, this.yaw];
-    return numbers.map((number) => Math.round(number * 100) / 100 + 0).join(" ");
+    const numbers = [...raise(this.player.origin, this.level.physics.eyeHeight), this.pitch, this.yaw];
+    return numbers.map((number) => Math.round(number * 100) / 100).join(" ");
   }
 
   /** The end of a URL that leads back here. */
@@ -99,13 +155,8 @@ export class Viewer {
   follow(fragment) {
     const words = fragment.slice(1).split(/(?:,|%20)+/);
     const [x, y, z, pitch = 0, yaw = 0] = words.filter((word) => word !== "fly").map(Number);
-    if ([x, y, z, pitch, yaw].every((number) => Math.abs(number) < 1e7)) {
+    if ([x, y, z, pitch, yaw].every((number) => Math.abs(number) < FARTHEST)) {
       this.goTo({ eye: [x, y, z], pitch, yaw }, words.includes("fly"));
     }
   }
-}
-
-/** @param {Command} command */
-function flight({ forward, side, up, pitch, yaw }) {
-  return raise(along(scale(direction(yaw, -pitch), forward), direction(yaw - 90, 0), side), up);
 }

@@ -1,100 +1,121 @@
-// Questions about the map's trees. The twin of inspect/src/movement/world.rs.
+// What is where, and what stops the player. The twin of inspect/src/movement/world.rs.
 
 /** @import { Level } from "#map" */
 /** @import { Vector } from "#vector" */
 import { ZERO, along, dot, scale, subtract, touches } from "#vector";
 
-/** @typedef {{ fraction: number, end: Vector, normal: Vector, stuck: boolean }} Stop */
+/**
+ * @typedef {object} Stop
+ * @property {number} fraction
+ * @property {Vector} end
+ * @property {Vector} normal Zero if it met nothing.
+ * @property {number} gap How far it is from what it met.
+ * @property {boolean} stuck Whether it started in solid.
+ */
 
 export const [EMPTY, SOLID, WATER, SLIME, LAVA] = [-1, -2, -3, -4, -5];
-const BACK_OFF = 1 / 32;
+/** How far short of a surface the player stops. */
+export const BACK_OFF = 1 / 32;
+/** Rounding can put a stretch this short in a leaf that the segment only touches. */
+const NO_LENGTH = 1e-12;
 
-/** @type {(level: Level, plane: number) => Vector} */
-const normalOf = ({ planes }, plane) => [planes[plane * 4], planes[plane * 4 + 1], planes[plane * 4 + 2]];
-
-/** @type {(level: Level, plane: number, point: Vector) => number} */
-const heightAbove = (level, plane, point) => dot(normalOf(level, plane), point) - level.planes[plane * 4 + 3];
+/**
+ * The number of the leaf that holds a point.
+ * @param {Level} level
+ * @param {Vector} point
+ */
+export function leafAt({ root, nodes }, point) {
+  let at = root;
+  while (at >= 0) {
+    const { normal, dist, front, back } = nodes[at];
+    at = dot(normal, point) - dist < 0 ? back : front;
+  }
+  return ~at;
+}
 
 /**
  * @param {Level} level
  * @param {Vector} point
  */
-export function leafAt(level, point) {
-  let at = level.root;
-  while (at >= 0) at = level.nodes[at * 3 + (heightAbove(level, level.nodes[at * 3], point) < 0 ? 2 : 1)];
-  return ~at;
-}
-
-/** @type {(level: Level, point: Vector) => number} */
-export const contentsAt = (level, point) => level.leafs[leafAt(level, point) * 4];
+export const contentsAt = (level, point) => level.leafs[leafAt(level, point)].contents;
 
 /**
- * The leafs in a leaf's PVS.
+ * Whether the player's box is clear of all solids.
  * @param {Level} level
- * @param {number} leaf
+ * @param {Vector} origin
  */
-export function visibleLeafs({ leafs, visibility, visleafs }, leaf) {
-  let at = leafs[leaf * 4 + 1];
-  if (leaf === 0 || at < 0) return Array.from({ length: visleafs }, (_, index) => index + 1);
-  const visible = [];
-  for (let first = 1; first <= visleafs && at < visibility.length; ) {
-    const bits = visibility[at++];
-    for (let bit = 0; bit < 8; bit++) if ((bits >> bit) & 1 && first + bit <= visleafs) visible.push(first + bit);
-    first += bits === 0 ? 8 * visibility[at++] : 8;
-  }
-  return visible;
-}
+export const fits = (level, origin) => !trace(level, origin, origin).stuck;
 
 /**
  * Moves the player's box along a segment, and stops it just short of what it meets.
  * @param {Level} level
  * @param {Vector} start
  * @param {Vector} end
- * @returns {Stop}
  */
 export function trace(level, start, end) {
-  const near = level.obstacles.filter((obstacle) => touches(obstacle.reach, start, end));
-  let stop = { fraction: 1, end, normal: ZERO, stuck: false };
-  for (const { root, origin } of [{ root: level.clipRoot, origin: ZERO }, ...near]) {
-    const hit = firstSolid(level, root, subtract(start, origin), subtract(end, origin));
-    if (!hit) continue;
-    if (!hit.normal) return { fraction: 0, end: start, normal: ZERO, stuck: true };
-    const fraction = Math.max(hit.near - BACK_OFF / Math.abs(dot(hit.normal, subtract(start, end))), 0);
-    if (fraction < stop.fraction) {
-      stop = { fraction, end: along(start, subtract(end, start), fraction), normal: hit.normal, stuck: false };
-    }
+  let stop = traceModel(level, level.clipRoot, ZERO, start, end);
+  for (const { root, origin, reach } of level.obstacles) {
+    if (!touches(reach, start, end)) continue;
+    const other = traceModel(level, root, origin, start, end);
+    if (other.stuck || other.fraction < stop.fraction) stop = other;
   }
   return stop;
 }
 
 /**
- * Where a segment first enters solid, and the plane that it crossed there.
+ * @param {Level} level
+ * @param {number} root
+ * @param {Vector} origin
+ * @param {Vector} start
+ * @param {Vector} end
+ * @returns {Stop}
+ */
+function traceModel(level, root, origin, start, end) {
+  const clear = { fraction: 1, end, normal: ZERO, gap: BACK_OFF, stuck: false };
+  const hit = firstSolid(level, root, subtract(start, origin), subtract(end, origin));
+  if (!hit) return clear;
+  if (!hit.normal) return { ...clear, fraction: 0, end: start, stuck: true };
+  const approach = Math.abs(dot(hit.normal, subtract(start, end)));
+  const fraction = Math.max(hit.near - BACK_OFF / approach, 0);
+  return {
+    fraction,
+    end: along(start, subtract(end, start), fraction),
+    normal: hit.normal,
+    gap: (hit.near - fraction) * approach,
+    stuck: false,
+  };
+}
+
+/**
+ * Where a segment first enters solid, and the normal of the plane that it crossed there.
  * @param {Level} level
  * @param {number} root
  * @param {Vector} start
  * @param {Vector} end
  */
-function firstSolid(level, root, start, end) {
+function firstSolid({ clipnodes }, root, start, end) {
+  const way = subtract(end, start);
   /** @type {{ at: number, near: number, far: number, normal?: Vector }[]} */
   const pending = [{ at: root, near: 0, far: 1 }];
   for (let stretch = pending.pop(); stretch; stretch = pending.pop()) {
     const { near, normal } = stretch;
     let { at, far } = stretch;
     while (at >= 0) {
-      const plane = level.clipnodes[at * 3];
-      const facing = normalOf(level, plane);
-      const [height, climb] = [heightAbove(level, plane, start), dot(facing, subtract(end, start))];
-      const behind = height + climb * near < 0;
-      if (behind !== height + climb * far < 0) {
+      const node = clipnodes[at];
+      const height = dot(node.normal, start) - node.dist;
+      const climb = dot(node.normal, way);
+      const startsBehind = height + climb * near < 0;
+      const endsBehind = height + climb * far < 0;
+      if (startsBehind !== endsBehind) {
         const crossing = Math.min(Math.max(-height / climb, near), far);
         // Where planes meet on the segment, the one that began this stretch is the surface.
-        const crossed = (crossing > near ? undefined : normal) ?? scale(facing, behind ? -1 : 1);
-        pending.push({ at: level.clipnodes[at * 3 + (behind ? 1 : 2)], near: crossing, far, normal: crossed });
+        const crossed = normal && crossing === near ? normal : scale(node.normal, startsBehind ? -1 : 1);
+        pending.push({ at: endsBehind ? node.back : node.front, near: crossing, far, normal: crossed });
         far = crossing;
       }
-      at = level.clipnodes[at * 3 + (behind ? 2 : 1)];
+      at = startsBehind ? node.back : node.front;
     }
-    if (at === SOLID && (far - near > 1e-12 || !normal)) return stretch;
+    if (at === SOLID && (far - near > NO_LENGTH || !normal)) return stretch;
   }
   return undefined;
 }

@@ -1,11 +1,13 @@
 // Builds the test maps with the real programs, and opens their pages in a browser that has no network.
 
+/** @import { Browser, BrowserContextOptions, Page } from "playwright-core" */
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdtempSync, rmSync } from "node:fs";
+import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";
+import { readMap } from "#map";
 
 const ROOT = resolve(import.meta.dirname, "../../..");
 const PROGRAMS = resolve(process.env.BRUSHWORK_BIN ?? join(process.env.CARGO_TARGET_DIR ?? join(ROOT, "target"), "debug"));
@@ -28,6 +30,21 @@ export function buildDemo() {
   run("brushwork", "export", "demo");
 }
 
+/**
+ * The map in a page, without a browser.
+ * @param {string} file
+ */
+export function levelOf(file) {
+  const [, json] = /type="application\/json">(.*?)<\/script>/s.exec(readFileSync(join(scratch, file), "utf8")) ?? [];
+  return readMap(json);
+}
+
+/** @type {(page: Page, id: string, text: string | RegExp) => Promise<void>} */
+export const sees = (page, id, text) => page.locator(`#${id}`, { hasText: text }).waitFor();
+
+/** @type {(page: Page) => Promise<number[]>} */
+export const position = async (page) => (await page.inputValue("#position")).split(" ").map(Number);
+
 export function launch() {
   const onPath = (process.env.PATH ?? "").split(delimiter).map((folder) => join(folder, "chromium"));
   const executablePath = process.env.CHROMIUM ?? onPath.find((path) => existsSync(path));
@@ -36,12 +53,13 @@ export function launch() {
 
 /**
  * Opens a page, and lists its errors and its requests for anything but itself.
- * @param {import("playwright-core").Browser} browser
+ * @param {Browser} browser
  * @param {string} file
  * @param {string} fragment
+ * @param {BrowserContextOptions} device
  */
-export async function open(browser, file, fragment = "") {
-  const page = await browser.newPage({ offline: true, viewport: { width: 320, height: 240 } });
+export async function open(browser, file, fragment = "", device = {}) {
+  const page = await browser.newPage({ offline: true, viewport: { width: 320, height: 240 }, ...device });
   const address = pathToFileURL(join(scratch, file)).href;
   /** @type {string[]} */
   const faults = [];

@@ -5,17 +5,11 @@ import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, test } from "node:test";
-import { buildDemo, launch, open, run, scratch, testmap } from "./harness.js";
+import { buildDemo, launch, open, position, run, scratch, sees, testmap } from "./harness.js";
 
 buildDemo();
 const browser = await launch();
 after(() => browser.close());
-
-/** @type {(page: Page, id: string, text: string | RegExp) => Promise<void>} */
-const sees = (page, id, text) => page.locator(`#${id}`, { hasText: text }).waitFor();
-
-/** @type {(page: Page) => Promise<number[]>} */
-const position = async (page) => (await page.inputValue("#position")).split(" ").map(Number);
 
 /** @type {(page: Page, start: string) => Promise<unknown>} */
 const arrives = (page, start) =>
@@ -88,8 +82,54 @@ test("a key goes to a leak's hole, and the map's text stays text", async () => {
   assert.equal(await page.textContent("#title"), `${message} (leak)`);
   await page.keyboard.press("KeyN");
   await sees(page, "leak", "hole 1 of");
+  await sees(page, "leak", /LEAK: hole.*/.exec(said)?.[0] ?? "no hole");
   const eye = await position(page);
   assert.ok(Math.hypot(...hole.map((at, axis) => at - eye[axis])) < 330, `${eye} is far from ${hole}`);
+  await page.keyboard.press("KeyR");
+  await page.locator("#leak", { hasNotText: "This is" }).waitFor();
+  assert.deepEqual(faults, []);
+  await page.close();
+});
+
+test("an entity in the void is named and drawn, and views say what the map lacks", async () => {
+  const lamp = '{\n"classname" "light"\n"origin" "3000 0 0"\n}\n';
+  writeFileSync(join(scratch, "stray.map"), readFileSync(testmap("demo.map"), "utf8") + lamp);
+  const said = run("qbsp", "-wadpath", testmap(""), "stray.map");
+  run("brushwork", "export", "stray");
+  const { page, faults } = await open(browser, "stray.html");
+  await page.keyboard.press("KeyN");
+  await sees(page, "leak", "entity 1 of 1");
+  await sees(page, "leak", /LEAK: light.*is in the void/.exec(said)?.[0] ?? "no stray");
+  const markerPixels = await page.evaluate(async () => {
+    await new Promise(requestAnimationFrame);
+    const gl = /** @type {WebGL2RenderingContext} */ (document.querySelector("canvas")?.getContext("webgl2"));
+    const pixels = new Uint8Array(40 * 40 * 4);
+    gl.readPixels(innerWidth / 2 - 20, innerHeight / 2 - 20, 40, 40, gl.RGBA, gl.UNSIGNED_BYTE, pixels);
+    return pixels.filter((red, at) => at % 4 === 0 && red > 200 && pixels[at + 2] > 200).length;
+  });
+  assert.ok(markerPixels > 20, `${markerPixels} pixels of the marker are under the crosshair`);
+
+  await page.keyboard.press("Digit1");
+  await sees(page, "light", "no light");
+  await page.keyboard.press("Digit2");
+  await sees(page, "pvs", "no PVS");
+  assert.deepEqual(faults, []);
+  await page.close();
+});
+
+test("each key answers", async () => {
+  const { page, faults } = await open(browser, "demo.html");
+  const answers = { KeyB: "Brightness 3 of 3", KeyC: /Copied 0 -?\d+|copy it yourself/, KeyN: "No leak", KeyR: "Start" };
+  for (const [key, answer] of Object.entries(answers)) {
+    await page.keyboard.press(key);
+    await sees(page, "notice", answer);
+  }
+  await page.keyboard.press("Digit2");
+  await sees(page, "pvs", /Leaf \d+ sees [1-9]\d* of \d+ leafs, [1-9]/);
+  await page.keyboard.press("KeyH");
+  await page.locator("#help").waitFor({ state: "hidden" });
+  await page.getByText("Show keys").click();
+  await page.locator("#help").waitFor();
   assert.deepEqual(faults, []);
   await page.close();
 });

@@ -3,14 +3,14 @@
 /** @import { Level } from "#map" */
 /** @import { Command, Player } from "#movement" */
 /** @import { Vector } from "#vector" */
-import { playerAt, step } from "#movement";
+import { playerAt, step, swims } from "#movement";
 import { length, raise, subtract } from "#vector";
-import { SOLID, contentsAt, trace } from "#world";
+import { SOLID, contentsAt, fits, trace } from "#world";
 
 /** @type {Command} */
 const IDLE = { forward: 0, side: 0, up: 0, jump: false, pitch: 0, yaw: 0 };
-/** The top of a jump is over sooner than this. */
-const HANGING_TICKS = 8;
+/** A player who has not moved for this long may be stuck. */
+const STILL_TICKS = 8;
 const ESCAPE_TICKS = 24;
 const COMPASS = [0, 45, 90, 135, 180, 225, 270, 315];
 
@@ -89,10 +89,10 @@ export function mishap(level, origin, commands) {
     const before = path[tick - 1]?.origin ?? origin;
     still = distance(before, player.origin) < 0.01 ? still + 1 : 0;
     const where = `at ${player.origin.join(" ")}, tick ${tick}`;
-    if (trace(level, player.origin, player.origin).stuck && player.teleported === undefined) return `in solid ${where}`;
+    if (!fits(level, player.origin) && player.teleported === undefined) return `in solid ${where}`;
     if (contentsAt(level, player.origin) === SOLID) return `out of the world ${where}`;
-    if (still !== HANGING_TICKS) continue;
-    if (path.slice(tick - still + 1, tick + 1).every(isAirborne)) return `hangs in the air ${where}`;
+    if (still !== STILL_TICKS) continue;
+    if (hangs(level, player)) return `hangs in the air ${where}`;
     if (!canLeave(level, player)) return `cannot leave ${where}`;
   }
   return undefined;
@@ -101,8 +101,14 @@ export function mishap(level, origin, commands) {
 /** @type {(a: Vector, b: Vector) => number} */
 const distance = (a, b) => length(subtract(a, b));
 
-/** @param {Player} player */
-const isAirborne = (player) => !player.onGround && player.waterLevel < 2;
+/**
+ * Pushing can hold a player on a steep slope, as in the game, so this lets go of the keys.
+ * @type {(level: Level, player: Player) => boolean}
+ */
+const hangs = (level, player) =>
+  follow(level, player, hold(ESCAPE_TICKS, {})).every(
+    (later) => !later.onGround && !swims(later) && distance(later.origin, player.origin) < 1,
+  );
 
 /** @type {(level: Level, player: Player) => boolean} */
 const canLeave = (level, player) =>

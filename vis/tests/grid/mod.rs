@@ -1,10 +1,10 @@
 //! Worlds made of boxes in a grid, in which the cells that a line passes are easy to list.
 
 use brushwork_common::Bsp;
-use brushwork_common::bsp::{Child, ClipChild, Leaf, Model, Node, Span};
+use brushwork_common::bsp::{Child, Leaf, LeafRow, LeafVisibility, Model, Node, Span, Visibility};
+use brushwork_common::files::prt::Portals;
 use brushwork_common::game::Contents;
 use brushwork_common::math::{Bounds, Plane};
-use brushwork_common::prt::Portals;
 use glam::{DAffine3, DVec3};
 use std::collections::BTreeMap;
 
@@ -39,16 +39,19 @@ impl Grid {
     }
 
     pub fn bsp(&self) -> Bsp {
-        let mut bsp = Bsp::default();
-        bsp.leafs = vec![Leaf::default(); self.leafs.len() + 1];
+        let leafs = self.leafs.len() + 1;
+        let visibility = Visibility::ByLeaf(LeafVisibility {
+            rows: vec![],
+            leafs: vec![LeafRow::default(); leafs],
+            model_leafs: vec![self.leafs.len() as u32],
+        });
+        let mut bsp = Bsp { leafs: vec![Leaf::default(); leafs], visibility, ..Bsp::default() };
         bsp.leafs[0].contents = Contents::SOLID;
         let root = self.split(&mut bsp, [0; 3], [0, 1, 2].map(|axis| self.cuts[axis].len() - 1));
         bsp.models.push(Model {
             bounds: Bounds::EMPTY,
             origin: Default::default(),
             root,
-            clip_roots: [ClipChild::Contents(Contents::EMPTY); 3],
-            visleafs: self.leafs.len() as u32,
             faces: Span::default(),
         });
         bsp

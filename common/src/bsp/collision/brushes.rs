@@ -1,0 +1,214 @@
+//! Collision with brushes and curved patches, which serves a box of any size.
+
+use super::facets::{self, Entry};
+use super::{Hit, HitPart};
+use crate::bsp::{Bsp, Child, Faces, MeshKind, Span, Textures};
+use crate::game::{Contents, ContentsMask};
+use crate::math::{Bounds, Plane};
+use glam::DVec3;
+
+/// A box this near to a node's plane may touch what lies beyond it.
+const NEAR: f64 = 1.0;
+
+/// Brushes, and the lists that lead to them.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Brushes {
+    /// The brushes.
+    pub list: Vec<StoredBrush>,
+    /// Their sides, bevels included.
+    pub sides: Vec<BrushSide>,
+    /// The brushes that each leaf touches.
+    pub leaf_brushes: Vec<u32>,
+    /// One for each leaf.
+    pub leafs: Vec<LeafBrushes>,
+    /// Each model's run of the brushes. Empty where every model has a tree to find them by.
+    pub models: Vec<Span>,
+}
+
+/// A brush as a BSP holds it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct StoredBrush {
+    /// Its run of [`Brushes::sides`].
+    pub sides: Span,
+    /// What fills it.
+    pub contents: ContentsMask,
+    /// The texture that gave it those contents, where the file says.
+    pub texture: Option<u32>,
+}
+
+/// A side or a bevel of a brush.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct BrushSide {
+    /// An index into [`Bsp::planes`]. It faces out of the brush.
+    pub plane: u32,
+    /// An index into [`Bsp::textures`].
+    pub texture: Option<u32>,
+}
+
+/// The brushes in one leaf.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct LeafBrushes {
+    /// Its run of [`Brushes::leaf_brushes`].
+    pub brushes: Span,
+    /// What fills it, where the file says. Engines then skip the leaf's brushes unless this matches.
+    pub contents: Option<ContentsMask>,
+}
+
+/// The brushes and faces that a trace may meet, each once.
+#[derive(Default)]
+struct Candidates {
+    brushes: Vec<u32>,
+    faces: Vec<u32>,
+}
+
+impl Brushes {
+    pub(super) fn trace(
+        &self,
+        bsp: &Bsp,
+        model: usize,
+        size: &Bounds,
+        segment: [DVec3; 2],
+        mask: ContentsMask,
+    ) -> Option<Hit> {
+        let near = self.candidates(bsp, model, size, segment, mask);
+        let brushes =
+            near.brushes.iter().filter_map(|&brush| self.hit_brush(bsp, brush, size, segment, mask));
+        let patches = near.faces.iter().filter_map(|&face| hit_patch(bsp, face, size, segment, mask));
+        // Starting inside one comes before touching another.
+        let order = |hit: &Hit| if hit.plane.is_some() { hit.fraction } else { -1.0 };
+        brushes.chain(patches).min_by(|a, b| order(a).total_cmp(&order(b)))
+    }
+
+    pub(super) fn contents_at(&self, bsp: &Bsp, point: DVec3) -> Contents {
+        let leaf = &self.leafs[bsp.leaf_at(point)];
+        if let Some(contents) = leaf.contents {
+            return contents.strongest();
+        }
+        let mut contents = ContentsMask::empty();
+        for &brush in &self.leaf_brushes[leaf.brushes.range()] {
+            let brush = &self.list[brush as usize];
+            if self.planes(bsp, brush).all(|plane| plane.height(point) <= 0.0) {
+                contents |= brush.contents;
+            }
+        }
+        contents.strongest()
+    }
+
+    fn planes(&self, bsp: &Bsp, brush: &StoredBrush) -> impl Iterator<Item = Plane> {
+        self.sides[brush.sides.range()].iter().map(|side| bsp.planes[side.plane as usize].wide())
+    }
+
+    fn hit_brush(
+        &self,
+        bsp: &Bsp,
+        number: u32,
+        size: &Bounds,
+        segment: [DVec3; 2],
+        mask: ContentsMask,
+    ) -> Option<Hit> {
+        let brush = &self.list[number as usize];
+        if brush.sides.count == 0 || !brush.contents.intersects(mask) {
+            return None;
+        }
+        let Entry { fraction, side } = facets::enter(self.planes(bsp, brush), size, segment)?;
+        let part =
+            side.map(|(index, _)| HitPart::Side { brush: number, side: brush.sides.first + index as u32 });
+        Some(Hit {
+            fraction,
+            plane: side.map(|(_, plane)| plane),
+            part,
+            contents: as_obstacle(brush.contents),
+        })
+    }
+
+    fn candidates(
+        &self,
+        bsp: &Bsp,
+        model: usize,
+        size: &Bounds,
+        segment: [DVec3; 2],
+        mask: ContentsMask,
+    ) -> Candidates {
+        let numbers = |span: Span| span.range().map(|number| number as u32).collect();
+        if model != 0
+            && let Some(&brushes) = self.models.get(model)
+        {
+            return Candidates { brushes: numbers(brushes), faces: numbers(bsp.models[model].faces) };
+        }
+        let mut near = Candidates::default();
+        for leaf in leafs_touched(bsp, bsp.models[model].root, size, segment) {
+            if self.leafs[leaf].contents.is_none_or(|contents| contents.intersects(mask)) {
+                near.brushes.extend(&self.leaf_brushes[self.leafs[leaf].brushes.range()]);
+                near.faces.extend(&bsp.marksurfaces[bsp.leafs[leaf].marksurfaces.range()]);
+            }
+        }
+        for list in [&mut near.brushes, &mut near.faces] {
+            list.sort_unstable();
+            list.dedup();
+        }
+        near
+    }
+}
+
+/// The leafs that a box may touch on its way.
+fn leafs_touched(bsp: &Bsp, root: Child, size: &Bounds, segment: [DVec3; 2]) -> Vec<usize> {
+    let (mut leafs, mut pending) = (vec![], vec![root]);
+    while let Some(at) = pending.pop() {
+        let node = match at {
+            Child::Leaf(leaf) => {
+                leafs.push(leaf as usize);
+                continue;
+            }
+            Child::Node(node) => &bsp.nodes[node as usize],
+        };
+        let plane = bsp.planes[node.plane as usize].wide();
+        let [from, to] = segment.map(|end| plane.height(end + size.centre()));
+        let reach = plane.normal.abs().dot(size.size()) / 2.0 + NEAR;
+        if from.max(to) >= -reach {
+            pending.push(node.children[0]);
+        }
+        if from.min(to) <= reach {
+            pending.push(node.children[1]);
+        }
+    }
+    leafs.sort_unstable();
+    leafs.dedup();
+    leafs
+}
+
+/// A patch is a sheet with no inside, so nothing starts in it.
+fn hit_patch(bsp: &Bsp, face: u32, size: &Bounds, segment: [DVec3; 2], mask: ContentsMask) -> Option<Hit> {
+    let (Faces::Meshes(meshes), Textures::Shaders(shaders)) = (&bsp.faces, &bsp.textures) else {
+        return None;
+    };
+    let mesh = &meshes.list[face as usize];
+    let contents = shaders[mesh.texture as usize].contents;
+    if mesh.kind != MeshKind::Patch || !contents.intersects(mask) {
+        return None;
+    }
+    let path = Bounds::of(segment);
+    let swept = Bounds { min: path.min + size.min, max: path.max + size.max }.grown(NEAR);
+    let controls = meshes.vertices[mesh.vertices.range()].iter().map(|vertex| vertex.position.as_dvec3());
+    if !Bounds::of(controls).touches(&swept) {
+        return None;
+    }
+    let mut nearest: Option<Hit> = None;
+    for triangle in meshes.triangles(mesh) {
+        if let Some(Entry { fraction, side: Some((_, plane)) }) =
+            facets::enter(facets::planes_around(triangle).into_iter(), size, segment)
+            && nearest.is_none_or(|nearest| fraction < nearest.fraction)
+        {
+            let part = Some(HitPart::Patch(face));
+            nearest = Some(Hit { fraction, plane: Some(plane), part, contents: as_obstacle(contents) });
+        }
+    }
+    nearest
+}
+
+/// What stops a box though a point would find it empty is clip.
+fn as_obstacle(contents: ContentsMask) -> Contents {
+    match contents.strongest() {
+        Contents::EMPTY => Contents::CLIP,
+        strongest => strongest,
+    }
+}

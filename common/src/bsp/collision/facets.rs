@@ -1,0 +1,66 @@
+//! A box against convex solids: each plane is pushed out by the box, which then moves as a point.
+
+use crate::math::{Bounds, Plane};
+use glam::{DVec3, Vec3};
+use smallvec::SmallVec;
+
+/// A cross product shorter than this comes from parallel lines, and gives no plane.
+const PARALLEL: f64 = 1e-9;
+
+/// Grows a triangle on all sides, so that a point finds no crack between two and no slab of no depth.
+const THICKNESS: f64 = 1e-6;
+
+/// Where a segment enters a convex solid.
+pub(super) struct Entry {
+    pub fraction: f64,
+    /// The plane that was crossed last and its place among the planes. `None` if the segment starts inside.
+    pub side: Option<(usize, Plane)>,
+}
+
+/// Where a box's origin first comes behind all of some outward planes. A box that only touches stays out.
+pub(super) fn enter(
+    planes: impl Iterator<Item = Plane>,
+    size: &Bounds,
+    [start, end]: [DVec3; 2],
+) -> Option<Entry> {
+    let (mut entry, mut exit) = (Entry { fraction: 0.0, side: None }, 1.0);
+    for (index, plane) in planes.enumerate() {
+        let leading_corner = DVec3::select(plane.normal.cmplt(DVec3::ZERO), size.max, size.min);
+        let pushed = Plane { normal: plane.normal, dist: plane.dist - plane.normal.dot(leading_corner) };
+        let (from, to) = (pushed.height(start), pushed.height(end));
+        if from >= 0.0 && to >= 0.0 {
+            return None;
+        }
+        let crossing = from / (from - to);
+        if from >= 0.0 && (entry.side.is_none() || crossing > entry.fraction) {
+            entry = Entry { fraction: crossing, side: Some((index, pushed)) };
+        } else if to >= 0.0 {
+            exit = crossing.min(exit);
+        }
+    }
+    if entry.fraction < exit || entry.side.is_none() { Some(entry) } else { None }
+}
+
+/// Every plane that can part a triangle from a box: its own, the box's, and the bevels along its edges.
+pub(super) fn planes_around(triangle: [Vec3; 3]) -> SmallVec<[Plane; 32]> {
+    let corners = triangle.map(Vec3::as_dvec3);
+    let edges = [0, 1, 2].map(|at| corners[(at + 1) % 3] - corners[at]);
+    let normal = edges[1].cross(edges[0]);
+    let mut planes = SmallVec::new();
+    if normal.length() < PARALLEL {
+        return planes;
+    }
+    let mut directions: SmallVec<[DVec3; 16]> = SmallVec::from_slice(&[normal]);
+    directions.extend(DVec3::AXES);
+    for edge in edges {
+        directions.push(edge.cross(normal));
+        directions.extend(DVec3::AXES.map(|axis| edge.cross(axis)));
+    }
+    for direction in directions.into_iter().filter(|direction| direction.length() >= PARALLEL) {
+        for normal in [direction.normalize(), -direction.normalize()] {
+            let reach = corners.iter().map(|corner| normal.dot(*corner)).fold(f64::MIN, f64::max);
+            planes.push(Plane { normal, dist: reach + THICKNESS });
+        }
+    }
+    planes
+}

@@ -1,0 +1,142 @@
+//! Texture archives: Quake's WAD2, and Half-Life's WAD3, whose textures each bring a palette.
+
+use crate::files::archive::{Archive, ByteRun};
+use crate::game::{MAX_TEXTURE_NAME, QUAKE, palette};
+use crate::text::{from_padded, to_padded};
+use crate::{Material, Result, Texture};
+use bstr::{BStr, BString, ByteSlice};
+use rustc_hash::FxHashMap;
+use std::path::Path;
+use zerocopy::little_endian::U32;
+use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
+
+#[derive(FromBytes, IntoBytes, KnownLayout, Immutable, Unaligned)]
+#[repr(C)]
+struct Record {
+    start: U32,
+    length: U32,
+    unpacked_length: U32,
+    kind: u8,
+    compression: u8,
+    padding: [u8; 2],
+    name: [u8; MAX_TEXTURE_NAME + 1],
+}
+
+/// The magic, the number of records and where they start.
+const HEADER_SIZE: usize = 12;
+const WAD2_TEXTURE: u8 = b'D';
+const WAD3_TEXTURE: u8 = b'C';
+
+/// An open WAD. Only its directory is in memory.
+pub struct Wad {
+    archive: Archive,
+    /// By name in lower case.
+    entries: FxHashMap<BString, Entry>,
+}
+
+struct Entry {
+    name: BString,
+    lump: ByteRun,
+    own_palette: bool,
+    compressed: bool,
+}
+
+impl Wad {
+    /// Opens a file and checks its directory.
+    pub fn open(path: &Path) -> Result<Self> {
+        Self::new(Archive::open(path)?)
+    }
+
+    /// A WAD that is in memory already. Errors name `path`.
+    pub fn from_bytes(path: &Path, bytes: Vec<u8>) -> Result<Self> {
+        Self::new(Archive::in_memory(path, bytes))
+    }
+
+    fn new(archive: Archive) -> Result<Self> {
+        let (magic, [count, start]) = archive.header("WAD2 or WAD3 file", &[b"WAD2", b"WAD3"])?;
+        let directory = archive.directory(start, count, size_of::<Record>() as u64)?;
+        let mut entries = FxHashMap::with_capacity_and_hasher(count as usize, Default::default());
+        for record in <[Record]>::ref_from_bytes(&directory).unwrap_or_default() {
+            let (name, kind) = (from_padded(&record.name), record.kind);
+            if kind == WAD2_TEXTURE || kind == WAD3_TEXTURE {
+                let lump = archive.check(
+                    ByteRun { start: record.start.get().into(), length: record.length.get().into() },
+                    name,
+                )?;
+                let own_palette = &magic == b"WAD3" && kind == WAD3_TEXTURE;
+                let entry =
+                    Entry { name: name.into(), lump, own_palette, compressed: record.compression != 0 };
+                entries.insert(name.to_ascii_lowercase().into(), entry);
+            }
+        }
+        Ok(Self { archive, entries })
+    }
+
+    /// The names of its textures, sorted.
+    pub fn names(&self) -> Vec<&BStr> {
+        let mut names: Vec<_> = self.entries.values().map(|entry| entry.name.as_bstr()).collect();
+        names.sort();
+        names
+    }
+
+    /// Reads the texture of this name, in any letter case, with its pixels in Quake's palette.
+    pub fn texture(&self, name: &[u8]) -> Result<Option<Texture>> {
+        let Some(entry) = self.entries.get(name.to_ascii_lowercase().as_bstr()) else { return Ok(None) };
+        let corrupt = |fault: &str| self.archive.corrupt(&format!("texture {} {fault}", entry.name));
+        if entry.compressed {
+            return Err(corrupt("is marked as compressed"));
+        }
+        let bytes = self.archive.read(entry.lump)?;
+        let mut texture =
+            Texture::read(&bytes, entry.own_palette).map_err(|error| error.in_file(&self.archive.path))?;
+        if texture.width == 0 || texture.height == 0 {
+            return Err(corrupt("has no size"));
+        }
+        // id's tools put capitals in the directory, and some editors rename a texture there alone.
+        if !texture.name.eq_ignore_ascii_case(&entry.name) {
+            texture.name.clone_from(&entry.name);
+        }
+        if entry.own_palette && !texture.pixels.is_empty() {
+            let colours = texture.palette.take().ok_or_else(|| corrupt("lacks its palette"))?;
+            remap(&mut texture, &colours);
+        }
+        Ok(Some(texture))
+    }
+
+    /// The bytes of a WAD that holds these textures: a WAD3 if they bring their own palettes.
+    pub fn write<'a>(textures: impl IntoIterator<Item = &'a Texture>) -> Vec<u8> {
+        let (mut lumps, mut directory) = (vec![], vec![]);
+        for texture in textures {
+            let start = lumps.len();
+            texture.write(&mut lumps);
+            let length = U32::new((lumps.len() - start) as u32);
+            directory.push(Record {
+                start: U32::new((HEADER_SIZE + start) as u32),
+                length,
+                unpacked_length: length,
+                kind: if texture.palette.is_some() { WAD3_TEXTURE } else { WAD2_TEXTURE },
+                compression: 0,
+                padding: [0; 2],
+                name: to_padded(&texture.name[..texture.name.len().min(MAX_TEXTURE_NAME)]),
+            });
+            lumps.resize(lumps.len().next_multiple_of(size_of::<U32>()), 0);
+        }
+        let magic =
+            if directory.iter().any(|record| record.kind == WAD3_TEXTURE) { b"WAD3" } else { b"WAD2" };
+        let numbers = [directory.len(), HEADER_SIZE + lumps.len()].map(|number| U32::new(number as u32));
+        [magic, numbers.as_bytes(), &lumps, directory.as_bytes()].concat()
+    }
+}
+
+fn remap(texture: &mut Texture, colours: &palette::Palette) {
+    if *colours == palette::PALETTE {
+        return;
+    }
+    let mut nearest = colours.map(palette::nearest);
+    if Material::named(&QUAKE, &texture.name).is_hole(palette::TRANSPARENT) {
+        nearest[usize::from(palette::TRANSPARENT)] = palette::TRANSPARENT;
+    }
+    for pixel in &mut texture.pixels {
+        *pixel = nearest[usize::from(*pixel)];
+    }
+}

@@ -1,0 +1,212 @@
+//! One row of rules for each game, and the limits that all of them share.
+
+mod contents;
+pub mod palette;
+
+pub use contents::{Contents, ContentsMask};
+
+use crate::math::Bounds;
+use crate::{Error, ErrorKind, Result};
+use glam::DVec3;
+use palette::Palette;
+
+/// Texels between two luxels.
+pub const LUXEL_SIZE: f64 = 16.0;
+
+/// The most texels that a lit face may span in the original engines.
+pub const MAX_FACE_EXTENT: u32 = 256;
+
+/// The most vertices that every engine accepts on any face.
+pub const MAX_FACE_VERTICES: usize = 60;
+
+/// The longest name of a texture in a WAD, in bytes.
+pub const MAX_TEXTURE_NAME: usize = 15;
+
+/// The farthest that a brush may reach from the origin, on any axis.
+pub const MAX_COORDINATE: f64 = 1_000_000.0;
+
+/// The rules of one game.
+#[derive(Debug)]
+pub struct Game {
+    /// As players write it.
+    pub name: &'static str,
+    /// The folder of its own files, beside which mods have theirs.
+    pub base_folder: &'static str,
+    /// The boxes that move through its maps, from a point on. A game with clip hulls has a hull for each.
+    pub hulls: &'static [Hull],
+    /// How far the player's eye is above the origin of the player's hull.
+    pub eye_height: f64,
+    /// How its players move, if that is known.
+    pub movement: Option<Movement>,
+    /// The colours of textures that bring none, if they are known.
+    pub palette: Option<&'static Palette>,
+    /// What gives a texture its meaning.
+    pub materials: MaterialRules,
+}
+
+/// A box that moves through a map.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Hull {
+    /// What has this size.
+    pub name: &'static str,
+    /// About its origin.
+    pub bounds: Bounds,
+}
+
+/// The constants of a player's movement, in units and seconds.
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
+pub struct Movement {
+    /// The fastest run.
+    pub top_speed: f64,
+    /// How many times the wished speed is gained in a second.
+    pub acceleration: f64,
+    /// In the air, speed is gained only up to this much along the wished direction.
+    pub air_control: f64,
+    /// How many times its speed a sliding player loses in a second.
+    pub friction: f64,
+    /// Below this speed friction stops easing off, so that the player comes to rest.
+    pub stop_speed: f64,
+    /// Downward acceleration.
+    pub gravity: f64,
+    /// The upward speed that a jump starts with.
+    pub jump_speed: f64,
+    /// The highest stair.
+    pub step_height: f64,
+}
+
+/// What gives a texture its meaning.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum MaterialRules {
+    /// Its name, by Quake's prefixes.
+    QuakeNames,
+    /// Its name, by Quake's prefixes and those that Half-Life adds.
+    HalfLifeNames,
+    /// Flags that the BSP holds.
+    Flags,
+}
+
+const fn hull(name: &'static str, min: [f64; 3], max: [f64; 3]) -> Hull {
+    Hull { name, bounds: Bounds { min: DVec3::from_array(min), max: DVec3::from_array(max) } }
+}
+
+const POINT: Hull = hull("point", [0.0; 3], [0.0; 3]);
+const QUAKE_PLAYER: Hull = hull("player", [-16.0, -16.0, -24.0], [16.0, 16.0, 32.0]);
+
+/// Quake, with QuakeWorld's movement.
+pub static QUAKE: Game = Game {
+    name: "Quake",
+    base_folder: "id1",
+    hulls: &[POINT, QUAKE_PLAYER, hull("large", [-32.0, -32.0, -24.0], [32.0, 32.0, 64.0])],
+    eye_height: 22.0,
+    movement: Some(Movement {
+        top_speed: 320.0,
+        acceleration: 10.0,
+        air_control: 30.0,
+        friction: 4.0,
+        stop_speed: 100.0,
+        gravity: 800.0,
+        jump_speed: 270.0,
+        step_height: 18.0,
+    }),
+    palette: Some(&palette::PALETTE),
+    materials: MaterialRules::QuakeNames,
+};
+
+/// Hexen II. The last two hulls have the mission pack's sizes, which today's compilers build.
+pub static HEXEN_2: Game = Game {
+    name: "Hexen II",
+    base_folder: "data1",
+    hulls: &[
+        POINT,
+        QUAKE_PLAYER,
+        hull("scorpion", [-24.0, -24.0, -20.0], [24.0, 24.0, 20.0]),
+        hull("crouching", [-16.0, -16.0, -12.0], [16.0, 16.0, 16.0]),
+        hull("small", [-8.0; 3], [8.0; 3]),
+        hull("large", [-28.0, -28.0, -40.0], [28.0, 28.0, 40.0]),
+    ],
+    eye_height: 26.0,
+    movement: None,
+    palette: None,
+    materials: MaterialRules::QuakeNames,
+};
+
+/// Half-Life.
+pub static HALF_LIFE: Game = Game {
+    name: "Half-Life",
+    base_folder: "valve",
+    hulls: &[
+        POINT,
+        hull("player", [-16.0, -16.0, -36.0], [16.0, 16.0, 36.0]),
+        hull("large", [-32.0; 3], [32.0; 3]),
+        hull("crouching", [-16.0, -16.0, -18.0], [16.0, 16.0, 18.0]),
+    ],
+    eye_height: 28.0,
+    movement: None,
+    palette: None,
+    materials: MaterialRules::HalfLifeNames,
+};
+
+/// Quake II. The large box is a tank's.
+pub static QUAKE_2: Game = Game {
+    name: "Quake II",
+    base_folder: "baseq2",
+    hulls: &[
+        POINT,
+        QUAKE_PLAYER,
+        hull("large", [-32.0, -32.0, -16.0], [32.0, 32.0, 72.0]),
+        hull("crouching", [-16.0, -16.0, -24.0], [16.0, 16.0, 4.0]),
+    ],
+    eye_height: 22.0,
+    movement: None,
+    palette: None,
+    materials: MaterialRules::Flags,
+};
+
+/// Quake III.
+pub static QUAKE_3: Game = Game {
+    name: "Quake III",
+    base_folder: "baseq3",
+    hulls: &[
+        POINT,
+        hull("player", [-15.0, -15.0, -24.0], [15.0, 15.0, 32.0]),
+        hull("crouching", [-15.0, -15.0, -24.0], [15.0, 15.0, 16.0]),
+    ],
+    eye_height: 26.0,
+    movement: None,
+    palette: None,
+    materials: MaterialRules::Flags,
+};
+
+impl Game {
+    /// The number of the hull that is a point. It is the draw tree.
+    pub const POINT_HULL: usize = 0;
+
+    /// The number of a standing player's hull, in every game.
+    pub const PLAYER_HULL: usize = 1;
+
+    /// A standing player's box.
+    pub fn player(&self) -> Bounds {
+        self.hulls[Self::PLAYER_HULL].bounds
+    }
+
+    /// Refuses every game but Quake, for a job that is built for Quake alone.
+    pub fn require_quake(&self, job: &str) -> Result<()> {
+        if *self == QUAKE {
+            return Ok(());
+        }
+        let message = format!("this is a {} BSP; {job} takes only Quake's", self.name);
+        Err(Error::new(ErrorKind::Unsupported, message))
+    }
+}
+
+impl PartialEq for Game {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name
+    }
+}
+
+impl Default for &'static Game {
+    fn default() -> Self {
+        &QUAKE
+    }
+}

@@ -1,0 +1,123 @@
+//! What a compiled map means, in any game: its surfaces, their materials, and where their light is.
+//!
+//! The tree, [`Visibility`](crate::bsp::Visibility) and [`Collision`](crate::bsp::Collision) already answer
+//! for every game, and are reached through [`Level::bsp`].
+
+mod chart;
+mod lighting;
+mod pixels;
+mod side_data;
+mod surface;
+
+pub use chart::{Chart, Lattice};
+pub use lighting::Lighting;
+pub use side_data::SideData;
+pub use surface::Surface;
+
+use crate::bsp::DecoupledLightmap;
+use crate::files::side_files::{LeafFlags, SurfaceFlags};
+use crate::{Bsp, Entity, Game, Material, Result};
+
+/// A BSP with its meaning resolved.
+pub struct Level<'a> {
+    /// The records.
+    pub bsp: &'a Bsp,
+    /// Their game.
+    pub game: &'static Game,
+    /// In the order of the entity lump.
+    pub entities: Vec<Entity>,
+    /// One for each of the BSP's textures, and a last one for faces that name none.
+    pub materials: Vec<Material<'a>>,
+    /// Its luxels.
+    pub lighting: Lighting<'a>,
+    /// By face: the first model that has it.
+    face_models: Vec<Option<u32>>,
+    /// By texinfo. May be empty.
+    surface_flags: Vec<SurfaceFlags>,
+    no_flags: SurfaceFlags,
+    /// By leaf. May be empty.
+    leaf_flags: Vec<LeafFlags>,
+    /// By face.
+    decoupled: Option<Vec<Option<DecoupledLightmap>>>,
+}
+
+impl<'a> Level<'a> {
+    /// A level from the BSP alone. Fails only if its entity lump is malformed.
+    pub fn new(bsp: &'a Bsp) -> Result<Self> {
+        Self::with(bsp, SideData::default())
+    }
+
+    /// A level from a BSP and what lies beside it.
+    pub fn with(bsp: &'a Bsp, side: SideData) -> Result<Self> {
+        let entities = match side.entities {
+            Some(entities) => entities,
+            None => bsp.parse_entities()?,
+        };
+        let mut face_models = vec![None; bsp.faces.count()];
+        for (number, model) in bsp.models.iter().enumerate().rev() {
+            face_models[model.faces.range()].fill(Some(number as u32));
+        }
+        Ok(Self {
+            bsp,
+            game: bsp.game,
+            entities,
+            materials: Material::all_of(bsp),
+            lighting: Lighting::new(bsp, side.colour),
+            face_models,
+            surface_flags: side.surface_flags,
+            no_flags: SurfaceFlags::default(),
+            leaf_flags: side.leaf_flags,
+            decoupled: bsp.decoupled_lightmaps(),
+        })
+    }
+
+    /// The face of this number.
+    #[inline]
+    pub fn surface(&self, number: usize) -> Surface<'_> {
+        Surface::new(self, number)
+    }
+
+    /// Every face, in order.
+    pub fn surfaces(&self) -> impl ExactSizeIterator<Item = Surface<'_>> + Clone {
+        (0..self.surface_count()).map(|number| self.surface(number))
+    }
+
+    /// The faces of one model.
+    pub fn surfaces_of(&self, model: usize) -> impl ExactSizeIterator<Item = Surface<'_>> + Clone {
+        self.bsp.models[model].faces.range().map(|number| self.surface(number))
+    }
+
+    /// How many faces there are.
+    #[inline]
+    pub fn surface_count(&self) -> usize {
+        self.face_models.len()
+    }
+
+    /// The faces that a leaf draws, by number.
+    #[inline]
+    pub fn marked_by(&self, leaf: usize) -> &'a [u32] {
+        &self.bsp.marksurfaces[self.bsp.leafs[leaf].marksurfaces.range()]
+    }
+
+    /// The corners that polygons share; see [`Surface::vertex_numbers`].
+    #[inline]
+    pub fn vertices(&self) -> &'a [glam::Vec3] {
+        &self.bsp.edge_faces().vertices
+    }
+
+    /// What fills a leaf, in as much detail as is known.
+    #[inline]
+    pub fn leaf_flags(&self, leaf: usize) -> LeafFlags {
+        self.leaf_flags.get(leaf).copied().unwrap_or(self.bsp.leafs[leaf].contents.into())
+    }
+
+    /// The place in [`Level::materials`] of the texture that a mapper means by a name.
+    pub fn material_named(&self, name: &[u8]) -> Option<usize> {
+        self.materials.iter().position(|material| !material.name.is_empty() && material.is_named(name))
+    }
+
+    /// Whether some lightmaps have a size and a projection of their own.
+    pub fn has_decoupled_lightmaps(&self) -> bool {
+        self.decoupled.is_some()
+    }
+}

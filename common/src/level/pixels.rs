@@ -1,0 +1,62 @@
+//! Pixels for the textures that a BSP only names.
+
+use super::Level;
+use crate::Result;
+use crate::files::search::{SearchPath, path_from_map};
+use crate::files::wad::Wad;
+use bstr::ByteSlice;
+use std::borrow::Cow;
+use std::path::Path;
+
+impl Level<'_> {
+    /// Looks for the pixels that the BSP lacks: in the WADs that worldspawn names, then on the search path.
+    /// A WAD may lie in `folder` or on the search path. A material whose pixels are not found stays as it is.
+    pub fn find_pixels(&mut self, folder: &Path, search: &SearchPath) -> Result<()> {
+        let lacks_pixels =
+            |material: &crate::Material| !material.name.is_empty() && material.pixels().is_none();
+        if !self.materials.iter().any(lacks_pixels) {
+            return Ok(());
+        }
+        let wads = self.open_wads(folder, search)?;
+        for material in self.materials.iter_mut().filter(|material| lacks_pixels(material)) {
+            let mut found = None;
+            for wad in &wads {
+                if found.is_none() {
+                    found = wad.texture(&material.name)?;
+                }
+            }
+            if found.is_none() {
+                found = search.texture(&material.name)?;
+            }
+            if let Some(texture) = found {
+                material.texture = Some(Cow::Owned(texture));
+            }
+        }
+        Ok(())
+    }
+
+    fn open_wads(&self, folder: &Path, search: &SearchPath) -> Result<Vec<Wad>> {
+        let names = self.entities.first().and_then(|world| world.get("wad").or(world.get("_wad")));
+        let mut wads = vec![];
+        for name in
+            names.unwrap_or_default().split_str(";").map(<[u8]>::trim_ascii).filter(|name| !name.is_empty())
+        {
+            let named = path_from_map(name);
+            let bare = Path::new(named.file_name().unwrap_or_default());
+            if let Some(path) =
+                search.locate(&folder.join(&named)).or_else(|| search.locate(&folder.join(bare)))
+            {
+                wads.push(Wad::open(&path)?);
+                continue;
+            }
+            // A BSP keeps no folders, so the usual ones are tried.
+            for usual in ["", "gfx/", "wads/"] {
+                if let Some((path, bytes)) = search.read(format!("{usual}{}", bare.display()).as_bytes())? {
+                    wads.push(Wad::from_bytes(&path, bytes)?);
+                    break;
+                }
+            }
+        }
+        Ok(wads)
+    }
+}

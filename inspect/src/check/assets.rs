@@ -1,0 +1,102 @@
+//! Skyboxes, sounds and models that the map names and the game's folders lack.
+
+use super::roster::Roster;
+use crate::finding::Finding;
+use brushwork_common::Result;
+use brushwork_common::files::search::SearchPath;
+use bstr::{BStr, ByteSlice};
+use rustc_hash::FxHashMap;
+
+/// Worldspawn's keys for a skybox. Engines read them with or without a first `_`.
+const SKYBOX_KEYS: [&str; 3] = ["sky", "skyname", "qlsky"];
+const SKYBOX_SIDES: [&str; 6] = ["rt", "bk", "lf", "ft", "up", "dn"];
+const PICTURE_TYPES: [&str; 5] = ["tga", "png", "jpg", "pcx", "dds"];
+const SOUND_TYPES: [&str; 3] = [".wav", ".ogg", ".mp3"];
+const MODEL_TYPES: [&str; 5] = [".mdl", ".spr", ".bsp", ".md3", ".iqm"];
+
+/// Keys whose values are for people, whatever they end in.
+const PROSE_KEYS: [&str; 2] = ["message", "netname"];
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Asset {
+    Skybox,
+    Sound,
+    Model,
+}
+
+pub(super) fn missing(roster: &Roster, folders: &SearchPath) -> Result<Vec<Finding>> {
+    let (mut findings, mut answers) = (vec![], FxHashMap::default());
+    for member in &roster.members {
+        for (key, name) in &member.entity.pairs {
+            let Some(asset) = Asset::named_by(key, name, member.is("worldspawn")) else { continue };
+            if !answers.contains_key(&(asset, name)) {
+                answers.insert((asset, name), asset.lacking(name.as_bstr(), folders)?);
+            }
+            if let Some(file) = &answers[&(asset, name)] {
+                let class = member.entity.classname();
+                let message = format!("the game's folders lack {file}, the {} of this {class}", asset.name());
+                // One warning stands for every entity that names the file.
+                findings
+                    .push(member.warning("missing-file", "", message).about(name.to_string()).anchored(None));
+            }
+        }
+    }
+    Ok(findings)
+}
+
+impl Asset {
+    /// Each mod has its own keys for sounds and models, so those are known by their values.
+    fn named_by(key: &[u8], value: &[u8], of_world: bool) -> Option<Self> {
+        let among = |keys: &[&str], key: &[u8]| keys.iter().any(|listed| listed.as_bytes() == key);
+        let value = value.to_ascii_lowercase();
+        let ends_in = |types: &[&str]| types.iter().any(|end| value.ends_with_str(end));
+        if of_world && among(&SKYBOX_KEYS, key.strip_prefix(b"_").unwrap_or(key)) && !value.is_empty() {
+            Some(Self::Skybox)
+        } else if key.starts_with(b"_") || among(&PROSE_KEYS, key) {
+            None
+        } else if ends_in(&SOUND_TYPES) {
+            Some(Self::Sound)
+        } else if ends_in(&MODEL_TYPES) {
+            Some(Self::Model)
+        } else {
+            None
+        }
+    }
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::Skybox => "skybox",
+            Self::Sound => "sound",
+            Self::Model => "model",
+        }
+    }
+
+    /// The first of its files that is missing.
+    fn lacking(self, name: &BStr, folders: &SearchPath) -> Result<Option<String>> {
+        let file = |before: &str, after: &str| [before.as_bytes(), name, after.as_bytes()].concat();
+        // For each file, the names that it may have, the usual one first.
+        let files = match self {
+            Self::Skybox => SKYBOX_SIDES
+                .map(|side| PICTURE_TYPES.map(|end| file("gfx/env/", &format!("{side}.{end}"))).to_vec())
+                .to_vec(),
+            // Music is named from the game's folder.
+            Self::Sound => vec![vec![file("sound/", ""), file("", "")]],
+            Self::Model => vec![vec![file("", "")]],
+        };
+        for names in files {
+            if !has_any(folders, &names)? {
+                return Ok(Some(names[0].as_bstr().to_string()));
+            }
+        }
+        Ok(None)
+    }
+}
+
+fn has_any(folders: &SearchPath, names: &[Vec<u8>]) -> Result<bool> {
+    for name in names {
+        if folders.read(name)?.is_some() {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}

@@ -1,0 +1,20 @@
+//! Growth in the records that engines have limits for.
+
+use super::comparison::Comparison;
+use super::figure::Figure;
+use super::symptom::{Clue, Outcome, Symptom};
+use brushwork_common::Bsp;
+
+pub(super) fn compare(both: &Comparison) -> Outcome {
+    let figure = |name, count: fn(&Bsp) -> usize| {
+        Figure::new(name, count(both.new.bsp) as f64, count(both.reference.bsp) as f64)
+    };
+    let figures = vec![
+        figure("faces", |bsp| bsp.faces.count()),
+        figure("leafs", |bsp| bsp.leafs.len()),
+        figure("clipnodes", |bsp| bsp.clipnodes().len()),
+    ];
+    let grown = figures.iter().filter_map(|figure| figure.growth("count", both.options.counts));
+    let symptoms = grown.map(|finding| Symptom { finding, clue: Clue::None }).collect();
+    Outcome { symptoms, figures, notes: vec![] }
+}

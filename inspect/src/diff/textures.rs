@@ -1,0 +1,85 @@
+//! Whether two textures are the same, and those whose pixels are not.
+
+use super::comparison::Comparison;
+use super::symptom::{Clue, Symptom};
+use crate::finding::Finding;
+use crate::survey::{Facet, Survey};
+use brushwork_common::game::MAX_TEXTURE_NAME;
+use brushwork_common::{Material, Texture, math};
+use std::collections::BTreeMap;
+
+pub(super) fn texture_name(survey: &Survey, face: usize) -> String {
+    let name = &survey.level.surface(face).material().name;
+    if name.is_empty() { "a missing texture".into() } else { name.to_string() }
+}
+
+/// Its texture, unless the compiler did not find that.
+fn found<'a>(material: &'a Material) -> Option<&'a Texture> {
+    material.pixels().filter(|texture| !texture.is_placeholder())
+}
+
+/// Whether it can be seen how two materials lie. If not, they need not have the same size.
+pub(super) fn both_have_size(ours: &Material, theirs: &Material) -> bool {
+    let has_size =
+        |material: &Material| material.texture.as_ref().is_some_and(|texture| !texture.is_placeholder());
+    has_size(ours) && has_size(theirs)
+}
+
+pub(super) fn is_same_texture(ours: &Material, theirs: &Material) -> bool {
+    if ours.name.eq_ignore_ascii_case(&theirs.name) {
+        return true;
+    }
+    match (found(ours), found(theirs)) {
+        // Compilers shorten a long name each in their own way.
+        (Some(new), Some(old)) => {
+            ours.name.len().max(theirs.name.len()) >= MAX_TEXTURE_NAME
+                && ours.kind == theirs.kind
+                && look_alike(new, old)
+        }
+        // A missing texture may or may not keep its name.
+        (None, None) => ours.name.is_empty() || theirs.name.is_empty(),
+        _ => false,
+    }
+}
+
+fn look_alike(new: &Texture, old: &Texture) -> bool {
+    (new.width, new.mip(0)) == (old.width, old.mip(0))
+}
+
+/// Textures of one name and other pixels, and frames that an animation has lost.
+pub(super) fn compare(both: &Comparison) -> Vec<Symptom> {
+    let level = both.new.level;
+    let by_name: BTreeMap<_, _> =
+        level.materials.iter().map(|material| (material.name.to_ascii_lowercase(), material)).collect();
+    // A face that shows each texture. All frames of an animation show on the faces of any.
+    let family = |material: &Material| match &material.frame {
+        Some(frame) => (true, frame.base.to_ascii_lowercase()),
+        None => (false, material.name.to_ascii_lowercase()),
+    };
+    let mut examples = BTreeMap::new();
+    for surface in level.surfaces().filter(|surface| both.new.faces[surface.number].polygon.len() > 2) {
+        if surface.material().tool.is_none() {
+            examples.entry(family(surface.material())).or_insert(surface);
+        }
+    }
+
+    let mut symptoms = vec![];
+    for old in &both.reference.level.materials {
+        let Some(example) = examples.get(&family(old)) else { continue };
+        let news = match by_name.get(&old.name.to_ascii_lowercase()).map(|new| (found(new), found(old))) {
+            Some((Some(new), Some(old))) if !look_alike(new, old) => "has other pixels",
+            Some((None, Some(_))) => "has lost its pixels",
+            Some((Some(_), None)) => "had no pixels",
+            None if old.frame.is_some() => "is gone from its animation",
+            _ => continue,
+        };
+        let Facet { plane, polygon } = &both.new.faces[example.number];
+        let finding = Finding::error("texture-pixels", format!("texture {} {news}", old.name));
+        let finding = finding.about(old.name.to_string()).on_surface(math::centre(polygon), plane.normal);
+        symptoms.push(Symptom {
+            finding: both.new.place(example.model().unwrap_or(0), finding),
+            clue: Clue::Pixels,
+        });
+    }
+    symptoms
+}

@@ -1,0 +1,153 @@
+//! From a map's entities to the brushes of each model.
+
+use super::brush::{Owner, SourceBrush, material_of};
+use crate::survey::boxes::Boxes;
+use brushwork_common::map::{Map, MapEntity};
+use brushwork_common::material::Tool;
+use brushwork_common::math::{self, Bounds};
+use brushwork_common::{Entity, Error, Result};
+use glam::{DAffine3, DMat3, DVec3};
+
+/// The classes whose brushes join the world.
+const WORLD_CLASSES: [&str; 7] = [
+    "worldspawn",
+    "func_group",
+    "func_detail",
+    "func_detail_wall",
+    "func_detail_fence",
+    "func_detail_illusionary",
+    "func_illusionary_visblocker",
+];
+
+const DEEPEST_INCLUDE: usize = 16;
+
+type Loader<'a> = &'a mut dyn FnMut(&[u8]) -> Result<Map>;
+
+/// A map as a compiler should lay it out.
+pub(super) struct Layout {
+    /// The world, then each entity that goes into the BSP.
+    pub parts: Vec<Part>,
+    /// The entities whose brushes joined the world, each with the box around them.
+    pub groups: Vec<(Entity, Option<Bounds>)>,
+}
+
+/// An entity and the brushes of its model, if it has one.
+pub(super) struct Part {
+    pub entity: Entity,
+    pub brushes: Vec<SourceBrush>,
+    pub near: Boxes,
+    /// Whether its model is built about its origin rather than where its brushes are.
+    pub pivots: bool,
+}
+
+impl Layout {
+    pub fn new(map: &Map, external: Loader) -> Result<Self> {
+        let is_world = |written: &&MapEntity| is(&written.entity, "worldspawn");
+        let world = map.entities.iter().find(is_world).map(|world| world.entity.clone()).unwrap_or_default();
+        let (mut world_brushes, mut parts, mut groups) = (vec![], vec![], vec![]);
+        for written in &map.entities {
+            let mut entity = written.entity.clone();
+            if is_external(&entity)
+                && let Some(class) = written.entity.get("_external_map_classname")
+            {
+                entity.set("classname", class);
+            }
+            let in_world = WORLD_CLASSES.iter().any(|class| is(&entity, class));
+            let owner = Owner::new(&entity, if in_world { Some(&world) } else { None });
+            let mut reader = Reader { owner, line: entity.line, brushes: vec![], pivots: false, external };
+            reader.read(written, DAffine3::IDENTITY, 0)?;
+            let Reader { brushes, pivots, .. } = reader;
+            if !in_world {
+                let pivots = pivots || entity.classname().starts_with(b"rotate_");
+                parts.push(Part::new(entity, brushes, pivots));
+                continue;
+            }
+            if entity != world {
+                groups.push((entity, bounds_of(&brushes)));
+            }
+            world_brushes.extend(brushes);
+        }
+        parts.insert(0, Part::new(world, world_brushes, false));
+        Ok(Self { parts, groups })
+    }
+}
+
+impl Part {
+    fn new(entity: Entity, brushes: Vec<SourceBrush>, pivots: bool) -> Self {
+        Self { entity, near: Boxes::new(brushes.iter().map(|brush| brush.bounds)), brushes, pivots }
+    }
+
+    /// The middle of its brushes, or else its origin.
+    pub fn place(&self) -> Option<DVec3> {
+        bounds_of(&self.brushes).map(|bounds| bounds.centre()).or(self.entity.vector("origin"))
+    }
+}
+
+fn bounds_of(brushes: &[SourceBrush]) -> Option<Bounds> {
+    brushes.iter().map(|brush| brush.bounds).reduce(|a, b| a.union(&b))
+}
+
+/// Gathers the brushes of one entity.
+struct Reader<'a> {
+    owner: Owner,
+    /// The entity's. It stands for every line of an external map.
+    line: u32,
+    brushes: Vec<SourceBrush>,
+    /// Whether there is an origin brush.
+    pivots: bool,
+    external: Loader<'a>,
+}
+
+impl Reader<'_> {
+    fn read(&mut self, written: &MapEntity, motion: DAffine3, depth: usize) -> Result<()> {
+        let entity = &written.entity;
+        let omitted = entity.number("_omitbrushes").is_some_and(|omit| omit != 0.0);
+        for brush in if omitted { &[][..] } else { &written.brushes } {
+            if brush.faces.first().is_some_and(|face| material_of(face).tool == Some(Tool::Origin)) {
+                self.pivots = true;
+            } else if let Some(shape) = brush.shape(&mut vec![])? {
+                let mut brush = SourceBrush::new(brush, &shape, self.owner, motion);
+                if depth > 0 {
+                    brush.line = self.line;
+                    brush.sides.iter_mut().for_each(|side| side.line = self.line);
+                }
+                self.brushes.push(brush);
+            }
+        }
+        let Some(name) = entity.get("_external_map").filter(|_| is_external(entity)) else { return Ok(()) };
+        if depth == DEEPEST_INCLUDE {
+            return Err(Error::limit(format!("external map {name} includes itself")).at_line(self.line));
+        }
+        for inner in &(self.external)(name)?.entities {
+            self.read(inner, motion * placement(entity), depth + 1)?;
+        }
+        Ok(())
+    }
+}
+
+fn is(entity: &Entity, class: &str) -> bool {
+    entity.classname().eq_ignore_ascii_case(class.as_bytes())
+}
+
+fn is_external(entity: &Entity) -> bool {
+    is(entity, "misc_external_map")
+}
+
+/// Scaled, then rolled, pitched and yawed, then moved.
+fn placement(entity: &Entity) -> DAffine3 {
+    let yaw = DVec3::Y * entity.number("_external_map_angle").unwrap_or(0.0);
+    let angles = entity.vector("_external_map_angles").filter(|&angles| angles != DVec3::ZERO).unwrap_or(yaw);
+    let scale = match entity.numbers("_external_map_scale").collect::<Vec<_>>()[..] {
+        [x, y, z, ..] => DVec3::new(x, y, z),
+        [all, ..] => DVec3::splat(all),
+        [] => DVec3::ONE,
+    };
+    let (forward, level_left) = (math::direction(angles.y, -angles.x), math::direction(angles.y + 90.0, 0.0));
+    let (sin, cos) = math::sin_cos_degrees(angles.z);
+    let left = level_left * cos + forward.cross(level_left) * sin;
+    let turn = DMat3::from_cols(forward, left, forward.cross(left));
+    DAffine3::from_mat3_translation(
+        turn * DMat3::from_diagonal(scale),
+        entity.vector("origin").unwrap_or_default(),
+    )
+}

@@ -1,0 +1,49 @@
+//! The map that a BSP was compiled from: to hold the BSP against, and to give each finding its line.
+
+mod brush;
+mod compare;
+mod layout;
+mod matching;
+
+pub(crate) use brush::is_skip;
+pub(crate) use matching::Matched;
+
+use crate::survey::Survey;
+use brushwork_common::Result;
+use brushwork_common::map::Map;
+use layout::Layout;
+
+/// A map's entities and brushes.
+pub struct MapSource {
+    /// Without the layers that are marked "omit from export".
+    exported: Layout,
+    /// With them, if there are any.
+    whole: Option<Layout>,
+}
+
+impl MapSource {
+    /// `external` reads the map that an `_external_map` key names.
+    pub fn new(mut map: Map, mut external: impl FnMut(&[u8]) -> Result<Map>) -> Result<Self> {
+        let mut whole = None;
+        if map.entities.iter().any(|written| written.entity.number("_tb_layer_omit_from_export") == Some(1.0))
+        {
+            // An omitted layer may hold drafts that cannot be compiled. Then the BSP cannot have it.
+            whole = Layout::new(&map, &mut external).ok();
+            map.omit_layers();
+        }
+        let exported = Layout::new(&map, &mut |name| {
+            let mut map = external(name)?;
+            map.omit_layers();
+            Ok(map)
+        })?;
+        Ok(Self { exported, whole })
+    }
+
+    /// Some compilers and flags keep omitted layers, so the reading that fits the BSP better is taken.
+    pub(crate) fn matched_to<'a>(&'a self, survey: &'a Survey<'a>, tolerance: f64) -> Matched<'a> {
+        let exported = Matched::new(&self.exported, survey, tolerance);
+        let Some(whole) = &self.whole else { return exported };
+        let whole = Matched::new(whole, survey, tolerance);
+        if whole.misfit() < exported.misfit() { whole } else { exported }
+    }
+}

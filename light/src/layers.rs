@@ -1,0 +1,75 @@
+//! Sums of light, kept apart by style and by what they count.
+
+use crate::styles::Style;
+use glam::Vec3A;
+
+/// What a layer adds up.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Term {
+    Light,
+    /// What negative lights take away.
+    Negative,
+    /// The part of `Light` that does not bounce.
+    Unbounced,
+    /// Directions to the lights, weighted by their strength.
+    Direction,
+    /// How much of a luxel sees this lamp, which is a local minlight.
+    Minlight(u32),
+}
+
+pub(crate) struct Layer<T> {
+    pub style: Style,
+    pub term: Term,
+    /// One for each packet or luxel.
+    pub values: Vec<T>,
+}
+
+/// Layers in the order in which they first came.
+#[derive(Default)]
+pub(crate) struct Layers<T>(pub Vec<Layer<T>>);
+
+impl<T: Clone + Default> Layers<T> {
+    #[inline(always)]
+    fn position(&self, style: Style, term: Term) -> Option<usize> {
+        self.0.iter().position(|layer| layer.style == style && layer.term == term)
+    }
+
+    pub fn get(&self, style: Style, term: Term) -> Option<&[T]> {
+        Some(&self.0[self.position(style, term)?].values)
+    }
+
+    /// Takes a layer's values out; none if there is no such layer.
+    pub fn remove(&mut self, style: Style, term: Term) -> Vec<T> {
+        self.position(style, term).map_or(vec![], |index| self.0.remove(index).values)
+    }
+
+    /// A layer's values, which start as `length` zeros.
+    #[inline(always)]
+    pub fn entry(&mut self, style: Style, term: Term, length: usize) -> &mut [T] {
+        let index = self.position(style, term).unwrap_or_else(|| self.start(style, term, length));
+        &mut self.0[index].values
+    }
+
+    #[inline(never)]
+    fn start(&mut self, style: Style, term: Term, length: usize) -> usize {
+        self.0.push(Layer { style, term, values: vec![T::default(); length] });
+        self.0.len() - 1
+    }
+}
+
+impl Layers<Vec3A> {
+    pub fn add(&mut self, more: Layer<Vec3A>) {
+        let Some(index) = self.position(more.style, more.term) else {
+            return self.0.push(more);
+        };
+        for (sum, value) in self.0[index].values.iter_mut().zip(more.values) {
+            *sum += value;
+        }
+    }
+
+    pub fn add_all(&mut self, more: Self) {
+        for layer in more.0 {
+            self.add(layer);
+        }
+    }
+}

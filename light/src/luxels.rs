@@ -1,0 +1,152 @@
+//! Where a face's luxels lie.
+
+use crate::polygon;
+use crate::scene::LightScene;
+use crate::settings::BakeSettings;
+use brushwork_common::game::LUXEL_SIZE;
+use brushwork_common::level::{Lattice, Surface};
+use brushwork_common::{Error, Level, Result};
+use glam::{Vec2, Vec3A};
+use rayon::prelude::*;
+
+const MAX_LIGHTMAP_SIDE: u32 = 1024;
+const MAX_LUXELS: usize = 1 << 27;
+/// Luxels that are this far apart belong to a texture that is edge-on to its face.
+const EDGE_ON: f32 = 1e5;
+
+/// Refuses a level with too many luxels, before any time or memory is spent on it.
+pub(crate) fn check_limits(level: &Level, settings: &BakeSettings) -> Result<()> {
+    let count_of = |number: usize| {
+        let surface = level.surface(number);
+        if !is_lit(surface, settings) {
+            return Ok(0);
+        }
+        let lattice = lattice(surface, settings);
+        let sizes = [lattice.size, surface.extents().size];
+        if sizes.iter().all(|size| size.min_element() >= 1 && size.max_element() <= MAX_LIGHTMAP_SIDE) {
+            return Ok(lattice.luxels());
+        }
+        let [x, y, z] = surface.corners().next().unwrap_or_default().as_vec3().to_array();
+        Err(Error::limit(format!(
+            "the {} face at ({x} {y} {z}) is over {MAX_LIGHTMAP_SIDE} luxels wide; let qbsp subdivide it, or make \
+             its luxels larger",
+            surface.material().name
+        )))
+    };
+    let count = (0..level.surface_count()).map(count_of).sum::<Result<usize>>()?;
+    if count > MAX_LUXELS {
+        return Err(Error::limit(format!(
+            "the map has {count} luxels, and the limit is {MAX_LUXELS}; make them larger"
+        )));
+    }
+    Ok(())
+}
+
+fn is_lit(surface: Surface, settings: &BakeSettings) -> bool {
+    !settings.no_lightmaps
+        && surface.takes_light()
+        && surface.model().is_some()
+        && surface.corners().len() >= 3
+}
+
+/// Luxels follow the texture, or the world's axes if their size is given.
+fn lattice(surface: Surface, settings: &BakeSettings) -> Lattice {
+    let Some(usual_size) = settings.units_per_luxel else { return surface.texture_lattice() };
+    let size = surface.flags().world_units_per_luxel.filter(|&size| size > 0.0).unwrap_or(usual_size);
+    let facing = surface.plane().normal.abs().max_position();
+    let axis = |after: usize| Vec3A::AXES[(facing + after) % 3] * (LUXEL_SIZE as f32 / size);
+    surface.lattice_along([axis(1), axis(2)].map(|axis| axis.extend(0.0).to_array()))
+}
+
+/// A [`Lattice`] in single precision, where its model stands.
+#[derive(Clone, Copy)]
+pub(crate) struct LuxelGrid {
+    pub width: usize,
+    pub height: usize,
+    /// The first luxel, on the face's plane.
+    pub origin: Vec3A,
+    /// From a luxel to the next across, and to the next down.
+    pub steps: [Vec3A; 2],
+    /// From a point of the model to luxels across and down, as `x y z offset`.
+    pub projection: [[f32; 4]; 2],
+}
+
+impl LuxelGrid {
+    /// `None` if the face gets no lightmap.
+    pub fn of_face(scene: &LightScene, settings: &BakeSettings, face: usize) -> Option<Self> {
+        let surface = scene.level.surface(face);
+        if !is_lit(surface, settings) || scene.faces[face].corners.is_empty() {
+            return None;
+        }
+        Some(Self::new(scene, face, lattice(surface, settings)))
+    }
+
+    /// The faces that get lightmaps, each with its luxels.
+    pub fn all(scene: &LightScene, settings: &BakeSettings) -> Vec<(usize, Self)> {
+        let faces = (0..scene.faces.len()).into_par_iter().with_min_len(256);
+        faces.filter_map(|face| Some((face, Self::of_face(scene, settings, face)?))).collect()
+    }
+
+    /// The luxels that follow a face's texture, which all engines read.
+    pub fn of_texture(scene: &LightScene, face: usize) -> Self {
+        Self::new(scene, face, scene.level.surface(face).texture_lattice())
+    }
+
+    fn new(scene: &LightScene, face: usize, lattice: Lattice) -> Self {
+        let (origin, steps) = lattice.on_plane(&scene.level.surface(face).plane());
+        let grid = Self {
+            width: lattice.size.x as usize,
+            height: lattice.size.y as usize,
+            origin: origin.as_vec3a() + scene.model_of(face).offset,
+            steps: steps.map(|step| step.as_vec3a()),
+            projection: lattice.projection.map(|row| row.as_vec4().to_array()),
+        };
+        if grid.steps.iter().all(|step| step.length() < EDGE_ON) {
+            return grid;
+        }
+        // No luxel has a place on the face, so all are taken at its middle.
+        let (_, middle) = polygon::area_and_centroid(&scene.faces[face].outline());
+        Self { origin: middle, steps: [Vec3A::ZERO; 2], ..grid }
+    }
+
+    pub fn count(&self) -> usize {
+        self.width * self.height
+    }
+
+    /// The column and row of the last luxel.
+    pub fn last(&self) -> Vec2 {
+        Vec2::new(self.width as f32, self.height as f32) - 1.0
+    }
+
+    /// How the luxel number on one axis grows through space.
+    #[inline(always)]
+    pub fn gradient(&self, axis: usize) -> Vec3A {
+        Vec3A::from_slice(&self.projection[axis])
+    }
+
+    pub fn point(&self, luxel: Vec2) -> Vec3A {
+        self.origin + self.steps[0] * luxel.x + self.steps[1] * luxel.y
+    }
+
+    /// Where each luxel is, row by row.
+    pub fn points(&self) -> impl Iterator<Item = Vec3A> + '_ {
+        (0..self.count()).map(|at| self.point(Vec2::new((at % self.width) as f32, (at / self.width) as f32)))
+    }
+
+    /// The column and row of a point, held to the grid.
+    pub fn luxel_at(&self, point: Vec3A) -> Vec2 {
+        let luxel = [0, 1].map(|axis| self.gradient(axis).dot(point - self.origin));
+        Vec2::from(luxel).clamp(Vec2::ZERO, self.last())
+    }
+
+    /// A lightmap's value between its luxels.
+    pub fn interpolate(&self, values: &[Vec3A], point: Vec3A) -> Vec3A {
+        let at = self.luxel_at(point);
+        let (x, y, share) = (at.x as usize, at.y as usize, at - at.floor());
+        let [top, bottom] = [y, (y + 1).min(self.height - 1)].map(|y| {
+            let row = &values[y * self.width..][..self.width];
+            row[x] * (1.0 - share.x) + row[(x + 1).min(self.width - 1)] * share.x
+        });
+        top * (1.0 - share.y) + bottom * share.y
+    }
+}

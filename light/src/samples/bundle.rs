@@ -1,0 +1,69 @@
+//! Samples as the kernels take them: points and normals, which need not lie on any face.
+
+use crate::box3::Box3;
+use crate::lanes::{LANES, LaneMask, Lanes, Lanes3};
+use crate::scene::LightScene;
+use crate::scene::pvs::Zones;
+use glam::Vec3A;
+
+pub(crate) const MAX_PACKETS: usize = 16;
+
+/// Keeps rounded samples inside their bundle's box.
+pub(super) const SLACK: f32 = 0.005;
+
+#[derive(Clone, Default)]
+pub(crate) struct Packet {
+    /// Measured from the bundle's centre.
+    pub at: Lanes3,
+    pub normal: Lanes3,
+    /// The occlusion, raised to the world's dirt gain.
+    pub dirt: Lanes,
+    /// The column and row of each sample in its grid.
+    pub cells: [[u16; 2]; LANES],
+    /// The samples that are on a face and in the open.
+    pub valid: LaneMask,
+    /// The samples that are on a face but in solid.
+    pub buried: LaneMask,
+}
+
+pub(crate) struct Bundle {
+    pub packets: Vec<Packet>,
+    /// The number of its first packet in its grid.
+    pub first: usize,
+    /// The box around its valid samples.
+    pub centre: Vec3A,
+    pub half: Vec3A,
+    /// Each packet's valid samples.
+    pub valid: [LaneMask; MAX_PACKETS],
+    pub zones: Zones,
+}
+
+impl Bundle {
+    /// Points in the air; those that are `None` are left out.
+    pub fn of_points(scene: &LightScene, points: &[Option<Vec3A>]) -> Self {
+        let bounds = Box3::of(points.iter().flatten().copied());
+        let mut packets = vec![Packet::default(); points.len().div_ceil(LANES)];
+        let mut valid = [0; MAX_PACKETS];
+        let mut leafs = vec![];
+        for (index, point) in points.iter().enumerate() {
+            let Some(point) = *point else { continue };
+            let (packet, lane) = (index / LANES, index % LANES);
+            packets[packet].at.set(lane, point - bounds.centre());
+            packets[packet].valid |= 1 << lane;
+            valid[packet] |= 1 << lane;
+            leafs.push(scene.leaf_at(point));
+        }
+        let half = bounds.half().max(Vec3A::ZERO) + SLACK;
+        Self { packets, first: 0, centre: bounds.centre(), half, valid, zones: scene.pvs.zones_of(&leafs) }
+    }
+
+    #[inline(always)]
+    pub fn bounds(&self) -> Box3 {
+        Box3::around(self.centre, self.half)
+    }
+
+    /// Whether it has a sample to light.
+    pub fn is_open(&self) -> bool {
+        self.valid != [0; MAX_PACKETS]
+    }
+}

@@ -1,0 +1,31 @@
+//! A material's colours.
+
+use crate::exposure::{WHITE, unit_colour};
+use brushwork_common::Material;
+use glam::{IVec2, Vec3A};
+
+/// The colour from 0 to 1 of a texel of the repeating texture. `None` in a hole, or if it has no pixels.
+pub(super) fn at(material: &Material, texel: IVec2) -> Option<Vec3A> {
+    let texture = material.pixels()?;
+    let size = IVec2::new(texture.width as i32, texture.height as i32);
+    let pixels = texture.mip(0)?;
+    let within = texel.rem_euclid(size);
+    let index = pixels[(within.y * size.x + within.x) as usize];
+    if material.is_hole(index) { None } else { Some(unit_colour(material.palette()[usize::from(index)])) }
+}
+
+/// The mean of its visible texels from 0 to 1, or grey if it has none.
+pub(super) fn mean(material: &Material) -> Vec3A {
+    let palette = material.palette();
+    let mut sums = [0u64; 3];
+    let mut count = 0;
+    for &index in material.pixels().and_then(|texture| texture.mip(0)).unwrap_or_default() {
+        if !material.is_hole(index) {
+            for (sum, part) in sums.iter_mut().zip(palette[usize::from(index)]) {
+                *sum += u64::from(part);
+            }
+            count += 1;
+        }
+    }
+    if count == 0 { Vec3A::splat(0.5) } else { Vec3A::from(sums.map(|sum| (sum / count) as f32)) / WHITE }
+}

@@ -1,0 +1,189 @@
+//! The options and worldspawn's keys, merged and checked.
+
+use crate::options::{Blur, Destination, EmissiveQuality, LightOptions, Preview, Quality};
+use brushwork_common::light_keys::{FlagKeys, KeyTable, WorldKeys};
+use brushwork_common::{Entity, Error, Result};
+use fearless_simd::Level as SimdLevel;
+use glam::Vec3A;
+use std::ops::RangeInclusive;
+
+const SUN_SAMPLES: RangeInclusive<u32> = 8..=2048;
+const MAX_BLUR: u32 = 32;
+/// Below high emissive quality, light from one emitter that is weaker than this is dropped.
+const EMITTER_GATE: f32 = 0.01;
+
+/// How densely a face is sampled.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Density {
+    /// Samples each way in a luxel.
+    pub per_luxel: usize,
+    /// The radius in samples of the blur.
+    pub blur: usize,
+}
+
+/// [`LightOptions`] describes the fields that have no comment here.
+pub(crate) struct BakeSettings {
+    pub simd: SimdLevel,
+    pub quality: Quality,
+    /// The samples for light with sharp shadows, and for light without.
+    pub fine: Density,
+    pub coarse: Density,
+    pub gate: f32,
+    pub sun_samples: usize,
+    /// A soft sun has one ray for this many of `sun_samples`.
+    pub sun_thinning: usize,
+    /// Dirt rays in each ring.
+    pub dirt_spokes: usize,
+    /// An option that turns dirt off overrules the lights' own keys too.
+    pub dirt_forbidden: bool,
+    pub surface_light_spacing: f32,
+    pub emissive_quality: EmissiveQuality,
+    /// Light from one emitter that is weaker than this is dropped.
+    pub emitter_gate: f32,
+    /// A cluster of emitters that may give more light than this is taken apart.
+    pub tolerance: f32,
+    pub no_light_entities: bool,
+    pub face_styles: usize,
+    pub colour: Destination,
+    pub hdr: Destination,
+    pub direction: Destination,
+    pub no_vanilla: bool,
+    pub files_only: bool,
+    pub no_lightmaps: bool,
+    pub units_per_luxel: Option<f32>,
+    /// How far apart the light grid's points are, if there is to be one.
+    pub light_grid: Option<Vec3A>,
+    pub preview: Option<Preview>,
+}
+
+impl BakeSettings {
+    pub fn new(options: &LightOptions, entities: &[Entity]) -> Result<Self> {
+        let keys = worldspawn(entities).map_or_else(FlagKeys::default, FlagKeys::of);
+        let (sun_thinning, dirt_spokes, tolerance) = match options.quality {
+            Quality::Fast => (8, 5, 8.0),
+            Quality::Standard => (3, 16, 2.0),
+            Quality::Full => (1, 16, 1.0),
+        };
+        let emissive_quality = match (options.quality, options.emissive_quality) {
+            (Quality::Fast, _) => EmissiveQuality::Low,
+            (Quality::Full, _) => EmissiveQuality::High,
+            (Quality::Standard, Some(asked)) => asked,
+            (Quality::Standard, None) => emissive_quality_named(&keys.emissive_quality)?,
+        };
+        let fine = density(options, &keys)?;
+        let mut forced = WorldKeys { dirt: true, ..WorldKeys::default() };
+        overrule(&mut forced, options)?;
+        let sun_samples = options.sun_samples.unwrap_or(keys.sun_samples as u32);
+        let both_lumps = keys.bspx || keys.bspx_only;
+        let units_per_luxel = options.units_per_luxel.unwrap_or(keys.units_per_luxel);
+        let grid_step = options.light_grid_step.map_or(keys.light_grid_step, Vec3A::from);
+        let settings = Self {
+            simd: options.simd.map_or_else(SimdLevel::new, |chosen| chosen.0),
+            quality: options.quality,
+            fine,
+            coarse: Density { per_luxel: 1, blur: fine.blur / fine.per_luxel },
+            gate: options.gate.unwrap_or(keys.gate),
+            sun_samples: sun_samples.clamp(*SUN_SAMPLES.start(), *SUN_SAMPLES.end()) as usize,
+            sun_thinning,
+            dirt_spokes,
+            dirt_forbidden: !forced.dirt,
+            surface_light_spacing: options.surface_light_spacing.unwrap_or(keys.surface_light_spacing),
+            emissive_quality,
+            emitter_gate: if emissive_quality == EmissiveQuality::High { 0.0 } else { EMITTER_GATE },
+            tolerance,
+            no_light_entities: options.no_light_entities || keys.no_lights,
+            face_styles: options.face_styles.map_or(keys.face_styles as usize, |count| count as usize),
+            colour: options.colour.and(keys.lit, keys.bspx_lit || both_lumps),
+            hdr: options.hdr.and(keys.hdr, keys.bspx_hdr),
+            direction: options.direction.and(keys.lux, keys.bspx_lux || both_lumps),
+            no_vanilla: options.no_vanilla || keys.no_vanilla || keys.bspx_only,
+            files_only: options.files_only,
+            no_lightmaps: options.no_lightmaps || keys.no_lightmaps,
+            units_per_luxel: if units_per_luxel == 0.0 { None } else { Some(units_per_luxel) },
+            light_grid: if options.light_grid || keys.light_grid { Some(grid_step) } else { None },
+            preview: options.preview,
+        };
+        settings.check()?;
+        Ok(settings)
+    }
+
+    fn check(&self) -> Result<()> {
+        require((1..=4).contains(&self.face_styles), "a face keeps from 1 to 4 styles")?;
+        require(self.gate >= 0.0, "the gate must be 0 or more")?;
+        require(self.surface_light_spacing >= 1.0, "surface lights must be at least 1 unit apart")?;
+        require(self.units_per_luxel.is_none_or(|size| size > 0.0), "a luxel's size must be above 0")?;
+        let grid_step = self.light_grid.unwrap_or(Vec3A::ONE).to_array();
+        require(
+            grid_step.iter().all(|step| (1.0..=1e6).contains(step)),
+            "the light grid's points must be from 1 to 1000000 units apart",
+        )?;
+        require(
+            !self.files_only || self.units_per_luxel.is_none(),
+            "a .lit file cannot be made alone for decoupled lightmaps; light the map in full",
+        )
+    }
+}
+
+fn require(holds: bool, rule: &str) -> Result<()> {
+    if holds { Ok(()) } else { Err(Error::malformed(rule)) }
+}
+
+fn density(options: &LightOptions, keys: &FlagKeys) -> Result<Density> {
+    let extra = match options.extra {
+        Some(extra) => extra,
+        None if keys.extra4 => 4,
+        None if keys.extra => 2,
+        None => 1,
+    };
+    require(matches!(extra, 1 | 2 | 4), "a luxel has 1, 2 or 4 samples each way")?;
+    let per_luxel = match options.quality {
+        Quality::Fast => 1,
+        Quality::Standard => extra,
+        Quality::Full => 4,
+    };
+    let blur = match options.blur.unwrap_or(u32::try_from(keys.soft).map_or(Blur::Auto, Blur::Radius)) {
+        Blur::Auto => per_luxel / 2,
+        // It keeps its width in luxels, though the subsamples are gone.
+        Blur::Radius(radius) if options.quality == Quality::Fast => radius / extra,
+        Blur::Radius(radius) => radius,
+    };
+    require(blur <= MAX_BLUR, &format!("a blur may be at most {MAX_BLUR} samples each way"))?;
+    Ok(Density { per_luxel: per_luxel as usize, blur: blur as usize })
+}
+
+fn emissive_quality_named(name: &[u8]) -> Result<EmissiveQuality> {
+    match &name.to_ascii_lowercase()[..] {
+        b"low" | b"0" => Ok(EmissiveQuality::Low),
+        b"medium" | b"1" => Ok(EmissiveQuality::Medium),
+        b"high" | b"2" => Ok(EmissiveQuality::High),
+        _ => Err(Error::malformed("worldspawn's _emissivequality must be low, medium or high")),
+    }
+}
+
+fn worldspawn(entities: &[Entity]) -> Option<&Entity> {
+    entities.iter().find(|entity| entity.model() == Some(0))
+}
+
+/// Worldspawn's keys, with the options over them.
+pub(crate) fn world_keys(options: &LightOptions, entities: &[Entity]) -> Result<WorldKeys> {
+    let mut world = worldspawn(entities).map_or_else(WorldKeys::default, WorldKeys::of);
+    overrule(&mut world, options)?;
+    match options.preview {
+        Some(Preview::Dirt) => world.dirt = true,
+        Some(Preview::Bounce) => world.bounces = world.bounces.max(1),
+        _ => {}
+    }
+    Ok(world)
+}
+
+fn overrule(world: &mut WorldKeys, options: &LightOptions) -> Result<()> {
+    for (name, value) in &options.world_keys {
+        let Some(index) = WorldKeys::find(name.as_bytes()) else {
+            return Err(Error::malformed(format!("{name} is not one of worldspawn's light keys")));
+        };
+        if !world.set(index, value.as_bytes()) {
+            return Err(Error::malformed(format!("\"{value}\" is not a value for {name}")));
+        }
+    }
+    Ok(())
+}

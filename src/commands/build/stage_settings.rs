@@ -1,0 +1,96 @@
+//! One stage's flags in a build: from `brushwork.toml`, then from the command line.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use brushwork_common::{Error, Result};
+
+use crate::flags::{self, Given, Request, Shared};
+use crate::stage::{self, Stage};
+
+/// Flags that make a program update or convert files instead of compiling.
+const PARTIAL_RUNS: [&str; 3] = ["onlyents", "convert", "litonly"];
+/// Flags about a whole process, for which `brushwork` has its own options.
+const PROCESS_FLAGS: [&str; 7] =
+    ["threads", "lowpriority", "simd", "logfile", "logappend", "verbose", "quiet"];
+
+pub(super) struct StageSettings<S> {
+    pub(super) flags: S,
+    pub(super) shared: Shared,
+    /// The same flags as words, which is their part of a cache key.
+    pub(super) given: Vec<Given>,
+    pub(super) notes: Vec<String>,
+}
+
+impl<S: Stage> StageSettings<S> {
+    pub(super) fn parse(words: Vec<OsString>) -> Result<Self> {
+        let blame = |message: &str| Error::malformed(format!("in the flags for {}: {message}", S::NAME));
+        let command = stage::flags_only::<S>();
+        let request = flags::parse(command.clone(), &stage::foreign::<S>(), words);
+        let Request::Run { matches, mut notes } = request.map_err(|error| blame(&error.message))? else {
+            return Err(blame(&format!("run `{} -help` for the list", S::NAME)));
+        };
+        let given = flags::given(&command, &matches);
+        for Given { name, .. } in &given {
+            if PARTIAL_RUNS.contains(&name.as_str()) {
+                let program = S::NAME;
+                return Err(blame(&format!(
+                    "-{name} does not build a whole map; run {program} itself for that"
+                )));
+            }
+            if PROCESS_FLAGS.contains(&name.as_str()) {
+                notes.push(format!("-{name} has no effect on one stage of a build"));
+            }
+        }
+        Ok(Self {
+            flags: stage::from_matches(&matches)?,
+            shared: stage::from_matches(&matches)?,
+            given,
+            notes,
+        })
+    }
+
+    /// The words of one run of flags, whose paths start from `folder`. Each run is parsed alone first, so
+    /// that a fault is blamed on the place that has it.
+    pub(super) fn checked_words(text: &str, folder: &Path) -> Result<Vec<OsString>> {
+        let words = split_words(text)?.into_iter().map(OsString::from).collect();
+        let words = flags::rebase_paths(&stage::flags_only::<S>(), words, folder);
+        Self::parse(words.clone())?;
+        Ok(words)
+    }
+
+    pub(super) fn named_files(&self) -> Vec<PathBuf> {
+        flags::input_files(&self.given)
+    }
+}
+
+/// Splits flags at spaces outside double quotes. A backslash is an ordinary character, as in Windows paths.
+fn split_words(text: &str) -> Result<Vec<String>> {
+    let (mut words, mut word, mut quoted) = (vec![], None::<String>, false);
+    for c in text.chars() {
+        if c.is_whitespace() && !quoted {
+            words.extend(word.take());
+        } else if c == '"' {
+            quoted = !quoted;
+            word.get_or_insert_default();
+        } else {
+            word.get_or_insert_default().push(c);
+        }
+    }
+    words.extend(word);
+    if quoted { Err(Error::malformed("a double quote among the flags is not closed")) } else { Ok(words) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn quotes_hold_a_path_together() {
+        assert_eq!(
+            split_words(r#" -wadpath "C:\My Wads\"  -x """#).unwrap(),
+            ["-wadpath", r"C:\My Wads\", "-x", ""]
+        );
+        assert!(split_words("-wadpath \"a").is_err());
+    }
+}

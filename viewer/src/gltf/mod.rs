@@ -1,0 +1,93 @@
+//! A binary glTF 2.0 scene: a node for each entity, a mesh for each model, a material for each texture.
+
+mod file;
+mod materials;
+mod mesh;
+
+use crate::atlas::{Atlas, PLAIN, Styles};
+use crate::scene::{Keys, Scene};
+use brushwork_common::math::sin_cos_degrees;
+use brushwork_common::text::to_unicode;
+use brushwork_common::{Entity, Level, Result};
+use brushwork_render::Animation;
+use file::Glb;
+use glam::{DVec3, Vec3};
+use serde_json::{Value, json};
+
+/// glTF is in metres. This makes the player 1.75 tall.
+const UNITS_PER_METRE: f32 = 32.0;
+/// Keeps a position finite in single precision.
+const FARTHEST: f64 = 1e30;
+/// Values of `angle` that mean up and down, and are no yaw.
+const UP_AND_DOWN: [f64; 2] = [-1.0, -2.0];
+
+/// The map as a `.glb` file, with its light on the second UV set.
+pub fn export_glb(level: &Level, name: &str) -> Result<Vec<u8>> {
+    let scene = Scene::new(level)?;
+    let animation = Animation::new(level);
+    let starts_on = |style| animation.steps(style).any(|brightness| brightness > 0.0);
+    let atlas = Atlas::new(level, Styles::Summed(&starts_on))?;
+    let mut file = Glb::default();
+    let mut root = json!({ "name": name });
+
+    let mut used_skins: Vec<usize> = scene.drawn.iter().map(|drawn| drawn.skin).collect();
+    used_skins.sort_unstable();
+    used_skins.dedup();
+    if !used_skins.is_empty() {
+        materials::add(&mut file, &scene, &used_skins, &atlas.image);
+        if !level.lighting.is_empty() {
+            let lightmap = materials::add_lightmap(&mut file, &atlas.image);
+            root["extras"] = json!({ "lightmap": { "index": lightmap, "texCoord": 1, "neutral": PLAIN } });
+        }
+    }
+
+    let mut mesh_of_entity = vec![None; level.entities.len()];
+    let mut unowned_world = None;
+    for faces in scene.drawn.chunk_by(|a, b| a.model == b.model) {
+        let mesh = Some(mesh::add(&mut file, &scene, &atlas, faces, &used_skins));
+        match scene.owners[faces[0].model] {
+            Some(owner) => mesh_of_entity[owner] = mesh,
+            None => unowned_world = mesh,
+        }
+    }
+    let mut nodes = vec![];
+    for (entity, mesh) in level.entities.iter().zip(mesh_of_entity) {
+        nodes.push(file.add("nodes", &node(entity, mesh)));
+    }
+    if let Some(mesh) = unowned_world {
+        nodes.push(file.add("nodes", &json!({ "name": "worldspawn", "mesh": mesh })));
+    }
+    if !nodes.is_empty() {
+        root["nodes"] = nodes.into();
+    }
+    file.add("scenes", &root);
+    file.finish()
+}
+
+/// From Quake's axes, with z up, to glTF's, with y up.
+fn upright(vector: Vec3) -> Vec3 {
+    // Adding zero turns -0 into 0.
+    Vec3::new(vector.x, vector.z, -vector.y) + 0.0
+}
+
+fn node(entity: &Entity, mesh: Option<usize>) -> Value {
+    let mut node = json!({ "name": to_unicode(entity.classname()), "extras": Keys(entity) });
+    if let Some(mesh) = mesh {
+        node["mesh"] = mesh.into();
+    }
+    if let Some(origin) = entity.vector("origin")
+        && entity.model() != Some(0)
+    {
+        let origin = origin.clamp(DVec3::splat(-FARTHEST), DVec3::splat(FARTHEST)).as_vec3();
+        node["translation"] = json!((upright(origin) / UNITS_PER_METRE).to_array());
+    }
+    // A brush entity's angle is the way that it moves.
+    if let Some(yaw) = entity.number("angle")
+        && entity.model().is_none()
+        && !UP_AND_DOWN.contains(&yaw)
+    {
+        let (sin, cos) = sin_cos_degrees(yaw / 2.0);
+        node["rotation"] = json!([0.0, sin, 0.0, cos]);
+    }
+    node
+}

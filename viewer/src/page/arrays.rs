@@ -1,0 +1,146 @@
+//! The page's large data, as little-endian numbers that a browser can use as they lie.
+
+use crate::atlas::Atlas;
+use crate::leak::LeakFiles;
+use crate::scene::Scene;
+use base64::prelude::{BASE64_STANDARD, Engine};
+use brushwork_common::Bsp;
+use brushwork_common::bsp::{Child, ClipChild};
+use brushwork_common::game::Contents;
+use glam::DVec3;
+use rayon::prelude::*;
+use std::collections::BTreeMap;
+
+/// Harder packing takes several times as long, for a page that is a tenth smaller.
+const DEFLATE_LEVEL: u8 = 2;
+/// In place of the PVS row of a leaf that has none.
+const NONE: i32 = -1;
+
+/// Each array by its name, deflated and in base 64.
+pub(super) type Arrays = BTreeMap<&'static str, String>;
+
+#[derive(Default)]
+struct Array(Vec<u8>);
+
+impl Array {
+    fn integers(&mut self, numbers: &[i32]) {
+        self.0.extend(numbers.iter().flat_map(|number| number.to_le_bytes()));
+    }
+
+    fn floats(&mut self, numbers: &[f32]) {
+        self.0.extend(numbers.iter().flat_map(|number| number.to_le_bytes()));
+    }
+
+    fn line(&mut self, from: DVec3, to: DVec3) {
+        self.floats(&from.as_vec3().to_array());
+        self.floats(&to.as_vec3().to_array());
+    }
+}
+
+pub(super) fn pack(scene: &Scene, atlas: &Atlas, hull: &[Vec<DVec3>], leak: &LeakFiles) -> Arrays {
+    let holes = leak.fresh_outlines(scene.level).into_iter().flat_map(|holes| holes.iter());
+    let mut trail = Array::default();
+    for &[from, to] in leak.trail.array_windows() {
+        trail.line(from, to);
+    }
+    let mut arrays = vec![
+        ("lightmap", Array(atlas.image.to_vec())),
+        ("hull", edges(hull.iter().map(Vec::as_slice))),
+        ("holes", edges(holes.map(|hole| hole.winding))),
+        ("trail", trail),
+    ];
+    arrays.extend(mesh(scene, atlas));
+    arrays.extend(textures(scene));
+    arrays.extend(trees(scene.level.bsp));
+    arrays.extend(leafs(scene.level.bsp));
+    let deflate = |bytes: &[u8]| miniz_oxide::deflate::compress_to_vec_zlib(bytes, DEFLATE_LEVEL);
+    arrays.into_par_iter().map(|(name, array)| (name, BASE64_STANDARD.encode(deflate(&array.0)))).collect()
+}
+
+fn edges<'a>(polygons: impl Iterator<Item = &'a [DVec3]>) -> Array {
+    let mut lines = Array::default();
+    for polygon in polygons {
+        for (index, &corner) in polygon.iter().enumerate() {
+            lines.line(corner, polygon[(index + 1) % polygon.len()]);
+        }
+    }
+    lines
+}
+
+/// The vertices and the faces, both in order of material.
+fn mesh(scene: &Scene, atlas: &Atlas) -> [(&'static str, Array); 2] {
+    let mut drawn = scene.drawn.clone();
+    drawn.sort_by_key(|drawn| drawn.skin);
+    let (mut vertices, mut faces, mut end) = (Array::default(), Array::default(), 0);
+    for drawn in drawn {
+        let (styles, spacing) = atlas.styles(drawn.face);
+        let origin = scene.origin(drawn.model).as_vec3();
+        let first = end;
+        for corner in scene.corners(drawn, atlas) {
+            vertices.floats(&(corner.position + origin).to_array());
+            vertices.floats(&corner.texture.to_array());
+            vertices.floats(&corner.lightmap.extend(spacing).to_array());
+            vertices.0.extend(styles);
+            end += 1;
+        }
+        faces.integers(&[first, end - first, drawn.skin as i32, drawn.model as i32, drawn.face as i32]);
+    }
+    [("vertices", vertices), ("faces", faces)]
+}
+
+fn textures(scene: &Scene) -> [(&'static str, Array); 2] {
+    let (mut pixels, mut palettes) = (vec![], vec![]);
+    for skin in &scene.skins {
+        pixels.extend_from_slice(&skin.pixels);
+        palettes.extend_from_slice(skin.material.palette().as_flattened());
+    }
+    [("pixels", Array(pixels)), ("palettes", Array(palettes))]
+}
+
+/// What the page needs to find a leaf and to trace the player.
+fn trees(bsp: &Bsp) -> [(&'static str, Array); 3] {
+    let (mut planes, mut nodes, mut clipnodes) = (Array::default(), Array::default(), Array::default());
+    for plane in &bsp.planes {
+        planes.floats(&plane.normal.extend(plane.dist).to_array());
+    }
+    for node in &bsp.nodes {
+        let [front, back] = node.children.map(child);
+        nodes.integers(&[node.plane as i32, front, back]);
+    }
+    for node in bsp.clipnodes() {
+        let [front, back] = node.children.map(clip_child);
+        clipnodes.integers(&[node.plane as i32, front, back]);
+    }
+    [("planes", planes), ("nodes", nodes), ("clipnodes", clipnodes)]
+}
+
+/// What the page needs to look up the PVS.
+fn leafs(bsp: &Bsp) -> [(&'static str, Array); 3] {
+    let (mut leafs, mut marks) = (Array::default(), Array::default());
+    for (index, leaf) in bsp.leafs.iter().enumerate() {
+        // With hulls, each of the world's leafs is a cluster of its own, and is known by where its row starts.
+        let cluster = index as i32 - bsp.visibility.world_leafs().start as i32;
+        let row = bsp.visibility.cluster(index).map_or(NONE, |row| row as i32);
+        let (first, count) = (leaf.marksurfaces.first as i32, leaf.marksurfaces.count as i32);
+        leafs.integers(&[leaf.contents.0, cluster, row, first, count]);
+    }
+    for &face in &bsp.marksurfaces {
+        marks.integers(&[face as i32]);
+    }
+    [("leafs", leafs), ("marks", marks), ("visibility", Array(bsp.visibility.lump().to_vec()))]
+}
+
+pub(super) fn child(child: Child) -> i32 {
+    match child {
+        Child::Node(node) => node as i32,
+        Child::Leaf(leaf) => !(leaf as i32),
+    }
+}
+
+pub(super) fn clip_child(child: ClipChild) -> i32 {
+    match child {
+        ClipChild::Node(node) => node as i32,
+        ClipChild::Contents(Contents::SOLID) => Contents::SOLID.0,
+        ClipChild::Contents(_) => Contents::EMPTY.0,
+    }
+}

@@ -1,0 +1,220 @@
+//! The JSON in the page. It is written straight from these records, which borrow what they can.
+
+use super::arrays::{Arrays, child, clip_child};
+use crate::atlas::Atlas;
+use crate::leak::{LeakFiles, LeakFinding, LeakKind};
+use crate::scene::{Keys, Scene, Skin};
+use brushwork_common::game::Contents;
+use brushwork_common::game::palette::FIRST_FULLBRIGHT;
+use brushwork_common::material::MaterialKind;
+use brushwork_common::material::properties::SurfaceProperties;
+use brushwork_common::math::Bounds;
+use brushwork_common::{Bsp, Entity, Game, Level, Material};
+use brushwork_inspect::movement::{Physics, World, is_door};
+use brushwork_render::{Animation, Camera, viewpoints};
+use glam::DVec3;
+use serde::Serialize;
+
+/// From a point entity to the sides of the box that stands for it.
+const MARKER_RADIUS: f64 = 8.0;
+/// Keeps a brush entity's box clear of its faces.
+const BOX_MARGIN: f64 = 1.0;
+/// A player who is this far below the map has fallen out of it.
+const VOID_DEPTH: f64 = 256.0;
+/// That of water and slime, unless worldspawn says otherwise.
+const WATER_OPACITY: f64 = 0.7;
+
+type Point = [f64; 3];
+/// The lowest corner and the highest.
+type Corners = [Point; 2];
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Description<'a> {
+    name: &'a str,
+    materials: Vec<PageMaterial<'a>>,
+    entities: Vec<PageEntity<'a>>,
+    physics: Physics,
+    obstacles: Vec<PageObstacle>,
+    teleporters: Vec<PageTeleporter>,
+    /// For each light style, its brightness in turn.
+    styles: Vec<Vec<f32>>,
+    starts: Vec<PageView>,
+    leak: Vec<PageFinding>,
+    bottom: f64,
+    root: i32,
+    clip_root: i32,
+    clusters: usize,
+    lit: bool,
+    first_fullbright: u8,
+    lightmap_size: (u32, u32),
+    arrays: Arrays,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct PageMaterial<'a> {
+    name: &'a str,
+    size: [u32; 2],
+    kind: &'static str,
+    opacity: f64,
+    frames: Vec<usize>,
+    properties: &'a SurfaceProperties,
+}
+
+#[derive(Serialize)]
+struct PageEntity<'a> {
+    keys: Keys<'a>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    bounds: Option<Corners>,
+    /// The model of a door.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    door: Option<usize>,
+}
+
+#[derive(Serialize)]
+struct PageObstacle {
+    root: i32,
+    origin: Point,
+    reach: Corners,
+}
+
+#[derive(Serialize)]
+struct PageTeleporter {
+    reach: Corners,
+    destination: Point,
+    yaw: f64,
+}
+
+#[derive(Serialize)]
+struct PageView {
+    eye: Point,
+    pitch: f64,
+    yaw: f64,
+}
+
+#[derive(Serialize)]
+struct PageFinding {
+    kind: LeakKind,
+    message: String,
+    /// The box of the entity that it is about.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    bounds: Option<Corners>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    view: Option<PageView>,
+}
+
+impl<'a> Description<'a> {
+    pub fn new(
+        name: &'a str,
+        scene: &'a Scene,
+        world: &World,
+        atlas: &Atlas,
+        leak: &LeakFiles,
+        arrays: Arrays,
+    ) -> Self {
+        let (level, bsp) = (scene.level, scene.level.bsp);
+        let animation = Animation::new(level);
+        let materials = scene.skins.iter().enumerate();
+        let materials = materials.map(|(index, skin)| PageMaterial::new(level, skin, animation.cycle(index)));
+        let obstacles = world.obstacles.iter().map(|obstacle| PageObstacle {
+            root: clip_child(bsp.hull(obstacle.model, Game::PLAYER_HULL).root),
+            origin: obstacle.origin.into(),
+            reach: corners(obstacle.reach),
+        });
+        let teleporters = world.teleporters.iter().map(|teleporter| PageTeleporter {
+            reach: corners(teleporter.reach),
+            destination: teleporter.destination.into(),
+            yaw: teleporter.yaw,
+        });
+        let mut styles: Vec<Vec<f32>> = (0..u8::MAX).map(|style| animation.steps(style).collect()).collect();
+        // The last style marks a slot that is not used.
+        styles.push(vec![0.0]);
+        Self {
+            name,
+            materials: materials.collect(),
+            entities: level.entities.iter().map(|entity| PageEntity::new(bsp, entity)).collect(),
+            physics: world.physics,
+            obstacles: obstacles.collect(),
+            teleporters: teleporters.collect(),
+            styles,
+            starts: viewpoints(level).iter().map(|start| start.camera.into()).collect(),
+            leak: leak.tour(level).into_iter().map(PageFinding::new).collect(),
+            bottom: bsp.models[0].bounds.min.z - VOID_DEPTH,
+            root: child(bsp.models[0].root),
+            clip_root: clip_child(bsp.hull(0, Game::PLAYER_HULL).root),
+            clusters: bsp.visibility.world_leafs().len(),
+            lit: !level.lighting.is_empty(),
+            first_fullbright: FIRST_FULLBRIGHT,
+            lightmap_size: atlas.image.dimensions(),
+            arrays,
+        }
+    }
+}
+
+impl<'a> PageMaterial<'a> {
+    fn new(level: &Level, skin: &'a Skin, frames: &[usize]) -> Self {
+        let kind = match skin.material.kind {
+            MaterialKind::Opaque | MaterialKind::Nodraw => "wall",
+            MaterialKind::Fence => "fence",
+            MaterialKind::Liquid => "liquid",
+            MaterialKind::Sky => "sky",
+        };
+        Self {
+            name: &skin.name,
+            size: skin.size,
+            kind,
+            opacity: opacity(level, skin.material),
+            frames: frames.to_vec(),
+            properties: &skin.properties,
+        }
+    }
+}
+
+fn opacity(level: &Level, material: &Material) -> f64 {
+    let Some(liquid) = material.liquid_class() else { return material.alpha.into() };
+    let key = |key: String| level.entities.first()?.number(&key);
+    match key(format!("_{liquid}alpha")).or(key(format!("{liquid}alpha"))) {
+        Some(alpha) if alpha > 0.0 => alpha.min(1.0),
+        _ if liquid == Contents::WATER.name() || liquid == Contents::SLIME.name() => WATER_OPACITY,
+        _ => 1.0,
+    }
+}
+
+impl<'a> PageEntity<'a> {
+    fn new(bsp: &Bsp, entity: &'a Entity) -> Self {
+        let origin = entity.vector("origin");
+        let model = entity.model().filter(|&model| model < bsp.models.len());
+        let bounds = match model {
+            None => origin.map(marker),
+            Some(0) => None,
+            Some(model) => {
+                let Bounds { min, max } = bsp.models[model].bounds.grown(BOX_MARGIN);
+                Some([min, max].map(|corner| (corner + origin.unwrap_or_default()).into()))
+            }
+        };
+        Self { keys: Keys(entity), bounds, door: model.filter(|_| is_door(entity)) }
+    }
+}
+
+impl PageFinding {
+    fn new((finding, view): (LeakFinding, Option<Camera>)) -> Self {
+        let LeakFinding { kind, message, place, .. } = finding;
+        let bounds = if kind == LeakKind::Hole { None } else { Some(marker(place.into())) };
+        Self { kind, message, bounds, view: view.map(PageView::from) }
+    }
+}
+
+impl From<Camera> for PageView {
+    fn from(camera: Camera) -> Self {
+        Self { eye: camera.position.into(), pitch: camera.pitch, yaw: camera.yaw }
+    }
+}
+
+fn marker(point: DVec3) -> Corners {
+    corners(Bounds::of([point]).grown(MARKER_RADIUS))
+}
+
+fn corners(bounds: Bounds) -> Corners {
+    [bounds.min.into(), bounds.max.into()]
+}
