@@ -31,9 +31,9 @@ pub(crate) fn blocks(solids: &Solids, hull: usize, size: &Bounds) -> Blocks {
 }
 
 /// Builds one hull of a model, filled from `seeds` if there are any.
-pub(crate) fn build(blocks: &Blocks, seeds: &[Seed], options: &Options) -> ClipHull {
+pub(crate) fn build(blocks: &Blocks, size: &Bounds, seeds: &[Seed], options: &Options) -> ClipHull {
     let mut space = Space::carve(blocks);
-    let leaks = !seeds.is_empty() && space.flood(seeds, options) == Sealing::Leaks;
+    let leaks = !seeds.is_empty() && space.flood(seeds, size, options) == Sealing::Leaks;
     let facets = space.boundary(&blocks.planes);
     let space = space.without_sections();
     let builder = TreeBuilder { planes: &blocks.planes, purpose: Purpose::Collision, simd: options.simd.0 };

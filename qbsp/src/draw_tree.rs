@@ -103,7 +103,7 @@ fn fill(solids: &Solids, seeds: &[Seed], options: &Options) -> (Sealing, Option<
     };
     for (growth, sealed) in [(Growth::Rounding, Sealing::Sealed), (Growth::Hairline, Sealing::Hairline)] {
         let mut space = Space::carve(&Blocks::plain(solids, growth, state));
-        match space.flood(seeds, options) {
+        match space.flood(seeds, &Bounds::of([DVec3::ZERO]), options) {
             Sealing::Sealed => return (sealed, Some(space.without_sections())),
             Sealing::Unoccupied if growth == Growth::Rounding => return (Sealing::Unoccupied, None),
             _ => {}
@@ -146,6 +146,11 @@ fn matter_of(leaf: &NodeRegion, solids: &Solids, space: Option<&Space>) -> Matte
     match solids.matter_at(centre, slack, |_| true) {
         matter if filled && matter != Matter::Sky => Matter::Solid,
         Matter::Wall => Matter::Solid,
+        // It stops sight, which the clusters see to, and displaces nothing.
+        Matter::Visblocker => {
+            let others = solids.matter_at(centre, slack, |solid| solid.matter != Some(Matter::Visblocker));
+            if others.contents().is_liquid() { others } else { Matter::Visblocker }
+        }
         matter => matter,
     }
 }

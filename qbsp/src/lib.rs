@@ -36,7 +36,7 @@ use brushwork_common::{Bsp, Diagnostic, Error, Progress, Result};
 use draw_tree::DrawTree;
 use emit::{Emitter, SharedClipnodes};
 use rayon::prelude::*;
-use scene::Seed;
+use scene::{MissingTexture, Seed};
 use solid::Solids;
 use space::Sealing;
 
@@ -70,6 +70,7 @@ pub fn compile(scene: &Scene, options: &Options, progress: &dyn Progress) -> Res
     let leak = leak.or_else(|| job.locate_leak(leaking_hull?));
     let (mut bsp, surface_flags, leaf_flags) = emitter.finish(clipnodes);
     bsp.textures = Textures::Embedded(textures);
+    diagnostics.splice(..0, missing_textures(scene, &bsp));
     emit::add_bspx_lumps(scene, options, &mut bsp);
     bsp.format = format_for(&bsp, options, &mut diagnostics)?;
     Ok(Compiled { bsp, portals, surface_flags, leaf_flags, leak, diagnostics })
@@ -120,7 +121,7 @@ impl<'a> Compilation<'a> {
         let build = |hull: usize| {
             self.each_model(|solids, seeds| {
                 let blocks = clip_hull::blocks(solids, hull, &self.scene.hulls[hull]);
-                clip_hull::build(&blocks, seeds, self.options)
+                clip_hull::build(&blocks, &self.scene.hulls[hull], seeds, self.options)
             })
         };
         let hulls: Vec<_> = (1..self.hull_count()).into_par_iter().map(build).collect();
@@ -131,7 +132,8 @@ impl<'a> Compilation<'a> {
     fn survey(&self, world: &DrawTree) -> WorldReport {
         let diagnostics = match world.sealing {
             Sealing::Leaks => return WorldReport { leak: self.locate_leak(0), ..WorldReport::default() },
-            Sealing::Unoccupied if self.options.fill != Fill::None => {
+            // A map without entities is the model of an item.
+            Sealing::Unoccupied if !self.seeds.is_empty() => {
                 vec![Diagnostic::warning("unoccupied", "no entity is in open space, so nothing was filled")]
             }
             Sealing::Hairline => {
@@ -150,6 +152,27 @@ impl<'a> Compilation<'a> {
     fn locate_leak(&self, hull: usize) -> Option<Leak> {
         leak::locate(self.scene, &self.solids[0], hull, self.seeds)
     }
+}
+
+/// A warning for each texture that was not found. The code tells whether a player would see that.
+fn missing_textures(scene: &Scene, bsp: &Bsp) -> Vec<Diagnostic> {
+    if scene.missing_textures.is_empty() {
+        return vec![];
+    }
+    let mut is_shown = vec![false; scene.textures.len()];
+    for (model, _) in bsp.models.iter().zip(&scene.models).filter(|(_, source)| !source.is_trigger) {
+        for face in &bsp.edge_faces().list[model.faces.range()] {
+            is_shown[bsp.face_texinfo(face).texture as usize] = true;
+        }
+    }
+    let warning = |missing: &MissingTexture| {
+        let mut warning = missing.warning.clone();
+        if !missing.shown_by.iter().any(|&texture| is_shown[texture as usize]) {
+            warning.code = "unused-missing-texture".into();
+        }
+        warning
+    };
+    scene.missing_textures.iter().map(warning).collect()
 }
 
 /// The format that was asked for, or BSP2 if the map has outgrown it.

@@ -61,8 +61,8 @@ impl Default for Options {
     }
 }
 
-/// What is made of a map's entities and brushes. By default, all is compiled as it is written.
-#[derive(Clone, Debug, Default, PartialEq)]
+/// What is made of a map's entities and brushes.
+#[derive(Clone, Debug, PartialEq)]
 pub struct SourceOptions {
     /// Maps that are appended.
     pub add: Vec<PathBuf>,
@@ -88,6 +88,25 @@ pub struct SourceOptions {
     pub model_contents: bool,
     /// Whether triggers get `mins` and `maxs` keys in place of a model.
     pub triggers_as_boxes: bool,
+}
+
+impl Default for SourceOptions {
+    fn default() -> Self {
+        Self {
+            add: vec![],
+            aliases: vec![],
+            scale: None,
+            world_extent: None,
+            detail_as_structural: false,
+            omit_detail: false,
+            omit_detail_wall: false,
+            omit_detail_fence: false,
+            omit_detail_illusionary: false,
+            omit_layers: true,
+            model_contents: false,
+            triggers_as_boxes: false,
+        }
+    }
 }
 
 /// Where textures come from and how they lie.

@@ -27,6 +27,8 @@ pub struct Scene {
     pub(crate) texturings: Vec<Texturing>,
     /// As they go into the BSP.
     pub(crate) textures: Vec<Option<Texture>>,
+    /// Those that were not found. How much that matters is known once the faces are.
+    pub(crate) missing_textures: Vec<MissingTexture>,
     /// One for each of `textures`, or none if no shaders were asked for.
     pub(crate) surface_properties: Vec<SurfaceProperties>,
     /// The map, then the other maps that brushes come from.
@@ -36,7 +38,7 @@ pub struct Scene {
 }
 
 impl Scene {
-    /// What was skipped, repaired or not found.
+    /// What was skipped, repaired or not found, but for textures: [`crate::compile`] reports those.
     pub fn diagnostics(&self) -> &[Diagnostic] {
         &self.diagnostics
     }
@@ -52,10 +54,24 @@ impl Scene {
         &self.entities
     }
 
+    /// Adds warnings about one of the maps.
+    pub(crate) fn warn_in(&mut self, map: u32, warnings: Vec<Diagnostic>) {
+        let file = &self.maps[map as usize];
+        self.diagnostics.extend(warnings.into_iter().map(|warning| warning.in_file(file)));
+    }
+
     /// The number of brushes in all models.
     pub fn brush_count(&self) -> usize {
         self.models.iter().map(|model| model.brushes.len()).sum()
     }
+}
+
+/// A texture that a placeholder stands in for.
+#[derive(Clone, Debug)]
+pub(crate) struct MissingTexture {
+    pub warning: Diagnostic,
+    /// The indices into [`Scene::textures`] whose faces would show it: its own and its animation's.
+    pub shown_by: Vec<u32>,
 }
 
 /// An entity whose place must stay open.
@@ -66,6 +82,8 @@ pub(crate) struct Seed {
     pub origin: DVec3,
     /// Whether the void reaching it is a leak. An origin that may only be a default or a pivot is not.
     pub binding: bool,
+    /// Whether the game may put a box there, as for an item, a monster or whatever is teleported to it.
+    pub needs_room: bool,
 }
 
 /// The world or a brush entity.

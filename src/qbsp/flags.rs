@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use brushwork_common::Diagnostic;
 use brushwork_common::bsp::Format;
 use brushwork_common::map::Syntax;
 use brushwork_qbsp::{Fill, Instructions, Options, SourceOptions, TextureOptions};
@@ -18,8 +19,8 @@ const OUTPUT: &str = "Output";
 
 #[derive(clap::Args, Clone, Debug)]
 pub(crate) struct Flags {
-    /// Replace the entities of the existing BSP, and keep the rest
-    #[arg(long, help_heading = TASK)]
+    /// Replace the entities of the existing BSP, and keep the rest; refused if brushes have changed
+    #[arg(long, conflicts_with = "convert", help_heading = TASK)]
     pub(super) onlyents: bool,
     /// Compile nothing; write the map as X-FORMAT.map
     #[arg(long, value_name = "FORMAT", ignore_case = true, help_heading = TASK)]
@@ -52,9 +53,9 @@ pub(crate) struct Flags {
     /// Leave out func_detail_fence
     #[arg(long, help_heading = SOURCE)]
     omitdetailfence: bool,
-    /// Leave out the TrenchBroom layers that are marked "omit from export"
+    /// Leave out the TrenchBroom layers that are marked "omit from export" (on by default)
     #[arg(long, help_heading = SOURCE)]
-    omitlayers: bool,
+    omitlayers: Option<bool>,
     /// Let brush entities hold liquid or sky, and not solid alone
     #[arg(long, help_heading = SOURCE)]
     bmodelcontents: bool,
@@ -127,7 +128,7 @@ pub(crate) struct Flags {
     #[arg(long, overrides_with = "tjunc", help_heading = SURFACES)]
     notjunc: bool,
 
-    /// Exit with 1 if the map leaks
+    /// If the map leaks, write no BSP and exit with 1
     #[arg(long, help_heading = SEALING)]
     pub(super) leaktest: bool,
     /// The distance between the pointfile's dots; by default, it suits the trail's length
@@ -269,6 +270,28 @@ impl Flags {
         }
     }
 
+    /// A warning for each flag that another leaves without effect.
+    pub(super) fn idle(&self) -> Vec<Diagnostic> {
+        let pairs = [
+            (self.nofill && self.leaktest, "-leaktest", "-nofill"),
+            (self.nofill && self.filltype.is_some(), "-filltype", "-nofill"),
+            (self.nofill && self.filldetail == Some(true), "-filldetail", "-nofill"),
+            (
+                self.fill() == Fill::Outside && self.filldetail == Some(true),
+                "-filldetail",
+                "-filltype outside",
+            ),
+            (self.omitdetail && self.nodetail, "-nodetail", "-omitdetail"),
+        ];
+        let mut warnings = vec![];
+        for (is_idle, flag, other) in pairs {
+            if is_idle {
+                warnings.push(Diagnostic::warning("idle-flag", format!("{flag} has no effect with {other}")));
+            }
+        }
+        warnings
+    }
+
     fn format(&self) -> Format {
         if self.bsp2 {
             Format::Bsp2
@@ -300,7 +323,7 @@ impl Flags {
             omit_detail_wall: self.omitdetailwall,
             omit_detail_fence: self.omitdetailfence,
             omit_detail_illusionary: self.omitdetailillusionary,
-            omit_layers: self.omitlayers,
+            omit_layers: self.omitlayers.unwrap_or(true),
             model_contents: self.bmodelcontents,
             triggers_as_boxes: self.notriggermodels,
         }

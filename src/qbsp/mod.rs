@@ -35,9 +35,10 @@ impl Stage for Flags {
 
     fn run(&self, files: &Files, shared: &Shared, console: &Console) -> Result<ExitCode> {
         let options = self.options(shared);
+        console.diagnostics(&self.idle());
         match self.convert {
             Some(format) => convert(format, files, &options, console),
-            None if self.onlyents => replace_entities(files, &options, console),
+            None if self.onlyents => self.replace_entities(files, &options, console),
             None => self.compile(files, &options, console),
         }
     }
@@ -58,41 +59,86 @@ impl Flags {
             console.alert(leak);
         }
 
-        let side_files = |outputs: &mut Outputs| {
-            for (suffix, bytes) in self.side_files(&compiled) {
-                outputs.write_or_remove(&files.beside(suffix), bytes.as_deref())?;
-            }
-            Ok(())
-        };
-        outputs.stage_both(side_files, |outputs| outputs.write_bsp(&files.bsp, &compiled.bsp))?;
+        let leaks = compiled.leak.is_some();
+        // Make would take a new BSP for a finished one. The old one stays, with the files that describe it.
+        let fails = leaks && self.leaktest;
+        if fails {
+            write_beside(&mut outputs, files, self.sealing_files(&compiled))?;
+        } else {
+            let side_files = |outputs: &mut Outputs| write_beside(outputs, files, self.side_files(&compiled));
+            outputs.stage_both(side_files, |outputs| outputs.write_bsp(&files.bsp, &compiled.bsp))?;
+        }
         outputs.commit(console)?;
 
-        let leaks = compiled.leak.is_some();
         if leaks {
             console.status(format_args!("wrote the leak's trail to {}", files.beside(".pts").display()));
         }
+        if fails {
+            return Ok(ExitCode::FAILURE);
+        }
         console.status(format_args!("wrote {}", files.bsp.display()));
         std::mem::forget((scene, compiled));
-        Ok(if leaks && self.leaktest { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+        Ok(ExitCode::SUCCESS)
+    }
+
+    /// Compiles the map all the same, to see that the BSP still fits it.
+    fn replace_entities(&self, files: &Files, options: &Options, console: &Console) -> Result<ExitCode> {
+        let mut outputs = Outputs::updating(&files.bsp);
+        let (scene, bsp) =
+            rayon::join(|| brushwork_qbsp::load(&files.map, options), || files::read_bsp(&files.bsp));
+        let (scene, mut bsp) = (scene?, bsp?);
+        outputs.made_from(scene.inputs());
+        // The textures stay as they are, so it does not matter which are at hand.
+        let mut diagnostics = scene.diagnostics().to_vec();
+        diagnostics.retain(|diagnostic| diagnostic.code != "missing-wad");
+        console.diagnostics(&diagnostics);
+        let fresh = brushwork_qbsp::compile(&scene, options, &console.meter(""));
+        let fresh = fresh.map_err(|error| error.in_file(&files.map))?;
+        if let Some(leak) = &fresh.leak {
+            console.alert(leak);
+            if self.leaktest {
+                return Ok(ExitCode::FAILURE);
+            }
+        }
+        let replaced = brushwork_qbsp::replace_entities(&mut bsp, &fresh.bsp, &scene);
+        if replaced.map_err(|error| error.in_file(&files.bsp))? {
+            write_beside(&mut outputs, files, self.flag_files(&fresh))?;
+        }
+        outputs.write_bsp(&files.bsp, &bsp)?;
+        outputs.commit(console)?;
+        console.status(format_args!("wrote the entities of {}", files.bsp.display()));
+        Ok(ExitCode::SUCCESS)
     }
 
     /// The files that go beside the BSP.
     pub(crate) fn side_files(&self, compiled: &Compiled) -> Vec<SideFile> {
-        let write_portals = if self.forceprt1 { Portals::write_prt1 } else { Portals::write };
+        let (mut files, sealing) = rayon::join(|| self.flag_files(compiled), || self.sealing_files(compiled));
+        files.extend(sealing);
+        files
+    }
+
+    /// What ericw-tools' light and vis are told of faces and leafs.
+    fn flag_files(&self, compiled: &Compiled) -> Vec<SideFile> {
         let surfaces = || {
             if self.noextendedsurfflags { None } else { Some(write_surface_flags(&compiled.surface_flags)) }
         };
         let leafs =
             || if self.noextendedcontentflags { None } else { Some(write_leaf_flags(&compiled.leaf_flags)) };
-        let (portals, (surfaces, leafs)) =
-            rayon::join(|| compiled.portals.as_ref().map(write_portals), || rayon::join(surfaces, leafs));
+        let (surfaces, leafs) = rayon::join(surfaces, leafs);
+        vec![(".texinfo.json", surfaces), (".content.json", leafs)]
+    }
+
+    /// The portals of a sealed map, or the report of a leak.
+    fn sealing_files(&self, compiled: &Compiled) -> Vec<SideFile> {
+        let write_portals = if self.forceprt1 { Portals::write_prt1 } else { Portals::write };
+        // A leak in a clip hull leaves portals, but they are not those of the BSP that a failed test keeps.
+        let is_kept = !(self.leaktest && compiled.leak.is_some());
+        let portals = if is_kept { compiled.portals.as_ref().map(write_portals) } else { None };
         let trail = |leak: &Leak| match self.leakdist {
             Some(spacing) if spacing > 0.0 => pts::write_spaced(&leak.trail, spacing.max(LEAST_SPACING)),
             _ => pts::write(&leak.trail),
         };
         let mut files = vec![
-            (".texinfo.json", surfaces),
-            (".content.json", leafs),
             (".pts", compiled.leak.as_ref().map(trail)),
             (".leak.prt", compiled.leak.as_ref().and_then(outlines)),
             (".leak.json", compiled.leak.as_ref().map(|leak| leak_report::write(leak, &compiled.bsp))),
@@ -121,21 +167,11 @@ fn counts(bsp: &Bsp) -> String {
     format!("{format}: {models} models, {faces} faces, {leafs} leafs, {nodes} nodes, {clipnodes} clipnodes")
 }
 
-fn replace_entities(files: &Files, options: &Options, console: &Console) -> Result<ExitCode> {
-    let mut outputs = Outputs::updating(&files.bsp);
-    let (scene, bsp) =
-        rayon::join(|| brushwork_qbsp::load(&files.map, options), || files::read_bsp(&files.bsp));
-    let (scene, mut bsp) = (scene?, bsp?);
-    outputs.made_from(scene.inputs());
-    // The textures stay as they are, so it does not matter which are at hand.
-    let mut diagnostics = scene.diagnostics().to_vec();
-    diagnostics.retain(|diagnostic| !diagnostic.code.starts_with("missing-"));
-    console.diagnostics(&diagnostics);
-    brushwork_qbsp::replace_entities(&mut bsp, &scene).map_err(|error| error.in_file(&files.bsp))?;
-    outputs.write_bsp(&files.bsp, &bsp)?;
-    outputs.commit(console)?;
-    console.status(format_args!("wrote the entities of {}", files.bsp.display()));
-    Ok(ExitCode::SUCCESS)
+fn write_beside(outputs: &mut Outputs, files: &Files, side_files: Vec<SideFile>) -> Result<()> {
+    for (suffix, bytes) in side_files {
+        outputs.write_or_remove(&files.beside(suffix), bytes.as_deref())?;
+    }
+    Ok(())
 }
 
 fn convert(
@@ -149,8 +185,8 @@ fn convert(
     let (text, warnings) = brushwork_qbsp::convert(&files.map, syntax, options, &search)?;
     console.diagnostics(&warnings);
     let mut outputs = Outputs::default();
-    outputs.made_from(&search.consulted());
-    outputs.made_from(std::slice::from_ref(&files.map));
+    outputs.made_from(search.consulted());
+    outputs.made_from([&files.map]);
     outputs.write(files.beside(suffix), &text)?;
     outputs.commit(console)?;
     console.status(format_args!("wrote {}", files.beside(suffix).display()));

@@ -48,6 +48,19 @@ fn a_leak_and_its_mending_swap_the_side_files() {
 }
 
 #[test]
+fn a_failed_leak_test_writes_no_bsp_and_leaves_the_old_one() {
+    let project = Project::with_map(room(1));
+    project.run("qbsp -leaktest m").exits(1);
+    assert!(project.has("m.pts") && !project.has("m.bsp"));
+    project.write("m.map", room(0).to_string());
+    project.succeeds("qbsp -leaktest m");
+    let sealed = project.read("m.bsp");
+    project.write("m.map", room(1).to_string());
+    project.run("qbsp -leaktest m").exits(1);
+    assert!(project.read("m.bsp") == sealed && !project.has("m.prt"));
+}
+
+#[test]
 fn a_refused_map_leaves_the_earlier_outputs() {
     let text = room(0).to_string();
     let project = Project::with_map(&text);

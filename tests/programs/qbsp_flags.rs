@@ -72,7 +72,8 @@ fn flags_that_choose_brushes() {
     changes(&tiny("detail_fence"), "-omitdetailfence|-omitdetail", &there, [true, false]);
     let seen = |bsp: &Bsp| texture_seen(bsp, 0, ABOVE, DVec3::NEG_Z) == "brick";
     changes(&tiny("detail_illusionary"), "-omitdetailillusionary|-omitdetail", seen, [true, false]);
-    changes(&tiny("layers"), "-omitlayers", &there, [true, false]);
+    changes(&tiny("layers"), "-omitlayers 0|-noomitlayers", &there, [false, true]);
+    changes(&tiny("layers"), "-omitlayers", &there, [false, false]);
     let project = tiny("detail");
     changes(&project, "-nodetail", |_| portals(&project).cluster_count() > 1, [false, true]);
     let project = Project::with_map(room([]));
@@ -215,6 +216,7 @@ fn flags_that_fill() {
     let cell = || Brush::walls([16; 3], [48; 3], "brick");
     let project = Project::with_map(room(cell()));
     changes(&project, "-nofill", solid_at(DVec3::splat(300.0)), [true, false]);
+    project.succeeds("qbsp -nofill -leaktest m").says("-leaktest has no effect with -nofill");
     changes(&project, "-filltype outside", solid_at(INSIDE), [true, false]);
     changes(&project, "-filltype inside", solid_at(INSIDE), [true, true]);
     let detail = Project::with_map(room([]).entity("func_detail").brushes(cell()));

@@ -101,7 +101,8 @@ impl Projection {
         [0, 1].map(|i| (self.axes[i].extend(self.offset[i]).as_vec4() + 0.0).to_array())
     }
 
-    /// Whether its numbers are sane and it spreads the texture over a face with this normal, not along a line.
+    /// Whether its numbers are sane and it spreads the texture over a face with this normal, not along
+    /// a line.
     pub fn covers(&self, normal: DVec3) -> bool {
         let across = self.axes[0].cross(self.axes[1]);
         self.axes.iter().all(|axis| axis.length_squared() <= MAX_DENSITY * MAX_DENSITY)

@@ -4,6 +4,7 @@ mod bspx;
 mod clipnodes;
 mod draw;
 mod emitter;
+mod likeness;
 mod only_entities;
 mod plane_numbers;
 

@@ -2,7 +2,7 @@
 
 use super::planes::PlaneId;
 use super::winding::{self, PlaneSide, Scratch};
-use brushwork_common::math::Plane;
+use brushwork_common::math::{Bounds, Plane};
 use glam::DVec3;
 
 /// A split is followed by its front subtree and then by its back subtree.
@@ -117,4 +117,17 @@ pub(crate) fn any_near(
         at = near;
     }
     test(at)
+}
+
+/// Visits the leafs that a box touches, and perhaps some beside them.
+pub(crate) fn leafs_in(nodes: &[TreeNode], mut at: usize, bounds: &Bounds, visit: &mut impl FnMut(usize)) {
+    while !nodes[at].is_leaf() {
+        let ([front, back], plane) = (nodes[at].children(at), &nodes[at].plane);
+        let (height, reach) = (plane.height(bounds.centre()), plane.normal.abs().dot(bounds.size()) / 2.0);
+        if height.abs() <= reach {
+            leafs_in(nodes, back, bounds, visit);
+        }
+        at = if height >= -reach { front } else { back };
+    }
+    visit(at);
 }

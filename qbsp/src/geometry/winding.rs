@@ -47,7 +47,8 @@ pub(crate) fn height_range(points: &[DVec3], plane: &Plane) -> (f64, f64) {
     (low - plane.dist, high - plane.dist)
 }
 
-/// Where an edge meets a plane, given its ends and their heights. It is the same from either end, and exact on an axial plane.
+/// Where an edge meets a plane, given its ends and their heights. It is the same from either end, and
+/// exact on an axial plane.
 #[inline]
 pub(crate) fn crossing(a: (DVec3, f64), b: (DVec3, f64), plane: &Plane) -> DVec3 {
     let ((from, above), (to, below)) = if a.1 > b.1 { (a, b) } else { (b, a) };

@@ -21,7 +21,8 @@ const BORDER_REACH: f64 = 0.05;
 /// Where each edge of an outline is tested for brushes.
 const BORDER_SAMPLES: [f64; 5] = [0.1, 0.3, 0.5, 0.7, 0.9];
 
-/// The most brushes that are named around a hole, and the least share of the first one's border that each has.
+/// The most brushes that are named around a hole, and the least share of the first one's border that
+/// each has.
 const NAMED_BRUSHES: usize = 4;
 const NAMED_SHARE: f64 = 0.25;
 

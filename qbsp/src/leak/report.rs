@@ -34,7 +34,8 @@ pub struct Hole {
     pub brushes: Vec<BrushLine>,
     /// What lies across it without sealing it, such as `detail`, and where that is written.
     pub cover: Option<(String, BrushLine)>,
-    /// Whether the fault may lie beyond it: what is behind looks like a room, or it has no shape that a missing
+    /// Whether the fault may lie beyond it: what is behind looks like a room, or it has no shape that a
+    /// missing
     /// brush would explain.
     pub unsure: bool,
 }

@@ -94,7 +94,8 @@ impl<'a> RayCaster<'a> {
         ways.filter(|&way| self.reach(point, way).is_infinite()).count() <= 1
     }
 
-    /// The share of rays ahead of a point that escape, and the leafs along the others, each with a point in it.
+    /// The share of rays ahead of a point that escape, and the leafs along the others, each with a
+    /// point in it.
     pub fn look_ahead(&self, point: DVec3, ahead: DVec3) -> (f64, Vec<(usize, DVec3)>) {
         let (mut escaped, mut count, mut enclosed) = (0, 0, vec![]);
         for &direction in self.directions.iter().filter(|direction| direction.dot(ahead) > AHEAD) {

@@ -2,7 +2,7 @@
 
 use super::classes;
 use super::models::BrushSet;
-use super::textures::{NamedTexture, Textures, is_whole_luxels};
+use super::textures::{NamedTexture, NamedTextures, is_whole_luxels};
 use super::texturing_key::TexturingKey;
 use crate::hulls::HullSet;
 use crate::options::Options;
@@ -32,12 +32,14 @@ pub(super) struct Draft {
     pub brushes: Vec<SceneBrush>,
     /// For each side of each brush in turn: how it looks, and its line.
     pub sides: Vec<(TexturingKey, u32)>,
+    /// Whether a side of a brush that can be seen gets no face.
+    pub has_skip: bool,
     pub warnings: Vec<Diagnostic>,
 }
 
 struct Drafter<'a> {
     set: &'a BrushSet<'a>,
-    textures: &'a Textures<'a>,
+    textures: &'a NamedTextures<'a>,
     options: &'a Options,
     lit_liquids: bool,
     mirror_inside: Option<bool>,
@@ -47,7 +49,7 @@ struct Drafter<'a> {
 
 pub(super) fn draft(
     sets: &[BrushSet],
-    textures: &Textures,
+    textures: &NamedTextures,
     options: &Options,
     scene: &Scene,
 ) -> Result<Vec<Draft>> {
@@ -55,24 +57,24 @@ pub(super) fn draft(
     let runs =
         sets.iter().enumerate().flat_map(|(index, set)| set.brushes.chunks(RUN).map(move |run| (index, run)));
 
-    let drafts: Vec<_> = runs
-        .collect::<Vec<_>>()
-        .into_par_iter()
-        .with_max_len(2)
-        .map(|(index, run)| {
-            let set = &sets[index];
-            let drafter = Drafter::new(set, textures, options, scene);
-            let mut draft = Draft {
-                set: index,
-                flags: SurfaceFlags::from_keys(set.keys, world, b""),
-                brushes: Vec::with_capacity(run.len()),
-                sides: Vec::with_capacity(run.iter().map(|brush| brush.faces.len()).sum()),
-                warnings: vec![],
-            };
-            let added = run.iter().try_for_each(|brush| drafter.add(brush, &mut draft));
-            added.map(|()| draft).map_err(|error| error.in_file(&scene.maps[set.map as usize]))
-        })
-        .collect();
+    let draft_run = |(index, run): (usize, &[map::Brush])| {
+        let set = &sets[index];
+        let drafter = Drafter::new(set, textures, options, scene);
+        let mut draft = Draft {
+            set: index,
+            flags: SurfaceFlags::from_keys(set.keys, world, b""),
+            brushes: Vec::with_capacity(run.len()),
+            sides: Vec::with_capacity(run.iter().map(|brush| brush.faces.len()).sum()),
+            has_skip: false,
+            warnings: vec![],
+        };
+        for brush in run {
+            drafter.add(brush, &mut draft).map_err(|error| error.in_file(&scene.maps[set.map as usize]))?;
+        }
+        Ok(draft)
+    };
+    // Collected in order first, so that of several errors the same one is always reported.
+    let drafts: Vec<_> = runs.collect::<Vec<_>>().into_par_iter().with_max_len(2).map(draft_run).collect();
     drafts.into_iter().collect()
 }
 
@@ -85,7 +87,7 @@ fn wants_lit_liquids(keys: &Entity) -> Option<bool> {
 }
 
 impl<'a> Drafter<'a> {
-    fn new(set: &'a BrushSet, textures: &'a Textures, options: &'a Options, scene: &Scene) -> Self {
+    fn new(set: &'a BrushSet, textures: &'a NamedTextures, options: &'a Options, scene: &Scene) -> Self {
         let (keys, world) = (set.keys, &scene.entities[0]);
         let mut hulls = keys.number("_hulls");
         if set.model == 0 {
@@ -131,15 +133,16 @@ impl<'a> Drafter<'a> {
                 SideRole::Drawn => self.look(face, names[side.face], side.plane.normal, &mut draft.warnings),
                 role => TexturingKey::undrawn(role),
             };
+            draft.has_skip |= look.role == SideRole::Skip && contents != Contents::CLIP;
             draft.sides.push((look, face.line));
         }
         let (contents, class) = self.kind(contents);
+        let passable = matches!(class, BrushClass::Illusionary | BrushClass::Visblocker);
         let hulls = match contents {
             Contents::CLIP => HullSet::CLIP,
-            Contents::SOLID | Contents::SKY => HullSet::ALL,
+            Contents::SOLID | Contents::SKY if !passable => HullSet::ALL,
             _ => HullSet::DRAWN,
         };
-        let passable = matches!(self.set.class, BrushClass::Illusionary | BrushClass::Visblocker);
         draft.brushes.push(SceneBrush {
             sides: shape
                 .sides
@@ -154,11 +157,7 @@ impl<'a> Drafter<'a> {
                 _ => self.mirror_inside.unwrap_or(contents.is_liquid() || class == BrushClass::Visblocker),
             },
             clips_own_kind: self.clips_own_kind,
-            hulls: hulls.intersection(self.hulls).intersection(if passable {
-                HullSet::DRAWN
-            } else {
-                HullSet::ALL
-            }),
+            hulls: hulls.intersection(self.hulls),
             map: self.set.map,
             line: brush.line,
         });

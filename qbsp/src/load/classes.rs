@@ -7,6 +7,9 @@ use brushwork_common::{Entity, Game, Material, game};
 /// The one game that maps are compiled for so far.
 pub(super) const GAME: &Game = &game::QUAKE;
 
+/// The class that takes its brushes from another map.
+pub(super) const EXTERNAL_MAP: &str = "misc_external_map";
+
 /// The classes whose brushes join the world.
 const WORLD_CLASSES: [(&str, BrushClass); 7] = [
     ("worldspawn", BrushClass::Structural),
@@ -27,6 +30,11 @@ pub(super) fn is(entity: &Entity, class: &str) -> bool {
 pub(super) fn world_class(entity: &Entity) -> Option<BrushClass> {
     let name = entity.classname();
     WORLD_CLASSES.iter().find(|class| name.eq_ignore_ascii_case(class.0.as_bytes())).map(|class| class.1)
+}
+
+/// Whether an entity's brushes are to be dropped.
+pub(super) fn omits_brushes(entity: &Entity) -> bool {
+    entity.number("_omitbrushes").is_some_and(|on| on != 0.0)
 }
 
 /// What a texture's name says. It must be without folders.

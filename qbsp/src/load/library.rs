@@ -1,12 +1,14 @@
 //! Where textures are found: the WADs that worldspawn names, then the search path.
 
+use super::classes::GAME;
 use crate::options::TextureOptions;
 use brushwork_common::files::search::{SearchPath, path_from_map};
 use brushwork_common::files::wad::Wad;
 use brushwork_common::game::MAX_TEXTURE_NAME;
+use brushwork_common::material::stored_name;
 use brushwork_common::{Diagnostic, Entity, Result, Texture};
 use bstr::ByteSlice;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub(super) struct TextureLibrary<'a> {
     /// In the order of the `wad` key, each with whether its pixels stay out of the BSP.
@@ -22,25 +24,34 @@ impl<'a> TextureLibrary<'a> {
         options: &TextureOptions,
         search: &'a SearchPath,
     ) -> Result<Self> {
-        let mut library = Self { wads: vec![], search, warnings: vec![] };
-        let list = world.get("_wad").filter(|list| !list.is_empty()).or(world.get("wad")).unwrap_or_default();
-        for entry in list.split_str(";").map(<[u8]>::trim_ascii).filter(|entry| !entry.is_empty()) {
-            match find_wad(entry, map, options, search)? {
-                Some(wad) => library.wads.push(wad),
-                None => {
-                    let message = format!("unable to find WAD {}", entry.as_bstr());
-                    library
-                        .warnings
-                        .push(Diagnostic::warning("missing-wad", message).in_file(map).at_line(world.line));
-                }
+        let finder = WadFinder::new(map, options, search);
+        let (mut wads, mut warnings) = (vec![], vec![]);
+        let key = if world.get("_wad").is_some_and(|list| !list.is_empty()) { "_wad" } else { "wad" };
+        let entries = world.get(key).unwrap_or_default().split_str(";").map(<[u8]>::trim_ascii);
+        for entry in entries.filter(|entry| !entry.is_empty()) {
+            if let Some(wad) = finder.find(entry)? {
+                wads.push(wad);
+            } else {
+                let message =
+                    format!("unable to find WAD {}; give its path from the map's folder", entry.as_bstr());
+                warnings.push(
+                    Diagnostic::warning("missing-wad", message).in_file(map).at_line(world.line_of(key)),
+                );
             }
         }
-        if library.wads.is_empty()
+        if wads.is_empty()
             && let Some(namesake) = search.locate(&map.with_extension("wad"))
         {
-            library.wads.push((Wad::open(&namesake)?, false));
+            wads.push((Wad::open(&namesake)?, finder.is_external(&namesake)));
         }
-        Ok(library)
+        // The search path would give these too, but with their pixels.
+        let is_wad = |path: &&PathBuf| path.extension().is_some_and(|end| end.eq_ignore_ascii_case("wad"));
+        for path in options.search.paths.iter().rev().filter(is_wad) {
+            if finder.is_external(path) {
+                wads.insert(0, (Wad::open(path)?, true));
+            }
+        }
+        Ok(Self { wads, search, warnings })
     }
 
     /// A texture by the name that a face gives it. Any WAD wins over a picture.
@@ -69,40 +80,83 @@ impl<'a> TextureLibrary<'a> {
 
 /// A name as it is, without folders, and cut to fit a WAD, whose field some tools fill with no NUL.
 fn spellings(name: &[u8]) -> Vec<&[u8]> {
-    let bare = name.rsplit_str("/").next().unwrap_or(name);
+    let bare = stored_name::bare(name);
     let short = |length: usize| &bare[..bare.len().min(length)];
     let mut spellings = vec![name, bare, short(MAX_TEXTURE_NAME + 1), short(MAX_TEXTURE_NAME)];
     spellings.dedup();
     spellings
 }
 
-/// Tries the path as it is given, then without its drive and root, then the file's name alone; each
-/// from the working folder, the map's folder, the WAD folders and the search path.
-fn find_wad(
-    entry: &[u8],
-    map: &Path,
-    options: &TextureOptions,
-    search: &SearchPath,
-) -> Result<Option<(Wad, bool)>> {
-    let is_slash = |c: &u8| b"/\\".contains(c);
-    let driveless = if entry.get(1) == Some(&b':') { &entry[2..] } else { entry };
-    let rootless = &driveless[driveless.iter().take_while(|c| is_slash(c)).count()..];
-    let mut spellings = vec![entry, driveless, rootless, entry.rsplit(is_slash).next().unwrap_or(entry)];
-    spellings.dedup();
-    let own = [Path::new(""), map.parent().unwrap_or(map)]
-        .into_iter()
-        .chain(options.wad_folders.iter().map(AsRef::as_ref));
-    let external = options.external_wad_folders.iter().map(|folder| (folder.as_path(), true));
-    let folders: Vec<_> = own.map(|folder| (folder, false)).chain(external).collect();
-    for spelling in spellings {
-        for &(folder, external) in &folders {
-            if let Some(path) = search.locate(&folder.join(path_from_map(spelling))) {
-                return Ok(Some((Wad::open(&path)?, external)));
+struct WadFinder<'a> {
+    /// In the order in which they are tried.
+    folders: Vec<PathBuf>,
+    /// Those whose WADs' pixels stay out of the BSP.
+    external: &'a [PathBuf],
+    search: &'a SearchPath,
+}
+
+impl<'a> WadFinder<'a> {
+    fn new(map: &Path, options: &'a TextureOptions, search: &'a SearchPath) -> Self {
+        let mut folders = vec![PathBuf::new(), map.with_file_name("")];
+        folders.extend(options.wad_folders.iter().chain(&options.external_wad_folders).cloned());
+        folders.extend(install_folders(map, options));
+        Self { folders, external: &options.external_wad_folders, search }
+    }
+
+    /// Tries the path as it is given, then without its drive and root, then the file's name alone; each
+    /// from every folder and then on the search path.
+    fn find(&self, entry: &[u8]) -> Result<Option<(Wad, bool)>> {
+        let is_slash = |c: &u8| b"/\\".contains(c);
+        let driveless = if entry.get(1) == Some(&b':') { &entry[2..] } else { entry };
+        let rootless = &driveless[driveless.iter().take_while(|c| is_slash(c)).count()..];
+        let mut spellings = vec![entry, driveless, rootless, entry.rsplit(is_slash).next().unwrap_or(entry)];
+        spellings.dedup();
+        // A copy elsewhere is no leave to publish the pixels.
+        let is_withheld = |folder: &PathBuf| {
+            let mut found = spellings
+                .iter()
+                .filter_map(|spelling| self.search.locate(&folder.join(path_from_map(spelling))));
+            found.any(|path| {
+                path.starts_with(folder)
+                    && !path.strip_prefix(folder).is_ok_and(|rest| rest.starts_with(".."))
+            })
+        };
+        let withheld = self.external.iter().any(is_withheld);
+        for spelling in &spellings {
+            for folder in &self.folders {
+                if let Some(path) = self.search.locate(&folder.join(path_from_map(spelling))) {
+                    return Ok(Some((Wad::open(&path)?, withheld || self.is_external(&path))));
+                }
+            }
+            if let Some((path, bytes)) = self.search.read(spelling)? {
+                return Ok(Some((Wad::from_bytes(&path, bytes)?, withheld || self.is_external(&path))));
             }
         }
-        if let Some((path, bytes)) = search.read(spelling)? {
-            return Ok(Some((Wad::from_bytes(&path, bytes)?, false)));
-        }
+        Ok(None)
     }
-    Ok(None)
+
+    /// Whether a file, or the link that leads to it, lies right in one of the external folders.
+    fn is_external(&self, file: &Path) -> bool {
+        let true_path = |path: &Path| Path::new(".").join(path).canonicalize().ok();
+        let holders =
+            [file.parent().and_then(true_path), true_path(file).and_then(|file| Some(file.parent()?.into()))];
+        let mut folders = self.external.iter().filter_map(|folder| true_path(folder));
+        folders.any(|folder| holders.iter().flatten().any(|holder| *holder == folder))
+    }
+}
+
+/// The folders that hold the game's and the mod's folder. TrenchBroom names WADs from there.
+fn install_folders(map: &Path, options: &TextureOptions) -> Vec<PathBuf> {
+    let named = [&options.search.game_dir, &options.search.base_dir].into_iter().flatten();
+    let mut folders: Vec<PathBuf> = named.map(|folder| folder.join("..")).collect();
+    if options.search.default_paths
+        && let Ok(map) = map.canonicalize()
+    {
+        let is_maps =
+            |folder: &&Path| folder.file_name().is_some_and(|name| name.eq_ignore_ascii_case("maps"));
+        let above_mod = || map.ancestors().find(is_maps)?.parent()?.parent();
+        let install = map.ancestors().find(|folder| folder.join(GAME.base_folder).is_dir());
+        folders.extend(install.or_else(above_mod).map(Into::into));
+    }
+    folders
 }

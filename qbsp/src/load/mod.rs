@@ -3,11 +3,13 @@
 mod brushes;
 mod classes;
 mod convert;
+mod embed;
 mod entities;
 mod external;
-
+mod idle_keys;
 mod library;
 mod models;
+mod numbers;
 mod seeds;
 mod shaders;
 mod source;
@@ -36,22 +38,24 @@ pub fn load_with(map: &Path, options: &Options, search: &SearchPath) -> Result<S
         Scene { game, hulls: game.hulls.iter().map(|hull| hull.bounds).collect(), ..Scene::default() };
 
     let mut sources = source::read(map, options, search, &mut scene)?;
-    let sets = models::plan(&mut sources, &options.source, &mut scene)?;
 
-    let library = library::TextureLibrary::open(&scene.entities[0], map, &options.textures, search)?;
-    let mut textures = textures::Textures::find(&sets, &library)?;
+    let library = library::TextureLibrary::open(&sources[0].entity, map, &options.textures, search)?;
+    let sets = models::plan(&mut sources, &options.source, &mut scene)?;
+    let mut textures = textures::NamedTextures::find(&sets, &library)?;
     scene.diagnostics.extend_from_slice(&library.warnings);
 
     let drafts = brushes::draft(&sets, &textures, options, &scene)?;
     texturings::resolve(&sets, drafts, &mut textures, &mut scene);
-    scene.textures = textures.embed(&library, &options.textures, &mut scene.diagnostics)?;
+    let names = embed::textures(textures, &library, &options.textures, &mut scene)
+        .map_err(|error| error.in_file(map))?;
 
     if options.source.triggers_as_boxes {
         models::box_triggers(&sets, &mut scene);
     }
     entities::finish(&options.source, &mut scene);
     scene.seeds = seeds::all(&scene.entities);
-    scene.surface_properties = shaders::properties(&options.textures.shader_folders, search, &mut scene)?;
+    scene.surface_properties =
+        shaders::properties(&names, &options.textures.shader_folders, search, &mut scene)?;
     scene.inputs.extend(search.consulted());
     scene.inputs.sort();
     scene.inputs.dedup();

@@ -1,7 +1,7 @@
 //! Which model each brush belongs to, and where that model's origin is.
 
 use super::classes;
-use super::entities::vector_text;
+use super::entities::{self, vector_text};
 use super::source_entity::SourceEntity;
 use crate::options::SourceOptions;
 use crate::scene::Scene;
@@ -35,7 +35,8 @@ struct Destination {
     origin: DVec3,
 }
 
-/// Fills in the scene's entities and its models, as yet empty, and lists their brushes in the order of precedence.
+/// Fills in the scene's entities and its models, as yet empty, and lists their brushes in the order of
+/// precedence.
 pub(super) fn plan<'a>(
     sources: &'a mut [SourceEntity],
     options: &SourceOptions,
@@ -43,7 +44,8 @@ pub(super) fn plan<'a>(
 ) -> Result<Vec<BrushSet<'a>>> {
     let mut destinations = Vec::with_capacity(sources.len());
     for index in 0..sources.len() {
-        destinations.push(place(sources, index, scene)?);
+        let file = sources[index].map as usize;
+        destinations.push(place(sources, index, scene).map_err(|error| error.in_file(&scene.maps[file]))?);
     }
     let scale = options.scale.unwrap_or(1.0);
     let mut sets = vec![];
@@ -107,7 +109,9 @@ fn place(sources: &mut [SourceEntity], index: usize, scene: &mut Scene) -> Resul
         if let Some(origin) = origin {
             entity.set("origin", vector_text(origin));
         }
-        super::entities::check(&entity, &scene.maps[source.map as usize], &mut scene.diagnostics);
+        let mut warnings = vec![];
+        entities::publish(&mut entity, &mut warnings)?;
+        scene.warn_in(source.map, warnings);
         scene.entities.push(entity);
     }
     Ok(Destination { model, class: BrushClass::Structural, origin: origin.unwrap_or_default() })

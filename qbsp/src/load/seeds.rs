@@ -2,6 +2,7 @@
 
 use crate::scene::Seed;
 use brushwork_common::Entity;
+use brushwork_common::light_keys::is_lamp;
 use glam::DVec3;
 
 pub(super) fn all(entities: &[Entity]) -> Vec<Seed> {
@@ -10,7 +11,8 @@ pub(super) fn all(entities: &[Entity]) -> Vec<Seed> {
         let Some(origin) = entity.vector("origin") else { continue };
         if entity.number("_nofill").is_none_or(|on| on == 0.0) {
             let binding = origin != DVec3::ZERO && entity.model().is_none();
-            seeds.push(Seed { entity: index, origin, binding });
+            let needs_room = entity.model().is_none() && !is_lamp(entity);
+            seeds.push(Seed { entity: index, origin, binding, needs_room });
         }
     }
     seeds

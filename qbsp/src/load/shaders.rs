@@ -1,24 +1,26 @@
 //! The `surfaceparm` lines of Quake III's `.shader` files, and the custom parms of `custinfoparms.txt`.
 
-use super::textures::short;
 use crate::scene::Scene;
 use brushwork_common::files::search::SearchPath;
 use brushwork_common::material::properties::{MAX_PARMS_LENGTH, SurfaceProperties};
 use brushwork_common::material::shader::{CONTENT_PARMS, SURFACE_PARMS};
+use brushwork_common::material::stored_name;
 use brushwork_common::text::read_text;
-use brushwork_common::{Diagnostic, Error, Result, Texture};
-use bstr::ByteSlice;
-use rustc_hash::FxHashMap;
+use brushwork_common::{Diagnostic, Error, Result};
+use bstr::{BString, ByteSlice};
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 /// Each parm's content bits and surface bits.
 type Parms = FxHashMap<String, [u32; 2]>;
 
-/// Properties by the name that a BSP has for their texture, in lower case.
-type Shaders = FxHashMap<Vec<u8>, SurfaceProperties>;
+/// Properties by the name of their texture, in lower case and without folders.
+type Shaders = BTreeMap<BString, SurfaceProperties>;
 
-/// The properties of each of the scene's textures, or of none if there are no shader folders.
+/// The properties of each of some textures, or of none if there are no shader folders.
 pub(super) fn properties(
+    names: &[BString],
     folders: &[PathBuf],
     search: &SearchPath,
     scene: &mut Scene,
@@ -27,11 +29,22 @@ pub(super) fn properties(
         return Ok(vec![]);
     }
     let shaders = read(folders, search, scene)?;
-    let of = |texture: &Option<Texture>| {
-        let name = texture.as_ref()?.name.rsplit_str("/").next()?;
-        shaders.get(&name.to_ascii_lowercase()).cloned()
+    // A WAD cuts names short, so the map or the shader may have only the start of one. That start means
+    // the other's texture unless it is spoken for.
+    let in_map: FxHashSet<&BString> = names.iter().collect();
+    let mut by_start = FxHashMap::default();
+    for (name, properties) in shaders.iter().filter(|(name, _)| !in_map.contains(name)) {
+        by_start.entry(stored_name::plain(name)).or_insert(properties);
+    }
+    let of = |name: &BString| {
+        let start = stored_name::plain(name);
+        match shaders.get(name) {
+            None if start == *name => by_start.get(name).copied(),
+            None if !in_map.contains(&start) => shaders.get(&start),
+            exact => exact,
+        }
     };
-    Ok(scene.textures.iter().map(|texture| of(texture).unwrap_or_default()).collect())
+    Ok(names.iter().map(|name| of(name).cloned().unwrap_or_default()).collect())
 }
 
 /// Reads the folders' shaders, in the order of their file names. A texture's first shader counts.
@@ -155,7 +168,7 @@ fn parse(text: &[u8], parms: &Parms, shaders: &mut Shaders, warnings: &mut Vec<D
         }
         // Windows has no `*` in file names, so a liquid's picture and shader have `#`.
         let texture = name.rsplit(|c| b"/\\".contains(c)).next().unwrap_or_default().replace("#", "*");
-        shaders.entry(short(&texture)).or_insert(properties);
+        shaders.entry(texture.into()).or_insert(properties);
     }
     Ok(())
 }

@@ -1,11 +1,11 @@
 //! The map and all that is added to it, as one list of entities with worldspawn first.
 
 use super::source_entity::SourceEntity;
-use super::{classes, external};
+use super::{classes, external, idle_keys, numbers};
 use crate::options::Options;
 use crate::scene::Scene;
 use brushwork_common::files::search::SearchPath;
-use brushwork_common::map::{self, Map, MapEntity};
+use brushwork_common::map::{self, MapEntity};
 use brushwork_common::text::read_text;
 use brushwork_common::{Diagnostic, Entity, Error, ErrorKind, Result};
 use bstr::{BString, ByteSlice};
@@ -33,13 +33,12 @@ pub(super) fn read(
         files.push(found.map_or_else(|| existing(&path.with_file_name(added), search), Ok)?);
     }
     for (map, file) in (0..).zip(files) {
-        let mut parsed = Map::read(&file)?;
-        if options.source.omit_layers {
-            parsed.omit_layers();
-        }
-        let mut entities = parsed.entities;
+        scene.maps.push(file.clone());
+        let mut entities = external::read_map(map, &options.source, scene)?;
         for entity in &mut entities {
-            tidy(entity, &aliases);
+            let mut warnings = vec![];
+            tidy(entity, &aliases, &mut warnings).map_err(|error| error.in_file(&file))?;
+            scene.warn_in(map, warnings);
         }
         if map == 0 {
             world_first(&mut entities, &file, &mut scene.diagnostics)?;
@@ -50,10 +49,12 @@ pub(super) fn read(
             }
             sources.push(SourceEntity::new(entity, map));
         }
-        scene.maps.push(file);
     }
     external::import(&mut sources, &options.source, search, scene)?;
     replace_textures(&mut sources, &options.textures.replacements, search)?;
+    for source in &sources {
+        scene.warn_in(source.map, idle_keys::warnings(source));
+    }
     Ok(sources)
 }
 
@@ -66,17 +67,23 @@ fn existing(path: &Path, search: &SearchPath) -> Result<PathBuf> {
     }
 }
 
-/// Leaves one of each key, and applies aliases and `_omitbrushes`.
-fn tidy(MapEntity { entity, brushes, .. }: &mut MapEntity, aliases: &FxHashMap<BString, Entity>) {
-    if entity.number("_omitbrushes").is_some_and(|omit| omit != 0.0) {
-        brushes.clear();
-    }
+/// Applies aliases and `_omitbrushes`, leaves one of each key, and puts numbers right.
+fn tidy(
+    MapEntity { entity, brushes }: &mut MapEntity,
+    aliases: &FxHashMap<BString, Entity>,
+    warnings: &mut Vec<Diagnostic>,
+) -> Result<()> {
     if let Some(alias) = aliases.get(entity.classname()) {
         let new = |key: &BString| key == "classname" || entity.pairs.iter().all(|pair| pair.0 != *key);
         let added: Vec<_> = alias.pairs.iter().filter(|pair| new(&pair.0)).cloned().collect();
         entity.pairs.extend(added);
     }
     drop_repeated_keys(&mut entity.pairs);
+    numbers::settle(entity, warnings)?;
+    if classes::omits_brushes(entity) {
+        brushes.clear();
+    }
+    Ok(())
 }
 
 /// Each key keeps its first place and its last value.

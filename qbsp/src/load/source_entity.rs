@@ -8,6 +8,8 @@ pub(super) struct SourceEntity {
     /// An index into the scene's maps.
     pub map: u32,
     pub parts: Vec<SourceBrushes>,
+    /// Whether it was written as a `misc_external_map`.
+    pub is_imported: bool,
 }
 
 /// Brushes of one entity in one file.
@@ -27,7 +29,7 @@ impl SourceEntity {
         if !brushes.is_empty() {
             parts.push(SourceBrushes { brushes, map, motion: None, keys: None });
         }
-        Self { entity, map, parts }
+        Self { entity, map, parts, is_imported: false }
     }
 
     pub fn has_brushes(&self) -> bool {

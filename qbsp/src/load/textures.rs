@@ -1,25 +1,25 @@
-//! The textures that faces name, and the list of them that goes into the BSP.
+//! The textures that faces name.
 
 use super::classes;
 use super::library::TextureLibrary;
 use super::models::BrushSet;
-use crate::options::TextureOptions;
-use brushwork_common::game::{Contents, MAX_TEXTURE_NAME};
+
+use brushwork_common::game::LUXEL_SIZE;
 use brushwork_common::map::{Brush, Face};
-use brushwork_common::{Diagnostic, Material, Result, Texture};
+use brushwork_common::material::stored_name;
+use brushwork_common::{Material, Result, Texture};
 use bstr::{BString, ByteSlice};
 use glam::DVec2;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
-use std::path::{Path, PathBuf};
 
 /// The size that editors show a missing texture at.
-pub(super) const DEFAULT_SIZE: DVec2 = DVec2::splat(64.0);
+const DEFAULT_SIZE: DVec2 = DVec2::splat(64.0);
 
 /// A texture that some face names.
 pub(super) struct NamedTexture {
     /// As the map first writes it, with any folders.
-    written: BString,
+    pub written: BString,
     /// In lower case, without folders.
     pub name: BString,
     pub material: Material<'static>,
@@ -29,8 +29,8 @@ pub(super) struct NamedTexture {
 }
 
 impl NamedTexture {
-    fn new(written: &[u8]) -> Self {
-        let name = BString::from(written.rsplit_str("/").next().unwrap_or(written).to_ascii_lowercase());
+    pub fn new(written: &[u8]) -> Self {
+        let name = BString::from(stored_name::bare(written).to_ascii_lowercase());
         let material = classes::material(&name);
         Self { written: written.into(), name, material, found: None, slot: None }
     }
@@ -40,16 +40,28 @@ impl NamedTexture {
     }
 }
 
+/// Where a texture is first drawn.
+#[derive(Clone, Copy)]
+pub(super) struct FirstUse {
+    /// An index into [`NamedTextures::named`].
+    pub named: u32,
+    /// An index into the scene's maps.
+    pub map: u32,
+    pub line: u32,
+}
+
 #[derive(Default)]
-pub(super) struct Textures<'a> {
+pub(super) struct NamedTextures<'a> {
     /// Indices into `named`, for each spelling.
     by_spelling: FxHashMap<&'a [u8], u32>,
     pub named: Vec<NamedTexture>,
-    /// For each of the BSP's textures: an index into `named`, and the file and line of its first face.
-    drawn: Vec<(u32, PathBuf, u32)>,
+    /// In the BSP's order.
+    pub drawn: Vec<FirstUse>,
+    /// Whether a side of a brush that can be seen gets no face.
+    pub has_skip: bool,
 }
 
-impl<'a> Textures<'a> {
+impl<'a> NamedTextures<'a> {
     /// Looks up every name on the sets' faces.
     pub fn find(sets: &[BrushSet<'a>], library: &TextureLibrary) -> Result<Self> {
         let (mut textures, mut by_name) = (Self::default(), FxHashMap::default());
@@ -75,43 +87,17 @@ impl<'a> Textures<'a> {
         Ok(textures)
     }
 
-    /// An index into [`Textures::named`].
+    /// An index into [`NamedTextures::named`].
     pub fn of(&self, face: &Face) -> u32 {
         self.by_spelling[face.texture().as_bytes()]
     }
 
     /// The BSP's index for a texture that the face at this place draws.
-    pub fn draw(&mut self, named: u32, file: &Path, line: u32) -> u32 {
+    pub fn draw(&mut self, named: u32, map: u32, line: u32) -> u32 {
         *self.named[named as usize].slot.get_or_insert_with(|| {
-            self.drawn.push((named, file.into(), line));
+            self.drawn.push(FirstUse { named, map, line });
             self.drawn.len() as u32 - 1
         })
-    }
-
-    /// The drawn textures, then the other frames of their animations.
-    pub fn embed(
-        mut self,
-        library: &TextureLibrary,
-        options: &TextureOptions,
-        warnings: &mut Vec<Diagnostic>,
-    ) -> Result<Vec<Option<Texture>>> {
-        let mut present: FxHashSet<_> =
-            self.drawn.iter().map(|drawn| short(&self.named[drawn.0 as usize].name)).collect();
-        for index in 0..self.drawn.len() {
-            let (named, file, line) = self.drawn[index].clone();
-            for frame in other_frames(&self.named[named as usize], library, &mut present)? {
-                self.named.push(frame);
-                self.draw(self.named.len() as u32 - 1, &file, line);
-            }
-        }
-        let mut textures = vec![];
-        for (named, file, line) in &self.drawn {
-            let mut warn = |code, message| {
-                warnings.push(Diagnostic::warning(code, message).in_file(file).at_line(*line))
-            };
-            textures.push(Some(finish(&mut self.named[*named as usize], options, &mut warn)));
-        }
-        Ok(textures)
     }
 }
 
@@ -131,95 +117,5 @@ pub(super) fn texel_size(texture: Option<&Texture>) -> DVec2 {
 }
 
 pub(super) fn is_whole_luxels(texture: &Texture) -> bool {
-    texture.width.is_multiple_of(16) && texture.height.is_multiple_of(16)
-}
-
-pub(super) fn short(name: &[u8]) -> Vec<u8> {
-    name[..name.len().min(MAX_TEXTURE_NAME)].to_vec()
-}
-
-/// The frames of a texture's two cycles that are not `present` yet. Engines stop at a gap below a
-/// cycle's last frame, so a missing frame there is listed too.
-fn other_frames(
-    named: &NamedTexture,
-    library: &TextureLibrary,
-    present: &mut FxHashSet<Vec<u8>>,
-) -> Result<Vec<NamedTexture>> {
-    if named.material.frame.is_none() {
-        return Ok(vec![]);
-    }
-    let (mut frames, from_wad) = (vec![], library.in_wads(&named.written)?.is_some());
-    let mark = named.written.len() - named.name.len() + 1;
-    for cycle in [b"9876543210", b"jihgfedcba"] {
-        let mut has_later = false;
-        for &frame in cycle {
-            let mut written = named.written.clone();
-            written[mark] = frame;
-            let mut other = NamedTexture::new(&written);
-            if present.contains(&short(&other.name)) {
-                has_later = true;
-                continue;
-            }
-            other.found = if from_wad { library.in_wads(&written)? } else { library.texture(&written)? };
-            has_later |= other.found.is_some();
-            if has_later {
-                present.insert(short(&other.name));
-                frames.push(other);
-            }
-        }
-    }
-    frames.reverse();
-    Ok(frames)
-}
-
-/// The texture under a name that every engine accepts.
-fn finish(
-    named: &mut NamedTexture,
-    options: &TextureOptions,
-    warn: &mut impl FnMut(&'static str, String),
-) -> Texture {
-    let written = &named.written;
-    let mut texture = named.found.take().unwrap_or_else(|| {
-        if !classes::is_invisible(&named.material) {
-            warn("missing-texture", format!("unable to find texture {written}"));
-        }
-        if options.missing_as_zero_size {
-            Texture::new(named.name.clone(), 0, 0, vec![])
-        } else {
-            placeholder(named)
-        }
-    });
-    if options.headers_only {
-        texture.pixels.clear();
-        // The engine finds the picture by this name, folders and all.
-        if written.contains(&b'/') && written.len() <= MAX_TEXTURE_NAME {
-            texture.name.clone_from(written);
-        }
-    } else if !is_whole_luxels(&texture) && !options.any_size {
-        let size = format!("{} x {}", texture.width, texture.height);
-        warn(
-            "texture-size",
-            format!("texture {written} is {size}; the original engines need multiples of 16"),
-        );
-    }
-    // Engines match `sky`, `*lava` and the frames of an animation in one letter case alone.
-    if named.material.contents != Contents::SOLID || named.name.starts_with(b"+") {
-        texture.name.make_ascii_lowercase();
-    }
-    texture.name.truncate(MAX_TEXTURE_NAME);
-    if named.name.len() > MAX_TEXTURE_NAME {
-        warn("long-texture-name", format!("texture name {written} is shortened to {}", texture.name));
-    }
-    if named.material.is_misnamed_frame() {
-        texture.name[0] = b'_';
-        let fault = "is no animation frame, which would stop engines";
-        warn("animation-name", format!("texture {written} {fault}; it is stored as {}", texture.name));
-    }
-    texture
-}
-
-fn placeholder(named: &NamedTexture) -> Texture {
-    // An empty name would read as no texture at all.
-    let name = if named.name.is_empty() { "notexture".into() } else { named.name.clone() };
-    Texture::placeholder(name, named.material.contents == Contents::SKY)
+    texture.width.is_multiple_of(LUXEL_SIZE as u32) && texture.height.is_multiple_of(LUXEL_SIZE as u32)
 }

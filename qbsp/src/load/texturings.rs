@@ -2,7 +2,7 @@
 
 use super::brushes::Draft;
 use super::models::BrushSet;
-use super::textures::Textures;
+use super::textures::NamedTextures;
 use super::texturing_key::TexturingKey;
 use crate::scene::Scene;
 use crate::scene::{SideRole, Texturing};
@@ -11,16 +11,21 @@ use brushwork_common::files::side_files::SurfaceFlags;
 use rustc_hash::FxHashMap;
 
 /// Numbers the drafts' texturings in file order, and moves their brushes into the scene's models.
-pub(super) fn resolve(sets: &[BrushSet], drafts: Vec<Draft>, textures: &mut Textures, scene: &mut Scene) {
-    // Growing these two would take as long as filling them.
+pub(super) fn resolve(
+    sets: &[BrushSet],
+    drafts: Vec<Draft>,
+    textures: &mut NamedTextures,
+    scene: &mut Scene,
+) {
+    // Growing these two would take as long as filling them. About one side in three has a new look.
     let likely = drafts.iter().map(|draft| draft.sides.len()).sum::<usize>() / 3;
     let mut numbers =
         FxHashMap::<(TexturingKey, u32), u32>::with_capacity_and_hasher(likely, Default::default());
     scene.texturings.reserve(likely);
     let mut all_flags = vec![SurfaceFlags::default()];
-    for Draft { set, flags, mut brushes, sides, warnings } in drafts {
+    for Draft { set, flags, mut brushes, sides, has_skip, warnings } in drafts {
         let (set, shared_flags) = (&sets[set], place_in(&mut all_flags, flags));
-        let file = &scene.maps[set.map as usize];
+        textures.has_skip |= has_skip;
         let varies = set.keys.pairs.iter().any(|pair| pair.0.starts_with(b"_minlight_exclude"));
         for (side, (look, line)) in brushes.iter_mut().flat_map(|brush| &mut brush.sides).zip(sides) {
             let flags = match look.role {
@@ -35,7 +40,7 @@ pub(super) fn resolve(sets: &[BrushSet], drafts: Vec<Draft>, textures: &mut Text
                 let texinfo = Texinfo {
                     axes: look.axes.map(|axis| axis.map(f32::from_bits)),
                     texture: if look.role == SideRole::Drawn {
-                        textures.draw(look.name, file, line)
+                        textures.draw(look.name, set.map, line)
                     } else {
                         0
                     },
@@ -52,7 +57,7 @@ pub(super) fn resolve(sets: &[BrushSet], drafts: Vec<Draft>, textures: &mut Text
             });
         }
         scene.models[set.model].brushes.append(&mut brushes);
-        scene.diagnostics.extend(warnings.into_iter().map(|warning| warning.in_file(file)));
+        scene.warn_in(set.map, warnings);
     }
 }
 

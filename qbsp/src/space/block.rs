@@ -15,7 +15,8 @@ const SAME_NORMAL: f64 = 5e-4;
 /// How far a brush's bounds may miss the grid and be put on it: as far as welding moves a side.
 const BOUNDS_SNAP: f64 = planes::WELD_DISTANCE;
 
-/// The squares of two lengths: of a gap within which corners are one, and of the shortest edge that gets bevels.
+/// The squares of two lengths: of a gap within which corners are one, and of the shortest edge that
+/// gets bevels.
 const SAME_CORNER_SQUARED: f64 = 1e-10;
 const SHORTEST_EDGE_SQUARED: f64 = 1e-4;
 

@@ -44,7 +44,8 @@ impl Space {
         Self::carve_by(Carver { blocks: &blocks.list, index: None }, blocks.growth)
     }
 
-    /// Also ends each leaf that is not solid where a block beside it ends, so that every gap has a portal across it.
+    /// Also ends each leaf that is not solid where a block beside it ends, so that every gap has a
+    /// portal across it.
     pub fn carve_finely(blocks: &Blocks, index: &BoxTree) -> Self {
         Self::carve_by(Carver { blocks: &blocks.list, index: Some(index) }, blocks.growth)
     }

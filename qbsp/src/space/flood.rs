@@ -6,9 +6,16 @@ use crate::geometry::disjoint_sets::DisjointSets;
 use crate::geometry::nodes;
 use crate::options::{Fill, Options};
 use crate::scene::Seed;
+use brushwork_common::math::Bounds;
 use glam::DVec3;
 use rayon::prelude::*;
 use smallvec::{SmallVec, smallvec};
+
+/// How far above an entity's origin the game may test a hull: 30 for an item, 27 for a teleporter's exit.
+const LIFT: f64 = 32.0;
+
+/// How far the game lets an item or a monster fall when the map starts.
+const DROP: f64 = 256.0;
 
 /// Where a point lies in a partition.
 pub(crate) struct Whereabouts {
@@ -103,16 +110,44 @@ impl Space {
         open_leafs.any(|leaf| regions.are_joined(leaf, self.void) && !rooms.are_joined(leaf, self.void))
     }
 
-    /// Makes solid what no entity reaches, unless the void does reach one.
-    pub fn flood(&mut self, seeds: &[Seed], options: &Options) -> Sealing {
+    /// Adds the leafs where the game may put an entity, in the hull for a box of this size.
+    ///
+    /// An origin may be at the middle, the foot or a corner of an entity's box, and mods have their own ways.
+    /// So every place counts where the box would hold the origin, or be lifted from it.
+    fn add_room(&self, origin: DVec3, size: &Bounds, leafs: &mut SmallVec<[usize; 4]>) {
+        let is_point = size.size() == DVec3::ZERO;
+        if is_point && !leafs.is_empty() {
+            return;
+        }
+        let add = |places: &Bounds, leafs: &mut SmallVec<[usize; 4]>| {
+            nodes::leafs_in(&self.nodes, 0, places, &mut |leaf| {
+                if self.state(leaf) != Openness::Solid {
+                    leafs.push(leaf);
+                }
+            });
+        };
+        let mut places = Bounds { min: origin - size.max, max: (origin - size.min).with_z(origin.z + LIFT) };
+        add(&places, leafs);
+        // What starts in solid still lands, if it falls into the open.
+        if leafs.is_empty() && !is_point {
+            places.min.z -= DROP;
+            add(&places, leafs);
+        }
+    }
+
+    /// Makes solid what no entity reaches, unless the void does reach one. `size` is the hull's box.
+    pub fn flood(&mut self, seeds: &[Seed], size: &Bounds, options: &Options) -> Sealing {
         let (mut rooms, mut regions) = self.rooms_and_regions();
         let void = regions.find(self.void);
         let mut occupied_room = vec![false; self.nodes.len()];
         let mut occupied_region = vec![false; self.nodes.len()];
         for seed in seeds {
-            let Whereabouts { clear_in, touched } = self.whereabouts(seed.origin);
+            let Whereabouts { clear_in, mut touched } = self.whereabouts(seed.origin);
             if seed.binding && clear_in.is_some_and(|leaf| regions.find(leaf) == void) {
                 return Sealing::Leaks;
+            }
+            if seed.needs_room {
+                self.add_room(seed.origin, size, &mut touched);
             }
             for leaf in touched {
                 let region = regions.find(leaf);

@@ -234,10 +234,10 @@ fn a_groups_keys_reach_its_faces_alone() {
 }
 
 #[test]
-fn layers_are_omitted_only_on_request() {
+fn marked_layers_are_omitted_unless_they_are_asked_for() {
     for omit in [false, true] {
         let mut options = Options::default();
-        options.source.omit_layers = omit;
+        options.source.omit_layers &= omit;
         let bsp = compile_file(&brushwork_testmaps::path("geometry/layers"), &options).unwrap().bsp;
         let blocks = [32.0, 96.0].map(|x| bsp.hull(0, 0).contents_at(INSIDE.with_x(x)));
         assert_eq!(blocks, [if omit { EMPTY } else { SOLID }; 2]);

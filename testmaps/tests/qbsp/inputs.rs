@@ -91,20 +91,6 @@ fn the_first_face_decides_mixed_contents() {
 }
 
 #[test]
-fn entity_text_reaches_the_bsp_unchanged() {
-    let cases: [(&[u8], _); 4] =
-        [(b"caf\xe9 \xc3\xa9 \x8d\\n", false), (br#"say \"hi\""#, true), (br"c:\", true), (b"}", true)];
-    for (value, warns) in cases {
-        let pair = [b"\"message\" \"", value, b"\"\n"].concat();
-        let text = with_block();
-        let compiled =
-            compile_text([b"{\n", &pair[..], &text.as_bytes()[2..]].concat(), &Options::default()).unwrap();
-        assert!(compiled.bsp.entities[2..].starts_with(&pair));
-        assert_eq!(warnings(&compiled), if warns { vec![("entity-text", 1)] } else { vec![] });
-    }
-}
-
-#[test]
 fn maps_with_next_to_nothing_build() {
     let illusion = Source::default().entity("func_detail_illusionary").brushes([block("brick")]);
     for (map, texture) in
@@ -206,6 +192,27 @@ fn endless_external_maps_are_refused() {
         .fold(Folder::new(), |folder, n| folder.with(&format!("{n}.map"), link(&format!("{}.map", n + 1))));
     assert_eq!(chain.compile("0.map").unwrap_err().kind, ErrorKind::Limit);
     assert!(chain.compile("19.map").unwrap_err().message.contains("unable to find external map 20.map"));
+}
+
+#[test]
+fn external_maps_are_counted_before_they_are_copied() {
+    // Ten to the twelfth brushes: a refusal that copied a million of them first would need a gigabyte.
+    let level =
+        |n: usize| (0..10).fold(Source::default(), |map, _| importing(map, &format!("{}.map", n + 1)));
+    let folder =
+        (0..12).fold(Folder::new(), |folder, n| folder.with(&format!("{n}.map"), level(n).to_string()));
+    let error = folder.with("12.map", with_block()).compile("0.map").unwrap_err();
+    assert!(
+        error.kind == ErrorKind::Limit && error.message.contains("brushes") && error.line.is_some(),
+        "{error}"
+    );
+}
+
+#[test]
+fn a_map_without_entities_is_an_items_model_and_no_fault() {
+    assert_eq!(warnings(&Source::default().brushes([block("brick")]).compile()), []);
+    let buried = Source::default().brushes([block("brick")]).point("light", [32; 3]);
+    assert_eq!(warnings(&buried.compile()), [("unoccupied", 0)]);
 }
 
 #[test]

@@ -1,9 +1,12 @@
 //! Small maps through qbsp, held against answers worked out on paper.
 
+mod contents;
+mod entities;
 mod faces;
 mod geometry;
 mod inputs;
 mod leaks;
+mod only_entities;
 mod textures;
 
 use brushwork_common::Bsp;
