@@ -5,13 +5,15 @@ use crate::exposure::unit_colour;
 use crate::face::{FaceLight, light_luxels};
 use crate::layers::{Layers, Term};
 use crate::options::{EmissiveQuality, Preview, Quality};
+use crate::scene::LightScene;
+use crate::scene::texels::require_pixels;
 use crate::shade::{Integrator, Receiver};
 use crate::sources::dirt::Dirt;
 use crate::sources::elements::FaceElement;
 use crate::sources::emitters::{Emission, Emitter, EmitterTree, Lobe};
 use crate::styles::Style;
 use crate::trace::casters::Caster;
-use brushwork_common::Progress;
+use brushwork_common::{Progress, Result};
 use glam::{Vec2, Vec3A};
 use rayon::prelude::*;
 use std::collections::BTreeMap;
@@ -71,7 +73,7 @@ fn gather(
     trees: &[EmitterTree],
     goes_on: bool,
 ) -> StyledEmitters {
-    let mut integrator = Integrator::new(context);
+    let mut integrator = Integrator::for_bounce(context);
     let mut next = vec![];
     for light in faces {
         let Some(samples) = &light.samples else { continue };
@@ -89,7 +91,7 @@ fn gather(
 
 /// A tree for each style.
 fn trees(context: &BakeContext, emitters: StyledEmitters) -> Vec<EmitterTree> {
-    let (world, settings) = (&context.scene.world, context.settings);
+    let (world, settings) = (&context.scene.world, &context.settings);
     let mut by_style = BTreeMap::<Style, Vec<Emitter>>::new();
     for (style, emitter) in emitters {
         by_style.entry(style).or_default().push(emitter);
@@ -109,28 +111,47 @@ fn trees(context: &BakeContext, emitters: StyledEmitters) -> Vec<EmitterTree> {
     by_style.into_iter().map(|(style, emitters)| EmitterTree::new(emission(style), emitters)).collect()
 }
 
-/// The share of each colour that a face passes on, if it passes on any.
-fn albedo(context: &BakeContext, face: usize) -> Option<Vec3A> {
-    let (scene, flags) = (context.scene, context.scene.flags(face));
+/// Whether a face passes light on.
+fn reflects(context: &BakeContext, face: usize) -> bool {
     let glows = context.sources.glow.faces.contains_key(&face);
-    if flags.no_bounce || glows || !Caster::of_face(scene, face)?.is_plain() {
-        return None;
-    }
+    let is_plain = Caster::of_face(&context.scene, face).is_some_and(|caster| caster.is_plain());
+    is_plain && !glows && !context.scene.flags(face).no_bounce
+}
+
+/// The share of each colour that a face passes on.
+fn albedo(scene: &LightScene, face: usize) -> Vec3A {
     let tint = scene.world.bounce_colour_scale;
     if tint == 0.0 {
-        return Some(Vec3A::splat(GREY));
+        return Vec3A::splat(GREY);
     }
-    let colour = flags.surflight_color.map_or_else(|| scene.mean_colour(face), unit_colour);
-    Some(GREY + (colour - GREY) * tint)
+    let colour = scene.flags(face).surflight_color.map_or_else(|| scene.mean_colour(face), unit_colour);
+    GREY + (colour - GREY) * tint
+}
+
+/// Refuses a level that lacks the pixels for the colour of its bounce.
+pub(crate) fn check_pixels(context: &BakeContext) -> Result<()> {
+    let scene = &context.scene;
+    if scene.world.bounces <= 0 || scene.world.bounce_colour_scale == 0.0 {
+        return Ok(());
+    }
+    for face in 0..scene.faces.len() {
+        if reflects(context, face)
+            && scene.flags(face).surflight_color.is_none()
+            && scene.level.surface(face).takes_light()
+        {
+            require_pixels(scene.material(face), "the colour of its bounce")?;
+        }
+    }
+    Ok(())
 }
 
 /// Turns the light that a face has taken into emitters.
 fn reflect(context: &BakeContext, light: &FaceLight, taken: &Layers<Vec3A>) -> StyledEmitters {
-    let (scene, settings) = (context.scene, context.settings);
-    if taken.0.is_empty() {
+    let (scene, settings) = (&context.scene, &context.settings);
+    if taken.0.is_empty() || !reflects(context, light.face) {
         return vec![];
     }
-    let Some(albedo) = albedo(context, light.face) else { return vec![] };
+    let albedo = albedo(scene, light.face);
     let elements = FaceElement::all(scene, light.face, settings.emissive_quality, scene.world.bounce_spacing);
     // Existing maps were tuned with luxels that are off the face counted as dark. How many there are
     // depends on splits, so full quality does without.

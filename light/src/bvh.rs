@@ -83,6 +83,22 @@ impl Shaft {
         Self::new(bounds, bounds)
     }
 
+    /// Whether a walk would come to an item with this box. It rounds exactly as the walk does, and a box
+    /// that passes makes those around it pass.
+    #[inline(always)]
+    pub fn touches_box(&self, bounds: Box3) -> bool {
+        let (mut near, mut far) = (0f32, 1f32);
+        for (side, limit) in limits(bounds).into_iter().enumerate() {
+            let t = (limit - self.start[side]) * self.slowness[side];
+            if self.guard[side] > 0.0 {
+                near = near.max(t);
+            } else {
+                far = far.min(t);
+            }
+        }
+        near <= far
+    }
+
     #[inline(always)]
     fn touches<S: Simd>(&self, simd: S, node: &BvhNode) -> LaneMask {
         let (mut near, mut far) = (splat(simd, 0.0), splat(simd, 1.0));

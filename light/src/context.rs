@@ -1,19 +1,72 @@
 //! All that is known before any face is lit.
 
+use crate::options::LightOptions;
 use crate::scene::LightScene;
-use crate::settings::BakeSettings;
+use crate::settings::{self, BakeSettings};
 use crate::sources::LightSources;
+use crate::styles::SwitchedStyles;
 use crate::trace::dirt::DirtRays;
-use crate::trace::occluders::Occluders;
+use crate::trace::occluders::{self, Occluders};
+use crate::{entities, luxels};
+use brushwork_common::{Diagnostic, Entity, Error, Level, Result};
 
-/// Faces are lit in runs of this many, since each one's shadows are a good guess at the next one's.
+/// Faces are lit in runs of this many, since each one's shadows are a good guess at the next one's. Bounce
+/// depends on those guesses, so the runs are the same whatever the number of threads.
 pub(crate) const BATCH: usize = 48;
 
 pub(crate) struct BakeContext<'a> {
-    pub scene: &'a LightScene<'a>,
-    pub settings: &'a BakeSettings,
+    pub settings: BakeSettings,
+    /// The level's entities, with their styles.
+    pub entities: Vec<Entity>,
+    pub styles: SwitchedStyles,
+    pub scene: LightScene<'a>,
     pub sources: LightSources,
     pub occluders: Occluders,
     pub sky: Occluders,
     pub dirt_rays: DirtRays,
+}
+
+impl<'a> BakeContext<'a> {
+    pub fn new(
+        level: &'a Level<'a>,
+        options: &LightOptions,
+        diagnostics: &mut Vec<Diagnostic>,
+    ) -> Result<Self> {
+        level.game.require_quake("light")?;
+        let mut entities = level.entities.clone();
+        diagnostics.extend(entities::review(&entities)?);
+        let settings = BakeSettings::new(options, &entities)?;
+        diagnostics.extend(settings.remarks(options));
+        if settings.files_only && !level.lighting.has_grey() {
+            return Err(Error::malformed(
+                "a .lit file alone needs a BSP that is already lit; light it in full first",
+            ));
+        }
+        luxels::check_limits(level, &settings)?;
+
+        let world = settings::world_keys(options, &entities)?;
+        let mut styles = if settings.files_only {
+            SwitchedStyles::keep(level, &mut entities, &world, diagnostics)?
+        } else {
+            SwitchedStyles::assign(&mut entities, &world, diagnostics)?
+        };
+        let scene = LightScene::new(level, world, &entities, &styles);
+        let (sources, (occluders, sky)) = rayon::join(
+            || {
+                LightSources::new(
+                    &scene,
+                    &settings,
+                    &entities,
+                    &options.surface_lights,
+                    &mut styles,
+                    diagnostics,
+                )
+            },
+            || (Occluders::all(&scene), Occluders::sky(&scene)),
+        );
+        occluders.check_pixels(&scene)?;
+        diagnostics.extend(occluders::warnings_of_missing_shadows(&scene, &entities));
+        let dirt_rays = DirtRays::new(&scene.world, settings.dirt_spokes);
+        Ok(Self { settings, entities, styles, scene, sources: sources?, occluders, sky, dirt_rays })
+    }
 }

@@ -1,22 +1,28 @@
 //! Which entities and keys lighting looks at.
 
-use brushwork_common::light_keys::{KeyTable, LampKeys, ModelKeys, is_lamp};
-use brushwork_common::{Diagnostic, Entity};
+use brushwork_common::light_keys::{self, KeyTable, LampKeys, ModelKeys, is_lamp};
+use brushwork_common::{Diagnostic, Entity, Error, Result};
 use glam::Vec3A;
 use std::collections::{HashMap, HashSet};
 
-/// For each entity, whether it can affect the lightmaps.
+/// For each entity, whether it can affect the lightmaps or the warnings.
 pub fn reads(entities: &[Entity]) -> Vec<bool> {
     let mut aimed_at = HashSet::new();
     let mut is_read = vec![];
     for entity in entities {
-        let model_keys = ModelKeys::of(entity);
-        aimed_at.insert(model_keys.auto_minlight_target.to_ascii_lowercase());
         if is_lamp(entity) {
             aimed_at.insert(LampKeys::of(entity).target.to_ascii_lowercase());
         }
-        let switches = model_keys.switchable_shadow || entity.get("_switchableshadow_target").is_some();
-        is_read.push(is_lamp(entity) || entity.model().is_some() || switches);
+        if entity.model().is_some() {
+            aimed_at.insert(ModelKeys::of(entity).auto_minlight_target.to_ascii_lowercase());
+        }
+        is_read.push(
+            is_lamp(entity)
+                || entity.model().is_some()
+                || entity.get("_switchableshadow_target").is_some()
+                || !light_keys::shadow_keys(entity).is_empty()
+                || light_keys::review(entity).is_ok_and(|warnings| !warnings.is_empty()),
+        );
     }
     for (entity, is_read) in entities.iter().zip(&mut is_read) {
         let name = entity.get("targetname").unwrap_or_default();
@@ -34,8 +40,7 @@ impl Targets {
         for entity in entities {
             let name = entity.get("targetname").unwrap_or_default();
             if !name.is_empty() {
-                let origin = entity.vector("origin").unwrap_or_default();
-                places.entry(name.to_ascii_lowercase()).or_insert(origin.as_vec3a());
+                places.entry(name.to_ascii_lowercase()).or_insert_with(|| ModelKeys::of(entity).origin);
             }
         }
         Self(places)
@@ -48,23 +53,28 @@ impl Targets {
 
 /// A warning about the entity at a place in the lump.
 pub(crate) fn warning(code: &str, entity: Option<usize>, message: String) -> Diagnostic {
-    let mut warning = Diagnostic::warning(code, message);
-    warning.entity = entity;
-    warning
+    Diagnostic { entity, ..Diagnostic::warning(code, message) }
 }
 
-/// Warns of the keys in ericw-tools' manual that have no effect here.
-pub(crate) fn unused_keys(entities: &[Entity]) -> Vec<Diagnostic> {
+/// How a message names an entity.
+pub(crate) fn describe(entity: &Entity) -> String {
+    let mut text = format!("the {}", entity.classname());
+    if let Some(name) = entity.get("targetname").filter(|name| !name.is_empty()) {
+        text += &format!(" \"{name}\"");
+    }
+    if let Some(origin) = entity.vector("origin") {
+        let [x, y, z] = origin.as_vec3().to_array();
+        text += &format!(" at ({x} {y} {z})");
+    }
+    text
+}
+
+/// Refuses a value that cannot be read, and warns of keys that have no effect.
+pub(crate) fn review(entities: &[Entity]) -> Result<Vec<Diagnostic>> {
     let mut warnings = vec![];
     for (index, entity) in entities.iter().enumerate() {
-        let is_scale = |key| entity.number(key).is_some_and(|size| size != 0.0 && size != 16.0);
-        if is_scale("_lightmap_scale") || is_scale("_lmscale") {
-            let message = format!(
-                "_lightmap_scale on {} has no effect; use _world_units_per_luxel",
-                entity.classname()
-            );
-            warnings.push(warning("light-key", Some(index), message));
-        }
+        let about_it = light_keys::review(entity).map_err(|error| Error { entity: Some(index), ..error })?;
+        warnings.extend(about_it.into_iter().map(|warning| Diagnostic { entity: Some(index), ..warning }));
     }
-    warnings
+    Ok(warnings)
 }

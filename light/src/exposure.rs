@@ -27,7 +27,7 @@ impl Exposure {
 
     pub fn of_face(scene: &LightScene, face: usize) -> Self {
         let (keys, flags) = (&scene.model_of(face).brush_keys, scene.flags(face));
-        let own_maxlight = keys.maxlight.or(flags.maxlight).unwrap_or(0.0);
+        let own_maxlight = keys.maxlight.or(scene.own_flag(face, |flags| flags.maxlight)).unwrap_or(0.0);
         Self {
             maxlight: if own_maxlight > 0.0 { own_maxlight } else { scene.world.maxlight },
             saturation: keys.saturation.or(flags.lightcolorscale).unwrap_or(1.0),

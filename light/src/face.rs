@@ -36,7 +36,7 @@ pub(crate) struct FaceLight {
 impl FaceLight {
     pub fn direct(integrator: &mut Integrator, face: usize, luxels: LuxelGrid) -> Self {
         let context = integrator.context;
-        let (scene, settings) = (context.scene, context.settings);
+        let (scene, settings) = (&context.scene, &context.settings);
         let receiver = Receiver::of_face(context, face);
         let bounces = scene.world.bounces > 0;
         let mut light =
@@ -133,11 +133,11 @@ pub(crate) fn light_luxels<'a>(
 
 /// One sample a luxel, where that is fewer than sharp shadows get and enough for smooth light.
 fn coarse_samples(context: &BakeContext, face: usize, luxels: &LuxelGrid) -> Option<SampleGrid> {
-    let settings = context.settings;
+    let settings = &context.settings;
     if settings.coarse == settings.fine || luxels.steps.iter().any(|step| step.length() > COARSEST) {
         return None;
     }
-    let samples = SampleGrid::new(settings.simd, context.scene, face, luxels, settings.coarse);
+    let samples = SampleGrid::new(settings.simd, &context.scene, face, luxels, settings.coarse);
     // On a sliver, only subsamples may find open space.
     if samples.is_open() { Some(samples) } else { None }
 }
@@ -149,7 +149,7 @@ fn measure_dirt(
     receiver: &Receiver,
     samples: &mut SampleGrid,
 ) -> Vec<f32> {
-    let scene = context.scene;
+    let scene = &context.scene;
     let query = DirtQuery {
         scene,
         occluders: &context.occluders,

@@ -9,7 +9,7 @@ use crate::noise::mottle;
 use crate::probes::Probe;
 use crate::scene::LightScene;
 use crate::sources::dirt::Dirt;
-use crate::styles::Style;
+use crate::styles::{Style, SwitchedStyles};
 use glam::Vec3A;
 
 /// A style is stored only if some luxel's channels add up to this much, in bytes or in high range.
@@ -40,16 +40,17 @@ pub(crate) struct FinishedFace {
 impl FaceLight {
     /// `stand_in` is the light at the centre of the face's model.
     pub fn finish(mut self, context: &BakeContext, stand_in: Option<&Probe>) -> FinishedFace {
-        let (scene, settings) = (context.scene, context.settings);
+        let (scene, settings) = (&context.scene, &context.settings);
         if settings.preview.is_none() {
             if let Some(probe) = stand_in {
-                self.light_buried_parts(scene, probe);
+                self.raise_to_stand_in(scene, probe);
             }
             if !scene.flags(self.face).no_minlight {
                 self.raise_to_local_minlights(context);
                 self.raise_to_minlight(context);
             }
         }
+        self.number_styles(&context.styles);
         let exposure = Exposure::of_face(scene, self.face);
         let faintest = if settings.hdr.anywhere() { FAINTEST_IN_HIGH_RANGE } else { FAINTEST };
         let mut maps = vec![];
@@ -65,10 +66,10 @@ impl FaceLight {
             }
             if colours.iter().any(|luxel| luxel.element_sum() >= faintest) {
                 let directions = self.layers.remove(style, Term::Direction);
-                maps.push(StyleMap { style: style.number(), colours, directions });
+                maps.push(StyleMap { style: context.styles.number(style), colours, directions });
             }
         }
-        maps.sort_by(|a, b| b.total().total_cmp(&a.total()).then(a.style.cmp(&b.style)));
+        maps.sort_by(|a, b| b.total().total_cmp(&a.total()));
         FinishedFace { face: self.face, luxels: self.luxels, maps }
     }
 
@@ -85,22 +86,23 @@ impl FaceLight {
         let minlights: Vec<_> =
             self.layers.0.extract_if(.., |layer| matches!(layer.term, Term::Minlight(_))).collect();
         for Layer { style, term, values: seen } in minlights {
-            let Term::Minlight(lamp) = term else { continue };
-            let lamp = &context.sources.lamps[lamp as usize];
+            let Term::Minlight(identity) = term else { continue };
+            let lamp = context.sources.lamp(identity);
+            // Lamps that are alike in all share a layer, so it may add up to more than 1.
             let colour = if lamp.negative { Vec3A::ZERO } else { lamp.colour * lamp.level };
             self.raise(style, |light, luxel| {
-                (colour * light.undirtied(luxel, lamp.dirt), seen[luxel].max_element())
+                (colour * light.undirtied(luxel, lamp.dirt), seen[luxel].max_element().min(1.0))
             });
         }
     }
 
     /// Applies the minlight of the face or the world, and that which a glowing face shows itself.
     fn raise_to_minlight(&mut self, context: &BakeContext) {
-        let (scene, world) = (context.scene, &context.scene.world);
+        let (scene, world) = (&context.scene, &context.scene.world);
         let (keys, flags) = (&scene.model_of(self.face).brush_keys, scene.flags(self.face));
         let mut level = world.minlight;
         let mut colour = world.minlight_colour.unit();
-        if let Some(own_level) = keys.minlight.or(flags.minlight)
+        if let Some(own_level) = keys.minlight.or(scene.own_flag(self.face, |flags| flags.minlight))
             && own_level > level
         {
             let own_colour = keys.minlight_colour.map(|colour| colour.unit());
@@ -129,31 +131,22 @@ impl FaceLight {
         }
     }
 
-    /// A door's side that starts in a wall is seen once the door moves, so it must not stay black.
-    fn light_buried_parts(&mut self, scene: &LightScene, probe: &Probe) {
-        let everywhere = scene.model_of(self.face).keys.auto_minlight == Some(true);
-        if !everywhere && self.coverage.iter().all(|luxel| luxel.buried == 0.0) {
-            return;
-        }
-        if everywhere || self.coverage.iter().all(|luxel| luxel.valid == 0.0) {
+    /// A door's side that starts in a wall is seen once the door moves, so it must not stay black. One that
+    /// is partly in the open needs no stand-in: its buried luxels have taken the light of the others.
+    fn raise_to_stand_in(&mut self, scene: &LightScene, probe: &Probe) {
+        let is_buried = self.coverage.iter().all(|luxel| luxel.valid == 0.0)
+            && self.coverage.iter().any(|luxel| luxel.buried > 0.0);
+        if is_buried || scene.model_of(self.face).keys.auto_minlight == Some(true) {
             for &(style, colour) in probe {
                 self.raise(style, |_, _| (colour, 1.0));
             }
-            return;
         }
-        let buried: Vec<_> = self
-            .coverage
-            .iter()
-            .map(|luxel| luxel.buried / (luxel.buried + luxel.valid).max(f32::MIN_POSITIVE))
-            .collect();
-        for layer in self.layers.0.iter_mut().filter(|layer| layer.term == Term::Light) {
-            for (luxel, share) in layer.values.iter_mut().zip(&buried) {
-                *luxel *= 1.0 - share;
-            }
-        }
-        for &(style, colour) in probe {
-            let values = buried.iter().map(|&share| colour * share).collect();
-            self.layers.add(Layer { style, term: Term::Light, values });
+    }
+
+    /// Gives each style its number. Until now a face's light has not depended on how styles are numbered.
+    fn number_styles(&mut self, styles: &SwitchedStyles) {
+        for layer in std::mem::take(&mut self.layers.0) {
+            self.layers.add(Layer { style: Style::numbered(styles.number(layer.style)), ..layer });
         }
     }
 }

@@ -13,8 +13,8 @@ pub(crate) enum Term {
     Unbounced,
     /// Directions to the lights, weighted by their strength.
     Direction,
-    /// How much of a luxel sees this lamp, which is a local minlight.
-    Minlight(u32),
+    /// How much of a luxel sees the lamp of this identity, which is a local minlight.
+    Minlight(u64),
 }
 
 pub(crate) struct Layer<T> {

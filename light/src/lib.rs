@@ -33,22 +33,18 @@ pub use entities::reads;
 pub use options::{Blur, Destination, EmissiveQuality, LightOptions, Preview, Quality, VectorWidth};
 
 use brushwork_common::bsp::BakedLight;
-use brushwork_common::{Diagnostic, Entity, Error, Level, Progress, Result};
+use brushwork_common::{Diagnostic, Entity, Level, Progress, Result};
 use context::{BATCH, BakeContext};
 use face::FaceLight;
+use layers::Term;
 use luxels::LuxelGrid;
 use output::grid::GridPoints;
 use output::{EncodedFace, LaidOut};
 use probes::Probe;
 use rayon::prelude::*;
-use scene::LightScene;
-use settings::BakeSettings;
 use shade::Integrator;
-use sources::LightSources;
 use sources::emitters::EmitterTree;
 use styles::SwitchedStyles;
-use trace::dirt::DirtRays;
-use trace::occluders::Occluders;
 
 /// What a bake gives.
 #[derive(Clone, Debug, Default)]
@@ -76,57 +72,31 @@ pub struct Baked {
 /// Lights a level. A warning or an error about one entity has its place in [`Level::entities`].
 pub fn bake(level: &Level, options: &LightOptions, progress: &dyn Progress) -> Result<Baked> {
     progress.begin("scene", 1);
-    level.game.require_quake("light")?;
-    let mut entities = level.entities.clone();
-    let settings = BakeSettings::new(options, &entities)?;
-    if settings.files_only && !level.lighting.has_grey() {
-        return Err(Error::malformed(
-            "a .lit file alone needs a BSP that is already lit; light it in full first",
-        ));
-    }
-    luxels::check_limits(level, &settings)?;
-    let world = settings::world_keys(options, &entities)?;
-    let mut styles = SwitchedStyles::assign(&mut entities, &world)?;
-    let mut diagnostics = entities::unused_keys(&entities);
-
-    let scene = LightScene::new(level, world, &entities, &styles);
+    let mut diagnostics = vec![];
+    let context = BakeContext::new(level, options, &mut diagnostics)?;
+    let (scene, settings) = (&context.scene, &context.settings);
+    bounce::check_pixels(&context)?;
     let grid_points = settings.light_grid.map(|step| GridPoints::new(scene.bounds(), step)).transpose()?;
-    let ((sources, lit_faces), (occluders, sky)) = rayon::join(
-        || {
-            let extra = &options.surface_lights;
-            let sources =
-                LightSources::new(&scene, &settings, &entities, extra, &mut styles, &mut diagnostics);
-            (sources, LuxelGrid::all(&scene, &settings))
-        },
-        || (Occluders::all(&scene), Occluders::sky(&scene)),
-    );
-    let dirt_rays = DirtRays::new(&scene.world, settings.dirt_spokes);
-    let context =
-        BakeContext { scene: &scene, settings: &settings, sources: sources?, occluders, sky, dirt_rays };
 
-    let (faces, bounces) = light_faces(&context, &lit_faces, progress);
+    let (faces, bounces) = light_faces(&context, &LuxelGrid::all(scene, settings), progress);
     let grid = grid_points.map(|points| output::grid::bake(&context, &bounces, points, progress));
 
     progress.begin("storing", 1);
-    diagnostics.extend(output::lost_styles(&scene, &settings, &faces));
+    diagnostics.extend(output::lost_styles::warnings(&context, &faces));
     let luxels = if settings.files_only {
-        LaidOut::as_stored(level, &settings, &faces)
+        LaidOut::as_stored(level, settings, &faces)
     } else {
-        LaidOut::new(level, &settings, &faces)
+        LaidOut::new(level, settings, &faces)
     };
     Ok(Baked {
-        lit: luxels.lit_file(&settings),
-        lux: luxels.lux_file(&settings),
+        lit: luxels.lit_file(settings),
+        lux: luxels.lux_file(settings),
         luxels: luxels.luxel_count(),
-        lighting: if settings.files_only {
-            BakedLight::default()
-        } else {
-            luxels.into_lumps(&settings, grid)
-        },
-        entities,
+        lighting: if settings.files_only { BakedLight::default() } else { luxels.into_lumps(settings, grid) },
         lamps: context.sources.lamps.len(),
         suns: context.sources.suns.len(),
-        switchable_styles: styles.count(),
+        switchable_styles: context.styles.count(),
+        entities: context.entities,
         diagnostics,
     })
 }
@@ -134,7 +104,42 @@ pub fn bake(level: &Level, options: &LightOptions, progress: &dyn Progress) -> R
 /// Gives switchable lights and shadows the styles that [`bake`] gives them, and returns how many there are.
 pub fn assign_styles(entities: &mut [Entity], options: &LightOptions) -> Result<usize> {
     let world = settings::world_keys(options, entities)?;
-    Ok(SwitchedStyles::assign(entities, &world)?.count())
+    Ok(SwitchedStyles::assign(entities, &world, &mut vec![])?.count())
+}
+
+/// Makes only the entities of a bake, for a level whose lightmaps stay. Each name keeps the style that it
+/// was baked with.
+pub fn update_entities(level: &Level, options: &LightOptions) -> Result<Baked> {
+    let mut entities = level.entities.clone();
+    let mut diagnostics = entities::review(&entities)?;
+    let world = settings::world_keys(options, &entities)?;
+    let styles = SwitchedStyles::keep(level, &mut entities, &world, &mut diagnostics)?;
+    Ok(Baked { entities, diagnostics, switchable_styles: styles.count(), ..Baked::default() })
+}
+
+/// What one style's sources give a face directly, before minlight, negative lights, bounce and exposure.
+#[derive(Clone, Debug, PartialEq)]
+pub struct DirectLight {
+    /// Its number in the BSP.
+    pub style: u8,
+    /// Red, green and blue, row by row.
+    pub luxels: Vec<[f32; 3]>,
+}
+
+/// The direct light of some faces, each of which gets exactly what it gets in a whole bake.
+pub fn direct_light(level: &Level, options: &LightOptions, faces: &[usize]) -> Result<Vec<Vec<DirectLight>>> {
+    let context = BakeContext::new(level, options, &mut vec![])?;
+    let mut integrator = Integrator::new(&context);
+    let light_face = |&face: &usize| {
+        let Some(luxels) = LuxelGrid::of_face(&context.scene, &context.settings, face) else { return vec![] };
+        let layers = FaceLight::direct(&mut integrator, face, luxels).layers.0;
+        let light = layers.into_iter().filter(|layer| layer.term == Term::Light).map(|layer| DirectLight {
+            style: context.styles.number(layer.style),
+            luxels: layer.values.into_iter().map(Into::into).collect(),
+        });
+        light.collect()
+    };
+    Ok(faces.iter().map(light_face).collect())
 }
 
 /// Lights and encodes every face, and returns the emitters of bounced light too.
@@ -146,21 +151,21 @@ fn light_faces(
     let encode = |light: FaceLight, stand_ins: &[Option<Probe>]| {
         let stand_in =
             context.scene.faces[light.face].model.and_then(|model| stand_ins[model as usize].as_ref());
-        EncodedFace::new(context.scene, context.settings, light.finish(context, stand_in))
+        EncodedFace::new(&context.scene, &context.settings, light.finish(context, stand_in))
     };
     if context.scene.world.bounces <= 0 {
         // No face waits for another, so none is kept in floating point.
         let stand_ins = probes::stand_ins(context, &[]);
-        return (direct_light(context, faces, progress, |light| encode(light, &stand_ins)), vec![]);
+        return (light_directly(context, faces, progress, |light| encode(light, &stand_ins)), vec![]);
     }
-    let mut lights = direct_light(context, faces, progress, |light| light);
+    let mut lights = light_directly(context, faces, progress, |light| light);
     let bounces = bounce::add(context, &mut lights, progress);
     let stand_ins = probes::stand_ins(context, &bounces);
     (lights.into_par_iter().with_min_len(BATCH).map(|light| encode(light, &stand_ins)).collect(), bounces)
 }
 
 /// Gives each face's direct light to `then`, and returns what that makes of them.
-fn direct_light<T: Send>(
+fn light_directly<T: Send>(
     context: &BakeContext,
     faces: &[(usize, LuxelGrid)],
     progress: &dyn Progress,

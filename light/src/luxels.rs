@@ -52,7 +52,10 @@ fn is_lit(surface: Surface, settings: &BakeSettings) -> bool {
 /// Luxels follow the texture, or the world's axes if their size is given.
 fn lattice(surface: Surface, settings: &BakeSettings) -> Lattice {
     let Some(usual_size) = settings.units_per_luxel else { return surface.texture_lattice() };
-    let size = surface.flags().world_units_per_luxel.filter(|&size| size > 0.0).unwrap_or(usual_size);
+    let size = match surface.flags().world_units_per_luxel {
+        Some(own) if own > 0.0 && Some(own) != settings.worldspawn_luxel_size => own,
+        _ => usual_size,
+    };
     let facing = surface.plane().normal.abs().max_position();
     let axis = |after: usize| Vec3A::AXES[(facing + after) % 3] * (LUXEL_SIZE as f32 / size);
     surface.lattice_along([axis(1), axis(2)].map(|axis| axis.extend(0.0).to_array()))

@@ -1,4 +1,4 @@
-//! Chance that depends on position alone.
+//! Hashes, and chance that depends on position alone.
 
 use glam::{IVec3, Vec3A};
 
@@ -9,19 +9,40 @@ const GOLDEN: u64 = 0x9e37_79b9_7f4a_7c15;
 const BLOTCH_SIZE: f32 = 16.0;
 const BLOTCH_LIGHT: f32 = 48.0;
 
-/// The same number for the same words, on any machine.
-pub(crate) fn hash(words: impl IntoIterator<Item = u32>) -> u64 {
-    let stir = |state: u64, word: u32| {
-        let mixed = (state ^ u64::from(word)).wrapping_mul(GOLDEN);
-        mixed ^ (mixed >> 29)
-    };
-    stir(words.into_iter().fold(1, stir), 0)
+/// A hash that is the same on any machine. It names a thing by its content, which no other thing can disturb.
+#[derive(Clone, Copy)]
+pub(crate) struct Fingerprint(u64);
+
+impl Fingerprint {
+    pub const START: Self = Self(1);
+
+    pub fn word(self, word: u64) -> Self {
+        let mixed = (self.0 ^ word).wrapping_mul(GOLDEN);
+        Self(mixed ^ (mixed >> 29))
+    }
+
+    pub fn numbers(self, numbers: &[f32]) -> Self {
+        numbers.iter().fold(self, |print, number| print.word(number.to_bits().into()))
+    }
+
+    pub fn vector(self, vector: impl Into<[f32; 3]>) -> Self {
+        self.numbers(&vector.into())
+    }
+
+    pub fn text(self, text: &[u8]) -> Self {
+        text.iter().fold(self, |print, &letter| print.word(letter.into()))
+    }
+
+    pub fn finish(self) -> u64 {
+        self.word(0).0
+    }
 }
 
 /// A number from 0 up to 1 that looks random.
 pub(crate) fn uniform(seeds: &[u32]) -> f32 {
     const BITS: u32 = f32::MANTISSA_DIGITS;
-    (hash(seeds.iter().copied()) >> (u64::BITS - BITS)) as f32 / (1 << BITS) as f32
+    let print = seeds.iter().fold(Fingerprint::START, |print, &seed| print.word(seed.into()));
+    (print.finish() >> (u64::BITS - BITS)) as f32 / (1 << BITS) as f32
 }
 
 /// Blotches of light: random values at the corners of a lattice, blended between them.

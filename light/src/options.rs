@@ -94,7 +94,8 @@ pub struct LightOptions {
     pub no_light_entities: bool,
     /// The most styles that a face keeps, from 1 to 4.
     pub face_styles: Option<u32>,
-    /// Colour. A map with coloured light gets the file in any case, unless `no_vanilla` is set.
+    /// Colour. A map with coloured light gets the file in any case, unless `no_vanilla` is set or
+    /// high range goes in a lump.
     pub colour: Destination,
     /// Colour in high range. Its file takes the place of the ordinary one.
     pub hdr: Destination,

@@ -65,19 +65,27 @@ pub(crate) fn across(bounds: Box3, normal: Vec3A, dist: f32) -> ConvexPolygon {
 }
 
 /// Cuts a polygon along a world grid, but takes off no piece that is narrower than `margin`.
-pub(crate) fn dice(corners: &[Vec3A], spacing: f32, margin: f32, piece: &mut impl FnMut(&[Vec3A])) {
-    let bounds = Box3::of(corners.iter().copied());
-    let cut = (bounds.centre() / spacing + 0.5).floor() * spacing;
-    let room = (bounds.max - cut).min(cut - bounds.min);
-    let Some(axis) = (0..3).find(|&axis| room[axis] >= margin) else {
-        return piece(corners);
-    };
-    for sign in [-1.0, 1.0] {
-        let mut half = behind(corners, Vec3A::AXES[axis] * sign, cut[axis] * sign);
-        // Rounding must not leave a corner past the cut, or the same cut would be made again.
-        for corner in &mut half {
-            corner[axis] = (corner[axis] * sign).min(cut[axis] * sign) * sign;
+pub(crate) fn dice(
+    corners: &[Vec3A],
+    spacing: f32,
+    margin: f32,
+) -> impl Iterator<Item = ConvexPolygon> + use<> {
+    let mut pending: SmallVec<[ConvexPolygon; 4]> = smallvec![corners.into()];
+    std::iter::from_fn(move || {
+        loop {
+            let piece = pending.pop()?;
+            let bounds = Box3::of(piece.iter().copied());
+            let cut = (bounds.centre() / spacing + 0.5).floor() * spacing;
+            let room = (bounds.max - cut).min(cut - bounds.min);
+            let Some(axis) = (0..3).find(|&axis| room[axis] >= margin) else { return Some(piece) };
+            for sign in [1.0, -1.0] {
+                let mut half = behind(&piece, Vec3A::AXES[axis] * sign, cut[axis] * sign);
+                // Rounding must not leave a corner past the cut, or the same cut would be made again.
+                for corner in &mut half {
+                    corner[axis] = (corner[axis] * sign).min(cut[axis] * sign) * sign;
+                }
+                pending.push(half);
+            }
         }
-        dice(&half, spacing, margin, piece);
-    }
+    })
 }

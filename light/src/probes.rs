@@ -3,10 +3,9 @@
 use crate::context::BakeContext;
 use crate::exposure::Exposure;
 use crate::lanes::{LANES, Lanes3};
-use crate::layers::{Layers, Term};
+use crate::layers::{Layer, Layers, Term};
 use crate::samples::Bundle;
 use crate::scene::models::PlacedModel;
-use crate::scene::solids::NUDGE;
 use crate::shade::{Integrator, Receiver};
 use crate::sources::emitters::EmitterTree;
 use crate::sources::suns::Shadows;
@@ -23,8 +22,8 @@ pub(crate) fn measure(
     bounces: &[EmitterTree],
     points: &[Vec3A],
 ) -> Vec<Option<Probe>> {
-    let scene = context.scene;
-    let points: Vec<_> = points.iter().map(|&point| scene.solids.nudged(point, NUDGE)).collect();
+    let scene = &context.scene;
+    let points: Vec<_> = points.iter().map(|&point| scene.open_place_at(point)).collect();
     let bundles = [Bundle::of_points(scene, &points)];
     let sums = Integrator::new(context).sum(Receiver::AIR, &bundles, |integrator, bundle| {
         integrator.add_lamps(bundle);
@@ -57,9 +56,32 @@ pub(crate) fn stand_ins(context: &BakeContext, bounces: &[EmitterTree]) -> Vec<O
             return None;
         }
         let point = model.auto_minlight_target.unwrap_or(model.bounds.centre());
-        let probe = measure(context, bounces, &[point]).remove(0)?;
+        let probe =
+            measure(context, bounces, &[point]).remove(0).or_else(|| around(context, bounces, model))?;
         // It is taken as the light grid would store it, so it is dimmer than the light in the open.
         Some(probe.into_iter().map(|(style, light)| (style, exposure.apply(light))).collect())
     };
     context.scene.models.par_iter().enumerate().map(stand_in).collect()
+}
+
+/// The mean of the light in the open around a model whose centre is in a wall or in its own shadow.
+fn around(context: &BakeContext, bounces: &[EmitterTree], model: &PlacedModel) -> Option<Probe> {
+    // The corners of its box, and the middles of that box's edges and sides.
+    let mut points = vec![];
+    for z in [-1.0, 0.0, 1.0] {
+        for y in [-1.0, 0.0, 1.0] {
+            for x in [-1.0, 0.0, 1.0] {
+                points.push(model.bounds.centre() + model.bounds.grown(1.0).half() * Vec3A::new(x, y, z));
+            }
+        }
+    }
+    let probes: Vec<_> = measure(context, bounces, &points).into_iter().flatten().collect();
+    if probes.is_empty() {
+        return None;
+    }
+    let mut means = Layers::default();
+    for &(style, light) in probes.iter().flatten() {
+        means.add(Layer { style, term: Term::Light, values: vec![light / probes.len() as f32] });
+    }
+    Some(means.0.into_iter().map(|layer| (layer.style, layer.values[0])).collect())
 }

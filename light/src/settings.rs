@@ -1,8 +1,9 @@
 //! The options and worldspawn's keys, merged and checked.
 
 use crate::options::{Blur, Destination, EmissiveQuality, LightOptions, Preview, Quality};
+use brushwork_common::files::side_files::SurfaceFlags;
 use brushwork_common::light_keys::{FlagKeys, KeyTable, WorldKeys};
-use brushwork_common::{Entity, Error, Result};
+use brushwork_common::{Diagnostic, Entity, Error, Result};
 use fearless_simd::Level as SimdLevel;
 use glam::Vec3A;
 use std::ops::RangeInclusive;
@@ -51,6 +52,8 @@ pub(crate) struct BakeSettings {
     pub files_only: bool,
     pub no_lightmaps: bool,
     pub units_per_luxel: Option<f32>,
+    /// Worldspawn's key for that, which qbsp copies to faces and an option may overrule.
+    pub worldspawn_luxel_size: Option<f32>,
     /// How far apart the light grid's points are, if there is to be one.
     pub light_grid: Option<Vec3A>,
     pub preview: Option<Preview>,
@@ -100,11 +103,35 @@ impl BakeSettings {
             files_only: options.files_only,
             no_lightmaps: options.no_lightmaps || keys.no_lightmaps,
             units_per_luxel: if units_per_luxel == 0.0 { None } else { Some(units_per_luxel) },
+            worldspawn_luxel_size: world_flags(entities).world_units_per_luxel,
             light_grid: if options.light_grid || keys.light_grid { Some(grid_step) } else { None },
             preview: options.preview,
         };
         settings.check()?;
         Ok(settings)
+    }
+
+    /// Tells of what was asked for and comes to nothing, given the rest.
+    pub fn remarks(&self, options: &LightOptions) -> Vec<Diagnostic> {
+        let wants_lumps =
+            self.colour.lump || self.hdr.lump || self.direction.lump || self.light_grid.is_some();
+        let remarks = [
+            (
+                options.light_grid_step.is_some() && self.light_grid.is_none(),
+                "the light grid's spacing has no effect, since no light grid is asked for",
+            ),
+            (
+                options.blur == Some(Blur::Auto) && self.fine.blur == 0 && self.quality != Quality::Fast,
+                "a blur without a radius has no effect on one sample a luxel",
+            ),
+            (self.files_only && wants_lumps, "no BSPX lump is stored when only the .lit file is made"),
+            (
+                self.hdr.lump && self.colour.file && !self.hdr.file,
+                "engines that read the high-range lump take an ordinary .lit file in its place",
+            ),
+        ];
+        let given = remarks.into_iter().filter(|&(applies, _)| applies);
+        given.map(|(_, message)| Diagnostic::note("light-option", message)).collect()
     }
 
     fn check(&self) -> Result<()> {
@@ -162,6 +189,11 @@ fn emissive_quality_named(name: &[u8]) -> Result<EmissiveQuality> {
 
 fn worldspawn(entities: &[Entity]) -> Option<&Entity> {
     entities.iter().find(|entity| entity.model() == Some(0))
+}
+
+/// The flags that qbsp gives the faces of worldspawn's own brushes.
+pub(crate) fn world_flags(entities: &[Entity]) -> SurfaceFlags {
+    worldspawn(entities).map(|world| SurfaceFlags::from_keys(world, world, b"")).unwrap_or_default()
 }
 
 /// Worldspawn's keys, with the options over them.

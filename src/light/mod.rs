@@ -1,6 +1,7 @@
 //! The `light` program: its files. Its flags are in [`flags`].
 
 mod flags;
+pub(crate) mod pixels;
 mod source_lines;
 mod surface_lights;
 mod world_flags;
@@ -17,6 +18,7 @@ use crate::console::Console;
 use crate::files::{self, Files};
 use crate::flags::{Foreign, Shared};
 use crate::outputs::Outputs;
+use crate::sources;
 use crate::stage::Stage;
 
 impl Stage for Flags {
@@ -71,16 +73,14 @@ impl Flags {
     fn bake(&self, bsp: &Bsp, files: &Files, shared: &Shared, console: &Console) -> Result<Baked> {
         let (options, _) = self.options(shared, files)?;
         let mut warnings = vec![];
-        let level = Level::with(bsp, SideData::for_compiling(bsp, &files.bsp, &mut warnings)?)?;
+        let mut level = Level::with(bsp, SideData::for_compiling(bsp, &files.bsp, &mut warnings)?)?;
         console.diagnostics(&warnings);
         let baked = if self.onlyents {
-            let mut entities = level.entities.clone();
-            brushwork_light::assign_styles(&mut entities, &options).map(|switchable_styles| Baked {
-                entities,
-                switchable_styles,
-                ..Baked::default()
-            })
+            brushwork_light::update_entities(&level, &options)
         } else {
+            for path in pixels::find(&mut level, files, shared, || pixels::wads_beside(&files.map))? {
+                sources::protect(&path);
+            }
             brushwork_light::bake(&level, &options, &console.meter(""))
         };
         let mut baked = baked.map_err(|error| source_lines::locate(error, &level.entities, &files.map))?;

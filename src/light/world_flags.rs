@@ -28,7 +28,9 @@ fn arg(key: &LightKey) -> Arg {
         .help_heading("Worldspawn keys, which these overrule");
     match key.shape {
         ValueShape::Switch => arg.value_parser(value_parser!(bool)),
-        ValueShape::Vector => arg.value_parser(number).num_args(3).value_names(["X", "Y", "Z"]),
+        ValueShape::Vector | ValueShape::Colour => {
+            arg.value_parser(number).num_args(3).value_names(["X", "Y", "Z"])
+        }
         _ if key.names[0] == "_bounce" => {
             arg.value_parser(number).value_name("N").num_args(0..=1).default_missing_value("1")
         }

@@ -64,7 +64,7 @@ fn every_worldspawn_key_is_a_flag_that_wins() {
     for key in keys {
         let values: &[&str] = match key.shape {
             ValueShape::Switch => &["1", "0"],
-            ValueShape::Vector => &["200 -30 9"],
+            ValueShape::Vector | ValueShape::Colour => &["200 -30 9"],
             _ => &["0.8", "20", "1", "-1", "400"],
         };
         let mut settings = values.iter().map(|&value| (key.names[0].to_owned(), value.to_owned()));
@@ -115,6 +115,54 @@ fn a_rad_file_adds_surface_lights() {
     project.write("my.rad", "stone 1 1 1 9\nstone 255 0\n");
     project.run("light -radlights my.rad m").exits(1).says("line 2");
     assert_eq!(project.read("m.lit"), lit);
+}
+
+#[test]
+fn rad_files_are_read_unasked_and_whole() {
+    let project = compiled(Source::room([0; 3], [64; 3]).point("info_null", [32; 3]));
+    let lit_with = |name: &str, text: &[u8], command: &str| {
+        project.write(name, text);
+        assert!(!project.succeeds(command).mentions("WARNING"));
+        std::fs::remove_file(project.path(name)).unwrap();
+        project.bsp("m.bsp").lighting
+    };
+    let text = "// walls\nabsent 1 1 1 9\nstone 1 0.5 0 100\n";
+    let wanted = lit_with("my.rad", text.as_bytes(), "light -radlights my.rad m");
+    assert!(!wanted.is_empty());
+    let utf16: Vec<_> = format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    assert!(lit_with("m.rad", text.replace('\n', "\r").as_bytes(), "light m") == wanted);
+    assert!(lit_with("lights.rad", &utf16, "light m") == wanted);
+    assert!(lit_with("m.rad", text.replace('.', ",").as_bytes(), "light -radlights ./m.rad m") == wanted);
+    assert!(lit_with("m.rad", text.as_bytes(), "brushwork build m.map") == wanted);
+    project.write("m.rad", text.replace("100", "1OO"));
+    project.run("light m").exits(1).says("m.rad, line 3");
+}
+
+#[test]
+fn pixels_that_the_bsp_lacks_are_found_or_missed() {
+    let grate = [Brush::cuboid([0, 0, 30], [64, 64, 31], "{grate")];
+    let room = Source::room([0; 3], [64; 3]).key("wad", "art/t.wad").point("light", [32, 32, 60]);
+    let project = Project::with_map(room.entity("func_detail_fence").brushes(grate));
+    project.write("art/t.wad", std::fs::read(brushwork_testmaps::wad()).unwrap());
+    let lighting = |commands: &str| {
+        project.succeeds(commands);
+        project.bsp("m.bsp").lighting
+    };
+    let wanted = lighting("qbsp m && light m");
+    assert!(lighting("qbsp -notex m && light m") == wanted);
+    assert!(lighting("brushwork build m.map --qbsp=-notex") == wanted);
+    std::fs::remove_file(project.path("art/t.wad")).unwrap();
+    project.run("light m").exits(1).says("the pixels of {grate are needed for its shadow");
+}
+
+#[test]
+fn an_unclear_number_is_refused_with_its_line() {
+    let source = Source::room([0; 3], [64; 3]).point("light", [32; 3]).key("light", "1,000").to_string();
+    let line = 1 + source[..source.rfind("{\n").unwrap()].lines().count();
+    let project = Project::with_map(&source);
+    project.succeeds("qbsp m");
+    project.run("light m").exits(1).says(&format!("m.map, line {line}"));
+    project.run("brushwork build m.map").exits(2).says(&format!("m.map, line {line}"));
 }
 
 #[test]

@@ -25,7 +25,7 @@ table!(
     switchable_shadow: bool = "0", "_switchableshadow";
     /// Give its least light a mottled pattern; by default as the world
     mottle: Option<bool> = "", "_minlight_mottle" | "_minlightMottle";
-    /// The light at its centre is its least light: 1 everywhere, -1 nowhere, by default where it is buried
+    /// The light at its centre is its least light: 1 everywhere, -1 nowhere, by default on wholly buried faces
     auto_minlight: Option<bool> = "", "_autominlight";
     /// Take that light at the entity of this name
     auto_minlight_target: BString = "", "_autominlight_target";

@@ -1,9 +1,15 @@
 //! The keys of light entities.
 
 use super::table::table;
-use super::values::{KeyColour, LampStrength};
+use super::values::{Delay, KeyColour, LampStrength};
+use crate::Entity;
 use bstr::BString;
 use glam::Vec3A;
+
+/// Whether an entity is a light: its class starts with `light`.
+pub fn is_lamp(entity: &Entity) -> bool {
+    entity.classname().starts_with(b"light")
+}
 
 table!(
     /// A lamp, a sun, or the pattern for a surface light.
@@ -17,7 +23,7 @@ table!(
     /// Scales how fast it fades
     wait: f32 = "1", "wait";
     /// How it fades: 0 linearly, 1 as 1/x, 2 as 1/x^2, 3 not at all, 4 as a local least light, 5 as a gentler 2
-    delay: BString = "0", "delay";
+    delay: Delay = "0", "delay";
     /// The distance at which a linear light ends, whatever its brightness; 0 to follow `wait`
     falloff: f32 = "0", "_falloff";
     /// Its light style
@@ -38,7 +44,7 @@ table!(
     not_static: bool = "0", "_nostaticlight";
     /// Leave it where it is even if that is inside a wall
     no_nudge: bool = "0", "_nonudge";
-    /// Dirt on this light: 1 for on, -1 for off, 0 to follow the world
+    /// Dirt on its light: 1 for on, -1 for off, 0 to follow the world
     dirt: i32 = "0", "_dirt";
     /// Its own dirt scale; 0 for the world's
     dirt_scale: f32 = "0", "_dirtscale";

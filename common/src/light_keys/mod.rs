@@ -3,17 +3,18 @@
 
 mod brushes;
 mod lamps;
+mod review;
+mod slips;
 mod table;
 mod values;
 mod world;
 
 pub use brushes::{BrushKeys, DEFAULT_PHONG_ANGLE, ModelKeys};
-pub use lamps::LampKeys;
+pub use lamps::{LampKeys, is_lamp};
+pub use review::{review, review_group, shadow_keys};
 pub use table::{KeyTable, LightKey};
-pub use values::{KeyColour, LampStrength, ValueShape};
+pub use values::{Delay, KeyColour, LampStrength, ValueShape};
 pub use world::{FlagKeys, WorldKeys};
-
-use crate::Entity;
 
 /// Which entities a [`LightKey`] is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,9 +42,4 @@ impl LightKey {
             KeyScope::Brushes => BrushKeys::KEYS,
         }
     }
-}
-
-/// Whether an entity is a light: its class starts with `light`.
-pub fn is_lamp(entity: &Entity) -> bool {
-    entity.classname().starts_with(b"light")
 }

@@ -1,7 +1,9 @@
 //! Declares and reads a table of keys.
 
+use super::slips::Reading;
 use super::values::ValueShape;
 use crate::Entity;
+use crate::number::Numbers;
 
 /// An entity key that affects lighting.
 #[derive(Clone, Copy, Debug)]
@@ -22,15 +24,20 @@ impl LightKey {
     /// Wide enough for a mask of 32 bits.
     pub(super) const ANY_NUMBER: (f64, f64) = (-4.3e9, 4.3e9);
 
-    /// Whether a key of an entity is this one. Leading underscores are optional.
-    pub fn is_named(&self, name: &[u8]) -> bool {
+    /// The place in a table of the key with a name. Leading underscores are optional.
+    pub(super) fn position(table: &[Self], name: &[u8]) -> Option<usize> {
         let bare = without_underscores(name);
-        self.names.iter().any(|known| without_underscores(known.as_bytes()) == bare)
+        table
+            .iter()
+            .position(|key| key.names.iter().any(|known| without_underscores(known.as_bytes()) == bare))
     }
 
     /// The numbers of a value, held to the key's range.
-    pub(super) fn numbers(&self, value: &[u8]) -> Vec<f64> {
-        Entity::numbers_in(value).map(|number| number.clamp(self.range.0, self.range.1)).collect()
+    pub(super) fn numbers(&self, value: &[u8]) -> Numbers {
+        if self.shape == ValueShape::Text {
+            return Numbers::new();
+        }
+        Reading::of(value).numbers().iter().map(|number| number.clamp(self.range.0, self.range.1)).collect()
     }
 }
 
@@ -51,10 +58,10 @@ pub trait KeyTable: Clone + Default {
 
     /// The place in [`KeyTable::KEYS`] of the key with a name.
     fn find(name: &[u8]) -> Option<usize> {
-        Self::KEYS.iter().position(|key| key.is_named(name))
+        LightKey::position(Self::KEYS, name)
     }
 
-    /// An entity's values. One that cannot be read leaves the default.
+    /// An entity's values. One that cannot be read leaves the default; [`review`](super::review) tells of those.
     fn of(entity: &Entity) -> Self {
         let mut keys = Self::default();
         for (name, value) in &entity.pairs {

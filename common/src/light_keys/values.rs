@@ -18,6 +18,12 @@ pub enum ValueShape {
     Number,
     /// Three numbers.
     Vector,
+    /// A [`KeyColour`].
+    Colour,
+    /// A [`LampStrength`].
+    Strength,
+    /// A [`Delay`].
+    Delay,
     /// A name.
     Text,
 }
@@ -123,7 +129,7 @@ impl KeyColour {
 }
 
 impl KeyValue for KeyColour {
-    const SHAPE: ValueShape = ValueShape::Vector;
+    const SHAPE: ValueShape = ValueShape::Colour;
 
     fn read(_: &[u8], numbers: &[f64]) -> Option<Self> {
         vector(numbers).map(Self)
@@ -140,7 +146,7 @@ pub struct LampStrength {
 }
 
 impl KeyValue for LampStrength {
-    const SHAPE: ValueShape = ValueShape::Number;
+    const SHAPE: ValueShape = ValueShape::Strength;
 
     fn read(text: &[u8], numbers: &[f64]) -> Option<Self> {
         match *numbers {
@@ -151,5 +157,25 @@ impl KeyValue for LampStrength {
             }
             _ => None,
         }
+    }
+}
+
+/// The number of the law by which a lamp fades. A map may give its name instead.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Delay(pub i32);
+
+impl Delay {
+    const NAMES: [&str; 6] = ["linear", "inverse", "inverse2", "infinite", "localmin", "inverse2a"];
+
+    pub(super) fn named(text: &[u8]) -> Option<Self> {
+        Some(Self(Self::NAMES.iter().position(|name| name.as_bytes().eq_ignore_ascii_case(text))? as i32))
+    }
+}
+
+impl KeyValue for Delay {
+    const SHAPE: ValueShape = ValueShape::Delay;
+
+    fn read(text: &[u8], numbers: &[f64]) -> Option<Self> {
+        i32::read(text, numbers).map(Self).or_else(|| Self::named(text))
     }
 }

@@ -5,6 +5,7 @@ use crate::finish::{FinishedFace, StyleMap};
 use crate::luxels::LuxelGrid;
 use crate::scene::LightScene;
 use crate::settings::BakeSettings;
+use crate::styles::drop_excess_styles;
 use brushwork_common::bsp::{Face, HDR_ONE, pack_hdr};
 use glam::Vec3A;
 
@@ -74,8 +75,8 @@ impl EncodedFace {
         let mut lost_styles = vec![];
         if settings.files_only {
             maps = in_stored_order(maps, scene.level.surface(face).styles(), &luxels);
-        } else if maps.len() > settings.face_styles {
-            lost_styles = maps.drain(settings.face_styles..).map(|map| map.style).collect();
+        } else {
+            lost_styles = drop_excess_styles(&mut maps, settings.face_styles, |map| map.style);
         }
         let styles = std::array::from_fn(|slot| maps.get(slot).map_or(Face::NO_STYLE, |map| map.style));
         let mut bytes = LuxelBytes::default();

@@ -5,6 +5,7 @@ use crate::context::BakeContext;
 use crate::exposure::{Exposure, colour_bytes};
 use crate::probes::{self, Probe};
 use crate::sources::emitters::EmitterTree;
+use crate::styles::drop_excess_styles;
 use brushwork_common::{Error, Progress, Result};
 use glam::{IVec3, Vec3A};
 use rayon::prelude::*;
@@ -146,10 +147,10 @@ impl GridBaker<'_> {
         for (style, light) in probe {
             let [red, green, blue] = colour_bytes(exposure.apply(light) + 0.5);
             if [red, green, blue] != [0; 3] {
-                styles.push([style.number(), red, green, blue]);
+                styles.push([self.context.styles.number(style), red, green, blue]);
             }
         }
-        styles.truncate(MAX_STYLES);
+        drop_excess_styles(&mut styles, MAX_STYLES, |&[style, ..]| style);
         styles
     }
 }

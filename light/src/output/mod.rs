@@ -2,15 +2,14 @@
 
 mod encode;
 pub(crate) mod grid;
+pub(crate) mod lost_styles;
 
 pub(crate) use encode::EncodedFace;
 
-use crate::polygon;
-use crate::scene::LightScene;
 use crate::settings::BakeSettings;
+use brushwork_common::Level;
 use brushwork_common::bsp::{BakedLight, DecoupledLightmap, FaceLightmaps};
 use brushwork_common::files::lit;
-use brushwork_common::{Diagnostic, Level};
 use encode::LuxelBytes;
 use rayon::prelude::*;
 
@@ -68,7 +67,9 @@ impl LaidOut {
         }
         let is_coloured =
             || self.bytes.colours.iter().any(|&[red, green, blue]| red != green || green != blue);
-        let wanted = settings.colour.file || settings.files_only || (!settings.no_vanilla && is_coloured());
+        // Engines would take an ordinary file in place of the high-range lump.
+        let unasked = !settings.no_vanilla && !settings.hdr.lump;
+        let wanted = settings.colour.file || settings.files_only || (unasked && is_coloured());
         if wanted { Some(lit::write(&self.bytes.colours)) } else { None }
     }
 
@@ -91,19 +92,4 @@ impl LaidOut {
             grid,
         }
     }
-}
-
-/// Warns of the faces that had more styles than they can keep.
-pub(crate) fn lost_styles(
-    scene: &LightScene,
-    settings: &BakeSettings,
-    faces: &[EncodedFace],
-) -> Option<Diagnostic> {
-    let mut crowded = faces.iter().filter(|face| !face.lost_styles.is_empty());
-    let middle = polygon::area_and_centroid(&scene.faces[crowded.next()?.face].outline()).1.round();
-    let (count, most, [x, y, z]) = (1 + crowded.count(), settings.face_styles, (middle + 0.0).to_array());
-    let message = format!(
-        "{count} faces are lit by over {most} styles and keep the brightest; one is at ({x} {y} {z})"
-    );
-    Some(Diagnostic::warning("light-styles", message))
 }

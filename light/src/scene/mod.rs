@@ -4,10 +4,11 @@ pub(crate) mod mesh;
 pub(crate) mod models;
 pub(crate) mod pvs;
 pub(crate) mod solids;
-mod texels;
+pub(crate) mod texels;
 
 use crate::box3::Box3;
 use crate::polygon;
+use crate::settings::world_flags;
 use crate::styles::SwitchedStyles;
 use brushwork_common::files::side_files::SurfaceFlags;
 use brushwork_common::game::Contents;
@@ -29,6 +30,8 @@ pub(crate) struct LightScene<'a> {
     pub faces: Vec<MeshFace>,
     pub solids: Solids,
     pub pvs: Pvs,
+    /// What qbsp copied from worldspawn to the faces of its brushes.
+    world_flags: SurfaceFlags,
     /// One for each material, worked out when it is first wanted.
     mean_colours: Vec<OnceLock<Vec3A>>,
 }
@@ -39,11 +42,17 @@ impl<'a> LightScene<'a> {
         let (faces, pvs) = rayon::join(|| mesh::faces(level, &models, world.phong), || Pvs::new(level));
         let solids = Solids::new(level, &models);
         let mean_colours = vec![OnceLock::new(); level.materials.len()];
-        Self { level, world, models, faces, solids, pvs, mean_colours }
+        Self { level, world, models, faces, solids, pvs, world_flags: world_flags(entities), mean_colours }
     }
 
     pub fn flags(&self, face: usize) -> &SurfaceFlags {
         self.level.surface(face).flags()
+    }
+
+    /// A value in a face's flags, unless that only repeats a key of worldspawn, which an option may overrule.
+    pub fn own_flag(&self, face: usize, value_in: impl Fn(&SurfaceFlags) -> Option<f32>) -> Option<f32> {
+        let value = value_in(self.flags(face));
+        if value == value_in(&self.world_flags) { None } else { value }
     }
 
     pub fn material(&self, face: usize) -> &Material<'a> {
@@ -108,6 +117,12 @@ impl<'a> LightScene<'a> {
     /// What buries a sample of one model in a box.
     pub fn walls_around(&self, model: usize, centre: Vec3A, half: Vec3A) -> Walls {
         self.solids.walls_around(&self.models, model, centre, half)
+    }
+
+    /// A place for a probe at or just beside a point, unless that is in the world or in a model that shades all.
+    pub fn open_place_at(&self, point: Vec3A) -> Option<Vec3A> {
+        solids::at_and_around(point, solids::NUDGE)
+            .find(|&at| self.walls_around(0, at, Vec3A::ZERO).is_empty())
     }
 
     /// The box around all of the world's faces.

@@ -56,7 +56,7 @@ pub(super) fn all(
             Some(entity) => BrushKeys::of(entity),
             None => BrushKeys { phong_angle: Some(world.phong_angle), ..BrushKeys::default() },
         };
-        let switch = owner.and_then(|entity| styles.of_shadow(entity, &keys));
+        let switch = styles.of_shadow(number);
         let offset = keys.origin;
         let bounds =
             Box3 { min: model.bounds.min.as_vec3a() + offset, max: model.bounds.max.as_vec3a() + offset };

@@ -15,6 +15,12 @@ const SKIN: f32 = 0.1;
 /// How far a lamp or a probe that is in solid may be moved to get it out.
 pub(crate) const NUDGE: f32 = 2.0;
 
+/// A point, and then those that are `step` away along each axis.
+pub(super) fn at_and_around(point: Vec3A, step: f32) -> impl Iterator<Item = Vec3A> {
+    let around = Vec3A::AXES.into_iter().flat_map(move |axis| [point - axis * step, point + axis * step]);
+    std::iter::once(point).chain(around)
+}
+
 #[derive(Clone, Copy)]
 struct SplitPlane {
     normal: Vec3,
@@ -53,8 +59,7 @@ impl Solids {
     pub fn nudged(&self, point: Vec3A, step: f32) -> Option<Vec3A> {
         let is_open =
             |at: &Vec3A| Walls::default().prune(self, self.world_root, *at, Vec3A::ZERO) == Branch::Open;
-        let around = Vec3A::AXES.into_iter().flat_map(|axis| [point - axis * step, point + axis * step]);
-        std::iter::once(point).chain(around).find(is_open)
+        at_and_around(point, step).find(is_open)
     }
 
     /// What buries a sample of one model in a box: the world, the model itself, and those that cast shadows.
@@ -143,6 +148,11 @@ pub(crate) struct Walls {
 }
 
 impl Walls {
+    /// Whether all of the box is open.
+    pub fn is_empty(&self) -> bool {
+        self.roots.is_empty()
+    }
+
     fn add(&mut self, solids: &Solids, model: &PlacedModel, centre: Vec3A, half: Vec3A) {
         let root = self.prune(solids, model.root, centre - model.offset, half);
         if root != Branch::Open {

@@ -1,7 +1,7 @@
 //! A material's colours.
 
 use crate::exposure::{WHITE, unit_colour};
-use brushwork_common::Material;
+use brushwork_common::{Error, Material, Result};
 use glam::{IVec2, Vec3A};
 
 /// The colour from 0 to 1 of a texel of the repeating texture. `None` in a hole, or if it has no pixels.
@@ -28,4 +28,18 @@ pub(super) fn mean(material: &Material) -> Vec3A {
         }
     }
     if count == 0 { Vec3A::splat(0.5) } else { Vec3A::from(sums.map(|sum| (sum / count) as f32)) / WHITE }
+}
+
+/// Refuses a texture whose pixels were left out of the BSP and not found since, as the light would be wrong.
+/// One that its compiler did not find either has no size, and has always been lit without them.
+pub(crate) fn require_pixels(material: &Material, needed_for: &str) -> Result<()> {
+    let was_found = material.texture.as_ref().is_some_and(|texture| texture.width > 0 && texture.height > 0);
+    if was_found && material.pixels().is_none() {
+        return Err(Error::malformed(format!(
+            "the pixels of {} are needed for {needed_for}, but are neither in the BSP nor in a WAD or picture that \
+             can be found; put its WAD beside the BSP, or compile the map with its textures",
+            material.name
+        )));
+    }
+    Ok(())
 }

@@ -1,7 +1,7 @@
 //! Light straight from lamps and from the sky.
 
 use super::integrator::{Contribution, Integrator, LitSamples};
-use super::receiver::GRAZING;
+use super::receiver::{GRAZING, LitSides};
 use crate::bvh::Shaft;
 use crate::lanes::{LaneMask, Lanes3, Wide3, bits, ones, splat};
 use crate::layers::Term;
@@ -42,16 +42,23 @@ impl Integrator<'_> {
     #[inline(always)]
     fn lamps<S: Simd>(&mut self, simd: S, bundle: &Bundle) {
         let sources = &self.context.sources;
+        let mut near = std::mem::take(&mut self.near_lamps);
+        near.clear();
         for number in sources.reach.walk(simd, Shaft::within(bundle.bounds())) {
-            let lamp = &sources.lamps[number];
-            if !self.may_be_lit_by(bundle, lamp) {
-                continue;
-            }
-            let owner = self.receiver.rays_stopped_by(lamp.shadow_channels);
-            if self.tracer.see_point(simd, ShadowRays { bundle, owner, source: number }, lamp.origin) {
-                self.lamp(simd, bundle, lamp, number);
+            if self.may_be_lit_by(bundle, &sources.lamps[number]) {
+                near.push(number);
             }
         }
+        // Sums round by their order. That of the tree depends on every lamp, and that of the list does not.
+        near.sort_unstable();
+        for &number in &near {
+            let lamp = &sources.lamps[number];
+            let owner = self.receiver.rays_stopped_by(lamp.shadow_channels);
+            if self.tracer.see_point(simd, ShadowRays { bundle, owner, source: number }, lamp.origin) {
+                self.lamp(simd, bundle, lamp);
+            }
+        }
+        self.near_lamps = near;
     }
 
     /// The tests that need no ray.
@@ -66,10 +73,10 @@ impl Integrator<'_> {
 
     /// Adds a lamp's light to the samples that the last trace left open.
     #[inline(always)]
-    fn lamp<S: Simd>(&mut self, simd: S, bundle: &Bundle, lamp: &Lamp, number: usize) {
+    fn lamp<S: Simd>(&mut self, simd: S, bundle: &Bundle, lamp: &Lamp) {
         // Of a local minlight, only how much sees it is wanted here.
         let (term, colour, dirt, gate) = if lamp.attenuation == Attenuation::LocalMinlight {
-            (Term::Minlight(number as u32), Vec3A::ONE, None, 0.0)
+            (Term::Minlight(lamp.identity), Vec3A::ONE, None, 0.0)
         } else {
             let term = if lamp.negative { Term::Negative } else { Term::Light };
             (term, lamp.colour, lamp.dirt, self.context.settings.gate)
@@ -81,8 +88,19 @@ impl Integrator<'_> {
             if open == 0 {
                 continue;
             }
-            let offset = Wide3::splat(simd, lamp.origin - bundle.centre) - packet.at.load(simd);
-            let distance = offset.dot(offset).sqrt().max(NEAREST);
+            let mut offset = Wide3::splat(simd, lamp.origin - bundle.centre) - packet.at.load(simd);
+            let mut distance = offset.dot(offset).sqrt();
+            let on_the_lamp = bits(distance.simd_lt(NEAREST));
+            if on_the_lamp != 0 {
+                // There light has no direction, so it comes from wherever it is brightest.
+                let best = match lamp.aim() {
+                    Some(aim) => Wide3::splat(simd, -aim),
+                    None if self.receiver.sides == LitSides::All => Wide3::splat(simd, Vec3A::Z),
+                    None => packet.normal.load(simd),
+                };
+                distance = distance.max(NEAREST);
+                offset = (best * distance).or(on_the_lamp, offset);
+            }
             let towards = offset * (splat(simd, 1.0) / distance);
             let cosine = self.receiver.cosine(packet, towards);
             let cosine = if lamp.bleed { cosine.abs() } else { cosine };
@@ -106,7 +124,7 @@ impl Integrator<'_> {
 
     #[inline(always)]
     fn sun<S: Simd>(&mut self, simd: S, bundle: &Bundle, sun: &Sun, first_source: usize) {
-        let (scene, receiver) = (self.context.scene, self.receiver);
+        let (scene, receiver) = (&self.context.scene, self.receiver);
         let term = if sun.level < 0.0 { Term::Negative } else { Term::Light };
         let to = Contribution { style: sun.style, term, bounce_scale: sun.bounce_scale };
         let owner = receiver.rays_stopped_by(DEFAULT_CHANNEL);

@@ -48,7 +48,11 @@ impl Integrator<'_> {
         for (index, packet) in bundle.packets.iter().enumerate() {
             let offset = Wide3::splat(simd, Vec3A::from(emitter.at) - bundle.centre) - packet.at.load(simd);
             let distance = offset.dot(offset).sqrt().max(NEAREST);
-            let towards = offset * (one / distance);
+            let mut towards = offset * (one / distance);
+            if receiver.sides == LitSides::All {
+                // A probe that is on an emitter counts as straight in front of it.
+                towards = Wide3::splat(simd, -emitter.normal).or(bits(distance.simd_le(NEAREST)), towards);
+            }
             let leaving = -towards.along(emitter.normal);
             let arriving =
                 if receiver.sides == LitSides::Front { receiver.cosine(packet, towards) } else { one };

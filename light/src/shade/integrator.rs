@@ -31,7 +31,9 @@ pub(crate) struct Integrator<'a> {
     pub context: &'a BakeContext<'a>,
     pub(super) tracer: ShadowTracer<'a>,
     pub(super) receiver: Receiver,
+    /// Room to work in.
     pub(super) cut: LightCut,
+    pub(super) near_lamps: Vec<usize>,
     sums: Layers<Lanes3>,
     /// The length of each layer in `sums`.
     packet_count: usize,
@@ -41,12 +43,20 @@ impl<'a> Integrator<'a> {
     pub fn new(context: &'a BakeContext<'a>) -> Self {
         Self {
             context,
-            tracer: ShadowTracer::new(context.scene, &context.occluders, &context.sky),
+            tracer: ShadowTracer::new(&context.scene, &context.occluders, &context.sky),
             receiver: Receiver::AIR,
             cut: LightCut::default(),
+            near_lamps: vec![],
             sums: Layers::default(),
             packet_count: 0,
         }
+    }
+
+    /// One that is quicker, but whose sums may depend by a hair on what it has lit before.
+    pub fn for_bounce(context: &'a BakeContext<'a>) -> Self {
+        let mut integrator = Self::new(context);
+        integrator.tracer.trusts_memory = true;
+        integrator
     }
 
     /// Runs `light` on each bundle that has a sample to light, and returns the sums for each packet.

@@ -47,7 +47,7 @@ impl Receiver {
     };
 
     pub fn of_face(context: &BakeContext, number: usize) -> Self {
-        let scene = context.scene;
+        let scene = &context.scene;
         let (face, flags, model) = (&scene.faces[number], scene.flags(number), scene.model_of(number));
         let two_sided = model.is_glass() || flags.light_twosided.unwrap_or(scene.is_liquid(number));
         let clean = scene.is_liquid(number) || model.brush_keys.dirt.map_or(flags.no_dirt, |key| key == -1);

@@ -1,7 +1,7 @@
 //! How a lamp fades with distance.
 
 use crate::lanes::{Wide, splat};
-use brushwork_common::Entity;
+use brushwork_common::light_keys::Delay;
 use fearless_simd::prelude::*;
 
 /// The distance at which the inverse laws give a lamp's own level.
@@ -21,25 +21,18 @@ pub(crate) enum Attenuation {
     GentleInverseSquare,
 }
 
-/// In the order of the `delay` key's numbers, with the words that may stand for them.
-const DELAYS: [(&str, Attenuation); 6] = [
-    ("linear", Attenuation::Linear),
-    ("inverse", Attenuation::Inverse),
-    ("inverse2", Attenuation::InverseSquare),
-    ("infinite", Attenuation::None),
-    ("localmin", Attenuation::LocalMinlight),
-    ("inverse2a", Attenuation::GentleInverseSquare),
-];
-
 impl Attenuation {
     /// `None` for a number that stands for none.
-    pub fn of_delay(delay: &[u8]) -> Option<Self> {
-        if let Some(&(_, named)) = DELAYS.iter().find(|(name, _)| name.as_bytes().eq_ignore_ascii_case(delay))
-        {
-            return Some(named);
+    pub fn of_delay(delay: Delay) -> Option<Self> {
+        match delay.0 {
+            0 => Some(Self::Linear),
+            1 => Some(Self::Inverse),
+            2 => Some(Self::InverseSquare),
+            3 => Some(Self::None),
+            4 => Some(Self::LocalMinlight),
+            5 => Some(Self::GentleInverseSquare),
+            _ => None,
         }
-        let number = Entity::numbers_in(delay).next().unwrap_or(0.0) as i64;
-        Some(DELAYS.get(usize::try_from(number).ok()?)?.1)
     }
 
     /// The distance at which a level falls to the gate, at a rate of 1.

@@ -1,5 +1,6 @@
 //! How dirt darkens one source.
 
+use crate::noise::Fingerprint;
 use brushwork_common::light_keys::{LampKeys, WorldKeys};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -22,6 +23,16 @@ impl Dirt {
         if wanted { Some(Self::of_world(world)) } else { None }
     }
 
+    /// Whether any of worldspawn's keys asks for dirt.
+    pub fn is_asked_by(world: &WorldKeys) -> bool {
+        world.dirt || world.minlight_dirt == Some(true) || world.sun_dirt > 0 || world.dome_dirt > 0
+    }
+
+    /// A glow takes dirt if its own key says so, and else if the world has dirt of any kind.
+    pub fn of_glow(world: &WorldKeys, key: i32) -> Option<Self> {
+        Self::if_wanted(world, if key == 0 && Self::is_asked_by(world) { 1 } else { key })
+    }
+
     pub fn of_lamp(world: &WorldKeys, keys: &LampKeys) -> Option<Self> {
         let usual = Self::if_wanted(world, keys.dirt)?;
         Some(Self {
@@ -29,6 +40,13 @@ impl Dirt {
             scale: if keys.dirt_scale > 0.0 { keys.dirt_scale } else { usual.scale },
             ramp: keys.dirt_off_radius.zip(keys.dirt_on_radius),
         })
+    }
+
+    /// Adds a source's dirt, or its lack of any, to its fingerprint.
+    pub fn mark(dirt: Option<Self>, print: Fingerprint) -> Fingerprint {
+        let Some(Self { gain, scale, ramp }) = dirt else { return print };
+        let (off, on) = ramp.unwrap_or_default();
+        print.numbers(&[gain, scale, off, on])
     }
 
     /// The share of light that is left at a sample.

@@ -35,12 +35,11 @@ impl FaceElement {
             }
             EmissiveQuality::High => {
                 let spacing = spacing.max(area.sqrt() / MOST_EACH_WAY).max(SMALLEST);
-                let mut elements = vec![];
-                polygon::dice(&outline, spacing, SMALLEST, &mut |piece| {
-                    let (area, at) = polygon::area_and_centroid(piece);
-                    elements.push(Self { outline: piece.into(), area, at });
-                });
-                elements
+                let element = |outline: ConvexPolygon| {
+                    let (area, at) = polygon::area_and_centroid(&outline);
+                    Self { outline, area, at }
+                };
+                polygon::dice(&outline, spacing, SMALLEST).map(element).collect()
             }
         }
     }

@@ -6,13 +6,16 @@
 use super::dirt::Dirt;
 use crate::box3::Box3;
 use crate::bvh::{PARALLEL_FROM, partition};
-use crate::noise;
+use crate::noise::{self, Fingerprint};
 use crate::scene::pvs::Zone;
 use crate::styles::Style;
-use glam::Vec3;
+use glam::{IVec3, Vec3};
 
 /// How far apart two emitters may be, in units, and still be more alike than two at right angles.
 const TURN_AS_DISTANCE: f32 = 512.0;
+
+/// The side of the cells of the fixed grid that no cluster of direct light crosses.
+const CELL_SIZE: f32 = 512.0;
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Emitter {
@@ -21,6 +24,16 @@ pub(crate) struct Emitter {
     /// Its light times its area.
     pub power: Vec3,
     pub zone: Zone,
+}
+
+impl Emitter {
+    fn cell(&self) -> IVec3 {
+        (self.at / CELL_SIZE).floor().as_ivec3()
+    }
+
+    fn fingerprint(&self) -> u64 {
+        Fingerprint::START.vector(self.at).vector(self.normal).vector(self.power).finish()
+    }
 }
 
 /// How the emitters of one tree shine.
@@ -38,6 +51,14 @@ pub(crate) struct Emission {
     pub gate: f32,
     /// A cluster that may give more light than this is taken apart.
     pub tolerance: f32,
+}
+
+impl Emission {
+    /// Trees of direct light are summed in its order.
+    pub(super) fn fingerprint(&self) -> u64 {
+        let print = Fingerprint::START.word(self.style.identity()).word(self.lobe as u64);
+        Dirt::mark(self.dirt, print.numbers(&[self.scale, self.offset, self.rate])).finish()
+    }
 }
 
 /// How an emitter's light depends on direction.
@@ -71,10 +92,21 @@ pub(crate) struct EmitterTree {
 }
 
 impl EmitterTree {
+    /// One tree over them all, which is the quickest to gather from.
     pub fn new(emission: Emission, mut emitters: Vec<Emitter>) -> Self {
         let mut tree = Self { emission, clusters: vec![], roots: vec![] };
         if !emitters.is_empty() {
             tree.add_root(&mut emitters);
+        }
+        tree
+    }
+
+    /// A tree for each cell of a fixed grid, each of which depends on the emitters in that cell alone.
+    pub fn by_cells(emission: Emission, mut emitters: Vec<Emitter>) -> Self {
+        emitters.sort_by_cached_key(|emitter| (emitter.cell().to_array(), emitter.fingerprint()));
+        let mut tree = Self { emission, clusters: vec![], roots: vec![] };
+        for in_one_cell in emitters.chunk_by_mut(|a, b| a.cell() == b.cell()) {
+            tree.add_root(in_one_cell);
         }
         tree
     }

@@ -6,6 +6,7 @@ use super::emitters::{Emission, Emitter, EmitterTree, Lobe};
 use super::light_entity::LightEntity;
 use crate::exposure::unit_colour;
 use crate::scene::LightScene;
+use crate::scene::texels::require_pixels;
 use crate::settings::BakeSettings;
 use crate::styles::{Style, SwitchedStyles};
 use brushwork_common::Result;
@@ -34,7 +35,7 @@ impl Glow {
         for light in lights.iter().filter(|light| light.keys.strength.level > 0.0) {
             for face in light.faces(scene) {
                 let emission = emission(scene, settings, light, face, styles)?;
-                let shine = colour(scene, light, face) * light.keys.strength.level;
+                let shine = colour(scene, light, face)? * light.keys.strength.level;
                 let light_shows = light.keys.glow_minlight_scale.unwrap_or(scene.world.glow_minlight_scale);
                 let face_shows = scene.flags(face).surflight_minlight_scale.unwrap_or(1.0);
                 faces.entry(face).or_insert((emission.style, shine * light_shows * face_shows));
@@ -48,19 +49,23 @@ impl Glow {
                 }
             }
         }
-        let trees = groups.into_iter().map(|(emission, emitters)| EmitterTree::new(emission, emitters));
+        groups.sort_by_key(|(emission, _)| emission.fingerprint());
+        let trees = groups.into_iter().map(|(emission, emitters)| EmitterTree::by_cells(emission, emitters));
         Ok(Self { trees: trees.collect(), faces })
     }
 }
 
-fn colour(scene: &LightScene, light: &LightEntity, face: usize) -> Vec3A {
+fn colour(scene: &LightScene, light: &LightEntity, face: usize) -> Result<Vec3A> {
     if let Some(own) = scene.flags(face).surflight_color {
-        return unit_colour(own);
+        return Ok(unit_colour(own));
     }
     let of_sky = if light.keys.surface_is_sky { scene.world.sky_glow_colour } else { None };
     match light.keys.colour.or(light.keys.strength.colour).or(of_sky) {
-        Some(given) => given.unit(),
-        None => scene.mean_colour(face),
+        Some(given) => Ok(given.unit()),
+        None => {
+            require_pixels(scene.material(face), "the colour of its glow")?;
+            Ok(scene.mean_colour(face))
+        }
     }
 }
 
@@ -73,7 +78,7 @@ fn emission(
 ) -> Result<Emission> {
     let (world, flags) = (&scene.world, scene.flags(face));
     let style = match (&flags.surflight_targetname, flags.surflight_style) {
-        (Some(name), _) => styles.of_name(name.as_str().into())?,
+        (Some(name), _) => styles.add_name(name.as_str().into())?,
         (None, Some(number)) => Style::numbered(number.clamp(0, i32::from(Face::NO_STYLE) - 1) as u8),
         (None, None) => light.style,
     };
@@ -89,9 +94,11 @@ fn emission(
         lobe,
         scale,
         offset,
-        rate: (flags.surflight_atten.unwrap_or(world.glow_fade) * world.distance_scale).max(0.0),
+        rate: (scene.own_flag(face, |flags| flags.surflight_atten).unwrap_or(world.glow_fade)
+            * world.distance_scale)
+            .max(0.0),
         nearest: NEAREST,
-        dirt: Some(Dirt::of_world(world)),
+        dirt: Dirt::of_glow(world, light.keys.dirt),
         gate: settings.emitter_gate,
         // This is direct light, with sharper shadows than a bounce has.
         tolerance: settings.tolerance / 2.0,

@@ -7,6 +7,7 @@ use super::projector::Projector;
 use crate::angles::{aim, sin_cos};
 use crate::box3::Box3;
 use crate::lanes::Wide;
+use crate::noise::Fingerprint;
 use crate::scene::LightScene;
 use crate::scene::models::DEFAULT_CHANNEL;
 use crate::scene::pvs::{ANYWHERE, Zone};
@@ -20,7 +21,6 @@ use std::sync::Arc;
 /// What a `_samples` and an `angle` of 0 stand for.
 const USUAL_COPIES: usize = 16;
 const USUAL_CONE: f32 = 40.0;
-const MAX_COPIES: usize = 4096;
 /// These irrational steps fill a cube evenly.
 const SCATTER_STEPS: Vec3A = Vec3A::new(0.819_172_5, 0.671_043_6, 0.549_700_5);
 
@@ -72,6 +72,8 @@ fn cone_width(keys: &LampKeys) -> f32 {
 
 #[derive(Clone)]
 pub(crate) struct Lamp {
+    /// A fingerprint of all the rest. Lamps are summed in its order.
+    pub identity: u64,
     pub origin: Vec3A,
     pub zone: Zone,
     pub colour: Vec3A,
@@ -102,7 +104,7 @@ pub(super) fn copies(keys: &LampKeys) -> usize {
     } else if keys.samples == 0 {
         USUAL_COPIES
     } else {
-        (keys.samples.max(1) as usize).min(MAX_COPIES)
+        keys.samples.max(1) as usize
     }
 }
 
@@ -149,7 +151,8 @@ impl Lamp {
         let rate = rate.clamp(SLOWEST_RATE, FASTEST_RATE);
         let to_target = light.target.map(|target| (target - origin).normalize_or_zero());
         let axis = to_target.or(facing).or(keys.mangle.map(aim));
-        let lamp = Self {
+        let mut lamp = Self {
+            identity: 0,
             origin,
             zone: ANYWHERE,
             colour: light.colour,
@@ -169,12 +172,38 @@ impl Lamp {
             shadow_channels: keys.shadow_channels.unwrap_or(keys.channels),
             no_nudge: keys.no_nudge,
         };
-        if light.attenuation != Attenuation::LocalMinlight {
-            return lamp;
+        if light.attenuation == Attenuation::LocalMinlight {
+            // It is the same on all that it sees, and does not bounce.
+            let attenuation = if world.add_minlight { Attenuation::None } else { Attenuation::LocalMinlight };
+            lamp = Self { attenuation, angle_scale: 0.0, bleed: true, cone: None, bounce_scale: 0.0, ..lamp };
         }
-        // A local minlight is the same on all that it sees, and does not bounce.
-        let attenuation = if world.add_minlight { Attenuation::None } else { Attenuation::LocalMinlight };
-        Self { attenuation, angle_scale: 0.0, bleed: true, cone: None, bounce_scale: 0.0, ..lamp }
+        Self { identity: lamp.fingerprint(), ..lamp }
+    }
+
+    fn fingerprint(&self) -> u64 {
+        let mut print = Fingerprint::START
+            .vector(self.origin)
+            .vector(self.colour)
+            .numbers(&[self.level, self.rate, self.angle_scale, self.bounce_scale])
+            .word(self.style.identity())
+            .word(self.attenuation as u64)
+            .word(self.channels.into())
+            .word(self.shadow_channels.into());
+        for switch in [self.negative, self.bleed, self.no_nudge] {
+            print = print.word(switch.into());
+        }
+        if let Some(cone) = self.cone {
+            print = print.vector(cone.axis).numbers(&[cone.cosine, cone.sharpness]);
+        }
+        if let Some(projector) = &self.projector {
+            print = print.word(projector.identity);
+        }
+        Dirt::mark(self.dirt, print).finish()
+    }
+
+    /// The direction in which it is brightest, unless it shines alike in all.
+    pub fn aim(&self) -> Option<Vec3A> {
+        self.cone.map(|cone| cone.axis).or(self.projector.as_ref().map(|projector| projector.forward()))
     }
 
     /// Moves it out of any wall that it touches, and returns a box around all that it can light.

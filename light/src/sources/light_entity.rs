@@ -2,17 +2,20 @@
 
 use super::attenuation::Attenuation;
 use super::projector::Projector;
-use crate::entities::{Targets, warning};
+use crate::entities::{Targets, describe, warning};
 use crate::scene::LightScene;
+use crate::scene::texels::require_pixels;
 use crate::settings::BakeSettings;
-use crate::styles::Style;
+use crate::styles::{Style, SwitchedStyles};
 use brushwork_common::bsp::Face;
 use brushwork_common::light_keys::{KeyColour, KeyTable, LampKeys, is_lamp};
-use brushwork_common::{Diagnostic, Entity};
+use brushwork_common::{Diagnostic, Entity, Error, Result};
 use glam::Vec3A;
 use std::sync::Arc;
 
 pub(super) struct LightEntity {
+    /// Its place among the level's entities, if it is one of them.
+    pub entity: Option<usize>,
     pub keys: LampKeys,
     pub colour: Vec3A,
     pub attenuation: Attenuation,
@@ -42,85 +45,89 @@ pub(super) fn read_all(
     settings: &BakeSettings,
     entities: &[Entity],
     extra_lights: &[Entity],
+    styles: &SwitchedStyles,
     diagnostics: &mut Vec<Diagnostic>,
-) -> Vec<LightEntity> {
-    let targets = Targets::new(entities);
+) -> Result<Vec<LightEntity>> {
+    let mut reader = LightReader { scene, targets: Targets::new(entities), styles, diagnostics };
     let mut lights = vec![];
-    let mut add = |index: Option<usize>, entity: &Entity| {
-        let keys = LampKeys::of(entity);
-        let [x, y, z] = keys.origin.to_array();
-        let warn = |code: &str, what: String| {
-            diagnostics.push(warning(
-                code,
-                index,
-                format!("the {} at ({x} {y} {z}) {what}", entity.classname()),
-            ));
-        };
-        lights.extend(read(scene, &targets, keys, warn));
-    };
     for (index, entity) in entities.iter().enumerate() {
         if is_lamp(entity) && !settings.no_light_entities {
-            add(Some(index), entity);
+            lights.extend(reader.read(Some(index), entity)?);
         }
     }
     for entity in extra_lights {
-        add(None, entity);
+        // A list that serves many maps names textures that this one lacks.
+        let texture = LampKeys::of(entity).surface;
+        if texture.is_empty() || scene.level.material_named(&texture).is_some() {
+            lights.extend(reader.read(None, entity)?);
+        }
     }
-    lights
+    Ok(lights)
 }
 
-/// `None` if it gives no light. `warn` takes a code, and what is to be said of the light.
-fn read(
-    scene: &LightScene,
-    targets: &Targets,
-    keys: LampKeys,
-    mut warn: impl FnMut(&str, String),
-) -> Option<LightEntity> {
-    let target = targets.get(&keys.target);
-    if target.is_none() && !keys.target.is_empty() {
-        warn("light-target", format!("targets \"{}\", but nothing has that name", keys.target));
-    }
-    for name in [&keys.surface, &keys.projection, &keys.sun_texture] {
-        if !name.is_empty() && scene.level.material_named(name).is_none() {
-            warn("light-texture", format!("names the texture {name}, which no face has"));
+struct LightReader<'a> {
+    scene: &'a LightScene<'a>,
+    targets: Targets,
+    styles: &'a SwitchedStyles,
+    diagnostics: &'a mut Vec<Diagnostic>,
+}
+
+impl LightReader<'_> {
+    /// `None` if it gives no light.
+    fn read(&mut self, index: Option<usize>, entity: &Entity) -> Result<Option<LightEntity>> {
+        let (keys, level) = (LampKeys::of(entity), self.scene.level);
+        let mut warn = |code: &str, what: String| {
+            self.diagnostics.push(warning(code, index, format!("{} {what}", describe(entity))));
+        };
+        let target = self.targets.get(&keys.target);
+        if target.is_none() && !keys.target.is_empty() {
+            warn("light-target", format!("targets \"{}\", but nothing has that name", keys.target));
         }
-    }
-    let mut projector = None;
-    if !keys.projection.is_empty()
-        && let Some(material) = scene.level.material_named(&keys.projection)
-    {
-        projector = Projector::new(&scene.level.materials[material], &keys).map(Arc::new);
-        if projector.is_none() {
+        for name in [&keys.surface, &keys.projection, &keys.sun_texture] {
+            if !name.is_empty() && level.material_named(name).is_none() {
+                warn("light-texture", format!("names the texture {name}, which no face has"));
+            }
+        }
+        let mut projector = None;
+        if !keys.projection.is_empty()
+            && let Some(number) = level.material_named(&keys.projection)
+        {
+            let material = &level.materials[number];
+            require_pixels(material, "its projection").map_err(|error| Error { entity: index, ..error })?;
+            projector = Projector::new(material, &keys).map(Arc::new);
+            if projector.is_none() {
+                warn("light-texture", format!("cannot project {}, which qbsp did not find", keys.projection));
+            }
+        }
+        let Some(attenuation) = Attenuation::of_delay(keys.delay) else {
             warn(
-                "light-texture",
-                format!("cannot project {}, because the BSP does not hold its pixels", keys.projection),
+                "light-delay",
+                format!("has the unknown delay {} and gives no light; use 0 to 5", keys.delay.0),
             );
+            return Ok(None);
+        };
+        if keys.falloff > 0.0 && attenuation != Attenuation::Linear {
+            warn("light-falloff", "has a _falloff, which only counts with delay 0".into());
         }
+        if keys.style >= Face::NO_STYLE.into() {
+            warn("light-style", format!("has style {} and gives no light; the last is 254", keys.style));
+            return Ok(None);
+        }
+        if keys.not_static || !keys.shadow_target.is_empty() || keys.strength.level == 0.0 {
+            return Ok(None);
+        }
+        Ok(Some(LightEntity {
+            entity: index,
+            colour: keys.colour.or(keys.strength.colour).map_or(Vec3A::ONE, KeyColour::unit),
+            attenuation,
+            angle_scale: match keys.angle_scale {
+                Some(own @ 0.0..=1.0) => own,
+                _ => self.scene.world.angle_scale,
+            },
+            style: self.styles.of_lamp(entity, &keys),
+            target,
+            projector,
+            keys,
+        }))
     }
-    let Some(attenuation) = Attenuation::of_delay(&keys.delay) else {
-        warn("light-delay", format!("has the unknown delay {} and gives no light; use 0 to 5", keys.delay));
-        return None;
-    };
-    if keys.falloff > 0.0 && attenuation != Attenuation::Linear {
-        warn("light-falloff", "has a _falloff, which only counts with delay 0".into());
-    }
-    if keys.style >= Face::NO_STYLE.into() {
-        warn("light-style", format!("has style {} and gives no light; the last is 254", keys.style));
-        return None;
-    }
-    if keys.not_static || !keys.shadow_target.is_empty() || keys.strength.level == 0.0 {
-        return None;
-    }
-    Some(LightEntity {
-        colour: keys.colour.or(keys.strength.colour).map_or(Vec3A::ONE, KeyColour::unit),
-        attenuation,
-        angle_scale: match keys.angle_scale {
-            Some(own @ 0.0..=1.0) => own,
-            _ => scene.world.angle_scale,
-        },
-        style: Style::numbered(keys.style.max(0) as u8),
-        target,
-        projector,
-        keys,
-    })
 }

@@ -4,6 +4,7 @@ pub(crate) mod attenuation;
 pub(crate) mod dirt;
 pub(crate) mod elements;
 pub(crate) mod emitters;
+mod fans;
 pub(crate) mod glow;
 pub(crate) mod lamps;
 mod light_entity;
@@ -16,6 +17,7 @@ use crate::scene::LightScene;
 use crate::settings::BakeSettings;
 use crate::styles::SwitchedStyles;
 use brushwork_common::{Diagnostic, Entity, Error, Result};
+use dirt::Dirt;
 use glow::Glow;
 use lamps::Lamp;
 use rayon::prelude::*;
@@ -24,12 +26,13 @@ use suns::{Shadows, Sun};
 const MAX_LAMPS: usize = 1 << 20;
 
 pub(crate) struct LightSources {
+    /// In the order of their identities.
     pub lamps: Vec<Lamp>,
     /// A tree over what each lamp can reach.
     pub reach: Bvh,
     pub suns: Vec<Sun>,
     pub glow: Glow,
-    /// Whether anything asks for dirt.
+    /// Whether anything asks for dirt. It is then measured everywhere, but darkens only the direct light that asks.
     pub any_dirt: bool,
 }
 
@@ -44,16 +47,17 @@ impl LightSources {
         diagnostics: &mut Vec<Diagnostic>,
     ) -> Result<Self> {
         let world = &scene.world;
-        let lights = light_entity::read_all(scene, settings, entities, extra_lights, diagnostics);
+        let lights = light_entity::read_all(scene, settings, entities, extra_lights, styles, diagnostics)?;
         let mut suns = suns::of_world(world, settings);
-        let mut lamps = vec![];
+        let mut lamps = Vec::<Lamp>::new();
         let mut glowing = vec![];
         for light in &lights {
             let mut add_lamps = |place, facing| {
                 if lamps.len() + lamps::copies(&light.keys) > MAX_LAMPS {
-                    return Err(Error::limit(format!(
-                        "the map has over {MAX_LAMPS} lights; lower _samples, or raise _surflight_subdivide"
-                    )));
+                    let message = format!(
+                        "the map has over {MAX_LAMPS} lights, copies included; lower _samples, or raise _surflight_subdivide"
+                    );
+                    return Err(Error { entity: light.entity, ..Error::limit(message) });
                 }
                 lamps.extend(Lamp::all_at(world, light, place, facing, settings.gate));
                 Ok(())
@@ -69,17 +73,21 @@ impl LightSources {
                 surface_lamps::place(scene, light, settings.surface_light_spacing, add_lamps)?;
             }
         }
+        lamps.sort_by_cached_key(|lamp| lamp.identity);
+        suns.sort_by_cached_key(Sun::fingerprint);
         let reach: Vec<_> = lamps.par_iter_mut().with_min_len(256).map(|lamp| lamp.settle(scene)).collect();
-        let world_asks =
-            world.dirt || world.minlight_dirt == Some(true) || world.sun_dirt > 0 || world.dome_dirt > 0;
         let light_asks = lights.iter().any(|light| light.keys.dirt > 0);
         Ok(Self {
-            any_dirt: !settings.dirt_forbidden && (world_asks || light_asks),
+            any_dirt: !settings.dirt_forbidden && (Dirt::is_asked_by(world) || light_asks),
             glow: Glow::new(scene, settings, &glowing, styles)?,
             reach: Bvh::new(reach),
             lamps,
             suns,
         })
+    }
+
+    pub fn lamp(&self, identity: u64) -> &Lamp {
+        &self.lamps[self.lamps.partition_point(|lamp| lamp.identity < identity)]
     }
 
     /// Whether any direct light changes slowly enough to be sampled once a luxel.

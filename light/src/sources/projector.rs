@@ -1,6 +1,7 @@
 //! A lamp that throws a texture.
 
 use crate::angles::{aim, direction, sin_cos};
+use crate::noise::Fingerprint;
 use brushwork_common::Material;
 use brushwork_common::light_keys::LampKeys;
 use glam::{UVec2, Vec2, Vec3A};
@@ -9,6 +10,8 @@ use glam::{UVec2, Vec2, Vec3A};
 const TEXEL_SCALE: f32 = 2.0 / 255.0;
 
 pub(crate) struct Projector {
+    /// A fingerprint of its texture and its aim.
+    pub identity: u64,
     size: UVec2,
     texels: Vec<[u8; 3]>,
     /// Forward, right and down. The last two are scaled to reach the picture's edges at 1.
@@ -32,7 +35,14 @@ impl Projector {
         // The field of view spans the picture's longer side.
         let (sin, cos) = sin_cos(keys.projection_fov / 2.0);
         let scale = size.as_vec2().max_element() / size.as_vec2() * (cos / sin);
-        Some(Self { size, texels, axes: [forward, right * scale.x, forward.cross(right) * scale.y] })
+        let axes = [forward, right * scale.x, forward.cross(right) * scale.y];
+        let identity =
+            axes.into_iter().fold(Fingerprint::START.text(&material.name), Fingerprint::vector).finish();
+        Some(Self { identity, size, texels, axes })
+    }
+
+    pub fn forward(&self) -> Vec3A {
+        self.axes[0]
     }
 
     /// What scales the lamp's light at an offset from it. That is black outside the picture.

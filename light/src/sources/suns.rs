@@ -3,6 +3,7 @@
 use super::dirt::Dirt;
 use super::light_entity::LightEntity;
 use crate::angles::{aim, direction};
+use crate::noise::Fingerprint;
 use crate::options::Quality;
 use crate::settings::BakeSettings;
 use crate::styles::Style;
@@ -50,6 +51,18 @@ pub(crate) struct Sun {
     pub bounce_scale: f32,
     /// The sky texture that it shines from, or empty for all.
     pub texture: BString,
+}
+
+impl Sun {
+    /// Suns are summed in its order.
+    pub(super) fn fingerprint(&self) -> u64 {
+        let print = Fingerprint::START
+            .vector(self.colour)
+            .numbers(&[self.level, self.angle_scale, self.bounce_scale])
+            .word(self.style.identity())
+            .text(&self.texture);
+        Dirt::mark(self.dirt, self.rays.iter().fold(print, |print, ray| print.vector(ray.towards))).finish()
+    }
 }
 
 pub(super) fn of_world(world: &WorldKeys, settings: &BakeSettings) -> Vec<Sun> {

@@ -1,5 +1,6 @@
 //! Where the copies of a `_surface` light stand.
 
+use super::fans;
 use super::light_entity::LightEntity;
 use crate::polygon;
 use crate::scene::LightScene;
@@ -11,7 +12,7 @@ const USUAL_OFFSET: f32 = 2.0;
 /// The grid takes no narrower piece off a face.
 const NARROWEST_PIECE: f32 = 8.0;
 
-/// Calls `add` with a place over each piece that a grid cuts the light's faces into, and the direction
+/// Calls `add` with a place over each piece that a grid cuts the fans of the light's faces into, and the direction
 /// of its spot if it has one.
 pub(super) fn place(
     scene: &LightScene,
@@ -26,15 +27,13 @@ pub(super) fn place(
         }
         let face = &scene.faces[number];
         let facing = if light.keys.surface_spot == Some(true) { Some(face.normal) } else { None };
-        let mut centroids = vec![];
-        polygon::dice(&face.outline(), spacing, NARROWEST_PIECE, &mut |piece| {
-            let (area, centroid) = polygon::area_and_centroid(piece);
-            if area > 0.0 {
-                centroids.push(centroid);
+        for fan in fans::of(&face.points()) {
+            for piece in polygon::dice(&polygon::without_straight_corners(&fan), spacing, NARROWEST_PIECE) {
+                let (area, centroid) = polygon::area_and_centroid(&piece);
+                if area > 0.0 {
+                    add(centroid + face.normal * offset, facing)?;
+                }
             }
-        });
-        for centroid in centroids {
-            add(centroid + face.normal * offset, facing)?;
         }
     }
     Ok(())

@@ -22,8 +22,8 @@ pub(crate) struct Caster {
     /// The face whose texture it has.
     pub face: u32,
     pub channels: u32,
-    /// The one model that it shades, if it does not shade all.
-    pub only: Option<u32>,
+    /// The one or two models that it shades, if it does not shade all.
+    pub only: Option<[u32; 2]>,
     /// The style that switches its shadow off.
     pub switch: Option<Style>,
     pub opacity: Opacity,
@@ -74,10 +74,12 @@ impl Caster {
     pub fn of_model(model: &PlacedModel, number: u32) -> Option<Self> {
         let only = if model.shades_all || model.switch.is_some() {
             None
+        } else if model.keys.shadow_self && model.keys.shadow_world_only {
+            Some([number, 0])
         } else if model.keys.shadow_self {
-            Some(number)
+            Some([number; 2])
         } else if model.keys.shadow_world_only {
-            Some(0)
+            Some([0; 2])
         } else if model.channels != DEFAULT_CHANNEL {
             None
         } else {
@@ -95,7 +97,9 @@ impl Caster {
 
     #[inline(always)]
     pub fn concerns(&self, owner: RayOwner) -> bool {
-        self.channels & owner.channels != 0 && (self.only.is_none() || self.only == owner.model)
+        let shades_it =
+            self.only.is_none_or(|models| owner.model.is_some_and(|model| models.contains(&model)));
+        self.channels & owner.channels != 0 && shades_it
     }
 
     /// The style that takes the light which this stops. A switchable caster shades itself for good.

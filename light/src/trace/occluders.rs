@@ -1,10 +1,14 @@
 //! The polygons that cast shadows.
 
-use super::casters::Caster;
+use super::casters::{Caster, Opacity};
 use crate::box3::Box3;
 use crate::bvh::Bvh;
+use crate::entities::{describe, warning};
 use crate::polygon::{self, ConvexPolygon};
 use crate::scene::LightScene;
+use crate::scene::texels::require_pixels;
+use brushwork_common::light_keys::shadow_keys;
+use brushwork_common::{Diagnostic, Entity, Result};
 use glam::Vec3A;
 use rayon::prelude::*;
 use smallvec::SmallVec;
@@ -85,6 +89,16 @@ impl Occluders {
         Self::new(&of_faces(scene, |face| scene.is_sky(face)))
     }
 
+    /// Refuses a level that lacks the pixels which shape or tint a shadow.
+    pub fn check_pixels(&self, scene: &LightScene) -> Result<()> {
+        for caster in &self.casters {
+            if matches!(caster.opacity, Opacity::Fence | Opacity::Glass(f32::MIN_POSITIVE..)) {
+                require_pixels(scene.material(caster.face as usize), "its shadow")?;
+            }
+        }
+        Ok(())
+    }
+
     fn new(all: &[Occluder]) -> Self {
         let ((planes, casters, bounds), tree) = rayon::join(
             || all.iter().map(|occluder| (occluder.planes, occluder.caster, occluder.bounds)).collect(),
@@ -106,7 +120,7 @@ fn of_faces(scene: &LightScene, wanted: impl Fn(usize) -> bool + Sync) -> Vec<Oc
 /// A model that is all `skip` has no faces, so the sides of its solid leafs cast its shadow.
 fn of_faceless_model(scene: &LightScene, number: usize) -> Vec<Occluder> {
     let model = &scene.models[number];
-    if !model.faces.is_empty() || !model.shades_all {
+    if !model.faces.is_empty() || model.brush_keys.shadow == -1 {
         return vec![];
     }
     let Some(caster) = Caster::of_model(model, number as u32) else { return vec![] };
@@ -127,4 +141,27 @@ fn pieces(caster: Caster, normal: Vec3A, corners: &[Vec3A]) -> SmallVec<[Occlude
         });
     }
     pieces
+}
+
+/// Warns of the models that ask for a shadow and have nothing to cast it with.
+pub(crate) fn warnings_of_missing_shadows(scene: &LightScene, entities: &[Entity]) -> Vec<Diagnostic> {
+    let mut warnings = vec![];
+    for (index, entity) in entities.iter().enumerate() {
+        let Some(number @ 1..) = entity.model() else { continue };
+        let Some(model) = scene.models.get(number) else { continue };
+        let key = match shadow_keys(entity).first() {
+            Some(&key) => key,
+            None if model.switch.is_some() => "_switchableshadow_target",
+            None => continue,
+        };
+        let has_caster = model.faces.clone().any(|face| Caster::of_face(scene, face).is_some());
+        if !has_caster && of_faceless_model(scene, number).is_empty() {
+            let message = format!(
+                "{key} has no effect on {}: none of its brushes stops light; for an unseen shadow, use skip",
+                describe(entity)
+            );
+            warnings.push(warning("light-key", Some(index), message));
+        }
+    }
+    warnings
 }

@@ -51,6 +51,11 @@ pub(crate) struct ShadowTracer<'a> {
     sky_distances: [Lanes; MAX_PACKETS],
     /// What last hid each source is likely to hide it from the next bundle too.
     blockers: [u32; MEMORY],
+    /// Whether a remembered blocker is tried even if the shaft misses its box. The sharp corner of a shadow
+    /// can reach past that box, so the answer may then depend on what was traced before.
+    pub trusts_memory: bool,
+    /// The tints of the glass that this trace has passed: packet, lane and the colour's bits.
+    tints: Vec<(usize, usize, [u32; 3])>,
 }
 
 impl<'a> ShadowTracer<'a> {
@@ -64,6 +69,8 @@ impl<'a> ShadowTracer<'a> {
             transmissions: [[Transmission::CLEAR; _]; _],
             sky_distances: [Lanes::default(); _],
             blockers: [u32::MAX; _],
+            trusts_memory: false,
+            tints: vec![],
         }
     }
 
@@ -89,7 +96,6 @@ impl<'a> ShadowTracer<'a> {
         let (bundle, sky, end) = (rays.bundle, self.sky, RayEnd::sky(direction));
         let moved = |distance: f32| bundle.bounds().plus(Box3::point(direction * distance));
         let mut reached = [0; MAX_PACKETS];
-        let mut farthest = splat(simd, 0.0);
         for index in sky.tree.walk(simd, Shaft::new(bundle.bounds(), moved(BEYOND_THE_SKY))) {
             let Some(umbra) = Umbra::new(simd, &sky.planes[index], bundle, end) else { continue };
             let shining = if shines(&sky.casters[index]) { LaneMask::MAX } else { 0 };
@@ -97,32 +103,58 @@ impl<'a> ShadowTracer<'a> {
                 let at = packet.at.load(simd);
                 let distance = umbra.distance(at);
                 let before = self.sky_distances[number].load(simd);
-                let nearer = bits(distance.simd_lt(before)) | !reached[number];
+                // Where two skies overlap, one that shines wins, whichever comes first.
+                let nearer = bits(distance.simd_lt(before))
+                    | (bits(distance.simd_eq(before)) & shining)
+                    | !reached[number];
                 let hit = umbra.holds(at) & nearer & packet.valid;
                 self.sky_distances[number].store(pick(hit, distance, before));
-                farthest = pick(hit, farthest.max(distance), farthest);
                 reached[number] |= hit;
                 self.open[number] = (self.open[number] & !hit) | (hit & shining);
             }
         }
-        self.open != [0; MAX_PACKETS] && self.trace(simd, rays, end, moved(farthest.reduce_max()))
+        if self.open == [0; MAX_PACKETS] {
+            return false;
+        }
+        let mut farthest = splat(simd, 0.0);
+        for (&open, distances) in self.open.iter().zip(&self.sky_distances).take(bundle.packets.len()) {
+            farthest = pick(open, farthest.max(distances.load(simd)), farthest);
+        }
+        self.trace(simd, rays, end, moved(farthest.reduce_max()))
     }
 
     /// Casts the shadows of all that lies between the bundle and `end_bounds`, and says whether any
     /// sample is left in the light.
     #[inline(always)]
     fn trace<S: Simd>(&mut self, simd: S, rays: ShadowRays, end: RayEnd, end_bounds: Box3) -> bool {
+        self.tints.clear();
+        let shaft = Shaft::new(rays.bundle.bounds(), end_bounds);
         let remembered = self.blockers[rays.source % MEMORY] as usize;
-        if remembered < self.occluders.planes.len() && self.hides_all(simd, rays, end, remembered) {
+        if let Some(bounds) = self.occluders.bounds.get(remembered)
+            && (self.trusts_memory || shaft.touches_box(*bounds))
+            && self.hides_all(simd, rays, end, remembered)
+        {
             return false;
         }
-        for index in self.occluders.tree.walk(simd, Shaft::new(rays.bundle.bounds(), end_bounds)) {
+        for index in self.occluders.tree.walk(simd, shaft) {
             if index != remembered && self.hides_all(simd, rays, end, index) {
                 self.blockers[rays.source % MEMORY] = index as u32;
                 return false;
             }
         }
+        if !self.tints.is_empty() {
+            self.apply_tints();
+        }
         true
+    }
+
+    /// Products round by their order, so tints are taken in the order of their values, not of the tree.
+    #[cold]
+    fn apply_tints(&mut self) {
+        self.tints.sort_unstable();
+        for &(packet, lane, tint) in &self.tints {
+            self.transmissions[packet][lane].tint *= Vec3A::from(tint.map(f32::from_bits));
+        }
     }
 
     /// Casts one occluder's shadow, and says whether no sample is left in the light.
@@ -183,7 +215,8 @@ impl<'a> ShadowTracer<'a> {
             } else if let Opacity::Glass(opacity) = caster.opacity {
                 // A pane has two sides; the one that faces the light gives the colour.
                 if !umbra.is_backlit() {
-                    passed.tint *= 1.0 - opacity + texel().unwrap_or(Vec3A::ONE) * opacity;
+                    let tint = 1.0 - opacity + texel().unwrap_or(Vec3A::ONE) * opacity;
+                    self.tints.push((packet, lane, tint.to_array().map(f32::to_bits)));
                 }
             } else {
                 stopped |= 1 << lane;

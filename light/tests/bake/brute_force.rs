@@ -4,22 +4,9 @@ use crate::rig::*;
 use brushwork_common::game::Contents;
 use brushwork_common::math;
 use brushwork_light::{Blur, EmissiveQuality, LightOptions, VectorWidth};
-use brushwork_testmaps::{Brush, Source};
+use brushwork_testmaps::Brush;
 use fearless_simd::Level;
-use glam::{DMat3, DVec3, EulerRot};
-
-fn cluttered(base: Source, seed: u64) -> Source {
-    let mut random = fastrand::Rng::with_seed(seed);
-    let mut vector = move || DVec3::from([0; 3].map(|_| random.f64()));
-    let brush = |number: usize| {
-        let (half, angles) =
-            (vector() * 40.0 + 4.0, if number.is_multiple_of(3) { DVec3::ZERO } else { vector() * 6.0 });
-        let turn = DMat3::from_euler(EulerRot::XYZ, angles.x, angles.y, angles.z);
-        let place = vector() * DVec3::new(300.0, 300.0, 120.0) - DVec3::new(110.0, 110.0, 0.0);
-        Brush::cuboid((-half).to_array(), half.to_array(), "stone").moved(|point| turn * point + place)
-    };
-    base.brushes((0..16).map(brush))
-}
+use glam::{DMat3, DVec3};
 
 /// How far along a segment the first wall or sky is, and which.
 fn trace(lit: &Lit, from: DVec3, to: DVec3) -> Option<(f64, Contents)> {

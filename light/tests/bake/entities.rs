@@ -75,7 +75,7 @@ fn only_lights_models_and_their_targets_are_read() {
 fn no_value_of_any_key_panics() {
     let tiny = brushwork_testmaps::Source::room([-40, -40, 0], [40, 40, 160]).brushes(awning("sky1"));
     let bsp = lamp(tiny).entity("func_wall").brushes(awning("lamp")).compile().bsp;
-    let values = ["0", "1", "-1", "2", "1e30", "-1e30", "1e-30", "0 0 0", "1e9 -1e9 1e9", "", "lamp", "nan"];
+    let values = ["0", "1", "-1", "2", "1e30", "-1e30", "1e-30", "0 0 0", "1e9 -1e9 1e9", "", "lamp", "-"];
     let mut random = fastrand::Rng::with_seed(1);
     for _ in 0..200 {
         let (mut bsp, mut entities) = (bsp.clone(), bsp.parse_entities().unwrap());
@@ -95,18 +95,23 @@ fn no_value_of_any_key_panics() {
         bsp.entities = Entity::write_lump(&entities);
         match relight(&mut bsp, SideData::default(), &LightOptions::default()) {
             Ok(baked) => assert_eq!(baked.luxels, bsp.lighting.len()),
-            Err(error) => assert!(error.message.contains("no light style is left"), "{error}"),
+            Err(error) => assert!(error.entity.is_some(), "{error}"),
         }
     }
 }
 
 #[test]
-fn a_lightmap_past_the_limit_is_refused() {
+fn too_many_luxels_or_grid_points_are_refused() {
     let error = try_light(room(), |options| options.units_per_luxel = Some(0.01)).err().unwrap();
     assert!(error.message.contains("over 1024 luxels wide"), "{error}");
+    let vast = brushwork_testmaps::Source::room([-2000, -2000, 0], [2000, 2000, 256]);
+    let error = try_light(vast.clone(), |options| options.units_per_luxel = Some(0.3)).err().unwrap();
+    assert!(error.message.contains("luxels, and the limit is 134217728"), "{error}");
+    let error = try_light(vast.key("_lightgrid", 1).key("_lightgrid_dist", "1 1 1"), |_| {}).err().unwrap();
+    assert!(error.message.contains("4096000000 points, and the limit is 134217728"), "{error}");
 }
 
-/// Set `RENEW=1` to write the tables.
+/// Set `BRUSHWORK_RENEW=1` to write the tables.
 #[test]
 fn the_manual_lists_every_key_with_its_default() {
     let mut tables = String::new();
@@ -125,9 +130,9 @@ fn the_manual_lists_every_key_with_its_default() {
     let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/lighting.md");
     let page = std::fs::read_to_string(path).unwrap().replace("\r\n", "\n");
     let (text, old_tables) = page.split_at(page.find("\n### Worldspawn").unwrap());
-    if std::env::var_os("RENEW").is_some() {
+    if std::env::var_os("BRUSHWORK_RENEW").is_some() {
         std::fs::write(path, text.to_owned() + &tables).unwrap();
     } else {
-        assert!(old_tables == tables, "docs/lighting.md is stale; run this test with RENEW=1");
+        assert!(old_tables == tables, "docs/lighting.md is stale; run this test with BRUSHWORK_RENEW=1");
     }
 }

@@ -128,6 +128,27 @@ fn a_surface_light_stands_off_each_face_of_its_texture() {
 }
 
 #[test]
+fn a_surface_light_has_a_copy_on_each_fan_of_its_face() {
+    // Other textures beside the panel put T-junctions in two of its edges, after which no one fan is shortest.
+    let panel = Brush::cuboid([8, 8, 240], [120, 40, 256], "stone").painted(4, "lamp");
+    let neighbours =
+        [(8, 44, "brick"), (44, 84, "stone"), (84, 120, "brick")].map(|(west, east, texture)| {
+            [(0, 8), (40, 48)]
+                .map(|(south, north)| Brush::cuboid([west, south, 240], [east, north, 256], texture))
+        });
+    let copies = |source| light(lamp(source).key("_surface", "lamp")).baked.lamps;
+    assert_eq!(copies(room().brushes([panel.clone()])), 1);
+    let with_junctions = copies(room().brushes([panel]).brushes(neighbours.into_iter().flatten()));
+    assert!((2..=3).contains(&with_junctions), "{with_junctions}");
+}
+
+#[test]
+fn a_sample_that_a_light_stands_on_takes_all_of_it() {
+    let on_it = || room().point("light", [0, 0, 1]).key("_anglescale", 1).key("delay", 3);
+    assert_eq!([light(on_it()).floor(0, 0), light(on_it().key("mangle", "0 -90 0")).floor(0, 0)], [150.0; 2]);
+}
+
+#[test]
 fn a_glowing_face_gives_its_area_over_the_squared_distance() {
     let panel = room().brushes([Brush::cuboid([16, 16, 130], [48, 48, 140], "stone").painted(4, "lamp")]);
     let lit = light(

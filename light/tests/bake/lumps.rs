@@ -50,6 +50,13 @@ fn high_range_colour_is_not_clipped() {
 }
 
 #[test]
+fn no_ordinary_file_hides_the_high_range_lump_unless_it_is_asked_for() {
+    assert!(light(lamp(room().key("_bspxhdr", 1)).key("_color", "1 0 0")).baked.lit.is_none());
+    let both = light(lamp(room().key("_bspxhdr", 1).key("_lit", 1)));
+    assert!(both.baked.lit.is_some() && both.warns("in its place"));
+}
+
+#[test]
 fn directions_point_to_the_light_in_texture_space() {
     let lit = light_with(orange(), |options| (options.direction.file, options.direction.lump) = (true, true));
     let lump = read_back(&lit).bspx.get_unparsed("LIGHTINGDIR").unwrap().to_vec();
@@ -75,6 +82,11 @@ fn decoupled_lightmaps_have_their_own_luxels_beside_the_ordinary_ones() {
 fn the_light_grid_holds_the_light_in_the_air() {
     let source = room().brushes([brushwork_testmaps::Brush::cuboid([100, 100, 0], [200, 200, 99], "stone")]);
     let source = source.point("light", [0, 0, 128]).key("_color", "1 0.5 0").key("style", 2);
+    let source = source.entity("func_wall").key("_shadow", 1).brushes([brushwork_testmaps::Brush::cuboid(
+        [100, -200, 0],
+        [200, -100, 99],
+        "stone",
+    )]);
     let grid =
         read_back(&light_with(source, |options| options.light_grid = true)).bspx.light_grid_octree.unwrap();
     let cell_at = |point: Vec3| {
@@ -91,6 +103,8 @@ fn the_light_grid_holds_the_light_in_the_air() {
             }
         }
     };
+    assert_eq!(cell_at(vec3(0.0, 0.0, 128.0)), Some(vec![(2, [150, 75, 0])]), "on the light");
+    assert_eq!(cell_at(vec3(160.0, -160.0, 32.0)), None, "in a model that casts a shadow");
     assert_eq!(cell_at(vec3(-128.0, 0.0, 128.0)), Some(vec![(2, [86, 43, 0])]));
     assert_eq!(
         [cell_at(vec3(160.0, 160.0, 32.0)), cell_at(vec3(-224.0, -224.0, 32.0))],

@@ -3,10 +3,13 @@
 
 mod brute_force;
 mod entities;
+mod keys;
 mod lamps;
+mod locality;
 mod lumps;
 mod models;
 mod rig;
 mod samples;
 mod sky;
 mod soft_light;
+mod styles;

@@ -136,3 +136,36 @@ fn the_buried_side_of_a_door_takes_the_light_at_its_middle() {
         70.0
     );
 }
+
+#[test]
+fn the_buried_part_of_a_side_takes_the_light_of_its_visible_part() {
+    let frame = [([-256, 0], [-40, 256]), ([40, 0], [256, 256]), ([-40, 120], [40, 256])]
+        .map(|([south, bottom], [north, top])| Brush::cuboid([-8, south, bottom], [8, north, top], "stone"));
+    let door = room().brushes(frame).entity("func_door").brushes([Brush::cuboid(
+        [-4, -64, 0],
+        [4, 64, 128],
+        "stone",
+    )]);
+    let lit = light(door.point("light", [64, 0, 64]).key("delay", 3).key("_anglescale", 0));
+    for y in [0, 40, 60] {
+        let sides = [lit.seen(1, [-99, y, 64], DVec3::X, 0).x, lit.seen(1, [99, y, 64], -DVec3::X, 0).x];
+        assert_eq!(sides, [0.0, 150.0], "at y = {y}");
+    }
+}
+
+#[test]
+fn a_model_whose_middle_is_hidden_takes_the_light_around_it() {
+    let lift = |bottom: i32| {
+        lamp(room()).entity("func_plat").brushes([Brush::cuboid([-16, -16, bottom], [16, 16, 8], "stone")])
+    };
+    for source in [lift(-64), lift(-2).key("_shadow", 1)] {
+        near(light(source).seen(1, [0, 0, -99], DVec3::Z, 0).x, 42.0, 6.0);
+    }
+}
+
+#[test]
+fn a_model_may_shade_both_itself_and_the_world() {
+    let plinth = [Brush::cuboid([-40, -8, 0], [-24, 8, 8], "stone")];
+    let lit = light(awning_model().brushes(plinth).key("_shadowself", 1).key("_shadowworldonly", 1));
+    assert_eq!([lit.floor(0, 0), lit.seen(1, [-32, 0, 20], -DVec3::Z, 0).x], [0.0; 2]);
+}

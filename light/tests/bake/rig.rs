@@ -6,7 +6,7 @@ use brushwork_common::level::SideData;
 use brushwork_common::{Bsp, Entity, Level, Result, Silent};
 use brushwork_light::{Baked, LightOptions, bake};
 use brushwork_testmaps::{Brush, Source, first_face};
-use glam::{DMat3, DVec2, DVec3};
+use glam::{DMat3, DVec2, DVec3, EulerRot};
 
 /// 512 units square and 256 high, with worldspawn as the latest entity.
 pub fn room() -> Source {
@@ -37,6 +37,20 @@ pub fn lamp(source: Source) -> Source {
 /// A slab between that lamp and the middle of the floor.
 pub fn awning(texture: &str) -> [Brush; 1] {
     [Brush::cuboid([-32, -32, 64], [32, 32, 72], texture)]
+}
+
+/// Adds boxes at random places and angles.
+pub fn cluttered(base: Source, seed: u64) -> Source {
+    let mut random = fastrand::Rng::with_seed(seed);
+    let mut vector = move || DVec3::from([0; 3].map(|_| random.f64()));
+    let brush = |number: usize| {
+        let (half, angles) =
+            (vector() * 40.0 + 4.0, if number.is_multiple_of(3) { DVec3::ZERO } else { vector() * 6.0 });
+        let turn = DMat3::from_euler(EulerRot::XYZ, angles.x, angles.y, angles.z);
+        let place = vector() * DVec3::new(300.0, 300.0, 120.0) - DVec3::new(110.0, 110.0, 0.0);
+        Brush::cuboid((-half).to_array(), half.to_array(), "stone").moved(|point| turn * point + place)
+    };
+    base.brushes((0..16).map(brush))
 }
 
 pub struct Lit {

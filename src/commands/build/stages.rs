@@ -4,6 +4,7 @@
 //! without the entities, so vis is keyed on geometry alone, and light on that and the entities that
 //! it reads. The bytes are those of the three programs.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::time::Instant;
@@ -149,9 +150,16 @@ impl Stages<'_> {
             entities.iter().zip(is_read).filter(|pair| pair.1).map(|pair| pair.0.clone()).collect();
         let lights =
             [&read, &options.surface_lights].map(|entities| blake3::hash(&Entity::write_lump(entities)));
-        let key = CacheKey::of(&(vised, &settings.given, lights));
+        let mut level = Level::with(bsp, SideData { entities: Some(read.clone()), ..side })?;
+        let known_files = || self.consulted.iter().cloned().collect();
+        let pixel_files = crate::light::pixels::find(&mut level, &job.files, &settings.shared, known_files)?;
+        self.consult(&pixel_files);
+        // Pixels that were found outside the BSP are not in its key.
+        let found = level.materials.iter().filter(|material| matches!(material.texture, Some(Cow::Owned(_))));
+        let pixels: Vec<_> =
+            found.map(|material| material.pixels().map(|texture| blake3::hash(&texture.pixels))).collect();
+        let key = CacheKey::of(&(vised, &settings.given, lights, pixels));
         let mut bake = self.cached("light", key, || {
-            let level = Level::with(bsp, SideData { entities: Some(read.clone()), ..side })?;
             let baked =
                 brushwork_light::bake(&level, &options, progress).map_err(|error| located(error, &read))?;
             Ok(Bake { light: baked.lighting, lit: baked.lit, lux: baked.lux, diagnostics: baked.diagnostics })
