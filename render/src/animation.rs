@@ -1,5 +1,6 @@
 //! What changes with time: light styles and texture frames.
 
+use brushwork_common::light_keys::is_lamp;
 use brushwork_common::{Entity, Level};
 use std::collections::BTreeMap;
 
@@ -97,7 +98,7 @@ fn brightness(letter: u8) -> f32 {
 
 fn styles_that_start_off(entities: &[Entity]) -> Vec<u8> {
     let mut styles = vec![];
-    for light in entities.iter().filter(|entity| entity.classname().starts_with(b"light")) {
+    for light in entities.iter().filter(|entity| is_lamp(entity)) {
         let style = light.number("style").unwrap_or(0.0) as u8;
         let flags = light.number("spawnflags").unwrap_or(0.0) as u32;
         if style >= FIRST_SWITCHED_STYLE && flags & START_OFF != 0 {

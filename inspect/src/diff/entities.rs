@@ -6,6 +6,7 @@ use super::pairing::Described;
 use super::symptom::{Clue, EntityEdit, LightReach, Outcome, Symptom};
 use crate::finding::Finding;
 use brushwork_common::Entity;
+use brushwork_common::light_keys::is_lamp;
 use std::collections::{BTreeMap, BTreeSet};
 
 /// The starts of the keys that make a lamp shine from somewhere else than its origin.
@@ -13,7 +14,7 @@ const FAR_LAMP_KEYS: [&str; 2] = ["_sun", "_surface"];
 
 pub(super) fn compare(both: &Comparison) -> Outcome {
     let lamps =
-        both.new.entities.iter().chain(both.reference.entities.iter()).filter(|entity| keys::is_lamp(entity));
+        both.new.entities.iter().chain(both.reference.entities.iter()).filter(|entity| is_lamp(entity));
     let aimed_at: BTreeSet<&[u8]> = lamps.filter_map(|lamp| Some(&**lamp.get("target")?)).collect();
     let symptom = |finding: Finding, versions: &[&Described], models| {
         let places = versions.iter().filter_map(|version| version.place).collect();
@@ -78,7 +79,7 @@ fn light_reach(entity: &Entity, aimed_at: &BTreeSet<&[u8]>) -> LightReach {
     let is_aimed_at = entity.get("targetname").is_some_and(|name| aimed_at.contains(&**name));
     if entity.model() == Some(0) || is_aimed_at || entity.pairs.iter().any(|(key, _)| is_far_key(key)) {
         LightReach::Everywhere
-    } else if keys::is_lamp(entity) || entity.model().is_some() {
+    } else if is_lamp(entity) || entity.model().is_some() {
         LightReach::InSight
     } else {
         LightReach::Nowhere

@@ -1,6 +1,7 @@
 //! An entity's keys, less what only an editor or a compiler cares about.
 
 use brushwork_common::Entity;
+use brushwork_common::light_keys::is_lamp;
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
@@ -29,10 +30,6 @@ pub(super) const SWITCH_KEYS: [&str; 2] = ["style", "switchshadstyle"];
 const ANY_NUMBER: &[u8] = b"*";
 
 pub(super) type Keys<'a> = BTreeMap<&'a [u8], Cow<'a, [u8]>>;
-
-pub(super) fn is_lamp(entity: &Entity) -> bool {
-    entity.classname().starts_with(b"light")
-}
 
 /// The style that one of [`SWITCH_KEYS`] holds, if a compiler chose it.
 pub(super) fn switched_style(entity: &Entity, key: &str) -> Option<u8> {

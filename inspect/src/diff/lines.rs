@@ -1,8 +1,8 @@
 //! The lines of the new build's source, if that is at hand.
 
 use crate::finding::Finding;
-use crate::source::{MapSource, Matched};
-use crate::survey::{SAME_WAY, Survey};
+use crate::source::{MapSource, Matched, SourceBrush};
+use crate::survey::{ROOM, SAME_WAY, Survey};
 use brushwork_common::math::Bounds;
 use glam::DVec3;
 
@@ -50,6 +50,21 @@ impl<'a> SourceLines<'a> {
             }
         }
         lines
+    }
+
+    /// The brush at a line, if it is near a box in its model's space.
+    pub fn brush(&self, model: usize, line: u32, near: Bounds) -> Option<&'a SourceBrush> {
+        self.source.as_ref()?.brushes_in(model, near.grown(ROOM)).find(|brush| brush.line == line)
+    }
+
+    pub fn bounds_in_model(&self, model: usize, brush: &SourceBrush) -> Bounds {
+        let offset = self.offset(model);
+        Bounds { min: brush.bounds.min - offset, max: brush.bounds.max - offset }
+    }
+
+    /// From a model's space to that of its brushes.
+    pub fn offset(&self, model: usize) -> DVec3 {
+        self.source.as_ref().map_or(DVec3::ZERO, |source| source.offset(model))
     }
 
     /// The side that gave a face, at a point on it. A liquid's and a fence's are seen from behind as well.

@@ -4,12 +4,14 @@ use super::comparison::{Comparison, ModelPair, Which};
 use super::symptom::{Clue, Outcome, Scrap, ScrapRole, Symptom};
 use crate::finding::Finding;
 use crate::survey::Mismatch;
+use crate::survey::boxes::Boxes;
 use crate::survey::hull::{Boundary, HullSpace};
 use crate::survey::polygon::{self, Polygon};
 use brushwork_common::game::Contents;
-use brushwork_common::math;
+use brushwork_common::math::{self, Bounds};
 use glam::DVec3;
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 use smallvec::smallvec;
 
 /// The rest of a surface is sought this far past the edges of a scrap, and this far to each side of it.
@@ -58,13 +60,14 @@ fn compare_hull(
     let tolerance = both.options.distance;
     let of_model = |&models: &ModelPair| {
         let mut symptoms = vec![];
-        for build in [Which::New, Which::Reference] {
-            let [own, other] = [build, build.other()].map(|build| both.hull(build, models, hull));
-            for mismatch in own.mismatches(tolerance, |point| other.contents_near(point, tolerance)) {
+        let spaces = [Which::New, Which::Reference].map(|build| both.hull(build, models, hull));
+        for (build, lacking) in
+            [Which::New, Which::Reference].into_iter().zip(lacking_surfaces(spaces, tolerance))
+        {
+            for Lacking { mismatch, parts } in lacking {
                 let Some(finding) = describe(&mismatch, build) else { continue };
                 let Boundary { plane, behind, .. } = mismatch.boundary;
-                let parts = lacking_parts(&mismatch, other, tolerance);
-                let role = role(&mismatch, &parts, other);
+                let role = role(&mismatch, &parts, both.hull(build.other(), models, hull));
                 let scrap = Scrap { build, models, hull, plane, parts, role, behind: Some(behind) };
                 let finding = both.new.place(models.new, mismatch.place(finding).in_hull(hull));
                 symptoms.push(Symptom { finding, clue: Clue::Shape(scrap) });
@@ -75,9 +78,55 @@ fn compare_hull(
     both.models.par_iter().flat_map_iter(of_model).collect()
 }
 
-/// The parts of a surface that the other build lacks. A floor may be large, and the crate on it small.
-fn lacking_parts(mismatch: &Mismatch, other: &HullSpace, tolerance: f64) -> Vec<Polygon> {
-    let Boundary { before, behind, plane, polygon } = mismatch.boundary;
+/// A surface of one hull, and the parts of it that the other lacks.
+struct Lacking<'a> {
+    mismatch: Mismatch<'a>,
+    parts: Vec<Polygon>,
+}
+
+/// For each of two hulls, the surfaces that the other lacks.
+///
+/// Samples find every change, but not every surface that has a part in it: a floor is large, and the
+/// crate on it small. So the surfaces around what they find are then compared exactly.
+fn lacking_surfaces<'a>([a, b]: [&'a HullSpace; 2], tolerance: f64) -> [Vec<Lacking<'a>>; 2] {
+    let mut found = [(a, b), (b, a)].map(|(own, other)| {
+        let mismatches = own.mismatches(tolerance, |point| other.contents_near(point, tolerance));
+        let with_parts = |mismatch: Mismatch<'a>| {
+            let mut parts = lacking_parts(&mismatch.boundary, other, tolerance);
+            if parts.is_empty() {
+                parts.push(smallvec![mismatch.point]);
+            }
+            Lacking { mismatch, parts }
+        };
+        mismatches.into_par_iter().map(with_parts).collect::<Vec<_>>()
+    });
+    if found.iter().all(Vec::is_empty) {
+        return found;
+    }
+    let parts = found.iter().flatten().flat_map(|lacking| &lacking.parts);
+    let changes = Boxes::new(parts.map(|part| Bounds::of(part.iter().copied()).grown(PAST_EDGE)));
+    for (found, (own, other)) in found.iter_mut().zip([(a, b), (b, a)]) {
+        let known: FxHashSet<_> =
+            found.iter().map(|lacking| std::ptr::from_ref(lacking.mismatch.boundary.polygon)).collect();
+        let is_near_change =
+            |polygon: &Polygon| changes.touching(Bounds::of(polygon.iter().copied())).next().is_some();
+        for boundary in own.portals.iter().flat_map(|portal| own.boundaries(portal)) {
+            if known.contains(&std::ptr::from_ref(boundary.polygon)) || !is_near_change(boundary.polygon) {
+                continue;
+            }
+            let mut parts = lacking_parts(&boundary, other, tolerance);
+            parts.retain(|part| polygon::width(part) > tolerance && is_near_change(part));
+            if let Some(point) = parts.first().map(|part| math::centre(part)) {
+                let mismatch = Mismatch { boundary, point, other: other.contents_near(point, tolerance) };
+                found.push(Lacking { mismatch, parts });
+            }
+        }
+    }
+    found
+}
+
+fn lacking_parts(boundary: &Boundary, other: &HullSpace, tolerance: f64) -> Vec<Polygon> {
+    let &Boundary { before, behind, plane, polygon } = boundary;
     let mut parts = vec![];
     for in_front in other.cut_up(polygon.clone(), plane.normal) {
         for part in other.cut_up(in_front, -plane.normal) {
@@ -86,9 +135,6 @@ fn lacking_parts(mismatch: &Mismatch, other: &HullSpace, tolerance: f64) -> Vec<
                 parts.push(part);
             }
         }
-    }
-    if parts.is_empty() {
-        parts.push(smallvec![mismatch.point]);
     }
     parts
 }

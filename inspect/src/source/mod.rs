@@ -5,6 +5,7 @@ mod compare;
 mod layout;
 mod matching;
 
+pub(crate) use brush::SourceBrush;
 pub(crate) use brush::is_skip;
 pub(crate) use matching::Matched;
 

@@ -1,27 +1,47 @@
 //! Each kind of fault, planted alone, and what `diff` says of it.
 
 use crate::level::{
-    TOP, assert_found, block, build, build_with, edit_entities, kinds, level, planted, top_face,
+    TOP, assert_found, block, build, build_with, edit_entities, faces_of, hide, kinds, level, planted,
+    pvs_of, top_face, with_pvs,
 };
-use brushwork_common::Bsp;
-use brushwork_common::bsp::{Format, compress_row};
-use brushwork_inspect::{Build, DiffOptions, Finding, Report, diff};
+use brushwork_common::bsp::{Format, Textures};
+use brushwork_common::{Bsp, Level, Texture, game};
+use brushwork_inspect::{Aspect, Diff, DiffOptions, Finding, MapReport, Report, diff};
 use brushwork_testmaps::Brush;
 use glam::DVec3;
 
+fn compared(new: &Bsp, reference: &Bsp, options: &DiffOptions) -> Diff {
+    diff(&Level::new(new).unwrap(), &Level::new(reference).unwrap(), None, options).unwrap()
+}
+
+/// The findings of all aspects.
 fn differences(new: &Bsp, reference: &Bsp) -> Vec<Finding> {
-    let diff = diff(&Build::new(new, None), &Build::new(reference, None), &DiffOptions::default()).unwrap();
-    diff.findings().cloned().collect()
+    let diff = compared(new, reference, &DiffOptions::default());
+    let passes = diff.passes();
+    let findings: Vec<_> = diff.aspects.into_iter().flat_map(|aspect| aspect.findings).collect();
+    assert_eq!(passes, findings.is_empty());
+    findings
+}
+
+fn report(name: &str, new: &Bsp, reference: &Bsp) -> [MapReport; 1] {
+    let levels = [new, reference].map(|bsp| Level::new(bsp).unwrap());
+    let diff = compared(new, reference, &DiffOptions::default());
+    [MapReport::compared(name, [name; 2], levels.each_ref(), &diff).unwrap()]
+}
+
+fn top_texture(bsp: &mut Bsp) -> &mut Texture {
+    let number = bsp.face_texinfo(&bsp.edge_faces().list[top_face(bsp)]).texture;
+    let Textures::Embedded(textures) = &mut bsp.textures else { unreachable!() };
+    textures[number as usize].as_mut().unwrap()
 }
 
 #[test]
 fn two_correct_builds_with_different_splits_pass() {
-    let mut options = brushwork_qbsp::Options::default();
-    (options.subdivide, options.format) = (192, Format::Bsp2);
+    let options = brushwork_qbsp::Options { subdivide: 192, format: Format::Bsp2, ..Default::default() };
     let hint = Brush::cuboid([-100, -192, 0], [77, 30, 101], "hint");
     let (source, plain) = (level([block(0.0, "metal"), hint]), build(&level([block(0.0, "metal")])));
     let other = build_with(&source, &options);
-    assert_ne!((plain.faces.len(), plain.leafs.len()), (other.faces.len(), other.leafs.len()));
+    assert_ne!((plain.faces.count(), plain.leafs.len()), (other.faces.count(), other.leafs.len()));
     assert_eq!(differences(&other, &plain), []);
     assert_eq!(differences(&plain, &other), []);
 }
@@ -30,27 +50,19 @@ fn two_correct_builds_with_different_splits_pass() {
 fn a_build_has_exactly_its_own_light() {
     // The block's sides, and so the floor's splits, run through the points amid four luxels.
     let mut bsp = build(&level([Brush::cuboid([56, -40, 0], [120, 40, 16], "metal")]));
-    for (number, face) in bsp.faces.iter().enumerate() {
+    for (number, face) in bsp.edge_faces().list.clone().iter().enumerate() {
         let first = face.lightmap.unwrap() as usize;
         let luxels = first..first + bsp.face_extents(face).luxels();
         bsp.lighting[luxels].fill((number * 37) as u8);
     }
-    let mut exact = DiffOptions::default();
-    (exact.light_mean, exact.light_patch, exact.brightness) = (0.0, 0.0, 0.0);
-    let same = Build::new(&bsp, None);
-    assert_eq!(diff(&same, &same, &exact).unwrap().findings().next(), None);
+    let exact = DiffOptions { light_mean: 0.0, light_patch: 0.0, brightness: 0.0, ..DiffOptions::default() };
+    assert_eq!(compared(&bsp, &bsp, &exact).entries, []);
 }
 
 #[test]
 fn one_dropped_pvs_bit() {
     let (eye, target) = (DVec3::new(-200.0, -150.0, 100.0), DVec3::new(200.0, 150.0, 100.0));
-    let (good, bad) = planted(|bsp| {
-        let (from, bit) = (bsp.leaf_at(eye), bsp.leaf_at(target) - 1);
-        let mut row = bsp.pvs_row(from).unwrap();
-        row[bit / 8] &= !(1 << (bit % 8));
-        bsp.leafs[from].visibility = Some(bsp.visibility.len() as u32);
-        compress_row(&row, &mut bsp.visibility);
-    });
+    let (good, bad) = planted(|bsp| hide(bsp, eye, target));
     let findings = differences(&bad, &good);
     assert_eq!(kinds(&findings), ["lost-sight"]);
     let leafs = [findings[0].seen_from, findings[0].position].map(|at| bad.leaf_at(at.unwrap().into()));
@@ -59,22 +71,12 @@ fn one_dropped_pvs_bit() {
 
 #[test]
 fn a_pvs_that_was_never_computed() {
-    let good = compiled_demo();
+    let good = with_pvs(brushwork_testmaps::compile("demo"));
     let mut bad = good.clone();
-    bad.visibility.clear();
-    let mut options = DiffOptions::default();
-    (options.aspects, options.load) = (vec![brushwork_inspect::Aspect::Pvs], 0.0);
-    let pvs = |new, old| diff(&Build::new(new, None), &Build::new(old, None), &options).unwrap();
-    assert_eq!(pvs(&bad, &good).findings().map(|finding| finding.kind).collect::<Vec<_>>(), ["pvs-load"]);
-    assert!(pvs(&good, &bad).passes());
-}
-
-fn compiled_demo() -> Bsp {
-    let mut compiled = brushwork_testmaps::compile("demo");
-    let portals = compiled.portals.unwrap();
-    brushwork_vis::compute(&mut compiled.bsp, &portals, &Default::default(), &brushwork_common::Silent)
-        .unwrap();
-    compiled.bsp
+    pvs_of(&mut bad).rows.clear();
+    let options = DiffOptions { aspects: vec![Aspect::Pvs], load: 0.0, ..DiffOptions::default() };
+    assert_eq!(kinds(&compared(&bad, &good, &options).aspects[0].findings), ["pvs-load"]);
+    assert!(compared(&good, &bad, &options).passes());
 }
 
 #[test]
@@ -82,26 +84,24 @@ fn a_texture_shifted_by_one_texel() {
     let shifted = |texels: f32| {
         planted(|bsp| {
             let face = top_face(bsp);
-            let mut texinfo = *bsp.face_texinfo(&bsp.faces[face]);
-            texinfo.axes[0][3] += texels;
-            bsp.faces[face].texinfo = bsp.texinfo.len() as u32;
-            bsp.texinfo.push(texinfo);
             bsp.lighting.extend([0; 64]);
+            let faces = faces_of(bsp);
+            let mut texinfo = faces.texinfo[faces.list[face].texinfo as usize];
+            texinfo.axes[0][3] += texels;
+            faces.list[face].texinfo = faces.texinfo.len() as u32;
+            faces.texinfo.push(texinfo);
         })
     };
     let (good, bad) = shifted(1.0);
     assert_eq!(kinds(&differences(&bad, &good)), ["texture-alignment"]);
     assert_found(&differences(&bad, &good), "texture-alignment", TOP, 12.0);
-    let width = good.face_texture(&good.faces[top_face(&good)]).unwrap().width;
+    let width = good.face_texture(&good.edge_faces().list[top_face(&good)]).unwrap().width;
     assert_eq!(differences(&shifted(width as f32).1, &good), []);
 }
 
 #[test]
 fn another_texture_or_other_pixels() {
-    let (good, repainted) = planted(|bsp| {
-        let texture = bsp.face_texinfo(&bsp.faces[top_face(bsp)]).texture;
-        bsp.textures[texture as usize].as_mut().unwrap().pixels[5] ^= 1;
-    });
+    let (good, repainted) = planted(|bsp| top_texture(bsp).pixels[5] ^= 1);
     assert_eq!(kinds(&differences(&repainted, &good)), ["texture-pixels"]);
     let bad = build(&level([block(0.0, "metal").painted(5, "planks")]));
     assert_found(&differences(&bad, &good), "changed-texture", TOP, 12.0);
@@ -145,7 +145,7 @@ fn light_ten_percent_dimmer() {
 fn one_face_gone_dark() {
     let (good, bad) = planted(|bsp| {
         let is_large = |face: &&brushwork_common::bsp::Face| bsp.face_extents(face).luxels() > 64;
-        let face = *bsp.faces.iter().find(is_large).unwrap();
+        let face = *bsp.edge_faces().list.iter().find(is_large).unwrap();
         let luxels = bsp.face_extents(&face).luxels();
         bsp.lighting[face.lightmap.unwrap() as usize..][..luxels].iter_mut().for_each(|luxel| *luxel -= 30);
     });
@@ -156,13 +156,15 @@ fn one_face_gone_dark() {
 fn a_change_under_water_is_pictured_from_under_water() {
     let good = build(&level([Brush::cuboid([368, 48, 0], [496, 176, 8], "metal")]));
     let mut bad = good.clone();
-    for face in good.faces.iter().filter(|face| good.face_points(face).all(|point| point.z == 8.0)) {
+    for face in
+        good.edge_faces().list.iter().filter(|face| good.face_points(face).all(|point| point.z == 8.0))
+    {
         bad.lighting[face.lightmap.unwrap() as usize..][..good.face_extents(face).luxels()].fill(20);
     }
-    let (new, reference, mut report) = (Build::new(&bad, None), Build::new(&good, None), Report::default());
-    report.add("m", &diff(&new, &reference, &DiffOptions::default()).unwrap(), &new, &reference).unwrap();
-    assert!(!report.pictures().is_empty());
-    assert!(report.pictures().chunks(3).all(|place| place[0].1 != place[1].1));
+    let maps = report("m", &bad, &good);
+    let pictures = Report::new(&maps).pictures;
+    let [_plan, before, after, _difference] = &pictures[..] else { panic!("{} pictures", pictures.len()) };
+    assert!(before.1 != after.1);
 }
 
 #[test]
@@ -201,12 +203,75 @@ fn a_changed_entity_but_not_a_new_order() {
     assert_eq!(findings[0].message, r#"func_door: speed was "100", is "<b>""#);
     assert_found(&findings, "removed-entity", [100.0, -150.0, 8.0], 0.0);
 
-    let (new, reference, mut report) = (Build::new(&bad, None), Build::new(&good, None), Report::default());
-    report.add("<i>", &diff(&new, &reference, &DiffOptions::default()).unwrap(), &new, &reference).unwrap();
-    assert!(
-        report.page().contains("&lt;b&gt;")
-            && !report.page().contains("<b>")
-            && !report.page().contains("<i>")
-    );
-    assert_ne!(report.pictures()[3].1, report.pictures()[4].1, "the removed item shows");
+    let maps = report("<i>", &bad, &good);
+    let Report { page, pictures } = Report::new(&maps);
+    assert!(page.contains("&lt;b&gt;") && !page.contains("<b>") && !page.contains("<i>"));
+    assert!(pictures[4].1 != pictures[5].1, "the removed item shows");
+}
+
+#[test]
+fn what_only_editors_and_compilers_write_is_no_change() {
+    let with_key = |entity: usize, key: &str, value: &str| {
+        planted(|bsp| edit_entities(bsp, |entities| entities[entity].set(key, value)))
+    };
+    let (world, item, door) = (0, 2, 3);
+    for (entity, key, value, matters) in [
+        (world, "_tb_def", "builtin:Quake.fgd", false),
+        (world, "mapversion", "220", false),
+        (world, "wad", "C:\\quake\\textures.wad;", false),
+        (world, "wad", "other.wad", true),
+        (world, "_fog", "0.1", true),
+        (item, "_tb_layer", "3", false),
+        (item, "origin", "100.0  -150 8.0000", false),
+        (item, "spawnflags", "0", false),
+        (item, "spawnflags", "1", true),
+        (item, "target", "", false),
+        (item, "target", "0", true),
+        (item, "classname", "item_shells", true),
+        (door, "style", "32", false),
+        (door, "origin", "0 0 0", false),
+    ] {
+        let (good, edited) = with_key(entity, key, value);
+        let entries = compared(
+            &edited,
+            &good,
+            &DiffOptions { aspects: vec![Aspect::Entities], ..DiffOptions::default() },
+        )
+        .entries;
+        assert_eq!(entries.len(), usize::from(matters), "{key} {value}: {entries:?}");
+    }
+}
+
+#[test]
+fn a_long_name_may_be_shortened_another_way() {
+    let named = |name: &str| planted(|bsp| top_texture(bsp).name = name.into()).1;
+    assert_eq!(differences(&named("a_long_na~1x2y3"), &named("a_long_name_cut")), []);
+    assert_eq!(kinds(&differences(&named("short"), &named("other"))), ["changed-texture"]);
+}
+
+#[test]
+fn no_place_is_pictured_twice() {
+    let (good, bad) = planted(|bsp| {
+        edit_entities(bsp, |entities| {
+            for origin in ["100 -150 16", "100 -140 24"] {
+                let mut item = entities[2].clone();
+                item.set("origin", origin);
+                entities.push(item);
+            }
+        });
+    });
+    let maps = report("m", &bad, &good);
+    let Report { page, pictures } = Report::new(&maps);
+    assert_eq!((page.matches("<h3").count(), pictures.len()), (2, 1 + 3));
+}
+
+#[test]
+fn another_game_s_map_is_refused() {
+    let (good, other) = planted(|bsp| bsp.game = &game::HALF_LIFE);
+    let [good, other] = [&good, &other].map(|bsp| Level::new(bsp).unwrap());
+    for [new, reference] in [[&good, &other], [&other, &good]] {
+        assert!(
+            diff(new, reference, None, &DiffOptions::default()).unwrap_err().message.contains("Half-Life")
+        );
+    }
 }

@@ -4,6 +4,9 @@ use crate::survey::boxes::Boxes;
 use brushwork_common::math::Bounds;
 use std::collections::BTreeMap;
 
+/// With more separate edits than this, none is held against each other one: the map is simply another.
+pub(super) const MOST_COMPARED: usize = 200;
+
 /// A union-find forest over the numbers below a count.
 #[derive(Clone)]
 pub(super) struct Groups {

@@ -9,6 +9,7 @@ mod groups;
 mod motion;
 mod repainting;
 mod reshaping;
+mod sliding;
 
 use super::comparison::Comparison;
 use super::symptom::{Clue, LightReach, Symptom};
@@ -31,11 +32,13 @@ pub(super) fn explain(both: &Comparison, mut symptoms: Vec<&mut Symptom>) -> Vec
     let all: Vec<&Symptom> = symptoms.iter().map(|symptom| &**symptom).collect();
     let causes = causes(both, &all);
     let mut entries = vec![];
-    for Cause { headline, symptoms: members, .. } in causes {
+    for Cause { headline, symptoms: members, is_edit, .. } in causes {
         let mut evidence = vec![];
         for member in members {
             let finding = &mut symptoms[member].finding;
-            finding.line = finding.line.or(headline.line);
+            if finding.line.is_none() {
+                finding.line = if is_edit { headline.line } else { both.lines.under(finding) };
+            }
             evidence.push(finding.clone());
         }
         entries.push(Entry { finding: headline, evidence: finding::folded(evidence) });
@@ -57,6 +60,7 @@ fn causes(both: &Comparison, symptoms: &[&Symptom]) -> Vec<Cause> {
                     symptoms: vec![number],
                     eyes,
                     light: edit.light,
+                    is_edit: true,
                 });
             }
             Clue::Pixels => causes.push(Cause {
@@ -72,13 +76,18 @@ fn causes(both: &Comparison, symptoms: &[&Symptom]) -> Vec<Cause> {
 
     let mut reshapings = reshaping::gather(both, scraps);
     let repaints = reshaping::absorb(&mut reshapings, repaints);
+    let mut of_brushes = vec![];
     for reshaping in reshapings {
-        match edits.iter().find(|(_, edit)| reshaping.follows_from(both, edit)) {
-            Some(&(cause, _)) => causes[cause].absorb(reshaping.into_cause(both, symptoms)),
-            None => causes.push(reshaping.into_cause(both, symptoms)),
+        let entity = edits.iter().find(|(_, edit)| reshaping.follows_from(both, edit));
+        let footprint = reshaping.footprint(both);
+        let cause = reshaping.into_cause(both, symptoms);
+        match entity {
+            Some(&(entity, _)) => causes[entity].absorb(cause),
+            None => of_brushes.push((cause, footprint)),
         }
     }
-    causes.extend(repainting::causes(both, symptoms, &repaints));
+    of_brushes.extend(repainting::causes(both, symptoms, &repaints));
+    causes.extend(sliding::merge(both, of_brushes));
 
     let unexplained_light = blame_for_light(both, symptoms, light, &mut causes);
     for members in by_kind.into_values().chain([unexplained_light]) {

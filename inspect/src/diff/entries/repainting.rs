@@ -1,6 +1,6 @@
 //! Points with another texture or alignment, gathered into the faces and brushes that were repainted.
 
-use super::cause::Cause;
+use super::cause::{Cause, Footprint};
 use super::groups::Groups;
 use super::motion::rounded_normal;
 use crate::diff::comparison::Comparison;
@@ -12,7 +12,11 @@ use std::collections::BTreeSet;
 /// Faces are sampled just inside their corners, so two that meet have samples within twice this.
 const REACH: f64 = 4.0;
 
-pub(super) fn causes(both: &Comparison, all: &[&Symptom], repaints: &[(usize, &Repaint)]) -> Vec<Cause> {
+pub(super) fn causes(
+    both: &Comparison,
+    all: &[&Symptom],
+    repaints: &[(usize, &Repaint)],
+) -> Vec<(Cause, Footprint)> {
     if repaints.is_empty() {
         return vec![];
     }
@@ -26,11 +30,11 @@ pub(super) fn causes(both: &Comparison, all: &[&Symptom], repaints: &[(usize, &R
         let Repaint { texture, old_texture, .. } = repaint(at);
         if in_use.contains(old_texture) { None } else { Some((texture, old_texture)) }
     });
-    // One side that shows in two places, or a trim that has slid along its wall.
+    // One side that shows in two places.
     groups.join_by_key(|at| {
-        let Repaint { texture, old_texture, model, point, normal, .. } = repaint(at);
+        let Repaint { texture, old_texture, model, point, normal, lines, .. } = repaint(at);
         let plane = (model, rounded_normal(*normal), normal.dot(*point).round() as i64);
-        Some((plane, texture.min(old_texture), texture.max(old_texture)))
+        if lines.is_none() { Some((plane, texture, old_texture)) } else { None }
     });
     let boxes: Vec<_> =
         repaints.iter().map(|(_, repaint)| Bounds::of([repaint.point]).grown(REACH)).collect();
@@ -46,7 +50,7 @@ pub(super) fn causes(both: &Comparison, all: &[&Symptom], repaints: &[(usize, &R
 }
 
 /// Another texture is bigger news than a shifted one, and a large face than a small one.
-fn cause(all: &[&Symptom], members: &[(usize, &Repaint)]) -> Cause {
+fn cause(all: &[&Symptom], members: &[(usize, &Repaint)]) -> (Cause, Footprint) {
     let news = |repaint: &Repaint| (repaint.texture != repaint.old_texture, repaint.area as u64);
     let &(symptom, chief) =
         members.iter().max_by_key(|(_, repaint)| news(repaint)).expect("no group is empty");
@@ -62,5 +66,15 @@ fn cause(all: &[&Symptom], members: &[(usize, &Repaint)]) -> Cause {
             headline.line = Some(lines.brush);
         }
     }
-    Cause::on_surfaces(headline, all, members.iter().map(|&(symptom, _)| symptom).collect())
+    let is_other_texture = chief.texture != chief.old_texture;
+    let footprint = Footprint {
+        model: chief.model,
+        bounds: Bounds::of(members.iter().map(|(_, repaint)| repaint.point)).grown(REACH),
+        line: chief.lines.map(|lines| lines.brush),
+        gained: Some(chief.texture.clone()).filter(|_| is_other_texture),
+        lost: Some(chief.old_texture.clone()),
+        is_added_or_moved: false,
+        has_moved: false,
+    };
+    (Cause::on_surfaces(headline, all, members.iter().map(|&(symptom, _)| symptom).collect()), footprint)
 }

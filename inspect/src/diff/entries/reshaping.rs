@@ -1,7 +1,7 @@
 //! Surfaces that only one build has, gathered into brushes that were moved, added, removed or reshaped.
 
-use super::cause::Cause;
-use super::groups::Groups;
+use super::cause::{Cause, Footprint};
+use super::groups::{Groups, MOST_COMPARED};
 use super::motion::{self, Motion, rounded_normal};
 use crate::diff::comparison::{Comparison, ModelPair, Which};
 use crate::diff::symptom::{EntityEdit, Repaint, Scrap, ScrapRole, Symptom};
@@ -9,6 +9,7 @@ use crate::diff::textures::texture_name;
 use crate::finding::{Finding, coordinates};
 use crate::survey::boxes::Boxes;
 use crate::survey::polygon;
+use brushwork_common::game::Contents;
 use brushwork_common::math::{self, Bounds};
 use std::collections::BTreeMap;
 
@@ -17,9 +18,6 @@ const TOUCHING: f64 = 1.0;
 
 /// One brush may show on both sides of a wall or pillar as thick as this.
 const THICKEST_WALL: f64 = 64.0;
-
-/// With more separate edits than this, none is held against the others: the map is simply another.
-const MOST_COMPARED: usize = 200;
 
 /// A scrap, and the number of its symptom.
 type Numbered<'s> = (usize, &'s Scrap);
@@ -159,7 +157,39 @@ impl<'s> Reshaping<'s> {
         let mut reshaping =
             Self { models: telling[0].models, scraps, telling, bounds, motion, line: None, effects: vec![] };
         reshaping.line = most_common_line(both, reshaping.own_sides(Which::New));
+        if !reshaping.motion_fits_source(both) {
+            reshaping.motion = None;
+        }
         reshaping
+    }
+
+    /// A long brush that has slid a little looks like a short one that has gone from its one end to the
+    /// other. The source tells them apart, since all of the brush must have been there before.
+    fn motion_fits_source(&self, both: &Comparison) -> bool {
+        let Some(Motion { shift, is_whole: true, .. }) = self.motion else { return true };
+        let Scrap { hull, behind: Some(behind), .. } = *self.telling[0] else { return true };
+        let Some(brush) = self.line.and_then(|line| both.lines.brush(self.models.new, line, self.bounds))
+        else {
+            return true;
+        };
+        let (before, back) =
+            (both.hull(Which::Reference, self.models, hull), shift + both.lines.offset(self.models.new));
+        let middles = brush.sides.iter().map(|side| math::centre(&side.polygon) - back);
+        let mut found = middles.map(|middle| before.contents_near(middle, TOUCHING));
+        behind != Contents::SOLID || found.all(|contents| contents.has(behind) || contents.has(Contents::SKY))
+    }
+
+    pub fn footprint(&self, both: &Comparison) -> Footprint {
+        let texture = |build| if self.stands_in(build) { Some(self.texture(both, build)) } else { None };
+        Footprint {
+            model: self.models.new,
+            bounds: self.bounds,
+            line: self.line,
+            gained: texture(Which::New),
+            lost: texture(Which::Reference),
+            is_added_or_moved: self.stands_in(Which::New),
+            has_moved: self.motion.is_some(),
+        }
     }
 
     fn is_visible_in_world(&self) -> bool {
@@ -265,7 +295,6 @@ impl<'s> Reshaping<'s> {
         let (new, old) = (self.largest_side(Which::New), self.largest_side(Which::Reference));
         let side = new.or(old)?;
         let texture = self.texture(both, side.build);
-        let mut line = self.line;
         let (kind, mut message) = match (&self.motion, new, old) {
             (Some(motion), ..) => {
                 let what = if motion.is_whole { "brush" } else { "surface" };
@@ -283,29 +312,24 @@ impl<'s> Reshaping<'s> {
             (None, Some(_), None) => ("added-brush", format!("a piece of {texture} was added")),
             (None, None, _) => ("removed-brush", format!("a piece of {texture} was removed")),
         };
-        if line.is_none() {
-            line = most_common_line(
-                both,
-                self.telling.iter().copied().filter(|scrap| scrap.build == Which::New),
-            );
-            if line.is_some() {
-                message += ", next to the brush at this line";
-            }
-        }
-        if let Some(owner) = both
-            .new
-            .entities
-            .iter()
-            .find(|entity| self.models.new != 0 && entity.model() == Some(self.models.new))
-        {
+        let owner = both.new.entities.iter().find(|entity| entity.model() == Some(self.models.new));
+        if let Some(owner) = owner.filter(|_| self.models.new != 0) {
             message = format!("{}: {message}", owner.classname());
         }
         let mut finding = Finding::error(kind, message).on_surface(side.middle(), side.plane.normal);
-        finding.line = line;
         if side.hull > 0 {
             finding = finding.in_hull(side.hull);
         }
-        Some(both.new.place(self.models.new, finding))
+        finding = both.new.place(self.models.new, finding);
+        finding.line = self.line;
+        if finding.line.is_none() {
+            let bared = self.telling.iter().copied().filter(|scrap| scrap.build == Which::New);
+            finding.line = most_common_line(both, bared).or_else(|| both.lines.under(&finding));
+            if finding.line.is_some() {
+                finding.message += ", next to the brush at this line";
+            }
+        }
+        Some(finding)
     }
 }
 
