@@ -4,8 +4,7 @@ use std::process::ExitCode;
 
 use brushwork_common::files::prt::Portals;
 use brushwork_common::files::side_files::{SurfaceFlags, read_surface_flags};
-use brushwork_common::text::read_optional_text;
-use brushwork_common::{Bsp, Error, ErrorKind, Result};
+use brushwork_common::{Bsp, Error, ErrorKind, Result, handover};
 use brushwork_vis::VisOptions;
 use bstr::ByteSlice;
 
@@ -13,7 +12,6 @@ use crate::console::Console;
 use crate::files::{self, Files};
 use crate::flags::{Foreign, Shared, Takes};
 use crate::outputs::Outputs;
-use crate::sources;
 use crate::stage::Stage;
 
 const FIRST_FULL_LEVEL: u32 = 2;
@@ -98,8 +96,7 @@ impl Stage for Flags {
 
 fn read_portals(files: &Files) -> Result<Portals> {
     let path = files.beside(".prt");
-    sources::protect(&path);
-    let Some(file) = read_optional_text(&path)? else {
+    let Some(file) = files::read_optional_text(&path)? else {
         let message = if files.beside(".pts").exists() {
             "there is no portal file, because the map has a leak; seal it and run qbsp again"
         } else {
@@ -110,11 +107,13 @@ fn read_portals(files: &Files) -> Result<Portals> {
     Portals::read(&file).map_err(|error| error.in_file(path))
 }
 
-/// The flags in `X.texinfo.json`. Few maps use the only one that matters here, so most need no parsing.
+/// Few maps use the only flag that matters here, so most of another compiler's side files need no parsing.
 fn read_surfaces(files: &Files, bsp: &Bsp) -> Result<Vec<SurfaceFlags>> {
+    if let Some(handover) = handover::read(bsp).map_err(|error| error.in_file(&files.bsp))? {
+        return Ok(handover.surface_flags);
+    }
     let path = files.beside(".texinfo.json");
-    sources::protect(&path);
-    match read_optional_text(&path)?.filter(|file| file.contains_str("noambient")) {
+    match files::read_optional_text(&path)?.filter(|file| file.contains_str("noambient")) {
         Some(file) => {
             read_surface_flags(&file, bsp.edge_faces().texinfo.len()).map_err(|error| error.in_file(path))
         }

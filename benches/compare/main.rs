@@ -162,7 +162,8 @@ fn race(job: &Job, rivals: &[Tools], runs: u32) -> Result<(Vec<Entry>, Vec<tempf
     }
     let entry = |(cost, folder): (Cost, &tempfile::TempDir)| -> Result<Entry> {
         let file = fs::read(folder.path().join("m.bsp"))?;
-        let counts = Bsp::read(&file).map(|bsp| [bsp.faces.len(), bsp.leafs.len(), bsp.clipnodes.len()]).ok();
+        let counts =
+            Bsp::read(&file).map(|bsp| [bsp.faces.count(), bsp.leafs.len(), bsp.clipnodes().len()]).ok();
         Ok(Entry { cost, bytes: file.len(), counts })
     };
     Ok((costs.into_iter().zip(&folders).map(entry).collect::<Result<_>>()?, folders))

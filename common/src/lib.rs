@@ -6,6 +6,7 @@
 pub mod bsp;
 pub mod files;
 pub mod game;
+pub mod handover;
 pub mod level;
 pub mod light_keys;
 pub mod map;

@@ -72,6 +72,7 @@ pub fn compile(scene: &Scene, options: &Options, progress: &dyn Progress) -> Res
     bsp.textures = Textures::Embedded(textures);
     diagnostics.splice(..0, missing_textures(scene, &bsp));
     emit::add_bspx_lumps(scene, options, &mut bsp);
+    brushwork_common::handover::store(&mut bsp, &surface_flags, &leaf_flags, portals.as_ref());
     bsp.format = format_for(&bsp, options, &mut diagnostics)?;
     Ok(Compiled { bsp, portals, surface_flags, leaf_flags, leak, diagnostics })
 }

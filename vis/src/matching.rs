@@ -2,15 +2,17 @@
 
 use brushwork_common::bsp::Child;
 use brushwork_common::files::prt::{Portal, Portals};
-use brushwork_common::math::centre;
-use brushwork_common::{Bsp, Diagnostic, Error, Result};
+use brushwork_common::math::{Bounds, area_vector, centre};
+use brushwork_common::{Bsp, Diagnostic, Error, Result, handover};
 use rayon::prelude::*;
 use smallvec::{SmallVec, smallvec};
 
 /// How near to a portal's middle its two clusters must come.
 const NEAR: f64 = 0.5;
-/// Compilers leave the odd stray portal. More than one in this many means another build.
+/// Compilers leave the odd stray sliver of a portal. More than one in this many means another build.
 const STRAY_SHARE: usize = 100;
+/// So does a single stray that is wider than this.
+const SLIVER: f64 = 4.0;
 
 pub(crate) fn check(bsp: &Bsp, portals: &Portals) -> Result<Option<Diagnostic>> {
     let another_build = |why: String| {
@@ -22,16 +24,29 @@ pub(crate) fn check(bsp: &Bsp, portals: &Portals) -> Result<Option<Diagnostic>> 
         let hint = if forced { ", or were written with -forceprt1" } else { "" };
         return another_build(format!("they are for {counted} leafs and the BSP has {leafs}{hint}"));
     }
+    if let Some(handover) = handover::read(bsp)? {
+        if handover.portals_crc != Some(portals.crc()) {
+            return another_build("their checksum is not the one in the BSP".into());
+        }
+        return Ok(None);
+    }
     let is_stray = |&index: &usize| !lies_between_its_clusters(bsp, portals, portals.portal(index));
     let strays: Vec<usize> = (0..portals.len()).into_par_iter().filter(is_stray).collect();
     let Some(&first) = strays.first() else { return Ok(None) };
     let [x, y, z] = centre(portals.portal(first).winding).round().to_array();
     let what =
         format!("{} of {} do not fit the BSP, the first at ({x} {y} {z})", strays.len(), portals.len());
-    if strays.len() * STRAY_SHARE > portals.len() {
+    let is_wide = |&index: &usize| width(portals.portal(index)) > SLIVER;
+    if strays.len() * STRAY_SHARE > portals.len() || strays.iter().any(is_wide) {
         return another_build(what);
     }
     Ok(Some(Diagnostic::warning("stray-portals", format!("the portals may belong to another build: {what}"))))
+}
+
+/// The area over the longest chord.
+fn width(portal: Portal) -> f64 {
+    let length = Bounds::of(portal.winding.iter().copied()).size().length();
+    area_vector(portal.winding).length() / length
 }
 
 fn lies_between_its_clusters(bsp: &Bsp, portals: &Portals, portal: Portal) -> bool {

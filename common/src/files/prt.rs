@@ -84,6 +84,13 @@ impl Portals {
         (0..self.len()).map(|index| self.portal(index))
     }
 
+    /// A checksum of the openings and their clusters, which tells one build of a map from another.
+    pub fn crc(&self) -> u32 {
+        let clusters = self.portals.iter().flat_map(|(clusters, _)| clusters.map(u32::to_le_bytes));
+        let corners = self.points.iter().flat_map(|point| point.as_vec3().to_array().map(f32::to_le_bytes));
+        crc32fast::hash(clusters.chain(corners).collect::<Vec<_>>().as_flattened())
+    }
+
     /// Reads the text of a PRT1, PRT2 or PRT1-AM file.
     pub fn read(file: &[u8]) -> Result<Self> {
         let mut words = Words::new(file);

@@ -2,8 +2,9 @@
 
 use crate::files::lit;
 use crate::files::side_files::{self, LeafFlags, SurfaceFlags};
+use crate::handover::{self, Handover};
 use crate::text::read_optional_text;
-use crate::{Bsp, Diagnostic, Entity, Result};
+use crate::{Bsp, Diagnostic, Entity, ErrorKind, Result};
 use std::path::Path;
 
 /// What a BSP has no room for. Any of it may be missing.
@@ -20,19 +21,30 @@ pub struct SideData {
 }
 
 impl SideData {
-    /// What vis and light need: `X.texinfo.json` and `X.content.json` beside the BSP at `path`.
+    /// What vis and light need from qbsp. Our BSPs hold it. For others it is in `X.texinfo.json` and
+    /// `X.content.json`, beside the BSP at `path`.
     ///
-    /// A qbsp that knows nothing of these leaves stale ones behind, so one that does not fit is passed over.
+    /// A qbsp that knows nothing of these leaves stale ones behind. They are written together, so if either
+    /// does not fit, both are passed over.
     pub fn for_compiling(bsp: &Bsp, path: &Path, warnings: &mut Vec<Diagnostic>) -> Result<Self> {
+        if let Some(Handover { surface_flags, leaf_flags, .. }) = handover::read(bsp)? {
+            return Ok(Self { surface_flags, leaf_flags, ..Self::default() });
+        }
         let texinfos = bsp.edge_faces().texinfo.len();
         let [surface_file, leaf_file] = ["texinfo.json", "content.json"].map(|end| path.with_extension(end));
         let (surfaces, leafs) = rayon::join(
             || read_flags(&surface_file, |text| side_files::read_surface_flags(text, texinfos)),
             || read_flags(&leaf_file, |text| side_files::read_leaf_flags(text, bsp.leafs.len())),
         );
-        let ((surface_flags, surface_warning), (leaf_flags, leaf_warning)) = (surfaces?, leafs?);
-        warnings.extend(surface_warning.into_iter().chain(leaf_warning));
-        Ok(Self { surface_flags, leaf_flags, ..Self::default() })
+        match (surfaces, leafs) {
+            (Ok(surface_flags), Ok(leaf_flags)) => Ok(Self { surface_flags, leaf_flags, ..Self::default() }),
+            (Err(error), _) | (_, Err(error)) if error.kind != ErrorKind::Malformed => Err(error),
+            (Err(error), _) | (_, Err(error)) => {
+                let message = format!("the side files are passed over: {}", error.message);
+                warnings.push(Diagnostic { file: error.file, ..Diagnostic::warning("side-file", message) });
+                Ok(Self::default())
+            }
+        }
     }
 
     /// What an engine reads: `X.lit` beside the BSP at `path`. Like an engine, this passes over one that does not fit.
@@ -49,16 +61,9 @@ impl SideData {
     }
 }
 
-fn read_flags<T>(
-    path: &Path,
-    parse: impl Fn(&[u8]) -> Result<Vec<T>>,
-) -> Result<(Vec<T>, Option<Diagnostic>)> {
-    let Some(text) = read_optional_text(path)? else { return Ok((vec![], None)) };
-    Ok(match parse(&text) {
-        Ok(flags) => (flags, None),
-        Err(error) => {
-            let message = format!("lighting without a side file: {}", error.message);
-            (vec![], Some(Diagnostic::warning("side-file", message).in_file(path)))
-        }
-    })
+fn read_flags<T>(path: &Path, parse: impl Fn(&[u8]) -> Result<Vec<T>>) -> Result<Vec<T>> {
+    match read_optional_text(path)? {
+        Some(text) => parse(&text).map_err(|error| error.in_file(path)),
+        None => Ok(vec![]),
+    }
 }
