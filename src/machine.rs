@@ -36,14 +36,12 @@ impl Machine {
         if self.lowpriority {
             lower_priority();
         }
-        grow_heaps_in_large_steps();
         let pool = rayon::ThreadPoolBuilder::new()
             .num_threads(self.threads.unwrap_or(0).clamp(0, MOST_THREADS) as usize)
             .stack_size(STACK_BYTES)
             .build()
             .map_err(|error| Error::limit(format!("cannot start the threads ({error}); try -threads 1")))?;
-        // The process is about to end: waking the threads to stop them would only delay that.
-        std::mem::ManuallyDrop::new(pool).install(work)
+        pool.install(work)
     }
 
     /// The processor's best level, held to `-simd`.
@@ -59,19 +57,6 @@ impl Machine {
             _ => None,
         };
         held.unwrap_or(best)
-    }
-}
-
-/// glibc grows each thread's heap a page or two at a time and hands large blocks straight back. A run is
-/// too short for that thrift, and each such call stalls the other threads' page faults.
-#[allow(unsafe_code)]
-fn grow_heaps_in_large_steps() {
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    // SAFETY: `mallopt` takes plain integers, and no other thread is running yet.
-    unsafe {
-        libc::mallopt(libc::M_TOP_PAD, 16 << 20);
-        libc::mallopt(libc::M_MMAP_THRESHOLD, 16 << 20);
-        libc::mallopt(libc::M_TRIM_THRESHOLD, 64 << 20);
     }
 }
 
