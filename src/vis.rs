@@ -4,6 +4,7 @@ use std::process::ExitCode;
 
 use brushwork_common::files::prt::Portals;
 use brushwork_common::files::side_files::{SurfaceFlags, read_surface_flags};
+use brushwork_common::provenance::Stage;
 use brushwork_common::{Bsp, Error, ErrorKind, Result, handover};
 use brushwork_vis::VisOptions;
 use bstr::ByteSlice;
@@ -12,7 +13,7 @@ use crate::console::Console;
 use crate::files::{self, Files};
 use crate::flags::{Foreign, Shared, Takes};
 use crate::outputs::Outputs;
-use crate::stage::Stage;
+use crate::program::Program;
 
 const FIRST_FULL_LEVEL: u32 = 2;
 
@@ -59,7 +60,8 @@ impl Flags {
     }
 }
 
-impl Stage for Flags {
+impl Program for Flags {
+    const STAGE: Stage = Stage::Vis;
     const NAME: &'static str = "vis";
     const ABOUT: &'static str = "Works out what can be seen from each part of a BSP";
     const LOG_SUFFIX: &'static str = "-vis.log";
@@ -69,6 +71,22 @@ impl Stage for Flags {
         Foreign::noted("credits", Takes::Nothing, "the credits are in the README"),
         Foreign::refused("phsonly", "Quake II support"),
     ];
+
+    fn has_same_effect(&self, other: &Self) -> bool {
+        let effect = |flags: &Self| {
+            let VisOptions {
+                fast,
+                max_distance,
+                ambient_sky,
+                ambient_water,
+                ambient_slime,
+                ambient_lava,
+                simd: _,
+            } = flags.options(&Shared::default());
+            (fast, max_distance, [ambient_sky, ambient_water, ambient_slime, ambient_lava])
+        };
+        effect(self) == effect(other)
+    }
 
     fn run(&self, files: &Files, shared: &Shared, console: &Console) -> Result<ExitCode> {
         let mut outputs = Outputs::updating(&files.bsp);
@@ -84,6 +102,7 @@ impl Stage for Flags {
                 .map_err(|error| error.in_file(files.beside(".prt")))?;
         console.diagnostics(&pvs.diagnostics);
         bsp.visibility = pvs.visibility;
+        shared.record(&mut bsp)?;
         let (average, size) = (pvs.average_leafs_visible, bsp.visibility.lump().len());
         console.statistic(format_args!("{average:.0} leafs visible on average, {size} bytes of PVS"));
 

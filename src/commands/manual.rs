@@ -13,7 +13,8 @@ use crate::console::Console;
 use crate::flags::help::{self, Group};
 use crate::flags::{SHARED_FOREIGN, Shared};
 use crate::outputs::Outputs;
-use crate::stage::{self, Stage};
+use crate::program::Program;
+use crate::stage;
 use crate::{files, flags, light, qbsp, vis};
 
 const REFERENCE_HEAD: &str = "# Flags
@@ -66,10 +67,10 @@ pub(crate) fn run(flags: &Flags, console: &Console) -> Result<ExitCode> {
 
 /// The four programs, in the form that clap's generators describe truly.
 fn programs() -> [Command; 4] {
-    fn stage<S: Stage>() -> Command {
+    fn stage<P: Program>() -> Command {
         let note = "Flags take one dash or two. A switch may be followed by 0 or 1. \
                     -help also lists the flags of ericw-tools that are accepted with a note, or refused.";
-        flags::spelled_out(stage::command::<S>()).after_help(note)
+        flags::spelled_out(stage::command::<P>()).after_help(note)
     }
     [stage::<qbsp::Flags>(), stage::<vis::Flags>(), stage::<light::Flags>(), Cli::command()].map(
         |mut program| {
@@ -92,7 +93,8 @@ fn write_pages(folder: &Path, console: &Console) -> Result<()> {
     files::create_folder(folder)?;
     let mut outputs = Outputs::default();
     for command in programs().iter().flat_map(family) {
-        let page = clap_mangen::Man::new(command.clone()).source(format!("brushwork {}", stage::VERSION));
+        let page =
+            clap_mangen::Man::new(command.clone()).source(format!("brushwork {}", crate::record::VERSION));
         let (path, mut text) = (folder.join(page.get_filename()), vec![]);
         page.render(&mut text).map_err(|error| Error::io(&path, &error))?;
         outputs.write(path, text)?;
@@ -127,10 +129,10 @@ fn reference() -> String {
     page
 }
 
-fn push_stage<S: Stage>(page: &mut String) {
-    _ = write!(page, "\n## {}\n\n{}.\n\n    {}\n", S::NAME, S::ABOUT, help::usage(&stage::command::<S>()));
-    let own = flags::id_style(S::augment_args(Command::new(S::NAME)));
-    push_groups(page, help::groups(&own, &[S::FOREIGN]));
+fn push_stage<P: Program>(page: &mut String) {
+    _ = write!(page, "\n## {}\n\n{}.\n\n    {}\n", P::NAME, P::ABOUT, help::usage(&stage::command::<P>()));
+    let own = flags::id_style(P::augment_args(Command::new(P::NAME)));
+    push_groups(page, help::groups(&own, &[P::FOREIGN]));
 }
 
 fn push_command(page: &mut String, command: &Command, with_global: bool) {

@@ -85,7 +85,12 @@ pub(crate) fn given(command: &Command, matches: &ArgMatches) -> Vec<Given> {
             && matches.value_source(id) == Some(ValueSource::CommandLine)
         {
             let uses = matches.get_raw_occurrences(id).into_iter().flatten();
-            let values = uses.map(|values| values.map(OsString::from).collect()).collect();
+            let values = match FlagShape::of(arg) {
+                FlagShape::Plain => vec![vec![]],
+                FlagShape::Switch if matches.get_one(id) == Some(&true) => vec![vec!["1".into()]],
+                FlagShape::Switch => vec![vec!["0".into()]],
+                _ => uses.map(|values| values.map(OsString::from).collect()).collect(),
+            };
             flags.push(Given { name: name.to_owned(), values, takes_path: takes_path(arg) });
         }
     }

@@ -3,6 +3,8 @@
 use std::path::PathBuf;
 
 use brushwork_common::files::search::SearchOptions;
+use brushwork_common::provenance::{self, StageRun};
+use brushwork_common::{Bsp, Result};
 
 use super::{Foreign, Takes};
 use crate::console::Verbosity;
@@ -57,6 +59,10 @@ pub(crate) struct Shared {
     /// Print no colours, even on a terminal
     #[arg(long, help_heading = "Messages")]
     nocolor: bool,
+
+    /// What the BSP is told of this run.
+    #[arg(skip)]
+    pub(crate) run: Option<StageRun>,
 }
 
 pub(crate) const SHARED_FOREIGN: &[Foreign] = &[
@@ -65,6 +71,11 @@ pub(crate) const SHARED_FOREIGN: &[Foreign] = &[
 ];
 
 impl Shared {
+    /// Notes in a BSP how this stage was run. Call it once the stage's output is stored there.
+    pub(crate) fn record(&self, bsp: &mut Bsp) -> Result<()> {
+        self.run.clone().map_or(Ok(()), |run| provenance::record(bsp, run))
+    }
+
     /// The widest vector instructions that the kernels may use.
     pub(crate) fn simd_level(&self) -> fearless_simd::Level {
         self.machine.simd_level()

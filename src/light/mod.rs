@@ -11,6 +11,7 @@ pub(crate) use flags::Flags;
 use std::process::ExitCode;
 
 use brushwork_common::level::SideData;
+use brushwork_common::provenance::Stage;
 use brushwork_common::{Bsp, Entity, Level, Result};
 use brushwork_light::Baked;
 
@@ -18,14 +19,19 @@ use crate::console::Console;
 use crate::files::{self, Files};
 use crate::flags::{Foreign, Shared};
 use crate::outputs::Outputs;
+use crate::program::Program;
 use crate::sources;
-use crate::stage::Stage;
 
-impl Stage for Flags {
+impl Program for Flags {
+    const STAGE: Stage = Stage::Light;
     const NAME: &'static str = "light";
     const ABOUT: &'static str = "Bakes a BSP's lightmaps";
     const LOG_SUFFIX: &'static str = "-light.log";
     const FOREIGN: &'static [Foreign] = flags::FOREIGN;
+
+    fn has_same_effect(&self, other: &Self) -> bool {
+        self.options_without_files(&Shared::default()) == other.options_without_files(&Shared::default())
+    }
 
     fn run(&self, files: &Files, shared: &Shared, console: &Console) -> Result<ExitCode> {
         let mut outputs = Outputs::updating(&files.bsp);
@@ -41,6 +47,7 @@ impl Stage for Flags {
         let has_new_lightmaps = !self.onlyents && !self.litonly;
         if has_new_lightmaps {
             bsp.store_light(lighting);
+            shared.record(&mut bsp)?;
         }
         bsp.entities = Entity::write_lump(&entities);
         let side_files = [(files.beside(".lit"), lit), (files.beside(".lux"), lux)];

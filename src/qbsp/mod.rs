@@ -9,6 +9,7 @@ use brushwork_common::files::prt::Portals;
 use brushwork_common::files::pts;
 use brushwork_common::files::search::SearchPath;
 use brushwork_common::files::side_files::{write_leaf_flags, write_surface_flags};
+use brushwork_common::provenance::Stage;
 use brushwork_common::{Bsp, Result};
 use brushwork_qbsp::{Compiled, Leak, Options};
 
@@ -16,7 +17,7 @@ use crate::console::Console;
 use crate::files::{self, Files};
 use crate::flags::{Foreign, Shared};
 use crate::outputs::Outputs;
-use crate::stage::Stage;
+use crate::program::Program;
 
 pub(crate) use flags::Flags;
 
@@ -26,33 +27,39 @@ pub(crate) type SideFile = (&'static str, Option<Vec<u8>>);
 /// The least distance between the dots of a trail. Closer ones would only fill the disk.
 const LEAST_SPACING: f64 = 0.25;
 
-impl Stage for Flags {
+impl Program for Flags {
+    const STAGE: Stage = Stage::Qbsp;
     const NAME: &'static str = "qbsp";
     const ABOUT: &'static str = "Compiles a Quake map into a BSP, and locates its leaks";
     const LOG_SUFFIX: &'static str = ".log";
     const TAKES_DESTINATION: bool = true;
     const FOREIGN: &'static [Foreign] = flags::FOREIGN;
 
+    fn has_same_effect(&self, other: &Self) -> bool {
+        self.options(&Shared::default()) == other.options(&Shared::default())
+    }
+
     fn run(&self, files: &Files, shared: &Shared, console: &Console) -> Result<ExitCode> {
-        let options = self.options(shared);
         console.diagnostics(&self.idle());
         match self.convert {
-            Some(format) => convert(format, files, &options, console),
-            None if self.onlyents => self.replace_entities(files, &options, console),
-            None => self.compile(files, &options, console),
+            Some(format) => convert(format, files, &self.options(shared), console),
+            None if self.onlyents => self.replace_entities(files, shared, console),
+            None => self.compile(files, shared, console),
         }
     }
 }
 
 impl Flags {
-    fn compile(&self, files: &Files, options: &Options, console: &Console) -> Result<ExitCode> {
+    fn compile(&self, files: &Files, shared: &Shared, console: &Console) -> Result<ExitCode> {
+        let options = &self.options(shared);
         let mut outputs = Outputs::compiling(&files.map, &files.bsp);
         let scene = brushwork_qbsp::load(&files.map, options)?;
         outputs.made_from(scene.inputs());
         console.diagnostics(scene.diagnostics());
         console.statistic(format_args!("{} brushes", scene.brush_count()));
         let compiled = brushwork_qbsp::compile(&scene, options, &console.meter(""));
-        let compiled = compiled.map_err(|error| error.in_file(&files.map))?;
+        let mut compiled = compiled.map_err(|error| error.in_file(&files.map))?;
+        shared.record(&mut compiled.bsp)?;
         console.diagnostics(&compiled.diagnostics);
         console.statistic(counts(&compiled.bsp));
         if let Some(leak) = &compiled.leak {
@@ -82,7 +89,8 @@ impl Flags {
     }
 
     /// Compiles the map all the same, to see that the BSP still fits it.
-    fn replace_entities(&self, files: &Files, options: &Options, console: &Console) -> Result<ExitCode> {
+    fn replace_entities(&self, files: &Files, shared: &Shared, console: &Console) -> Result<ExitCode> {
+        let options = &self.options(shared);
         let mut outputs = Outputs::updating(&files.bsp);
         let (scene, bsp) =
             rayon::join(|| brushwork_qbsp::load(&files.map, options), || files::read_bsp(&files.bsp));
@@ -93,7 +101,8 @@ impl Flags {
         diagnostics.retain(|diagnostic| diagnostic.code != "missing-wad");
         console.diagnostics(&diagnostics);
         let fresh = brushwork_qbsp::compile(&scene, options, &console.meter(""));
-        let fresh = fresh.map_err(|error| error.in_file(&files.map))?;
+        let mut fresh = fresh.map_err(|error| error.in_file(&files.map))?;
+        shared.record(&mut fresh.bsp)?;
         if let Some(leak) = &fresh.leak {
             console.alert(leak);
             if self.leaktest {

@@ -50,6 +50,19 @@ fn it_writes_what_the_three_programs_write() {
 }
 
 #[test]
+fn a_bsp_records_the_flags_that_shaped_it_and_no_others() {
+    let project = Project::with_map(room());
+    project.write("private/more.map", Source::default().point("item_health", [0, -64, 8]).to_string());
+    project.succeeds(
+        "qbsp -add private/more.map -wadpath private -leaktest -threads 1 -subdivide 64.0 -litwater -nooldaxis m && \
+         vis -level 4 m && light -gamma 0,8 -lit -extra -extra4 m",
+    );
+    let runs = brushwork_common::provenance::read(&project.bsp("m.bsp")).unwrap();
+    let settings: Vec<_> = runs.iter().map(|run| run.settings.join(" ")).collect();
+    assert_eq!(settings, ["-add -oldaxis 0 -subdivide 64", "", "-extra4 -gamma 0.8"]);
+}
+
+#[test]
 fn the_demo_builds_cleanly_with_a_picture() {
     let project = Project::new();
     let demo = brushwork_testmaps::path("demo");

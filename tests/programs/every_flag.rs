@@ -86,7 +86,9 @@ impl Bench {
         self.input.iter().for_each(|(name, bytes)| self.project.write(name, bytes));
         let run = self.project.succeeds(&format!("{line} m"));
         assert!(!run.mentions("has no effect"), "{run:?}");
-        self.project.outputs(".")
+        let mut outputs = self.project.outputs(".");
+        outputs.insert("m.bsp".into(), self.project.bare_bsp("m.bsp").write().unwrap());
+        outputs
     }
 
     /// Each case is `FLAGS` or `FLAGS after OTHERS`. The flags must change what the program writes.

@@ -56,6 +56,14 @@ impl Project {
         Bsp::read(&self.read(name)).unwrap()
     }
 
+    /// A BSP without its record of the settings, which differs whenever they do.
+    #[track_caller]
+    pub fn bare_bsp(&self, name: &str) -> Bsp {
+        let mut bsp = self.bsp(name);
+        bsp.set_bspx_lump(brushwork_common::provenance::LUMP, None);
+        bsp
+    }
+
     pub fn has(&self, name: &str) -> bool {
         self.path(name).exists()
     }

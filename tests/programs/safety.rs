@@ -94,17 +94,17 @@ fn an_output_that_cannot_be_replaced_keeps_the_others() {
 #[test]
 fn later_stages_keep_the_lumps_that_they_do_not_own() {
     let project = built();
-    let mut original = project.bsp("m.bsp");
+    let mut original = project.bare_bsp("m.bsp");
     original.set_bspx_lump("SOMEONE_ELSES", Some(b"five!".to_vec()));
     project.write("m.bsp", original.write().unwrap());
 
     project.succeeds("vis m");
-    let vised = project.bsp("m.bsp");
+    let vised = project.bare_bsp("m.bsp");
     original.visibility = vised.visibility.clone();
     assert!(vised == original && vised.visibility.is_built());
 
     project.succeeds("light -minlight 50 m");
-    let lit = project.bsp("m.bsp");
+    let lit = project.bare_bsp("m.bsp");
     (original.lighting, original.faces) = (lit.lighting.clone(), lit.faces.clone());
     assert!(lit == original);
 }

@@ -18,7 +18,7 @@ const HEADER: &[u8] = b"brushwork cache 2\n";
 /// Two builds of one version may differ, so the executable's own stamp counts too.
 static PROGRAM: LazyLock<CacheKey> = LazyLock::new(|| {
     let stamp = std::env::current_exe().ok().and_then(|program| Stamp::of(&program));
-    CacheKey::of(&(crate::stage::VERSION, stamp.map(Stamp::numbers)))
+    CacheKey::of(&(crate::record::VERSION, stamp.map(Stamp::numbers)))
 });
 
 /// The digest of all that a result depends on.

@@ -14,7 +14,7 @@ use super::settings::BuildSettings;
 use super::stage_settings::StageSettings;
 use crate::files::{self, Files};
 use crate::machine::Machine;
-use crate::stage::Stage;
+use crate::program::Program;
 use crate::{light, qbsp, vis};
 
 /// One map, and how it is built.
@@ -107,22 +107,22 @@ impl<'a> Planner<'a> {
     }
 
     /// A stage's flags from the settings, then those `implied` by options, then those `given`. Later ones win.
-    fn stage<S: Stage>(
+    fn stage<P: Program>(
         &self,
         key: fn(&Section) -> &Option<Spanned<String>>,
         implied: Vec<OsString>,
         given: &[String],
-    ) -> Result<StageSettings<S>> {
+    ) -> Result<StageSettings<P>> {
         let mut words = vec![];
         if let Some(config) = self.config {
             for text in self.sections.iter().filter_map(|section| key(section).as_ref()) {
-                let own = StageSettings::<S>::checked_words(text.get_ref(), config.folder());
+                let own = StageSettings::<P>::checked_words(text.get_ref(), config.folder());
                 words.extend(own.map_err(|error| config.locate(error, text))?);
             }
         }
         words.extend(implied);
         for text in given {
-            words.extend(StageSettings::<S>::checked_words(text, Path::new(""))?);
+            words.extend(StageSettings::<P>::checked_words(text, Path::new(""))?);
         }
         let mut stage = StageSettings::parse(words)?;
         stage.shared.machine = self.machine.clone();

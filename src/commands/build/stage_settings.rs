@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use brushwork_common::{Error, Result};
 
 use crate::flags::{self, Given, Request, Shared};
-use crate::stage::{self, Stage};
+use crate::program::Program;
+use crate::stage;
 
 /// Flags that make a program update or convert files instead of compiling.
 const PARTIAL_RUNS: [&str; 3] = ["onlyents", "convert", "litonly"];
@@ -14,26 +15,26 @@ const PARTIAL_RUNS: [&str; 3] = ["onlyents", "convert", "litonly"];
 const PROCESS_FLAGS: [&str; 7] =
     ["threads", "lowpriority", "simd", "logfile", "logappend", "verbose", "quiet"];
 
-pub(super) struct StageSettings<S> {
-    pub(super) flags: S,
+pub(super) struct StageSettings<P> {
+    pub(super) flags: P,
     pub(super) shared: Shared,
     /// The same flags as words, which is their part of a cache key.
     pub(super) given: Vec<Given>,
     pub(super) notes: Vec<String>,
 }
 
-impl<S: Stage> StageSettings<S> {
+impl<P: Program> StageSettings<P> {
     pub(super) fn parse(words: Vec<OsString>) -> Result<Self> {
-        let blame = |message: &str| Error::malformed(format!("in the flags for {}: {message}", S::NAME));
-        let command = stage::flags_only::<S>();
-        let request = flags::parse(command.clone(), &stage::foreign::<S>(), words);
+        let blame = |message: &str| Error::malformed(format!("in the flags for {}: {message}", P::NAME));
+        let command = stage::flags_only::<P>();
+        let request = flags::parse(command.clone(), &stage::foreign::<P>(), words);
         let Request::Run { matches, mut notes } = request.map_err(|error| blame(&error.message))? else {
-            return Err(blame(&format!("run `{} -help` for the list", S::NAME)));
+            return Err(blame(&format!("run `{} -help` for the list", P::NAME)));
         };
         let given = flags::given(&command, &matches);
         for Given { name, .. } in &given {
             if PARTIAL_RUNS.contains(&name.as_str()) {
-                let program = S::NAME;
+                let program = P::NAME;
                 return Err(blame(&format!(
                     "-{name} does not build a whole map; run {program} itself for that"
                 )));
@@ -42,19 +43,15 @@ impl<S: Stage> StageSettings<S> {
                 notes.push(format!("-{name} has no effect on one stage of a build"));
             }
         }
-        Ok(Self {
-            flags: stage::from_matches(&matches)?,
-            shared: stage::from_matches(&matches)?,
-            given,
-            notes,
-        })
+        let (flags, shared) = stage::parsed(&matches, &given)?;
+        Ok(Self { flags, shared, given, notes })
     }
 
     /// The words of one run of flags, whose paths start from `folder`. Each run is parsed alone first, so
     /// that a fault is blamed on the place that has it.
     pub(super) fn checked_words(text: &str, folder: &Path) -> Result<Vec<OsString>> {
         let words = split_words(text)?.into_iter().map(OsString::from).collect();
-        let words = flags::rebase_paths(&stage::flags_only::<S>(), words, folder);
+        let words = flags::rebase_paths(&stage::flags_only::<P>(), words, folder);
         Self::parse(words.clone())?;
         Ok(words)
     }

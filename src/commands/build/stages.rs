@@ -71,13 +71,7 @@ impl Stages<'_> {
             return self.finish(&bsp, side_files);
         }
 
-        // The later programs learn these from qbsp's files.
-        let is_written = |suffix| side_files.iter().any(|(name, bytes)| *name == suffix && bytes.is_some());
-        let side = SideData {
-            surface_flags: if is_written(".texinfo.json") { surface_flags } else { vec![] },
-            leaf_flags: if is_written(".content.json") { leaf_flags } else { vec![] },
-            ..SideData::default()
-        };
+        let side = SideData { surface_flags, leaf_flags, ..SideData::default() };
         bsp.entities.clear();
         let geometry = geometry_key(&bsp, &side_files)?;
         let portals = portals.ok_or_else(|| Error::malformed("qbsp made no portals"))?;
@@ -107,7 +101,8 @@ impl Stages<'_> {
         let scene = scene?;
         self.consult(scene.inputs());
         self.build.remarks.diagnostics.extend_from_slice(scene.diagnostics());
-        let compiled = brushwork_qbsp::compile(&scene, &options, self.progress)?;
+        let mut compiled = brushwork_qbsp::compile(&scene, &options, self.progress)?;
+        settings.shared.record(&mut compiled.bsp)?;
         self.build.remarks.diagnostics.extend_from_slice(&compiled.diagnostics);
         self.build.stages.push(StageTime { name: "qbsp", elapsed: Some(started.elapsed()) });
         Ok((compiled, scene.entities().to_vec()))
@@ -129,6 +124,7 @@ impl Stages<'_> {
             Ok((computed.visibility, computed.diagnostics))
         })?;
         bsp.visibility = visibility;
+        settings.shared.record(bsp)?;
         self.build.remarks.diagnostics.extend(diagnostics);
         Ok(key)
     }
@@ -171,6 +167,7 @@ impl Stages<'_> {
         }
         self.build.remarks.diagnostics.append(&mut bake.diagnostics);
         bsp.store_light(bake.light);
+        settings.shared.record(bsp)?;
         brushwork_light::assign_styles(&mut entities, &options).map_err(|error| located(error, &entities))?;
         bsp.entities = Entity::write_lump(&entities);
         Ok([bake.lit, bake.lux])
