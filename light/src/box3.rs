@@ -54,6 +54,10 @@ impl Box3 {
         (self.max - self.min) * 0.5
     }
 
+    pub fn touches(self, other: Self) -> bool {
+        self.min.cmple(other.max).all() && other.min.cmple(self.max).all()
+    }
+
     /// Half of its surface area.
     pub fn area(self) -> f32 {
         let size = (self.max - self.min).max(Vec3A::ZERO);

@@ -36,6 +36,7 @@ impl<'a> BakeContext<'a> {
         let mut entities = level.entities.clone();
         diagnostics.extend(entities::review(&entities)?);
         let settings = BakeSettings::new(options, &entities)?;
+        diagnostics.extend(settings::note_on_flag_keys(&entities));
         diagnostics.extend(settings.remarks(options));
         if settings.files_only && !level.lighting.has_grey() {
             return Err(Error::malformed(

@@ -187,6 +187,16 @@ fn emissive_quality_named(name: &[u8]) -> Result<EmissiveQuality> {
     }
 }
 
+/// Names the keys of worldspawn that stand for flags, since the command line does not show them.
+pub(crate) fn note_on_flag_keys(entities: &[Entity]) -> Option<Diagnostic> {
+    let keys = worldspawn(entities)?.pairs.iter().map(|(name, _)| name);
+    let names: Vec<_> = keys.filter(|name| FlagKeys::find(name).is_some()).map(ToString::to_string).collect();
+    if names.is_empty() {
+        return None;
+    }
+    Some(Diagnostic::note("light-option", format!("worldspawn sets light's options with {}", names.join(", "))))
+}
+
 fn worldspawn(entities: &[Entity]) -> Option<&Entity> {
     entities.iter().find(|entity| entity.model() == Some(0))
 }

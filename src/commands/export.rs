@@ -38,7 +38,7 @@ pub(crate) fn run(flags: &Flags, console: &Console) -> Result<ExitCode> {
             outlines: read_beside(&path, "leak.prt", Portals::read)?,
             report: read_beside(&path, "leak.json", LeakReport::read)?,
         };
-        export_html(&level, &name, &leak).map(String::into_bytes)
+        export_html(&level, &name, &leak)
     } else {
         export_glb(&level, &name)
     };

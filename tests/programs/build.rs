@@ -54,7 +54,7 @@ fn a_bsp_records_the_flags_that_shaped_it_and_no_others() {
     let project = Project::with_map(room());
     project.write("private/more.map", Source::default().point("item_health", [0, -64, 8]).to_string());
     project.succeeds(
-        "qbsp -add private/more.map -wadpath private -leaktest -threads 1 -subdivide 64.0 -litwater -nooldaxis m && \
+        "qbsp -add private/more.map -wadpath private -leaktest -threads 1 -subdivide 64.0 -transwater -nooldaxis m && \
          vis -level 4 m && light -gamma 0,8 -lit -extra -extra4 m",
     );
     let runs = brushwork_common::provenance::read(&project.bsp("m.bsp")).unwrap();

@@ -1,6 +1,7 @@
 //! Where samples and lamps cannot be.
 
 use super::models::{DEFAULT_CHANNEL, PlacedModel};
+use crate::box3::Box3;
 use crate::lanes::{LaneMask, Wide3, bits};
 use crate::polygon::{self, ConvexPolygon};
 use brushwork_common::Level;
@@ -112,7 +113,10 @@ impl Solids {
                         for &(normal, dist) in planes[..index].iter().chain(&planes[index + 1..]) {
                             side = polygon::behind(&side, normal, dist);
                         }
-                        sides.push((normal, polygon::without_straight_corners(&side)));
+                        // A model without solid has one node, whose plane lies far outside it.
+                        if Box3::of(side.iter().copied()).touches(model.bounds.grown(SKIN)) {
+                            sides.push((normal, polygon::without_straight_corners(&side)));
+                        }
                     }
                 }
                 Child::Leaf(_) => {}

@@ -122,7 +122,7 @@ fn the_manual_lists_every_key_with_its_default() {
         (KeyScope::Model, "Brush entities"),
         (KeyScope::Brushes, "Brush entities, groups and detail"),
     ] {
-        write!(tables, "\n### {title}\n\n| LightKey | Default | Meaning |\n|---|---|---|\n").unwrap();
+        write!(tables, "\n### {title}\n\n| Key | Default | Meaning |\n|---|---|---|\n").unwrap();
         for key in LightKey::all(scope) {
             writeln!(tables, "| `{}` | {} | {} |", key.names.join("`, `"), key.default, key.help).unwrap();
         }

@@ -121,6 +121,7 @@ fn each_flag_acts_as_a_key_of_worldspawn() {
         };
         assert!(result(key.names[0], value) != usual, "{}", key.names[0]);
     }
+    assert!(light(room().key("_lit", 1).key("_extra", 1)).warns("options with _lit, _extra"));
     assert!(light(room().key("_lit2", 1)).warns("_lit2 on worldspawn has no effect"));
 }
 

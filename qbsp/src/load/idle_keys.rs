@@ -3,7 +3,7 @@
 use super::classes;
 use super::source_entity::SourceEntity;
 use crate::scene::BrushClass;
-use brushwork_common::{Diagnostic, Entity};
+use brushwork_common::{Diagnostic, Entity, Result, light_keys};
 
 /// The keys that act on an entity's brushes.
 const BRUSH_KEYS: [&str; 7] =
@@ -42,6 +42,16 @@ pub(super) fn warnings(source: &SourceEntity) -> Vec<Diagnostic> {
         warn(&INSIDE_KEYS, "nothing is seen inside solid; use func_detail_fence or func_detail_illusionary");
     }
     warnings
+}
+
+/// light never sees a group or detail, so their light keys are reviewed here.
+pub(super) fn light_warnings(source: &SourceEntity) -> Result<Vec<Diagnostic>> {
+    if classes::world_class(&source.entity).is_none() || classes::is(&source.entity, "worldspawn") {
+        return Ok(vec![]);
+    }
+    let mut faces = source.parts.iter().flat_map(|part| &part.brushes).flat_map(|brush| &brush.faces);
+    let has_faces = faces.any(|face| !classes::is_invisible(&classes::material(face.bare_texture())));
+    light_keys::review_group(&source.entity, has_faces || !source.has_brushes())
 }
 
 /// Editors write a 0 or nothing for a key that was never set.

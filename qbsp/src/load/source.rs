@@ -54,6 +54,9 @@ pub(super) fn read(
     replace_textures(&mut sources, &options.textures.replacements, search)?;
     for source in &sources {
         scene.warn_in(source.map, idle_keys::warnings(source));
+        let about_light = idle_keys::light_warnings(source);
+        let about_light = about_light.map_err(|error| error.in_file(&scene.maps[source.map as usize]))?;
+        scene.warn_in(source.map, about_light);
     }
     Ok(sources)
 }

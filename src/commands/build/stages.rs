@@ -5,7 +5,7 @@
 //! it reads. The bytes are those of the three programs.
 
 use std::borrow::Cow;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::time::Instant;
 
@@ -73,10 +73,10 @@ impl Stages<'_> {
 
         let side = SideData { surface_flags, leaf_flags, ..SideData::default() };
         bsp.entities.clear();
-        let geometry = geometry_key(&bsp, &side_files)?;
+        let [geometry, extensions] = handover_keys(&mut bsp, &side_files, &side)?;
         let portals = portals.ok_or_else(|| Error::malformed("qbsp made no portals"))?;
         let vised = self.vis(&mut bsp, &portals, &side, geometry)?;
-        let [lit, lux] = self.light(&mut bsp, entities, side, vised)?;
+        let [lit, lux] = self.light(&mut bsp, entities, side, CacheKey::of(&(vised, extensions)))?;
         if with_picture {
             side_files.push((".png", Some(picture(&bsp, lit.as_deref())?)));
         }
@@ -135,15 +135,18 @@ impl Stages<'_> {
         bsp: &mut Bsp,
         mut entities: Vec<Entity>,
         side: SideData,
-        vised: CacheKey,
+        handed_on: CacheKey,
     ) -> Result<[Option<Vec<u8>>; 2]> {
         let (job, settings, progress) = (self.job, &self.job.light, self.progress);
         let (options, consulted) = settings.flags.options(&settings.shared, &job.files)?;
         self.consult(&consulted);
         // Light sees only what it is keyed on, so a cached result cannot differ from a fresh one.
-        let is_read = brushwork_light::reads(&entities);
-        let read: Vec<_> =
-            entities.iter().zip(is_read).filter(|pair| pair.1).map(|pair| pair.0.clone()).collect();
+        let mut read = vec![];
+        for (entity, is_read) in entities.iter().zip(brushwork_light::reads(&entities)) {
+            if is_read {
+                read.push(entity.clone());
+            }
+        }
         let lights =
             [&read, &options.surface_lights].map(|entities| blake3::hash(&Entity::write_lump(entities)));
         let mut level = Level::with(bsp, SideData { entities: Some(read.clone()), ..side })?;
@@ -154,7 +157,7 @@ impl Stages<'_> {
         let found = level.materials.iter().filter(|material| matches!(material.texture, Some(Cow::Owned(_))));
         let pixels: Vec<_> =
             found.map(|material| material.pixels().map(|texture| blake3::hash(&texture.pixels))).collect();
-        let key = CacheKey::of(&(vised, &settings.given, lights, pixels));
+        let key = CacheKey::of(&(handed_on, &settings.given, lights, pixels));
         let mut bake = self.cached("light", key, || {
             let baked =
                 brushwork_light::bake(&level, &options, progress).map_err(|error| located(error, &read))?;
@@ -205,12 +208,17 @@ fn located(error: Error, entities: &[Entity]) -> Error {
     }
 }
 
-/// All that qbsp hands on, bar the entities.
-fn geometry_key(bsp: &Bsp, side_files: &[SideFile]) -> Result<CacheKey> {
-    let pieces: Vec<Digest> = bsp.write_pieces()?.iter().map(|piece| blake3::hash(piece)).collect();
-    let files: Vec<_> =
-        side_files.iter().map(|(name, bytes)| (name, bytes.as_deref().map(blake3::hash))).collect();
-    Ok(CacheKey::of(&(pieces, files)))
+/// The keys of what qbsp hands on, bar the entities: of the part that vis reads, and of the rest.
+fn handover_keys(bsp: &mut Bsp, side_files: &[SideFile], side: &SideData) -> Result<[CacheKey; 2]> {
+    // Light's keys on worldspawn and on groups are in these lumps, and must not make vis run again.
+    let extensions = std::mem::take(&mut bsp.bspx);
+    let geometry: Vec<Digest> = bsp.write_pieces()?.iter().map(|piece| blake3::hash(piece)).collect();
+    bsp.bspx = extensions;
+    let extensions: Vec<_> = bsp.bspx.iter().map(|(_, lump)| blake3::hash(lump)).collect();
+    let files: BTreeMap<_, _> =
+        side_files.iter().map(|(suffix, bytes)| (*suffix, bytes.as_deref().map(blake3::hash))).collect();
+    let silent: Vec<_> = side.surface_flags.iter().map(|flags| flags.noambient).collect();
+    Ok([CacheKey::of(&(geometry, files.get(".prt"), silent)), CacheKey::of(&(extensions, files))])
 }
 
 fn picture(bsp: &Bsp, lit: Option<&[u8]>) -> Result<Vec<u8>> {
