@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 /// From best to worst. Each is the exit status.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Exit {
+pub(crate) enum ExitStatus {
     #[default]
     Success = 0,
     /// A leak, a difference or a broken rule.
@@ -13,8 +13,8 @@ pub(crate) enum Exit {
     Error = 2,
 }
 
-impl From<Exit> for ExitCode {
-    fn from(exit: Exit) -> Self {
+impl From<ExitStatus> for ExitCode {
+    fn from(exit: ExitStatus) -> Self {
         Self::from(exit as u8)
     }
 }

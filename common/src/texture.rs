@@ -19,7 +19,7 @@ const COLOUR_COUNT: [u8; 2] = 256_u16.to_le_bytes();
 
 #[derive(FromBytes, IntoBytes, KnownLayout, Immutable, Unaligned)]
 #[repr(C)]
-struct Header {
+struct MiptexHeader {
     name: [u8; MAX_TEXTURE_NAME + 1],
     width: U32,
     height: U32,
@@ -86,7 +86,7 @@ impl Texture {
 
     /// Reads a texture from the start of `bytes`. In Half-Life's files a palette follows the pixels.
     pub(crate) fn read(bytes: &[u8], has_palette: bool) -> Result<Self> {
-        let Ok((header, _)) = Header::ref_from_prefix(bytes) else {
+        let Ok((header, _)) = MiptexHeader::ref_from_prefix(bytes) else {
             return Err(Error::malformed("a texture's header is cut short"));
         };
         let (name, width, height) = (from_padded(&header.name), header.width.get(), header.height.get());
@@ -131,11 +131,13 @@ impl Texture {
         let mut mip_offsets = [U32::ZERO; MIP_LEVELS];
         if !self.pixels.is_empty() {
             for (level, offset) in mip_offsets.iter_mut().enumerate() {
-                offset.set((size_of::<Header>() + self.mip_start(level)) as u32);
+                offset.set((size_of::<MiptexHeader>() + self.mip_start(level)) as u32);
             }
         }
         let name = to_padded(&self.name[..self.name.len().min(MAX_TEXTURE_NAME)]);
-        Header { name, width: self.width.into(), height: self.height.into(), mip_offsets }.as_bytes().to_vec()
+        MiptexHeader { name, width: self.width.into(), height: self.height.into(), mip_offsets }
+            .as_bytes()
+            .to_vec()
     }
 
     /// What is stored after the pixels.

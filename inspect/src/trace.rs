@@ -64,7 +64,7 @@ pub struct Trace {
 }
 
 /// A model where it stands.
-struct Obstacle {
+struct Blocker {
     model: usize,
     class: String,
     origin: DVec3,
@@ -114,15 +114,15 @@ pub(crate) fn is_solid(entity: &Entity) -> bool {
 }
 
 /// The world, then the solid brush entities.
-fn obstacles(level: &Level, options: &TraceOptions) -> Vec<Obstacle> {
-    let mut obstacles = vec![Obstacle { model: 0, class: "worldspawn".into(), origin: DVec3::ZERO }];
+fn obstacles(level: &Level, options: &TraceOptions) -> Vec<Blocker> {
+    let mut obstacles = vec![Blocker { model: 0, class: "worldspawn".into(), origin: DVec3::ZERO }];
     if !options.brush_entities {
         return obstacles;
     }
     for entity in level.entities.iter().filter(|entity| is_solid(entity)) {
         if let Some(model) = entity.model().filter(|model| (1..level.bsp.models.len()).contains(model)) {
             let origin = entity.vector("origin").unwrap_or_default();
-            obstacles.push(Obstacle { model, class: entity.classname().to_string(), origin });
+            obstacles.push(Blocker { model, class: entity.classname().to_string(), origin });
         }
     }
     obstacles

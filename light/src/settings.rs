@@ -194,7 +194,10 @@ pub(crate) fn note_on_flag_keys(entities: &[Entity]) -> Option<Diagnostic> {
     if names.is_empty() {
         return None;
     }
-    Some(Diagnostic::note("light-option", format!("worldspawn sets light's options with {}", names.join(", "))))
+    Some(Diagnostic::note(
+        "light-option",
+        format!("worldspawn sets light's options with {}", names.join(", ")),
+    ))
 }
 
 fn worldspawn(entities: &[Entity]) -> Option<&Entity> {

@@ -34,7 +34,7 @@ use brushwork_common::files::prt::Portals;
 use brushwork_common::files::side_files::{LeafFlags, SurfaceFlags};
 use brushwork_common::{Bsp, Diagnostic, Error, Progress, Result};
 use draw_tree::DrawTree;
-use emit::{Emitter, SharedClipnodes};
+use emit::{LumpWriter, SharedClipnodes};
 use rayon::prelude::*;
 use scene::{MissingTexture, Seed};
 use solid::Solids;
@@ -66,9 +66,9 @@ pub fn compile(scene: &Scene, options: &Options, progress: &dyn Progress) -> Res
 
     let hulls = || rayon::join(|| job.draw_trees(), || job.clip_hulls());
     let (textures, (drawn, (clipnodes, leaking_hull))) = rayon::join(|| scene.textures.clone(), hulls);
-    let (emitter, WorldReport { portals, leak, mut diagnostics }) = drawn?;
+    let (writer, WorldReport { portals, leak, mut diagnostics }) = drawn?;
     let leak = leak.or_else(|| job.locate_leak(leaking_hull?));
-    let (mut bsp, surface_flags, leaf_flags) = emitter.finish(clipnodes);
+    let (mut bsp, surface_flags, leaf_flags) = writer.finish(clipnodes);
     bsp.textures = Textures::Embedded(textures);
     diagnostics.splice(..0, missing_textures(scene, &bsp));
     emit::add_bspx_lumps(scene, options, &mut bsp);
@@ -109,12 +109,12 @@ impl<'a> Compilation<'a> {
         self.solids.par_iter().enumerate().with_max_len(1).map(of_model).collect()
     }
 
-    fn draw_trees(&self) -> Result<(Emitter<'a>, WorldReport)> {
+    fn draw_trees(&self) -> Result<(LumpWriter<'a>, WorldReport)> {
         let trees =
             self.each_model(|solids, seeds| draw_tree::build(solids, self.scene, seeds, self.options));
         let trees = trees.into_iter().collect::<Result<Vec<_>>>()?;
         let survey = || trees.first().map(|world| self.survey(world)).unwrap_or_default();
-        Ok(rayon::join(|| Emitter::new(self.scene, &trees), survey))
+        Ok(rayon::join(|| LumpWriter::new(self.scene, &trees), survey))
     }
 
     /// Also returns the first clip hull that leaks.

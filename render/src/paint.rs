@@ -77,7 +77,7 @@ impl<'a> MipLevel<'a> {
 }
 
 /// The light on a face, with its styles summed.
-pub(crate) enum FaceLight {
+pub(crate) enum SummedLight {
     Even(f32),
     Luxels(SummedLightmap),
 }
@@ -116,7 +116,7 @@ pub(crate) enum Blend {
 /// A texture under a light.
 pub(crate) struct LitTexture<'a> {
     pub mip: MipLevel<'a>,
-    pub light: FaceLight,
+    pub light: SummedLight,
     pub fence: bool,
     pub blend: Blend,
 }
@@ -131,8 +131,8 @@ impl LitTexture<'_> {
             return HOLE;
         }
         let light = match &self.light {
-            FaceLight::Even(light) => Vec3A::splat(*light),
-            FaceLight::Luxels(lightmap) => lightmap.at(lit_at),
+            SummedLight::Even(light) => Vec3A::splat(*light),
+            SummedLight::Luxels(lightmap) => lightmap.at(lit_at),
         };
         let opaque = |colour: Vec3A| [colour.x as u8, colour.y as u8, colour.z as u8, OPAQUE];
         match self.blend {

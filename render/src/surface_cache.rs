@@ -3,7 +3,7 @@
 use crate::animation::Animation;
 use crate::options::{RenderMode, RenderOptions};
 use crate::paint::{
-    Blend, FaceLight, LitTexels, LitTexture, MipLevel, PLAIN_LIGHT, Paint, SummedLightmap, facing_shade,
+    Blend, LitTexels, LitTexture, MipLevel, PLAIN_LIGHT, Paint, SummedLight, SummedLightmap, facing_shade,
 };
 use brushwork_common::Level;
 use brushwork_common::bsp::{Face, Texinfo};
@@ -130,10 +130,10 @@ impl<'a> SurfaceCache<'a> {
         }
     }
 
-    fn light(&self, surface: Surface, appearance: Appearance) -> FaceLight {
+    fn light(&self, surface: Surface, appearance: Appearance) -> SummedLight {
         let lighting = self.lighting(appearance.coloured_light);
         if lighting.is_empty() && appearance.shade_unlit {
-            return FaceLight::Even(SHADED_LIGHT * facing_shade(surface.plane().normal));
+            return SummedLight::Even(SHADED_LIGHT * facing_shade(surface.plane().normal));
         }
         // The original engine lights no liquid, and knows only the lightmaps that follow the texture.
         let chart =
@@ -141,9 +141,9 @@ impl<'a> SurfaceCache<'a> {
         let is_unlit_liquid =
             surface.material().kind == MaterialKind::Liquid && (chart.is_none() || appearance.palette);
         if lighting.is_empty() || is_unlit_liquid || surface.is_fullbright() {
-            return FaceLight::Even(PLAIN_LIGHT);
+            return SummedLight::Even(PLAIN_LIGHT);
         }
-        let Some(chart) = chart else { return FaceLight::Even(0.0) };
+        let Some(chart) = chart else { return SummedLight::Even(0.0) };
         let size = chart.lattice.size;
         let mut luxels = Vec::with_capacity(chart.lattice.luxels());
         for y in 0..size.y {
@@ -156,7 +156,7 @@ impl<'a> SurfaceCache<'a> {
                 luxels.push(sum.min(Vec3A::splat(u8::MAX.into())));
             }
         }
-        FaceLight::Luxels(SummedLightmap { from_texel: texel_to_luxel(surface, &chart), size, luxels })
+        SummedLight::Luxels(SummedLightmap { from_texel: texel_to_luxel(surface, &chart), size, luxels })
     }
 }
 

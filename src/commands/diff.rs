@@ -13,7 +13,7 @@ use serde_json::json;
 use super::check::read_source;
 use super::inspecting::{self, amount};
 use crate::console::Console;
-use crate::exit::Exit;
+use crate::exit::ExitStatus;
 use crate::files;
 use crate::outputs::Outputs;
 
@@ -134,7 +134,7 @@ pub(crate) fn run(flags: &Flags, console: &Console) -> Result<ExitCode> {
     if flags.json {
         inspecting::print_json(console, &json!({ "ok": all_same, "maps": maps }));
     }
-    Ok(if any_unreadable { Exit::Error.into() } else { inspecting::verdict(all_same) })
+    Ok(if any_unreadable { ExitStatus::Error.into() } else { inspecting::verdict(all_same) })
 }
 
 impl Tolerances {

@@ -8,7 +8,7 @@ use brushwork_common::{Bsp, Level, Result, game};
 use brushwork_inspect::{Engine, Finding};
 
 use crate::console::{Console, printable, printable_json};
-use crate::exit::Exit;
+use crate::exit::ExitStatus;
 use crate::files::{self, Files};
 
 /// How many findings of one kind are printed. JSON has the rest.
@@ -70,7 +70,7 @@ pub(crate) fn engine_table(engines: &[Engine]) -> Vec<String> {
 
 /// 0 if all is well, and 1 for a finding.
 pub(crate) fn verdict(good: bool) -> ExitCode {
-    if good { Exit::Success } else { Exit::Finding }.into()
+    if good { ExitStatus::Success } else { ExitStatus::Finding }.into()
 }
 
 /// Parses a coordinate, an angle or a time.

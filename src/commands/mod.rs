@@ -17,7 +17,7 @@ use brushwork_common::Result;
 use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser};
 
 use crate::console::{Console, Stream, Verbosity};
-use crate::exit::Exit;
+use crate::exit::ExitStatus;
 use crate::flags;
 use crate::machine::Machine;
 
@@ -26,7 +26,7 @@ use crate::machine::Machine;
 #[command(name = "brushwork", version, args_override_self = true)]
 struct Cli {
     #[command(subcommand)]
-    command: Command,
+    command: Task,
     #[command(flatten, next_help_heading = "Options of every command")]
     machine: Machine,
     /// Print details, each step's time and every repeat of a warning
@@ -38,7 +38,7 @@ struct Cli {
 }
 
 #[derive(clap::Subcommand)]
-enum Command {
+enum Task {
     /// Run qbsp, vis and light on maps, redoing only what has changed
     Build(build::Flags),
     /// Build, check and diff a pack of maps against what was approved
@@ -62,18 +62,18 @@ enum Command {
 impl Cli {
     fn run(&self, matches: &ArgMatches, console: &Console) -> Result<ExitCode> {
         match &self.command {
-            Command::Build(flags) => build::run(flags, &self.machine, console),
-            Command::Test(flags) => {
+            Task::Build(flags) => build::run(flags, &self.machine, console),
+            Task::Test(flags) => {
                 let (_, matches) = matches.subcommand().expect("clap requires one");
                 test::run(flags, matches, &self.machine, console)
             }
-            Command::Render(flags) => render::run(flags, console),
-            Command::Check(flags) => check::run(flags, console),
-            Command::Diff(flags) => diff::run(flags, console),
-            Command::Info(flags) => info::run(flags, console),
-            Command::Trace(flags) => trace::run(flags, console),
-            Command::Export(flags) => export::run(flags, console),
-            Command::Manual(flags) => manual::run(flags, console),
+            Task::Render(flags) => render::run(flags, console),
+            Task::Check(flags) => check::run(flags, console),
+            Task::Diff(flags) => diff::run(flags, console),
+            Task::Info(flags) => info::run(flags, console),
+            Task::Trace(flags) => trace::run(flags, console),
+            Task::Export(flags) => export::run(flags, console),
+            Task::Manual(flags) => manual::run(flags, console),
         }
     }
 }
@@ -84,7 +84,7 @@ pub(crate) fn main() -> ExitCode {
         Ok(words) => program.get_matches_from(words),
         Err(error) => {
             Console::new(Verbosity::default(), Stream::Errors).error(&error);
-            return Exit::Error.into();
+            return ExitStatus::Error.into();
         }
     };
     let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
@@ -96,6 +96,6 @@ pub(crate) fn main() -> ExitCode {
     let outcome = cli.machine.run(|| cli.run(&matches, &console));
     outcome.and_then(|status| console.check_printed().map(|()| status)).unwrap_or_else(|error| {
         console.error(&error);
-        Exit::Error.into()
+        ExitStatus::Error.into()
     })
 }

@@ -16,7 +16,7 @@ use super::shape::{FlagShape, takes_path};
 const MOST_TYPOS: usize = 2;
 
 /// The words that are still to be read.
-type Words = VecDeque<OsString>;
+type Unread = VecDeque<OsString>;
 
 #[derive(Default)]
 pub(super) struct Rewritten {
@@ -29,7 +29,7 @@ pub(super) struct Rewritten {
 pub(super) fn rewrite(command: &Command, foreign: &[&[Foreign]], words: Vec<OsString>) -> Result<Rewritten> {
     let mut out = Rewritten::default();
     let mut files = Vec::new();
-    let mut words = Words::from(words);
+    let mut words = Unread::from(words);
     while let Some(word) = words.pop_front() {
         let Some(flag) = word.to_str().filter(|word| word.len() > 1 && word.starts_with('-')) else {
             // An unset variable in a script or an editor's profile leaves an empty word.
@@ -69,7 +69,7 @@ pub(super) fn rewrite(command: &Command, foreign: &[&[Foreign]], words: Vec<OsSt
 }
 
 impl Rewritten {
-    fn push_declared(&mut self, arg: &Arg, words: &mut Words) -> Result<()> {
+    fn push_declared(&mut self, arg: &Arg, words: &mut Unread) -> Result<()> {
         let flag = OsString::from(format!("--{}", long(arg)));
         let with = |value: OsString| [flag.clone(), value].join("=".as_ref());
         match FlagShape::of(arg) {
@@ -115,7 +115,7 @@ impl Rewritten {
         Ok(number.to_string().into())
     }
 
-    fn skip_foreign(&mut self, name: &str, row: &Foreign, words: &mut Words) -> Result<()> {
+    fn skip_foreign(&mut self, name: &str, row: &Foreign, words: &mut Unread) -> Result<()> {
         let (takes, reason) = match row.treatment {
             Treatment::Noted { takes, reason } => (takes, reason),
             Treatment::Refused { feature } => {
@@ -188,7 +188,7 @@ fn negated<'a>(command: &'a Command, name: &str) -> Option<&'a Arg> {
 }
 
 /// Takes the `0`, `1` or `-1` that may follow a switch, and says whether the switch is on.
-fn take_switch(words: &mut Words) -> bool {
+fn take_switch(words: &mut Unread) -> bool {
     let next = words.front().filter(|word| looks_numeric(word));
     match next.and_then(|word| numbers::read("", word).ok()) {
         Some(value @ (-1.0 | 0.0 | 1.0)) => {
@@ -199,11 +199,11 @@ fn take_switch(words: &mut Words) -> bool {
     }
 }
 
-fn take_number(words: &mut Words) -> Option<OsString> {
+fn take_number(words: &mut Unread) -> Option<OsString> {
     words.pop_front_if(|word| looks_numeric(word))
 }
 
-fn take_values(name: &str, count: usize, words: &mut Words) -> Result<Vec<OsString>> {
+fn take_values(name: &str, count: usize, words: &mut Unread) -> Result<Vec<OsString>> {
     // A vector may be quoted whole, as it is in a map.
     if count > 1
         && let Some(Ok(vector)) = words.front().map(|word| read_numbers(word.as_encoded_bytes()))

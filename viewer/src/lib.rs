@@ -1,10 +1,10 @@
 //! A BSP as something to look at elsewhere: a page for a browser, or a glTF scene.
 
 mod atlas;
+mod exhibit;
 mod gltf;
 mod leak;
 mod page;
-mod scene;
 
 pub use gltf::export_glb;
 pub use leak::{LeakFiles, LeakFinding, LeakKind, LeakReport};

@@ -13,7 +13,7 @@ const WORD: usize = u64::BITS as usize;
 
 /// A cluster or a subtree of clusters.
 #[derive(Clone, Copy, Default)]
-struct Branch {
+struct Subtree {
     /// With `dist`, the plane between it and its sibling.
     normal: Vec3,
     dist: f32,
@@ -24,16 +24,16 @@ struct Branch {
 
 /// The BSP tree, cut down to the splits between clusters. The clusters are its first branches.
 pub(crate) struct ClusterTree {
-    branches: Vec<Branch>,
+    branches: Vec<Subtree>,
 }
 
 impl ClusterTree {
     pub fn new(bsp: &Bsp, graph: &Graph) -> Self {
         let count = graph.cluster_count();
         let mut clusters: Vec<_> = (0..count as u32).map(|at| (at, graph.inner_point(at))).collect();
-        let mut branches = vec![Branch::default(); count];
+        let mut branches = vec![Subtree::default(); count];
         let mut pending =
-            vec![(&mut clusters[..], bsp.models[0].root, Branch { parent: ROOT, ..Branch::default() })];
+            vec![(&mut clusters[..], bsp.models[0].root, Subtree { parent: ROOT, ..Subtree::default() })];
         while let Some((clusters, at, branch)) = pending.pop() {
             let (normal, dist, children, split) = match (&*clusters, at) {
                 ([], _) => continue,
@@ -57,8 +57,8 @@ impl ClusterTree {
             let parent = branches.len() as u32;
             branches.push(branch);
             let (front, back) = clusters.split_at_mut(split);
-            let ahead = Branch { normal, dist, in_front: true, sibling_clusters: back.len() as u32, parent };
-            let behind = Branch { in_front: false, sibling_clusters: split as u32, ..ahead };
+            let ahead = Subtree { normal, dist, in_front: true, sibling_clusters: back.len() as u32, parent };
+            let behind = Subtree { in_front: false, sibling_clusters: split as u32, ..ahead };
             pending.extend([(front, children[0], ahead), (back, children[1], behind)]);
         }
         ClusterTree { branches }
@@ -78,7 +78,7 @@ fn partition<T>(items: &mut [T], passes: impl Fn(&T) -> bool) -> usize {
 
 /// A queue of clusters. Its cost follows the clusters that it meets, not the size of the map.
 pub(crate) struct Queue<'a> {
-    branches: &'a [Branch],
+    branches: &'a [Subtree],
     eye: Vec3,
     /// Counts the eyes so far.
     turn: u32,

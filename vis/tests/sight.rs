@@ -2,7 +2,7 @@
 
 mod grid;
 
-use brushwork_common::bsp::{EdgeFaces, Face, Faces, Span, Texinfo, Textures};
+use brushwork_common::bsp::{EdgeFaces, Face, Faces, Slice, Texinfo, Textures};
 use brushwork_common::files::prt::Portals;
 use brushwork_common::files::side_files::SurfaceFlags;
 use brushwork_common::{Bsp, Silent, Texture};
@@ -204,7 +204,7 @@ fn misshapen_portals_neither_panic_nor_hang() {
 fn a_leaf_hears_what_it_sees() {
     let grid = storey(&["..#."]);
     let heard_with = |texture: &str, flags: &[SurfaceFlags], options: VisOptions| {
-        let (surfedges, styles) = (Span::default(), [Face::NO_STYLE; 4]);
+        let (surfedges, styles) = (Slice::default(), [Face::NO_STYLE; 4]);
         let face = Face { plane: 0, flipped: false, surfedges, texinfo: 0, styles, lightmap: None };
         let faces = EdgeFaces { list: vec![face], texinfo: vec![Texinfo::default()], ..EdgeFaces::default() };
         let mut bsp = Bsp {

@@ -1,6 +1,6 @@
 //! Faces as loops of edges, and the size of their lightmaps.
 
-use super::{Bsp, MeshFaces, Span};
+use super::{Bsp, MeshFaces, Slice};
 use crate::Texture;
 use crate::game::LUXEL_SIZE;
 use crate::math::Plane;
@@ -50,7 +50,7 @@ pub struct Face {
     /// Whether it faces against its plane.
     pub flipped: bool,
     /// Its run of [`EdgeFaces::surfedges`].
-    pub surfedges: Span,
+    pub surfedges: Slice,
     /// An index into [`EdgeFaces::texinfo`].
     pub texinfo: u32,
     /// The style of each of its lightmaps, ended by [`Face::NO_STYLE`].
@@ -147,7 +147,7 @@ impl Face {
 impl EdgeFaces {
     /// The vertex that each of a run of surfedges starts from.
     #[inline]
-    pub(crate) fn vertex_numbers(&self, run: Span) -> impl ExactSizeIterator<Item = u32> + Clone + use<'_> {
+    pub(crate) fn vertex_numbers(&self, run: Slice) -> impl ExactSizeIterator<Item = u32> + Clone + use<'_> {
         let start_of = |&edge: &i32| self.edges[edge.unsigned_abs() as usize][usize::from(edge < 0)];
         self.surfedges[run.range()].iter().map(start_of)
     }

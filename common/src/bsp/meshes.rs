@@ -1,6 +1,6 @@
 //! Faces as triangles and curved patches, which the tree does not cut.
 
-use super::Span;
+use super::Slice;
 use bstr::BString;
 use glam::{Vec2, Vec3};
 
@@ -32,9 +32,9 @@ pub struct Mesh {
     /// What its vertices stand for.
     pub kind: MeshKind,
     /// Its run of [`MeshFaces::vertices`].
-    pub vertices: Span,
+    pub vertices: Slice,
     /// Its run of [`MeshFaces::indices`].
-    pub indices: Span,
+    pub indices: Slice,
     /// Its page of the lighting lump. It has none if this is negative.
     pub lightmap_page: i32,
     /// The left, top, width and height of its luxels on that page, if the compiler says.

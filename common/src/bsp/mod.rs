@@ -28,7 +28,7 @@ pub(crate) use light::hdr_to_bytes;
 pub use light::{BakedLight, DecoupledLightmap, FaceLightmaps, HDR_ONE, LightLump, pack_hdr};
 pub use meshes::{Fog, Mesh, MeshFaces, MeshKind, MeshVertex};
 pub use textures::{Shader, Textures, WalTexture};
-pub use tree::{Child, Leaf, Model, Node, Span, StoredPlane};
+pub use tree::{Child, Leaf, Model, Node, Slice, StoredPlane};
 pub use visibility::{
     AreaPortal, ClusterVisibility, LeafCluster, LeafRow, LeafSet, LeafVisibility, Visibility, compress_row,
 };

@@ -35,14 +35,14 @@ impl From<math::Plane> for StoredPlane {
 
 /// A run of records in another lump.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-pub struct Span {
+pub struct Slice {
     /// The first index.
     pub first: u32,
     /// How many.
     pub count: u32,
 }
 
-impl Span {
+impl Slice {
     /// The indices.
     #[inline]
     pub fn range(self) -> Range<usize> {
@@ -50,7 +50,7 @@ impl Span {
     }
 }
 
-impl From<Range<usize>> for Span {
+impl From<Range<usize>> for Slice {
     fn from(range: Range<usize>) -> Self {
         Self { first: range.start as u32, count: range.len() as u32 }
     }
@@ -75,7 +75,7 @@ pub struct Node {
     /// Holds all that is drawn below it.
     pub bounds: Bounds,
     /// The faces on its plane. Meshes are not cut by the tree, and lie on no node.
-    pub faces: Span,
+    pub faces: Slice,
 }
 
 /// A convex region of a draw tree.
@@ -86,7 +86,7 @@ pub struct Leaf {
     /// Holds the region.
     pub bounds: Bounds,
     /// Its run of the marksurfaces.
-    pub marksurfaces: Span,
+    pub marksurfaces: Slice,
 }
 
 /// The world or a brush entity.
@@ -99,5 +99,5 @@ pub struct Model {
     /// The root of its draw tree. A brush entity made of meshes has no tree, and names leaf 0.
     pub root: Child,
     /// Its run of the faces.
-    pub faces: Span,
+    pub faces: Slice,
 }

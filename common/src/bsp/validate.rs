@@ -1,7 +1,8 @@
 //! The checks that make queries on a decoded BSP safe.
 
 use super::{
-    Brushes, Bsp, Child, ClipChild, Collision, EdgeFaces, Faces, Hulls, MeshFaces, MeshKind, Span, Visibility,
+    Brushes, Bsp, Child, ClipChild, Collision, EdgeFaces, Faces, Hulls, MeshFaces, MeshKind, Slice,
+    Visibility,
 };
 use crate::{Error, Result};
 
@@ -23,7 +24,7 @@ fn names<T>(index: u32, list: &[T]) -> bool {
     (index as usize) < list.len()
 }
 
-fn within(span: Span, length: usize) -> bool {
+fn within(span: Slice, length: usize) -> bool {
     span.range().end <= length
 }
 

@@ -45,7 +45,7 @@ pub struct ClusterVisibility {
     /// One for each leaf.
     pub leafs: Vec<LeafCluster>,
     /// Each area's run of [`ClusterVisibility::area_portals`], where the file lists them.
-    pub areas: Vec<super::Span>,
+    pub areas: Vec<super::Slice>,
     /// The ways out of each area.
     pub area_portals: Vec<AreaPortal>,
 }

@@ -17,9 +17,9 @@ const MAX_LUMP_SIZE: u64 = 512 << 20;
 /// Enough of a file's start to tell what it is.
 const TELLING_BYTES: u64 = 32;
 
-trait Stream: Read + Seek + Send {}
+trait Seekable: Read + Seek + Send {}
 
-impl<T: Read + Seek + Send> Stream for T {}
+impl<T: Read + Seek + Send> Seekable for T {}
 
 /// A run of bytes in an archive.
 #[derive(Clone, Copy)]
@@ -31,7 +31,7 @@ pub(crate) struct ByteRun {
 pub(crate) struct Archive {
     pub path: PathBuf,
     size: u64,
-    stream: Mutex<Box<dyn Stream>>,
+    stream: Mutex<Box<dyn Seekable>>,
 }
 
 impl Archive {

@@ -10,13 +10,13 @@ use zerocopy::{FromBytes, Immutable, KnownLayout, Unaligned};
 
 #[derive(FromBytes, KnownLayout, Immutable, Unaligned)]
 #[repr(C)]
-struct Record {
+struct PakRecord {
     name: [u8; 56],
     start: U32,
     length: U32,
 }
 
-const RECORD_SIZE: u64 = size_of::<Record>() as u64;
+const RECORD_SIZE: u64 = size_of::<PakRecord>() as u64;
 
 /// An open PAK. Only its directory is in memory.
 pub(crate) struct Pak {
@@ -30,7 +30,7 @@ impl Pak {
         let (_, [start, length]) = archive.header("PAK file", &[b"PACK"])?;
         let directory = archive.directory(start, length / RECORD_SIZE, RECORD_SIZE)?;
         let mut files = FxHashMap::default();
-        for record in <[Record]>::ref_from_bytes(&directory).unwrap_or_default() {
+        for record in <[PakRecord]>::ref_from_bytes(&directory).unwrap_or_default() {
             let name = from_padded(&record.name);
             let lump = archive.check(
                 ByteRun { start: record.start.get().into(), length: record.length.get().into() },

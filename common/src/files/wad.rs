@@ -12,7 +12,7 @@ use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
 
 #[derive(FromBytes, IntoBytes, KnownLayout, Immutable, Unaligned)]
 #[repr(C)]
-struct Record {
+struct WadRecord {
     start: U32,
     length: U32,
     unpacked_length: U32,
@@ -31,10 +31,10 @@ const WAD3_TEXTURE: u8 = b'C';
 pub struct Wad {
     archive: Archive,
     /// By name in lower case.
-    entries: FxHashMap<BString, Entry>,
+    entries: FxHashMap<BString, WadLump>,
 }
 
-struct Entry {
+struct WadLump {
     name: BString,
     lump: ByteRun,
     own_palette: bool,
@@ -54,9 +54,9 @@ impl Wad {
 
     fn new(archive: Archive) -> Result<Self> {
         let (magic, [count, start]) = archive.header("WAD2 or WAD3 file", &[b"WAD2", b"WAD3"])?;
-        let directory = archive.directory(start, count, size_of::<Record>() as u64)?;
+        let directory = archive.directory(start, count, size_of::<WadRecord>() as u64)?;
         let mut entries = FxHashMap::with_capacity_and_hasher(count as usize, Default::default());
-        for record in <[Record]>::ref_from_bytes(&directory).unwrap_or_default() {
+        for record in <[WadRecord]>::ref_from_bytes(&directory).unwrap_or_default() {
             let (name, kind) = (from_padded(&record.name), record.kind);
             if kind == WAD2_TEXTURE || kind == WAD3_TEXTURE {
                 let lump = archive.check(
@@ -65,7 +65,7 @@ impl Wad {
                 )?;
                 let own_palette = &magic == b"WAD3" && kind == WAD3_TEXTURE;
                 let entry =
-                    Entry { name: name.into(), lump, own_palette, compressed: record.compression != 0 };
+                    WadLump { name: name.into(), lump, own_palette, compressed: record.compression != 0 };
                 entries.insert(name.to_ascii_lowercase().into(), entry);
             }
         }
@@ -110,7 +110,7 @@ impl Wad {
             let start = lumps.len();
             texture.write(&mut lumps);
             let length = U32::new((lumps.len() - start) as u32);
-            directory.push(Record {
+            directory.push(WadRecord {
                 start: U32::new((HEADER_SIZE + start) as u32),
                 length,
                 unpacked_length: length,

@@ -1,7 +1,7 @@
 //! One face of a level.
 
 use super::{Chart, Lattice, Level};
-use crate::bsp::{Extents, Face, Mesh, MeshFaces, Span, Texinfo};
+use crate::bsp::{Extents, Face, Mesh, MeshFaces, Slice, Texinfo};
 use crate::files::side_files::SurfaceFlags;
 use crate::game::MaterialRules;
 use crate::math::Plane;
@@ -12,7 +12,7 @@ use glam::{DVec3, UVec2, Vec3};
 static NO_POLYGON: Face = Face {
     plane: 0,
     flipped: false,
-    surfedges: Span { first: 0, count: 0 },
+    surfedges: Slice { first: 0, count: 0 },
     texinfo: 0,
     styles: [0, Face::NO_STYLE, Face::NO_STYLE, Face::NO_STYLE],
     lightmap: None,

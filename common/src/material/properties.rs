@@ -15,14 +15,14 @@ pub const MAX_PARMS_LENGTH: usize = 1023;
 
 #[derive(FromBytes, IntoBytes, KnownLayout, Immutable, Unaligned)]
 #[repr(C)]
-struct Header {
+struct PropertiesHeader {
     version: U32,
     count: U32,
 }
 
 #[derive(FromBytes, IntoBytes, KnownLayout, Immutable, Unaligned)]
 #[repr(C)]
-struct Record {
+struct PropertiesRecord {
     content_flags: U32,
     surface_flags: U32,
     /// The offset in the lump of its parms' names.
@@ -60,7 +60,7 @@ pub(super) fn read(bsp: &Bsp) -> Result<Vec<SurfaceProperties>> {
     let count = bsp.textures.count();
     let Some(lump) = bsp.bspx_lump(LUMP) else { return Ok(vec![SurfaceProperties::default(); count]) };
     let corrupt = || Error::malformed(format!("the {LUMP} lump is corrupt; compile the map again"));
-    let (header, rest) = Header::ref_from_prefix(lump).map_err(|_| corrupt())?;
+    let (header, rest) = PropertiesHeader::ref_from_prefix(lump).map_err(|_| corrupt())?;
     if header.version != VERSION {
         let message = format!("the {LUMP} lump is of version {}; it needs a later brushwork", header.version);
         return Err(Error::new(ErrorKind::Unsupported, message));
@@ -68,8 +68,9 @@ pub(super) fn read(bsp: &Bsp) -> Result<Vec<SurfaceProperties>> {
     if header.count.get() as usize != count {
         return Err(corrupt());
     }
-    let (records, _) = <[Record]>::ref_from_prefix_with_elems(rest, count).map_err(|_| corrupt())?;
-    let properties = |record: &Record| {
+    let (records, _) =
+        <[PropertiesRecord]>::ref_from_prefix_with_elems(rest, count).map_err(|_| corrupt())?;
+    let properties = |record: &PropertiesRecord| {
         let rest = lump.get(record.names.get() as usize..)?;
         let names = &rest[..rest.iter().take(MAX_PARMS_LENGTH + 1).position(|&c| c == 0)?];
         Some(SurfaceProperties {
@@ -83,12 +84,13 @@ pub(super) fn read(bsp: &Bsp) -> Result<Vec<SurfaceProperties>> {
 
 /// The lump for one entry per texture.
 pub fn write(textures: &[SurfaceProperties]) -> Vec<u8> {
-    let mut table =
-        Header { version: VERSION.into(), count: U32::new(textures.len() as u32) }.as_bytes().to_vec();
-    let table_size = size_of::<Header>() + size_of::<Record>() * textures.len();
+    let mut table = PropertiesHeader { version: VERSION.into(), count: U32::new(textures.len() as u32) }
+        .as_bytes()
+        .to_vec();
+    let table_size = size_of::<PropertiesHeader>() + size_of::<PropertiesRecord>() * textures.len();
     let mut names = vec![];
     for texture in textures {
-        let record = Record {
+        let record = PropertiesRecord {
             content_flags: texture.content_flags.into(),
             surface_flags: texture.surface_flags.into(),
             names: U32::new((table_size + names.len()) as u32),

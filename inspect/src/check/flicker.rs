@@ -36,7 +36,7 @@ struct StandingFace {
     absent: u32,
 }
 
-struct Stage<'a> {
+struct Sheets<'a> {
     survey: &'a Survey<'a>,
     roster: &'a Roster<'a>,
     faces: Vec<StandingFace>,
@@ -47,16 +47,16 @@ struct Stage<'a> {
 }
 
 pub(super) fn faults(survey: &Survey, roster: &Roster, source: Option<&Matched>) -> Vec<Finding> {
-    let stage = Stage::new(survey, roster);
+    let sheets = Sheets::new(survey, roster);
     let of_face = |later: usize| {
-        let face = &stage.faces[later];
-        let mut earlier = stage.near.touching(bounds_of(face)).filter(|&other| other < later);
+        let face = &sheets.faces[later];
+        let mut earlier = sheets.near.touching(bounds_of(face)).filter(|&other| other < later);
         earlier.find_map(|other| {
-            let other = &stage.faces[other];
-            Some(stage.finding([face, other], &stage.fight(face, other)?, source))
+            let other = &sheets.faces[other];
+            Some(sheets.finding([face, other], &sheets.fight(face, other)?, source))
         })
     };
-    (0..stage.faces.len()).into_par_iter().filter_map(of_face).collect()
+    (0..sheets.faces.len()).into_par_iter().filter_map(of_face).collect()
 }
 
 fn bounds_of(face: &StandingFace) -> Bounds {
@@ -82,7 +82,7 @@ fn stands_as_built(member: &Member, is_for_a_mod: bool) -> bool {
     }
 }
 
-impl<'a> Stage<'a> {
+impl<'a> Sheets<'a> {
     fn new(survey: &'a Survey, roster: &'a Roster) -> Self {
         let (mut faces, mut models, mut boxes) = (vec![], vec![], vec![]);
         for (model, body) in survey.models.iter().enumerate() {

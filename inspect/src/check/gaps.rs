@@ -5,7 +5,7 @@ use crate::source::{Matched, is_skip};
 use crate::survey::boxes::Boxes;
 use crate::survey::hull::Boundary;
 use crate::survey::polygon::{self, Polygon, Split};
-use crate::survey::{Facet, SAME_WAY, Survey};
+use crate::survey::{FaceShape, SAME_WAY, Survey};
 use brushwork_common::math::{self, Bounds};
 use glam::DVec3;
 use rayon::prelude::*;
@@ -75,7 +75,7 @@ fn uncovered(survey: &Survey, model: usize, boundary: &Boundary) -> Vec<Polygon>
     };
     let middle = math::centre(boundary.polygon);
     let mut parts = vec![boundary.polygon.clone()];
-    for Facet { plane, polygon } in drawn.into_iter().map(|face| &survey.faces[face]) {
+    for FaceShape { plane, polygon } in drawn.into_iter().map(|face| &survey.faces[face]) {
         if plane.normal.dot(boundary.plane.normal) > SAME_WAY
             && plane.height(middle).abs() < WELD
             && polygon::width(polygon) > NO_WIDTH

@@ -3,7 +3,7 @@
 use crate::finding::Finding;
 use crate::survey::hull::{Cell, HullSpace};
 use crate::survey::polygon::{self, WARP};
-use crate::survey::{Facet, ROOM, Survey};
+use crate::survey::{FaceShape, ROOM, Survey};
 use brushwork_common::bsp::{Child, ClipChild, Face, Visibility};
 use brushwork_common::game::Contents;
 use brushwork_common::math::{self, Bounds};
@@ -34,7 +34,7 @@ pub(super) fn broken(survey: &Survey) -> Vec<Finding> {
             (1..survey.models[number].hulls.len()).filter_map(|hull| clipnode_order(bsp, number, hull)),
         );
         for face in model.faces.range() {
-            let Facet { plane, polygon } = &survey.faces[face];
+            let FaceShape { plane, polygon } = &survey.faces[face];
             let faults = [shape(bsp, &bsp.edge_faces().list[face]), lightmap(survey.level, face)];
             for fault in faults.into_iter().flatten() {
                 let placed = if polygon.is_empty() {

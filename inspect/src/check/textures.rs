@@ -2,7 +2,7 @@
 
 use super::roster::Roster;
 use crate::finding::Finding;
-use crate::survey::{Facet, Survey, polygon};
+use crate::survey::{FaceShape, Survey, polygon};
 use brushwork_common::level::Surface;
 use brushwork_common::math;
 use std::collections::BTreeSet;
@@ -16,7 +16,7 @@ pub(super) fn faults(survey: &Survey, roster: &Roster) -> Vec<Finding> {
     let texture_count = survey.bsp.embedded_textures().len();
     for surface in survey.level.surfaces() {
         let (Some(model), number) = (surface.model(), surface.projection().texture) else { continue };
-        let Facet { plane, polygon } = &survey.faces[surface.number];
+        let FaceShape { plane, polygon } = &survey.faces[surface.number];
         let is_shown = roster.shows(model) && polygon::area(polygon) > 0.0;
         if !seen.insert((number, is_shown)) {
             continue;

@@ -51,7 +51,7 @@ struct Walker<'a> {
 }
 
 /// Where a run had footing, and what it found.
-type Outcome = (Vec<DVec3>, Option<Finding>);
+type Footsteps = (Vec<DVec3>, Option<Finding>);
 
 pub(super) fn faults(bsp: &Bsp, roster: &Roster) -> Result<Vec<Finding>> {
     if bsp.clipnodes().is_empty() {
@@ -63,7 +63,7 @@ pub(super) fn faults(bsp: &Bsp, roster: &Roster) -> Result<Vec<Finding>> {
     let walker = Walker { world: World::new(bsp)?, bounds: bsp.models[0].bounds.grown(OUTSIDE) };
     let starts =
         roster.members.iter().filter(|member| member.entity.classname().starts_with(b"info_player_"));
-    let mut outcomes: Vec<Outcome> = starts.map(|start| walker.drop_at(start)).collect();
+    let mut outcomes: Vec<Footsteps> = starts.map(|start| walker.drop_at(start)).collect();
     let (mut findings, mut visited) = (vec![], FxHashSet::default());
     while !outcomes.is_empty() {
         let mut places = vec![];
@@ -86,7 +86,7 @@ fn cube(point: DVec3) -> IVec3 {
 }
 
 impl Walker<'_> {
-    fn drop_at(&self, start: &Member) -> Outcome {
+    fn drop_at(&self, start: &Member) -> Footsteps {
         let origin = start.entity.vector("origin").unwrap_or_default() + PLAYER_LIFT;
         match rescues(origin).find(|&place| !self.world.trace(place, place).stuck) {
             Some(place) => self.run(Player::at(place), Command::default()),
@@ -98,7 +98,7 @@ impl Walker<'_> {
     }
 
     /// Runs in every direction, and jumps in one of them and wherever running leads nowhere new.
-    fn runs_from(&self, place: DVec3) -> Vec<Outcome> {
+    fn runs_from(&self, place: DVec3) -> Vec<Footsteps> {
         // Neighbouring places set out at other angles, so that between them they cross most of the floor.
         let twist = cube(place).rem_euclid(IVec3::splat(TURN as i32)).dot(TWISTS) as usize;
         let mut outcomes = vec![];
@@ -123,7 +123,7 @@ impl Walker<'_> {
         outcomes
     }
 
-    fn run(&self, mut player: Player, command: Command) -> Outcome {
+    fn run(&self, mut player: Player, command: Command) -> Footsteps {
         let (mut footing, mut snag, mut last_footing) = (vec![], None, player.origin);
         for tick in 1..=MOST_TICKS {
             let next = self.world.step(&player, &command);

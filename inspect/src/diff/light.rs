@@ -4,7 +4,7 @@ use super::comparison::{Comparison, ModelPair};
 use super::figure::Figure;
 use super::symptom::{Clue, Outcome, Symptom};
 use crate::finding::Finding;
-use crate::survey::{Facet, Survey, polygon};
+use crate::survey::{FaceShape, Survey, polygon};
 use brushwork_common::level::{Chart, Lighting};
 use brushwork_common::material::MaterialKind;
 use brushwork_common::math;
@@ -120,7 +120,7 @@ fn overall_change(both: &Comparison, &Tally { new, reference, change, .. }: &Tal
 }
 
 fn tally(both: &Comparison, ours: &LightMeter, theirs: &LightMeter, models: ModelPair, face: usize) -> Tally {
-    let Facet { plane, polygon } = &both.new.faces[face];
+    let FaceShape { plane, polygon } = &both.new.faces[face];
     let (normal, middle) = (plane.normal, math::centre(polygon));
     let (mut tally, mut old_face) = (Tally::default(), None);
     for point in ours.points(face) {
@@ -162,7 +162,7 @@ fn sample(both: &Comparison, new: &StyledLight, mut unmatched: StyledLight) -> T
 
 impl FaceTally {
     fn symptom(&self, both: &Comparison, finding: Finding) -> Symptom {
-        let Facet { plane, polygon } = &both.new.faces[self.face];
+        let FaceShape { plane, polygon } = &both.new.faces[self.face];
         let finding = finding.on_surface(math::centre(polygon), plane.normal).weighing(self.tally.change);
         Symptom { finding: both.new.place(self.model, finding), clue: Clue::Light }
     }
@@ -183,7 +183,8 @@ impl<'a> LightMeter<'a> {
 
     /// The points of a face that lie amid four luxels, or failing that its middle. A sky has none.
     fn points(&self, face: usize) -> Vec<DVec3> {
-        let (surface, Facet { plane, polygon }) = (self.survey.level.surface(face), &self.survey.faces[face]);
+        let (surface, FaceShape { plane, polygon }) =
+            (self.survey.level.surface(face), &self.survey.faces[face]);
         if surface.material().kind == MaterialKind::Sky {
             return vec![];
         }

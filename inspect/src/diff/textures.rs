@@ -3,7 +3,7 @@
 use super::comparison::Comparison;
 use super::symptom::{Clue, Symptom};
 use crate::finding::Finding;
-use crate::survey::{Facet, Survey};
+use crate::survey::{FaceShape, Survey};
 use brushwork_common::game::MAX_TEXTURE_NAME;
 use brushwork_common::{Material, Texture, math};
 use std::collections::BTreeMap;
@@ -73,7 +73,7 @@ pub(super) fn compare(both: &Comparison) -> Vec<Symptom> {
             None if old.frame.is_some() => "is gone from its animation",
             _ => continue,
         };
-        let Facet { plane, polygon } = &both.new.faces[example.number];
+        let FaceShape { plane, polygon } = &both.new.faces[example.number];
         let finding = Finding::error("texture-pixels", format!("texture {} {news}", old.name));
         let finding = finding.about(old.name.to_string()).on_surface(math::centre(polygon), plane.normal);
         symptoms.push(Symptom {

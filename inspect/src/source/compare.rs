@@ -5,7 +5,7 @@ use super::layout::Part;
 use crate::finding::Finding;
 use crate::survey::contents::ContentsSet;
 use crate::survey::hull::HullSpace;
-use crate::survey::{Facet, Mismatch, SAME_WAY, Survey, polygon, texels_apart, texture_size};
+use crate::survey::{FaceShape, Mismatch, SAME_WAY, Survey, polygon, texels_apart, texture_size};
 use brushwork_common::game::Contents;
 use brushwork_common::math::Bounds;
 use bstr::ByteSlice;
@@ -18,13 +18,13 @@ const TEXEL_TOLERANCE: f64 = 0.25;
 
 /// Where brushes overlap, the higher rank wins. Within a rank, compilers differ.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Rank {
+enum Precedence {
     Empty,
     Liquid,
     Solid,
 }
 
-impl Rank {
+impl Precedence {
     fn of(contents: Contents) -> Self {
         match contents {
             Contents::SOLID | Contents::SKY => Self::Solid,
@@ -86,14 +86,14 @@ impl<'a> Pair<'a> {
 
     /// The contents that the brushes could give a point if each side were moved by the tolerance.
     fn contents_near(&self, point: DVec3, hull: usize) -> ContentsSet {
-        let (mut offered, mut least) = (ContentsSet::of(Contents::EMPTY), Rank::Empty);
+        let (mut offered, mut least) = (ContentsSet::of(Contents::EMPTY), Precedence::Empty);
         for (brush, clearance) in self.brushes_near(point, hull) {
             offered = offered.union(brush.fills(hull));
             if clearance < -self.tolerance {
-                least = least.max(Rank::least(brush, hull));
+                least = least.max(Precedence::least(brush, hull));
             }
         }
-        offered.members().filter(|&contents| Rank::of(contents) >= least).collect()
+        offered.members().filter(|&contents| Precedence::of(contents) >= least).collect()
     }
 
     /// The sides that lie at a point and face with a normal, then those that face against it.
@@ -115,7 +115,8 @@ impl<'a> Pair<'a> {
         self.sides_at(point, normal).into_iter().any(|(brush, side)| {
             let is_bare = side.is_skip || !brush.drawn;
             // The side of a solid is seen only from the front.
-            let is_seen = side.plane.normal.dot(normal) > 0.0 || Rank::least(brush, 0) < Rank::Solid;
+            let is_seen =
+                side.plane.normal.dot(normal) > 0.0 || Precedence::least(brush, 0) < Precedence::Solid;
             is_bare && is_seen && brush.shapes(0)
         })
     }
@@ -155,28 +156,29 @@ impl<'a> Pair<'a> {
     fn lost_brushes(&self, hull: usize) -> Vec<Finding> {
         let (space, size) = (self.hull(hull), self.survey.hull_box(hull));
         let lost = |brush: &SourceBrush, side: &SourceSide| {
-            let (rank, normal) = (Rank::least(brush, hull), side.plane.normal);
+            let (rank, normal) = (Precedence::least(brush, hull), side.plane.normal);
             let inward = -deepest_corner(normal, &size) - self.offset - normal * self.tolerance;
             let is_lost = |&point: &DVec3| {
                 space.cell_at(point).reached
                     && space
                         .contents_near(point, self.tolerance)
                         .members()
-                        .all(|found| Rank::of(found) < rank)
+                        .all(|found| Precedence::of(found) < rank)
             };
             let point = polygon::samples(&side.polygon).map(|sample| sample + inward).find(is_lost)?;
-            let kind = if rank == Rank::Solid { "missing-solid" } else { "wrong-contents" };
+            let kind = if rank == Precedence::Solid { "missing-solid" } else { "wrong-contents" };
             let message = format!("the BSP is {} inside this brush", space.cell_at(point).contents.name());
             Some(Finding::error(kind, message).on_surface(point, normal).in_hull(hull).at_line(brush.line))
         };
-        let filling = self.part.brushes.par_iter().filter(|brush| Rank::least(brush, hull) > Rank::Empty);
+        let filling =
+            self.part.brushes.par_iter().filter(|brush| Precedence::least(brush, hull) > Precedence::Empty);
         filling.filter_map(|brush| brush.sides.iter().find_map(|side| lost(brush, side))).collect()
     }
 
     /// Faces that are on no brush, or do not look as their side does.
     fn false_faces(&self) -> Vec<Finding> {
         let fault = |face: usize| {
-            let Facet { plane, polygon } = &self.survey.faces[face];
+            let FaceShape { plane, polygon } = &self.survey.faces[face];
             if polygon::width(polygon) <= self.tolerance {
                 return None;
             }
@@ -236,8 +238,11 @@ impl<'a> Pair<'a> {
             let finding = Finding::error("missing-face", "no face is drawn for this side of a brush");
             Some(finding.on_surface(point, normal).at_line(brush.line))
         };
-        let illusionary =
-            self.part.brushes.par_iter().filter(|brush| brush.drawn && Rank::least(brush, 0) == Rank::Empty);
+        let illusionary = self
+            .part
+            .brushes
+            .par_iter()
+            .filter(|brush| brush.drawn && Precedence::least(brush, 0) == Precedence::Empty);
         illusionary
             .flat_map_iter(|brush| brush.sides.iter().filter_map(move |side| lost(brush, side)))
             .collect()

@@ -3,9 +3,9 @@
 use brushwork_common::math::Bounds;
 
 /// A tree of boxes in a flat list. The middle of each run holds one box, and the bounds of the run.
-pub(crate) struct Boxes(Vec<Entry>);
+pub(crate) struct Boxes(Vec<BoxNode>);
 
-struct Entry {
+struct BoxNode {
     number: usize,
     own: Bounds,
     run: Bounds,
@@ -14,14 +14,14 @@ struct Entry {
 impl Boxes {
     pub fn new(boxes: impl Iterator<Item = Bounds>) -> Self {
         let mut entries: Vec<_> =
-            boxes.enumerate().map(|(number, own)| Entry { number, own, run: own }).collect();
+            boxes.enumerate().map(|(number, own)| BoxNode { number, own, run: own }).collect();
         arrange(&mut entries);
         Self(entries)
     }
 
     /// Their numbers, in no useful order.
     pub fn touching(&self, bounds: Bounds) -> impl Iterator<Item = usize> {
-        let mut runs = smallvec::SmallVec::<[&[Entry]; 32]>::from_elem(&self.0, 1);
+        let mut runs = smallvec::SmallVec::<[&[BoxNode]; 32]>::from_elem(&self.0, 1);
         std::iter::from_fn(move || {
             loop {
                 let run = runs.pop()?;
@@ -37,11 +37,11 @@ impl Boxes {
     }
 }
 
-fn arrange(run: &mut [Entry]) {
+fn arrange(run: &mut [BoxNode]) {
     if run.len() > 1 {
         let bounds = run.iter().fold(Bounds::EMPTY, |bounds, entry| bounds.union(&entry.own));
         let axis = Bounds::of(run.iter().map(|entry| entry.own.centre())).size().max_position();
-        let order = |a: &Entry, b: &Entry| a.own.centre()[axis].total_cmp(&b.own.centre()[axis]);
+        let order = |a: &BoxNode, b: &BoxNode| a.own.centre()[axis].total_cmp(&b.own.centre()[axis]);
         let (before, middle, after) = run.select_nth_unstable_by(run.len() / 2, order);
         middle.run = bounds;
         arrange(before);

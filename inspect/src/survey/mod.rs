@@ -43,14 +43,14 @@ pub(crate) struct Survey<'a> {
     pub bsp: &'a Bsp,
     pub entities: &'a [Entity],
     /// By face.
-    pub faces: Vec<Facet>,
+    pub faces: Vec<FaceShape>,
     pub models: Vec<Body>,
     /// Whether the BSP is no level, but the model of an item or a prop.
     pub is_item_model: bool,
 }
 
 /// The shape of a face.
-pub(crate) struct Facet {
+pub(crate) struct FaceShape {
     pub plane: Plane,
     pub polygon: Polygon,
 }
@@ -79,7 +79,7 @@ impl<'a> Survey<'a> {
         bsp.validate()?;
         let facet = |face| {
             let (surface, plane) = (level.surface(face), level.surface(face).plane());
-            Facet { plane, polygon: polygon::around(surface.corners(), plane.normal) }
+            FaceShape { plane, polygon: polygon::around(surface.corners(), plane.normal) }
         };
         let faces: Vec<_> = (0..level.surface_count()).into_par_iter().map(facet).collect();
         let mut origins = vec![DVec3::ZERO; bsp.models.len()];
@@ -168,7 +168,7 @@ impl<'a> Survey<'a> {
 }
 
 impl Body {
-    fn new(bsp: &Bsp, model: usize, origin: DVec3, faces: &[Facet]) -> Result<Self> {
+    fn new(bsp: &Bsp, model: usize, origin: DVec3, faces: &[FaceShape]) -> Result<Self> {
         let corners =
             faces[bsp.models[model].faces.range()].iter().flat_map(|face| face.polygon.iter().copied());
         // The file holds a box that is a unit too small all round.

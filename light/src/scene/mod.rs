@@ -19,7 +19,7 @@ use glam::{Vec3A, Vec4};
 use mesh::MeshFace;
 use models::PlacedModel;
 use pvs::{Pvs, Zone};
-use solids::{Solids, Walls};
+use solids::{SolidTree, Walls};
 use std::sync::OnceLock;
 
 pub(crate) struct LightScene<'a> {
@@ -28,7 +28,7 @@ pub(crate) struct LightScene<'a> {
     pub models: Vec<PlacedModel>,
     /// One for each of the level's surfaces.
     pub faces: Vec<MeshFace>,
-    pub solids: Solids,
+    pub solids: SolidTree,
     pub pvs: Pvs,
     /// What qbsp copied from worldspawn to the faces of its brushes.
     world_flags: SurfaceFlags,
@@ -40,7 +40,7 @@ impl<'a> LightScene<'a> {
     pub fn new(level: &'a Level<'a>, world: WorldKeys, entities: &[Entity], styles: &SwitchedStyles) -> Self {
         let models = models::all(level, &world, entities, styles);
         let (faces, pvs) = rayon::join(|| mesh::faces(level, &models, world.phong), || Pvs::new(level));
-        let solids = Solids::new(level, &models);
+        let solids = SolidTree::new(level, &models);
         let mean_colours = vec![OnceLock::new(); level.materials.len()];
         Self { level, world, models, faces, solids, pvs, world_flags: world_flags(entities), mean_colours }
     }

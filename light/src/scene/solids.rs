@@ -30,7 +30,7 @@ struct SplitPlane {
 }
 
 /// The draw trees, packed for walking.
-pub(crate) struct Solids {
+pub(crate) struct SolidTree {
     nodes: Vec<SplitPlane>,
     solid_leafs: Vec<bool>,
     world_root: Child,
@@ -38,7 +38,7 @@ pub(crate) struct Solids {
     burying: Vec<usize>,
 }
 
-impl Solids {
+impl SolidTree {
     pub(super) fn new(level: &Level, models: &[PlacedModel]) -> Self {
         let solid = LeafFlags::SOLID | LeafFlags::SKY | LeafFlags::DETAIL_WALL;
         let bsp = level.bsp;
@@ -157,7 +157,7 @@ impl Walls {
         self.roots.is_empty()
     }
 
-    fn add(&mut self, solids: &Solids, model: &PlacedModel, centre: Vec3A, half: Vec3A) {
+    fn add(&mut self, solids: &SolidTree, model: &PlacedModel, centre: Vec3A, half: Vec3A) {
         let root = self.prune(solids, model.root, centre - model.offset, half);
         if root != Branch::Open {
             self.roots.push(root);
@@ -165,7 +165,7 @@ impl Walls {
     }
 
     /// Copies the part of a subtree that matters inside a box.
-    fn prune(&mut self, solids: &Solids, mut child: Child, centre: Vec3A, half: Vec3A) -> Branch {
+    fn prune(&mut self, solids: &SolidTree, mut child: Child, centre: Vec3A, half: Vec3A) -> Branch {
         loop {
             let SplitPlane { normal, dist, children } = match child {
                 Child::Node(node) => solids.nodes[node as usize],

@@ -1,11 +1,11 @@
 //! One model's nodes, leafs, faces and edges.
 
-use super::emitter::Emitter;
+use super::writer::LumpWriter;
 use crate::draw_tree::DrawTree;
 use crate::faces::{DrawFace, VertexLoop};
 use crate::geometry::winding::edges;
 use crate::matter::Matter;
-use brushwork_common::bsp::{Child, Face, Leaf, Node, Span};
+use brushwork_common::bsp::{Child, Face, Leaf, Node, Slice};
 use brushwork_common::math::{Bounds, Plane};
 use glam::DVec3;
 use smallvec::SmallVec;
@@ -33,7 +33,7 @@ struct ModelInHand<'a> {
     open_edges: Vec<SmallVec<[OpenEdge; 2]>>,
 }
 
-impl Emitter<'_> {
+impl LumpWriter<'_> {
     /// Returns the root.
     pub(super) fn draw_tree(&mut self, draw: &DrawTree) -> Child {
         let mut model = ModelInHand {
@@ -52,7 +52,12 @@ impl Emitter<'_> {
         let plane = self
             .planes
             .number(Plane { normal: DVec3::Z, dist: 4.0 * brushwork_common::game::MAX_COORDINATE });
-        self.bsp.nodes.push(Node { plane, children: [Child::Leaf(0), root], bounds, faces: Span::default() });
+        self.bsp.nodes.push(Node {
+            plane,
+            children: [Child::Leaf(0), root],
+            bounds,
+            faces: Slice::default(),
+        });
         Child::Node(self.bsp.nodes.len() as u32 - 1)
     }
 
@@ -115,7 +120,7 @@ impl Emitter<'_> {
     }
 
     /// An edge is shared by two faces that run it opposite ways and look into the same matter.
-    fn edges(&mut self, model: &mut ModelInHand, face: &DrawFace<VertexLoop>) -> Span {
+    fn edges(&mut self, model: &mut ModelInHand, face: &DrawFace<VertexLoop>) -> Slice {
         let (first, matter) =
             (self.faces.surfedges.len(), model.draw.matter[face.leafs[0] as usize].unwrap_or_default());
         for (from, to) in edges(&face.corners) {

@@ -3,13 +3,13 @@
 mod bspx;
 mod clipnodes;
 mod draw;
-mod emitter;
 mod likeness;
 mod only_entities;
 mod plane_numbers;
+mod writer;
 
 pub(crate) use bspx::add_bspx_lumps;
 pub(crate) use clipnodes::SharedClipnodes;
 pub use only_entities::replace_entities;
 
-pub(crate) use emitter::Emitter;
+pub(crate) use writer::LumpWriter;

@@ -53,7 +53,7 @@ impl Kind {
 }
 
 /// A brush that lies across some of an opening's samples.
-struct Candidate<'a> {
+struct Suspect<'a> {
     kind: Kind,
     model: usize,
     brush: &'a SceneBrush,
@@ -62,7 +62,7 @@ struct Candidate<'a> {
 }
 
 /// A line through an opening, and the area that it stands for.
-struct Sample {
+struct Needle {
     point: DVec3,
     outward: DVec3,
     area: f64,
@@ -87,8 +87,8 @@ pub(super) fn of<'a>(
         {
             continue;
         }
-        let area = |candidate: &Candidate| area_where(&|at| candidate.covers[at]);
-        let Candidate { model, brush, .. } = of_kind().max_by(|a, b| area(a).total_cmp(&area(b)))?;
+        let area = |candidate: &Suspect| area_where(&|at| candidate.covers[at]);
+        let Suspect { model, brush, .. } = of_kind().max_by(|a, b| area(a).total_cmp(&area(b)))?;
         let what = match kind {
             Kind::SolidDetail | Kind::SeeThroughDetail => "detail".into(),
             Kind::OtherHulls => "a brush with a _hulls key".into(),
@@ -104,13 +104,13 @@ pub(super) fn of<'a>(
 }
 
 /// Halfway from the middle of each chief portal to each of its corners.
-fn samples(graph: &FlowGraph, opening: &Opening) -> Vec<Sample> {
+fn samples(graph: &FlowGraph, opening: &Opening) -> Vec<Needle> {
     let mut samples = vec![];
     for crossing in opening.chief_crossings(graph) {
         let portal = graph.portal(crossing);
         let (centre, outward) = (graph.centre(crossing), graph.flux(crossing).normalize_or_zero());
         let area = portal.area / portal.winding.len() as f64;
-        samples.extend(portal.winding.iter().map(|&corner| Sample {
+        samples.extend(portal.winding.iter().map(|&corner| Needle {
             point: centre.midpoint(corner),
             outward,
             area,
@@ -119,7 +119,7 @@ fn samples(graph: &FlowGraph, opening: &Opening) -> Vec<Sample> {
     samples
 }
 
-fn candidates<'a>(scene: &'a Scene, hull: usize, samples: &[Sample]) -> Vec<Candidate<'a>> {
+fn candidates<'a>(scene: &'a Scene, hull: usize, samples: &[Needle]) -> Vec<Suspect<'a>> {
     let mut candidates = vec![];
     // Nobody takes a trigger for a wall.
     for (number, model) in scene.models.iter().enumerate().filter(|(_, model)| !model.is_trigger) {
@@ -128,9 +128,9 @@ fn candidates<'a>(scene: &'a Scene, hull: usize, samples: &[Sample]) -> Vec<Cand
         for brush in &model.brushes {
             let Some(kind) = Kind::of(brush, number, hull) else { continue };
             let covers =
-                |sample: &Sample| line_meets(brush, sample.point - model.origin, sample.outward, reach);
+                |sample: &Needle| line_meets(brush, sample.point - model.origin, sample.outward, reach);
             if samples.iter().any(covers) {
-                candidates.push(Candidate {
+                candidates.push(Suspect {
                     kind,
                     model: number,
                     brush,

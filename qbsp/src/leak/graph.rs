@@ -33,7 +33,7 @@ pub(super) fn reversed(crossing: Crossing) -> Crossing {
 
 /// What a leaf is to the flow: a source indoors, a sink in the void, or neither.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Zone {
+pub(super) enum Terminal {
     Between,
     Indoors,
     Void,
@@ -41,7 +41,7 @@ pub(super) enum Zone {
 
 pub(super) struct FlowGraph {
     pub portals: Vec<Passage>,
-    pub zones: Vec<Zone>,
+    pub terminals: Vec<Terminal>,
     /// The crossings out of leaf `n` are `exits[starts[n]..starts[n + 1]]`, with the leafs they reach.
     starts: Vec<u32>,
     exits: Vec<(u32, u32)>,
@@ -51,7 +51,7 @@ pub(super) struct FlowGraph {
 
 /// All that making a cut changes.
 pub(super) struct SavedFlow {
-    zones: Vec<Zone>,
+    terminals: Vec<Terminal>,
     room: Vec<i64>,
 }
 
@@ -78,15 +78,15 @@ impl FlowGraph {
             exits[*start as usize] = (crossing as u32, leafs[1 - crossing % 2] as u32);
         }
         let room = portals.iter().flat_map(|portal| [(portal.area * FLOW_PER_AREA) as i64 + 1; 2]).collect();
-        Self { portals, zones: outermost_are_void(space), starts, exits, room }
+        Self { portals, terminals: outermost_are_void(space), starts, exits, room }
     }
 
     pub fn save(&self) -> SavedFlow {
-        SavedFlow { zones: self.zones.clone(), room: self.room.clone() }
+        SavedFlow { terminals: self.terminals.clone(), room: self.room.clone() }
     }
 
     pub fn restore(&mut self, saved: SavedFlow) {
-        self.zones = saved.zones;
+        self.terminals = saved.terminals;
         self.room = saved.room;
     }
 
@@ -122,7 +122,7 @@ impl FlowGraph {
                 self.push(leaf, i64::MAX, &mut steps);
             }
         }
-        let mut inside: Vec<bool> = self.zones.iter().map(|&role| role == Zone::Indoors).collect();
+        let mut inside: Vec<bool> = self.terminals.iter().map(|&role| role == Terminal::Indoors).collect();
         let mut pending: Vec<usize> = (0..inside.len()).filter(|&leaf| inside[leaf]).collect();
         while let Some(leaf) = pending.pop() {
             for (crossing, to) in self.exits(leaf) {
@@ -140,7 +140,7 @@ impl FlowGraph {
     /// How many crossings with room each leaf is from the void, and the indoor leafs that have a way.
     fn steps_to_void(&self) -> Option<(Vec<u32>, Vec<usize>)> {
         let mut steps: Vec<u32> =
-            self.zones.iter().map(|&role| if role == Zone::Void { 0 } else { CUT_OFF }).collect();
+            self.terminals.iter().map(|&role| if role == Terminal::Void { 0 } else { CUT_OFF }).collect();
         let mut queue: std::collections::VecDeque<usize> =
             (0..steps.len()).filter(|&leaf| steps[leaf] == 0).collect();
         let mut reached = vec![];
@@ -148,7 +148,11 @@ impl FlowGraph {
             for (crossing, from) in self.exits(leaf) {
                 if steps[from] == CUT_OFF && self.room[reversed(crossing)] > 0 {
                     steps[from] = steps[leaf] + 1;
-                    if self.zones[from] == Zone::Indoors { reached.push(from) } else { queue.push_back(from) }
+                    if self.terminals[from] == Terminal::Indoors {
+                        reached.push(from)
+                    } else {
+                        queue.push_back(from)
+                    }
                 }
             }
         }
@@ -179,14 +183,14 @@ impl FlowGraph {
     }
 }
 
-fn outermost_are_void(space: &Space) -> Vec<Zone> {
-    let mut zones = vec![Zone::Between; space.nodes.len()];
+fn outermost_are_void(space: &Space) -> Vec<Terminal> {
+    let mut terminals = vec![Terminal::Between; space.nodes.len()];
     let (low, size) = (space.bounds.min + 1.0, space.bounds.size() - 2.0);
     for (axis, end) in (0..3).flat_map(|axis| [(axis, 0.0), (axis, 1.0)]) {
         let [out, u, v] = [0, 1, 2].map(|turn| DVec3::AXES[(axis + turn) % 3] * size);
         let side = [DVec3::ZERO, u, u + v, v].map(|corner| low + out * end + corner);
         let descent = Descent { nodes: &space.nodes, ends: |_| false, toward: out, tolerance: NOISE };
-        descent.run(0, &side, &mut |leaf, _| zones[leaf] = Zone::Void);
+        descent.run(0, &side, &mut |leaf, _| terminals[leaf] = Terminal::Void);
     }
-    zones
+    terminals
 }

@@ -1,6 +1,6 @@
 //! Which of the entities that the void reaches are indoors, and which are in the void themselves.
 
-use super::graph::{FlowGraph, Zone};
+use super::graph::{FlowGraph, Terminal};
 use super::sight::{OUTDOORS, RayCaster};
 use crate::geometry::disjoint_sets::DisjointSets;
 use crate::scene::Seed;
@@ -39,18 +39,18 @@ pub(super) fn settle(space: &Space, graph: &mut FlowGraph, sight: &RayCaster, se
             is_closed_room[rooms.find(leaf)] = true;
         }
     }
-    for (leaf, zone) in graph.zones.iter_mut().enumerate() {
+    for (leaf, terminal) in graph.terminals.iter_mut().enumerate() {
         if is_closed_room[rooms.find(leaf)] {
-            *zone = Zone::Indoors;
+            *terminal = Terminal::Indoors;
         }
     }
 
     // In a map that is mostly sealed, an entity in a nook of its outside is likelier than a missing wall.
     let mostly_sealed = (reached.len() as f64) < FEW_REACHED * placed as f64;
-    let is_indoors = |&(leaf, seed): &(usize, Seed)| match graph.zones[leaf] {
-        Zone::Indoors => true,
-        Zone::Void => false,
-        Zone::Between => {
+    let is_indoors = |&(leaf, seed): &(usize, Seed)| match graph.terminals[leaf] {
+        Terminal::Indoors => true,
+        Terminal::Void => false,
+        Terminal::Between => {
             let openness = sight.openness(seed.origin);
             let may_be_in_nook =
                 mostly_sealed && openness >= OUTDOORS / 2.0 && !sight.is_boxed_in(seed.origin);
@@ -59,7 +59,7 @@ pub(super) fn settle(space: &Space, graph: &mut FlowGraph, sight: &RayCaster, se
     };
     let (indoors, strays): (Vec<_>, Vec<_>) = reached.into_par_iter().partition(is_indoors);
     for &(leaf, _) in &indoors {
-        graph.zones[leaf] = Zone::Indoors;
+        graph.terminals[leaf] = Terminal::Indoors;
     }
     Occupants { strays: strays.into_iter().map(|(_, seed)| seed).collect(), indoors }
 }

@@ -5,7 +5,7 @@
 //! was a room, the cut jumps to the missing wall, which is flat. If it was a nook of the map's outside,
 //! the cut bulges out over it, and the step is taken back.
 
-use super::graph::{Crossing, FlowGraph, Zone};
+use super::graph::{Crossing, FlowGraph, Terminal};
 use super::opening::Opening;
 use super::sight::{OUTDOORS, RayCaster};
 use glam::DVec3;
@@ -79,7 +79,7 @@ fn move_past(
             return None;
         }
         for leaf in leafs {
-            graph.zones[leaf] = Zone::Indoors;
+            graph.terminals[leaf] = Terminal::Indoors;
         }
         let after = cut(graph);
         front = after.iter().filter(|opening| !known.contains(&opening.crossings[0])).cloned().collect();
@@ -127,7 +127,7 @@ fn roomlike_leafs(graph: &FlowGraph, sight: &RayCaster, openings: &[Opening]) ->
     seen.sort_by_key(|&(leaf, _)| leaf);
     seen.dedup_by_key(|&mut (leaf, _)| leaf);
     let is_roomlike = |&(leaf, point): &(usize, DVec3)| {
-        graph.zones[leaf] == Zone::Between && sight.openness(point) < ROOMLIKE
+        graph.terminals[leaf] == Terminal::Between && sight.openness(point) < ROOMLIKE
     };
     seen.into_par_iter().filter(is_roomlike).map(|(leaf, _)| leaf).collect()
 }

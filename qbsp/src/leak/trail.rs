@@ -1,6 +1,6 @@
 //! A short path from an entity through a hole to the void.
 
-use super::graph::{Crossing, FlowGraph, Zone, reversed};
+use super::graph::{Crossing, FlowGraph, Terminal, reversed};
 use super::sight::RayCaster;
 use glam::DVec3;
 use std::cmp::Reverse;
@@ -35,7 +35,7 @@ pub(super) fn through(
 ) -> (Vec<DVec3>, usize) {
     let occupant_of = |leaf: usize| occupants.iter().position(|occupant| occupant.0 == leaf);
     let (mut trail, leaf) = walk(graph, reversed(crossing), |leaf, _| {
-        graph.zones[leaf] == Zone::Indoors && occupant_of(leaf).is_some()
+        graph.terminals[leaf] == Terminal::Indoors && occupant_of(leaf).is_some()
     });
     let start = occupant_of(leaf);
     if let Some(start) = start {
@@ -46,7 +46,8 @@ pub(super) fn through(
 
     let ahead = graph.flux(crossing).normalize_or_zero();
     let is_out = |leaf: usize, point| {
-        graph.zones[leaf] == Zone::Void || (graph.zones[leaf] != Zone::Indoors && sight.openness(point) > OUT)
+        graph.terminals[leaf] == Terminal::Void
+            || (graph.terminals[leaf] != Terminal::Indoors && sight.openness(point) > OUT)
     };
     let (mut outward, _) = walk(graph, crossing, is_out);
     outward.push(way_out(sight, outward[outward.len() - 1], ahead));
@@ -73,7 +74,7 @@ fn walk(graph: &FlowGraph, first: Crossing, done: impl Fn(usize, DVec3) -> bool)
     let beside = |crossing: Crossing, side: f64| {
         graph.centre(crossing) + graph.flux(crossing).normalize_or_zero() * side * OFF_PORTAL
     };
-    let mut entries: Vec<Option<Crossing>> = vec![None; graph.zones.len()];
+    let mut entries: Vec<Option<Crossing>> = vec![None; graph.terminals.len()];
     entries[graph.ends(first)[0]] = Some(first);
     let (mut queue, mut last) = (BinaryHeap::from([Reverse((0_u64, first))]), first);
     while let Some(Reverse((travelled, crossing))) = queue.pop() {

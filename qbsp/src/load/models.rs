@@ -27,7 +27,7 @@ pub(super) struct BrushSet<'a> {
 }
 
 /// Where an entity's brushes go.
-struct Destination {
+struct BrushHome {
     /// An index into [`Scene::models`].
     model: usize,
     class: BrushClass,
@@ -49,7 +49,7 @@ pub(super) fn plan<'a>(
     }
     let scale = options.scale.unwrap_or(1.0);
     let mut sets = vec![];
-    for (source, Destination { model, mut class, origin }) in sources.iter().zip(destinations) {
+    for (source, BrushHome { model, mut class, origin }) in sources.iter().zip(destinations) {
         if omitted(class, options) {
             continue;
         }
@@ -76,12 +76,12 @@ pub(super) fn plan<'a>(
 }
 
 /// Adds an entity to the scene, with a model if it needs one, unless it only groups the world's brushes.
-fn place(sources: &mut [SourceEntity], index: usize, scene: &mut Scene) -> Result<Destination> {
+fn place(sources: &mut [SourceEntity], index: usize, scene: &mut Scene) -> Result<BrushHome> {
     let mut origin = take_origin_brushes(&mut sources[index], scene)?;
     let source = &sources[index];
     let is_world = index == 0;
     if !is_world && let Some(class) = classes::world_class(&source.entity) {
-        return Ok(Destination { model: 0, class, origin: DVec3::ZERO });
+        return Ok(BrushHome { model: 0, class, origin: DVec3::ZERO });
     }
     let mut rotates = false;
     if origin.is_none() && text::starts_with(source.entity.classname(), "rotate_") {
@@ -114,7 +114,7 @@ fn place(sources: &mut [SourceEntity], index: usize, scene: &mut Scene) -> Resul
         scene.warn_in(source.map, warnings);
         scene.entities.push(entity);
     }
-    Ok(Destination { model, class: BrushClass::Structural, origin: origin.unwrap_or_default() })
+    Ok(BrushHome { model, class: BrushClass::Structural, origin: origin.unwrap_or_default() })
 }
 
 fn omitted(class: BrushClass, options: &SourceOptions) -> bool {

@@ -24,15 +24,15 @@ const ENTRY: f64 = 1e-5;
 const SHORTFALL: f64 = Growth::Rounding.clearance();
 
 /// The splits above a node, nearest first.
-pub(super) struct Walls<'a> {
+pub(super) struct SplitsAbove<'a> {
     /// Facing the node.
     plane: Plane,
-    outer: Option<&'a Walls<'a>>,
+    outer: Option<&'a SplitsAbove<'a>>,
     /// Whether two of them nearly touched when the second was made.
     pinched: bool,
 }
 
-impl<'a> Walls<'a> {
+impl<'a> SplitsAbove<'a> {
     /// Adds a split that has this section. Walls less than `gap` apart pinch.
     pub fn new(outer: Option<&'a Self>, plane: Plane, section: &[DVec3], gap: f64) -> Self {
         let pinches = |other: &Plane| {
@@ -74,7 +74,7 @@ impl Uncut {
         &self,
         planes: &Planes,
         cell: &Cell,
-        walls: &Walls,
+        walls: &SplitsAbove,
         purpose: Purpose,
     ) -> Option<PlaneId> {
         if !walls.pinched {

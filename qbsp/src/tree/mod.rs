@@ -14,7 +14,7 @@ use crate::geometry::cell::Cell;
 use crate::geometry::nodes::TreeNode;
 use crate::geometry::planes::{PlaneId, Planes};
 use crate::geometry::winding::{self, PlaneSide};
-use blade::{Uncut, Walls};
+use blade::{SplitsAbove, Uncut};
 use brushwork_common::math::Bounds;
 use choose::Chooser;
 
@@ -58,7 +58,7 @@ pub(crate) struct TreeBuilder<'a> {
 #[derive(Clone, Copy)]
 struct Place<'a> {
     cell: &'a Cell,
-    walls: Option<&'a Walls<'a>>,
+    walls: Option<&'a SplitsAbove<'a>>,
     uncut: &'a Uncut,
 }
 
@@ -104,7 +104,7 @@ impl TreeBuilder<'_> {
         tree.nodes.push(TreeNode { plane, id, back: 0 });
         tree.regions.push(region);
         let gap = 2.0 * self.purpose.tolerance();
-        let walls = [plane, plane.flipped()].map(|wall| Walls::new(place.walls, wall, &section, gap));
+        let walls = [plane, plane.flipped()].map(|wall| SplitsAbove::new(place.walls, wall, &section, gap));
         let [ahead, behind] =
             [0, 1].map(|side| Place { cell: &cells[side], walls: Some(&walls[side]), ..place });
         if large {

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 
 use super::cache::CacheKey;
 use crate::console::Console;
-use crate::exit::Exit;
+use crate::exit::ExitStatus;
 use crate::files;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -152,12 +152,12 @@ impl MapBuild {
         (self.status, self.error) = (BuildStatus::Failed, Some(error));
     }
 
-    pub(super) fn exit(&self, deny_warnings: bool) -> Exit {
+    pub(super) fn exit(&self, deny_warnings: bool) -> ExitStatus {
         match self.status {
-            BuildStatus::Failed => Exit::Error,
-            BuildStatus::Leaked => Exit::Finding,
-            _ if self.lacks_textures() || (deny_warnings && self.warnings() > 0) => Exit::Finding,
-            _ => Exit::Success,
+            BuildStatus::Failed => ExitStatus::Error,
+            BuildStatus::Leaked => ExitStatus::Finding,
+            _ if self.lacks_textures() || (deny_warnings && self.warnings() > 0) => ExitStatus::Finding,
+            _ => ExitStatus::Success,
         }
     }
 
@@ -240,7 +240,7 @@ pub(crate) fn error_json(Error { message, file, line, .. }: &Error) -> Value {
 
 pub(super) fn json(builds: &[MapBuild], deny_warnings: bool) -> Value {
     json!({
-        "ok": builds.iter().all(|build| build.exit(deny_warnings) == Exit::Success),
+        "ok": builds.iter().all(|build| build.exit(deny_warnings) == ExitStatus::Success),
         "maps": builds.iter().map(MapBuild::json).collect::<Value>(),
     })
 }

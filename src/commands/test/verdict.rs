@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use crate::commands::build::report::{error_json, seconds};
 use crate::commands::inspecting::print_paragraphs;
 use crate::console::Console;
-use crate::exit::Exit;
+use crate::exit::ExitStatus;
 
 /// How many faults are printed for a map. JSON, JUnit and the report have the rest.
 const MOST_PRINTED: usize = 20;
@@ -116,11 +116,11 @@ impl Verdict {
         }
     }
 
-    pub(super) fn exit(&self) -> Exit {
+    pub(super) fn exit(&self) -> ExitStatus {
         match self.status {
-            TestStatus::Error => Exit::Error,
-            TestStatus::Failed => Exit::Finding,
-            TestStatus::Approved | TestStatus::Passed => Exit::Success,
+            TestStatus::Error => ExitStatus::Error,
+            TestStatus::Failed => ExitStatus::Finding,
+            TestStatus::Approved | TestStatus::Passed => ExitStatus::Success,
         }
     }
 
@@ -131,7 +131,7 @@ impl Verdict {
         let mut reasons: Vec<_> =
             self.faults.iter().filter(is_untold).map(|fault| fault.text.clone()).collect();
         reasons.extend(self.error.as_ref().map(Error::to_string));
-        if self.exit() == Exit::Success || reasons.is_empty() {
+        if self.exit() == ExitStatus::Success || reasons.is_empty() {
             report
         } else {
             report.with_error(&reasons.join("\n"))
@@ -180,7 +180,7 @@ impl Verdict {
             "map": self.map.to_string_lossy(),
             "bsp": text(&self.bsp),
             "reference": text(&self.reference),
-            "ok": self.exit() == Exit::Success,
+            "ok": self.exit() == ExitStatus::Success,
             "status": self.status,
             "seconds": self.elapsed.as_secs_f64(),
             "findings": self.faults,
@@ -193,7 +193,7 @@ impl Verdict {
 
 pub(super) fn json(verdicts: &[Verdict]) -> Value {
     json!({
-        "ok": verdicts.iter().all(|verdict| verdict.exit() == Exit::Success),
+        "ok": verdicts.iter().all(|verdict| verdict.exit() == ExitStatus::Success),
         "maps": verdicts.iter().map(Verdict::json).collect::<Value>(),
     })
 }

@@ -2,7 +2,7 @@
 
 use super::file::Glb;
 use crate::atlas::PLAIN;
-use crate::scene::{Scene, Skin};
+use crate::exhibit::{Exhibit, Skin};
 use brushwork_common::material::MaterialKind;
 use image::codecs::png::PngEncoder;
 use image::{ExtendedColorType, ImageEncoder, RgbImage};
@@ -16,8 +16,8 @@ const LINEAR_MIPMAP_LINEAR: u32 = 9987;
 const CLAMP_TO_EDGE: u32 = 33071;
 
 /// Adds a material for each of `used_skins`, shaded by the lightmap.
-pub(super) fn add(file: &mut Glb, scene: &Scene, used_skins: &[usize], lightmap: &RgbImage) {
-    let skins: Vec<&Skin> = used_skins.iter().map(|&skin| &scene.skins[skin]).collect();
+pub(super) fn add(file: &mut Glb, exhibit: &Exhibit, used_skins: &[usize], lightmap: &RgbImage) {
+    let skins: Vec<&Skin> = used_skins.iter().map(|&skin| &exhibit.skins[skin]).collect();
     let (occlusion, pictures): (_, Vec<_>) =
         rayon::join(|| occlusion(lightmap), || skins.par_iter().map(|skin| picture(skin)).collect());
     let occlusion = add_light_texture(file, "occlusion", &occlusion);

@@ -3,7 +3,7 @@
 use super::file::Glb;
 use super::{UNITS_PER_METRE, upright};
 use crate::atlas::Atlas;
-use crate::scene::{DrawnFace, Scene};
+use crate::exhibit::{DrawnFace, Exhibit};
 use glam::Vec3;
 use serde_json::{Value, json};
 
@@ -19,7 +19,7 @@ const ATTRIBUTES: [(&str, usize); 4] = [("POSITION", 3), ("NORMAL", 3), ("TEXCOO
 /// Adds the faces of one model. `used_skins` has the skin of each of the file's materials.
 pub(super) fn add(
     file: &mut Glb,
-    scene: &Scene,
+    exhibit: &Exhibit,
     atlas: &Atlas,
     faces: &[DrawnFace],
     used_skins: &[usize],
@@ -28,7 +28,7 @@ pub(super) fn add(
     faces.sort_by_key(|face| face.skin);
     let mut primitives = vec![];
     for alike in faces.chunk_by(|a, b| a.skin == b.skin) {
-        let mut primitive = Triangles::of(scene, atlas, alike).add_to(file);
+        let mut primitive = Triangles::of(exhibit, atlas, alike).add_to(file);
         primitive["material"] = used_skins.partition_point(|&skin| skin < alike[0].skin).into();
         primitives.push(primitive);
     }
@@ -45,13 +45,13 @@ struct Triangles {
 }
 
 impl Triangles {
-    fn of(scene: &Scene, atlas: &Atlas, faces: &[DrawnFace]) -> Self {
+    fn of(exhibit: &Exhibit, atlas: &Atlas, faces: &[DrawnFace]) -> Self {
         let mut all =
             Self { vertices: vec![], vertex_count: 0, indices: vec![], min: Vec3::MAX, max: Vec3::MIN };
         for &face in faces {
-            let normal = upright(scene.normal(face));
+            let normal = upright(exhibit.normal(face));
             let first = all.vertex_count;
-            for corner in scene.corners(face, atlas) {
+            for corner in exhibit.corners(face, atlas) {
                 let position = upright(corner.position) / UNITS_PER_METRE;
                 all.min = all.min.min(position);
                 all.max = all.max.max(position);

@@ -5,7 +5,7 @@ mod materials;
 mod mesh;
 
 use crate::atlas::{Atlas, PLAIN, Styles};
-use crate::scene::{Keys, Scene};
+use crate::exhibit::{Exhibit, PublicKeys};
 use brushwork_common::math::sin_cos_degrees;
 use brushwork_common::text::to_unicode;
 use brushwork_common::{Entity, Level, Result};
@@ -23,18 +23,18 @@ const UP_AND_DOWN: [f64; 2] = [-1.0, -2.0];
 
 /// The map as a `.glb` file, with its light on the second UV set.
 pub fn export_glb(level: &Level, name: &str) -> Result<Vec<u8>> {
-    let scene = Scene::new(level)?;
+    let exhibit = Exhibit::new(level)?;
     let animation = Animation::new(level);
     let starts_on = |style| animation.steps(style).any(|brightness| brightness > 0.0);
     let atlas = Atlas::new(level, Styles::Summed(&starts_on))?;
     let mut file = Glb::default();
     let mut root = json!({ "name": name });
 
-    let mut used_skins: Vec<usize> = scene.drawn.iter().map(|drawn| drawn.skin).collect();
+    let mut used_skins: Vec<usize> = exhibit.drawn.iter().map(|drawn| drawn.skin).collect();
     used_skins.sort_unstable();
     used_skins.dedup();
     if !used_skins.is_empty() {
-        materials::add(&mut file, &scene, &used_skins, &atlas.image);
+        materials::add(&mut file, &exhibit, &used_skins, &atlas.image);
         if !level.lighting.is_empty() {
             let lightmap = materials::add_lightmap(&mut file, &atlas.image);
             root["extras"] = json!({ "lightmap": { "index": lightmap, "texCoord": 1, "neutral": PLAIN } });
@@ -43,9 +43,9 @@ pub fn export_glb(level: &Level, name: &str) -> Result<Vec<u8>> {
 
     let mut mesh_of_entity = vec![None; level.entities.len()];
     let mut unowned_world = None;
-    for faces in scene.drawn.chunk_by(|a, b| a.model == b.model) {
-        let mesh = Some(mesh::add(&mut file, &scene, &atlas, faces, &used_skins));
-        match scene.owners[faces[0].model] {
+    for faces in exhibit.drawn.chunk_by(|a, b| a.model == b.model) {
+        let mesh = Some(mesh::add(&mut file, &exhibit, &atlas, faces, &used_skins));
+        match exhibit.owners[faces[0].model] {
             Some(owner) => mesh_of_entity[owner] = mesh,
             None => unowned_world = mesh,
         }
@@ -71,7 +71,7 @@ fn upright(vector: Vec3) -> Vec3 {
 }
 
 fn node(entity: &Entity, mesh: Option<usize>) -> Value {
-    let mut node = json!({ "name": to_unicode(entity.classname()), "extras": Keys(entity) });
+    let mut node = json!({ "name": to_unicode(entity.classname()), "extras": PublicKeys(entity) });
     if let Some(mesh) = mesh {
         node["mesh"] = mesh.into();
     }

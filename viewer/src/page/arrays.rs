@@ -1,8 +1,8 @@
 //! The page's large data, as little-endian numbers that a browser can use as they lie.
 
 use crate::atlas::Atlas;
+use crate::exhibit::Exhibit;
 use crate::leak::LeakFiles;
-use crate::scene::Scene;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use brushwork_common::Bsp;
 use brushwork_common::bsp::{Child, ClipChild};
@@ -37,8 +37,8 @@ impl Array {
     }
 }
 
-pub(super) fn pack(scene: &Scene, atlas: &Atlas, hull: &[Vec<DVec3>], leak: &LeakFiles) -> Arrays {
-    let holes = leak.fresh_outlines(scene.level).into_iter().flat_map(|holes| holes.iter());
+pub(super) fn pack(exhibit: &Exhibit, atlas: &Atlas, hull: &[Vec<DVec3>], leak: &LeakFiles) -> Arrays {
+    let holes = leak.fresh_outlines(exhibit.level).into_iter().flat_map(|holes| holes.iter());
     let mut trail = Array::default();
     for &[from, to] in leak.trail.array_windows() {
         trail.line(from, to);
@@ -49,10 +49,10 @@ pub(super) fn pack(scene: &Scene, atlas: &Atlas, hull: &[Vec<DVec3>], leak: &Lea
         ("holes", edges(holes.map(|hole| hole.winding))),
         ("trail", trail),
     ];
-    arrays.extend(mesh(scene, atlas));
-    arrays.extend(textures(scene));
-    arrays.extend(trees(scene.level.bsp));
-    arrays.extend(leafs(scene.level.bsp));
+    arrays.extend(mesh(exhibit, atlas));
+    arrays.extend(textures(exhibit));
+    arrays.extend(trees(exhibit.level.bsp));
+    arrays.extend(leafs(exhibit.level.bsp));
     let deflate = |bytes: &[u8]| miniz_oxide::deflate::compress_to_vec_zlib(bytes, DEFLATE_LEVEL);
     arrays.into_par_iter().map(|(name, array)| (name, BASE64_STANDARD.encode(deflate(&array.0)))).collect()
 }
@@ -68,15 +68,15 @@ fn edges<'a>(polygons: impl Iterator<Item = &'a [DVec3]>) -> Array {
 }
 
 /// The vertices and the faces, both in order of material.
-fn mesh(scene: &Scene, atlas: &Atlas) -> [(&'static str, Array); 2] {
-    let mut drawn = scene.drawn.clone();
+fn mesh(exhibit: &Exhibit, atlas: &Atlas) -> [(&'static str, Array); 2] {
+    let mut drawn = exhibit.drawn.clone();
     drawn.sort_by_key(|drawn| drawn.skin);
     let (mut vertices, mut faces, mut end) = (Array::default(), Array::default(), 0);
     for drawn in drawn {
         let (styles, spacing) = atlas.styles(drawn.face);
-        let origin = scene.origin(drawn.model).as_vec3();
+        let origin = exhibit.origin(drawn.model).as_vec3();
         let first = end;
-        for corner in scene.corners(drawn, atlas) {
+        for corner in exhibit.corners(drawn, atlas) {
             vertices.floats(&(corner.position + origin).to_array());
             vertices.floats(&corner.texture.to_array());
             vertices.floats(&corner.lightmap.extend(spacing).to_array());
@@ -88,9 +88,9 @@ fn mesh(scene: &Scene, atlas: &Atlas) -> [(&'static str, Array); 2] {
     [("vertices", vertices), ("faces", faces)]
 }
 
-fn textures(scene: &Scene) -> [(&'static str, Array); 2] {
+fn textures(exhibit: &Exhibit) -> [(&'static str, Array); 2] {
     let (mut pixels, mut palettes) = (vec![], vec![]);
-    for skin in &scene.skins {
+    for skin in &exhibit.skins {
         pixels.extend_from_slice(&skin.pixels);
         palettes.extend_from_slice(skin.material.palette().as_flattened());
     }

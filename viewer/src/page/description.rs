@@ -2,8 +2,8 @@
 
 use super::arrays::{Arrays, child, clip_child};
 use crate::atlas::Atlas;
+use crate::exhibit::{Exhibit, PublicKeys, Skin};
 use crate::leak::{LeakFiles, LeakFinding, LeakKind};
-use crate::scene::{Keys, Scene, Skin};
 use brushwork_common::game::Contents;
 use brushwork_common::game::palette::FIRST_FULLBRIGHT;
 use brushwork_common::material::MaterialKind;
@@ -26,7 +26,7 @@ const WATER_OPACITY: f64 = 0.7;
 
 type Point = [f64; 3];
 /// The lowest corner and the highest.
-type Corners = [Point; 2];
+type Extremes = [Point; 2];
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -64,9 +64,9 @@ struct PageMaterial<'a> {
 
 #[derive(Serialize)]
 struct PageEntity<'a> {
-    keys: Keys<'a>,
+    keys: PublicKeys<'a>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    bounds: Option<Corners>,
+    bounds: Option<Extremes>,
     /// The model of a door.
     #[serde(skip_serializing_if = "Option::is_none")]
     door: Option<usize>,
@@ -76,12 +76,12 @@ struct PageEntity<'a> {
 struct PageObstacle {
     root: i32,
     origin: Point,
-    reach: Corners,
+    reach: Extremes,
 }
 
 #[derive(Serialize)]
 struct PageTeleporter {
-    reach: Corners,
+    reach: Extremes,
     destination: Point,
     yaw: f64,
 }
@@ -99,7 +99,7 @@ struct PageFinding {
     message: String,
     /// The box of the entity that it is about.
     #[serde(skip_serializing_if = "Option::is_none")]
-    bounds: Option<Corners>,
+    bounds: Option<Extremes>,
     #[serde(skip_serializing_if = "Option::is_none")]
     view: Option<PageView>,
 }
@@ -107,15 +107,15 @@ struct PageFinding {
 impl<'a> Description<'a> {
     pub fn new(
         name: &'a str,
-        scene: &'a Scene,
+        exhibit: &'a Exhibit,
         world: &World,
         atlas: &Atlas,
         leak: &LeakFiles,
         arrays: Arrays,
     ) -> Self {
-        let (level, bsp) = (scene.level, scene.level.bsp);
+        let (level, bsp) = (exhibit.level, exhibit.level.bsp);
         let animation = Animation::new(level);
-        let materials = scene.skins.iter().enumerate();
+        let materials = exhibit.skins.iter().enumerate();
         let materials = materials.map(|(index, skin)| PageMaterial::new(level, skin, animation.cycle(index)));
         let obstacles = world.obstacles.iter().map(|obstacle| PageObstacle {
             root: clip_child(bsp.hull(obstacle.model, Game::PLAYER_HULL).root),
@@ -193,7 +193,7 @@ impl<'a> PageEntity<'a> {
                 Some([min, max].map(|corner| (corner + origin.unwrap_or_default()).into()))
             }
         };
-        Self { keys: Keys(entity), bounds, door: model.filter(|_| is_door(entity)) }
+        Self { keys: PublicKeys(entity), bounds, door: model.filter(|_| is_door(entity)) }
     }
 }
 
@@ -211,10 +211,10 @@ impl From<Camera> for PageView {
     }
 }
 
-fn marker(point: DVec3) -> Corners {
+fn marker(point: DVec3) -> Extremes {
     corners(Bounds::of([point]).grown(MARKER_RADIUS))
 }
 
-fn corners(bounds: Bounds) -> Corners {
+fn corners(bounds: Bounds) -> Extremes {
     [bounds.min.into(), bounds.max.into()]
 }

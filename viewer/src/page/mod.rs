@@ -4,8 +4,8 @@ mod arrays;
 mod description;
 
 use crate::atlas::{Atlas, Styles};
+use crate::exhibit::Exhibit;
 use crate::leak::LeakFiles;
-use crate::scene::Scene;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use brushwork_common::{Level, Result};
 use brushwork_inspect::movement::World;
@@ -29,12 +29,12 @@ const MODULES: &[(&str, &str)] = &modules![
 
 /// A page in which to walk the map. It needs no other file and no network.
 pub fn export_html(level: &Level, name: &str, leak: &LeakFiles) -> Result<Vec<u8>> {
-    let scene = Scene::new(level)?;
+    let exhibit = Exhibit::new(level)?;
     let world = World::with_entities(level.bsp, &level.entities)?;
     let (atlas, hull) = rayon::join(|| Atlas::new(level, Styles::Apart), || world.outlines());
     let (atlas, hull) = (atlas?, hull?);
-    let arrays = arrays::pack(&scene, &atlas, &hull, leak);
-    let description = Description::new(name, &scene, &world, &atlas, leak, arrays);
+    let arrays = arrays::pack(&exhibit, &atlas, &hull, leak);
+    let description = Description::new(name, &exhibit, &world, &atlas, leak, arrays);
     Ok(assemble(&description))
 }
 

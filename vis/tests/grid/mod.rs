@@ -1,7 +1,7 @@
 //! Worlds made of boxes in a grid, in which the cells that a line passes are easy to list.
 
 use brushwork_common::Bsp;
-use brushwork_common::bsp::{Child, Leaf, LeafRow, LeafVisibility, Model, Node, Span, Visibility};
+use brushwork_common::bsp::{Child, Leaf, LeafRow, LeafVisibility, Model, Node, Slice, Visibility};
 use brushwork_common::files::prt::Portals;
 use brushwork_common::game::Contents;
 use brushwork_common::math::{Bounds, Plane};
@@ -52,7 +52,7 @@ impl Grid {
             bounds: Bounds::EMPTY,
             origin: Default::default(),
             root,
-            faces: Span::default(),
+            faces: Slice::default(),
         });
         bsp
     }
@@ -69,7 +69,7 @@ impl Grid {
         let normal = self.placement.transform_vector3(DVec3::AXES[axis]);
         bsp.planes.push(Plane { normal, dist: normal.dot(self.corner(front)) }.into());
         let plane = bsp.nodes.len() as u32;
-        bsp.nodes.push(Node { plane, children, bounds: Bounds::EMPTY, faces: Span::default() });
+        bsp.nodes.push(Node { plane, children, bounds: Bounds::EMPTY, faces: Slice::default() });
         Child::Node(plane)
     }
 

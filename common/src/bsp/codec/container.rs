@@ -55,7 +55,7 @@ impl Lump {
 }
 
 /// The lumps of one family of formats.
-pub(super) struct Layout {
+pub(super) struct Family {
     pub header_order: &'static [Lump],
     /// The order of the family's usual compiler, so that rewriting its file moves nothing.
     pub stored_order: &'static [Lump],
@@ -105,9 +105,9 @@ pub(super) struct Directory<'a> {
 }
 
 impl<'a> Directory<'a> {
-    pub fn read(file: &'a [u8], format: Format, layout: &Layout) -> Result<Self> {
+    pub fn read(file: &'a [u8], format: Format, family: &Family) -> Result<Self> {
         let (mut at, mut lumps) = (format.magic().len(), vec![]);
-        for &lump in layout.header_order {
+        for &lump in family.header_order {
             let extent = file.get(at..).and_then(|rest| Extent::read_from_prefix(rest).ok());
             let Some(range) = extent.and_then(|(extent, _)| extent.within(file)) else {
                 return Err(damaged(&format!("its {} lump is cut short", lump.name())));
@@ -211,16 +211,16 @@ impl<'a> Assembly<'a> {
 /// A whole file. `lumps` are in the layout's stored order.
 pub(super) fn assemble<'a>(
     format: Format,
-    layout: &Layout,
+    family: &Family,
     preamble: &'a [u8],
     lumps: Vec<Pieces<'a>>,
     bspx: &'a [(BString, Vec<u8>)],
 ) -> Result<Pieces<'a>> {
-    let mut extents = vec![Extent::default(); layout.header_order.len()];
+    let mut extents = vec![Extent::default(); family.header_order.len()];
     let mut file = Assembly::new(format.magic().len() + size_of_val(&extents[..]));
     file.place(borrowed(preamble));
-    for (lump, pieces) in layout.stored_order.iter().zip(lumps) {
-        let number = layout.header_order.iter().position(|other| other == lump).expect("both orders list it");
+    for (lump, pieces) in family.stored_order.iter().zip(lumps) {
+        let number = family.header_order.iter().position(|other| other == lump).expect("both orders list it");
         let range = file.place(pieces);
         // Compilers leave the entry of an unused lump blank.
         if *lump != Lump::Pop || !range.is_empty() {

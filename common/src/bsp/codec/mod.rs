@@ -10,7 +10,7 @@ pub use container::Lump;
 
 use super::{Bsp, Format, Visibility};
 use crate::{Error, ErrorKind, Result, text};
-use container::{Directory, Layout, Pieces};
+use container::{Directory, Family, Pieces};
 use rayon::prelude::*;
 use records::{Long, LongIndices, Short};
 use std::borrow::Cow;
@@ -27,11 +27,11 @@ pub struct LumpSize {
 }
 
 impl Format {
-    fn layout(self) -> &'static Layout {
+    fn family(self) -> &'static Family {
         match self {
-            Self::Bsp29 | Self::Bsp2 | Self::Bsp2Rmq | Self::Bsp30 => &quake::LAYOUT,
-            Self::Ibsp38 | Self::Qbism => &quake2::LAYOUT,
-            Self::Ibsp46 => &quake3::LAYOUT,
+            Self::Bsp29 | Self::Bsp2 | Self::Bsp2Rmq | Self::Bsp30 => &quake::FAMILY,
+            Self::Ibsp38 | Self::Qbism => &quake2::FAMILY,
+            Self::Ibsp46 => &quake3::FAMILY,
         }
     }
 
@@ -52,7 +52,7 @@ impl Bsp {
     /// Decodes and checks a file in any [`Format`].
     pub fn read(file: &[u8]) -> Result<Self> {
         let format = Format::of_file(file)?;
-        let lumps = Directory::read(file, format, format.layout())?;
+        let lumps = Directory::read(file, format, format.family())?;
         let records = || match format {
             Format::Bsp29 | Format::Bsp30 => quake::read::<Short>(&lumps),
             Format::Bsp2 => quake::read::<Long>(&lumps),
@@ -85,14 +85,14 @@ impl Bsp {
                 "the map has {limit}; build it in a format with 32-bit indices"
             )));
         }
-        let order = format.layout().stored_order;
+        let order = format.family().stored_order;
         let lumps: Option<Vec<_>> = order.par_iter().with_max_len(1).map(|&lump| self.encode(lump)).collect();
         let Some(lumps) = lumps else {
             let message = format!("a {} map cannot be written as {}", self.game.name, format.name());
             return Err(Error::new(ErrorKind::Unsupported, message));
         };
         let preamble = if format == Format::Ibsp46 { &self.remarks[..] } else { &[] };
-        container::assemble(format, format.layout(), preamble, lumps, &self.bspx)
+        container::assemble(format, format.family(), preamble, lumps, &self.bspx)
     }
 
     /// `None` if the records are not of the format's family.
@@ -112,10 +112,10 @@ impl Bsp {
 
     /// The standard lumps of the file that this was read from, in the order of its header.
     pub fn lump_sizes(&self, file: &[u8]) -> Result<Vec<LumpSize>> {
-        let lumps = Directory::read(file, self.format, self.format.layout())?;
+        let lumps = Directory::read(file, self.format, self.format.family())?;
         let size =
             |&lump| LumpSize { lump, bytes: lumps.bytes(lump).len(), records: self.record_count(lump) };
-        Ok(self.format.layout().header_order.iter().map(size).collect())
+        Ok(self.format.family().header_order.iter().map(size).collect())
     }
 
     fn record_count(&self, lump: Lump) -> Option<usize> {

@@ -1,6 +1,6 @@
 //! The formats of Quake, Hexen II and Half-Life.
 
-use super::container::{Assembly, Directory, Layout, Lump, Pieces, encode};
+use super::container::{Assembly, Directory, Family, Lump, Pieces, encode};
 use super::records::{self, Axes, BoundsRecord, Index, SpanRecord, Vector, Widths, file_records};
 use crate::bsp::validate::damaged;
 use crate::bsp::{
@@ -13,9 +13,9 @@ use zerocopy::little_endian::{F32, I32, U32};
 use zerocopy::{FromBytes, IntoBytes};
 
 #[rustfmt::skip]
-pub(super) static LAYOUT: Layout = {
+pub(super) static FAMILY: Family = {
     use Lump::*;
-    Layout {
+    Family {
         header_order: &[
             Entities, Planes, Textures, Vertices, Visibility, Nodes, Texinfo, Faces, Lighting, Clipnodes, Leafs,
             Marksurfaces, Edges, Surfedges, Models,

@@ -1,20 +1,20 @@
 //! The formats of Quake II.
 
-use super::container::{self, Directory, Layout, Lump, Pieces, encode};
+use super::container::{self, Directory, Family, Lump, Pieces, encode};
 use super::records::{self, Axes, BoundsRecord, Index, SpanRecord, Vector, Widths, file_records};
 use crate::Result;
 use crate::bsp::{
     AreaPortal, BrushSide, Brushes, Bsp, ClusterVisibility, Collision, Faces, Leaf, LeafBrushes, LeafCluster,
-    Model, Node, Span, StoredBrush, Texinfo, Textures, Visibility, WalTexture,
+    Model, Node, Slice, StoredBrush, Texinfo, Textures, Visibility, WalTexture,
 };
 use crate::game::{ContentsMask, QUAKE_2};
 use crate::text::{from_padded, to_padded};
 use zerocopy::little_endian::{F32, I32, U32};
 
 #[rustfmt::skip]
-pub(super) static LAYOUT: Layout = {
+pub(super) static FAMILY: Family = {
     use Lump::*;
-    Layout {
+    Family {
         header_order: &[
             Entities, Planes, Vertices, Visibility, Nodes, Texinfo, Faces, Lighting, Leafs, Marksurfaces,
             LeafBrushes, Edges, Surfedges, Models, Brushes, BrushSides, Pop, Areas, AreaPortals,
@@ -153,7 +153,7 @@ fn read_clusters<W: Widths>(lumps: &Directory, leafs: &Leafs<W>) -> Result<Clust
         rows: lumps.bytes(Lump::Visibility).to_vec(),
         coded: true,
         leafs: leafs.collect(),
-        areas: lumps.decode(Lump::Areas, |area: &AreaRecord| Span {
+        areas: lumps.decode(Lump::Areas, |area: &AreaRecord| Slice {
             first: area.first_portal.get(),
             count: area.portal_count.get(),
         })?,

@@ -1,11 +1,11 @@
 //! The format of Quake III.
 
-use super::container::{Directory, Layout, Lump, Pieces, encode};
+use super::container::{Directory, Family, Lump, Pieces, encode};
 use super::records::{self, BoundsRecord, Index, SpanRecord, Vector, file_records};
 use crate::bsp::validate::damaged;
 use crate::bsp::{
     BrushSide, Brushes, Bsp, Child, ClusterVisibility, Collision, Faces, Fog, Leaf, LeafBrushes, LeafCluster,
-    Mesh, MeshFaces, MeshKind, MeshVertex, Model, Node, Shader, Span, StoredBrush, StoredPlane, Textures,
+    Mesh, MeshFaces, MeshKind, MeshVertex, Model, Node, Shader, Slice, StoredBrush, StoredPlane, Textures,
     Visibility,
 };
 use crate::game::{Contents, ContentsMask, QUAKE_3};
@@ -15,9 +15,9 @@ use glam::Vec3;
 use zerocopy::little_endian::{F32, I32, U32};
 
 #[rustfmt::skip]
-pub(super) static LAYOUT: Layout = {
+pub(super) static FAMILY: Family = {
     use Lump::*;
-    Layout {
+    Family {
         header_order: &[
             Entities, Shaders, Planes, Nodes, Leafs, Marksurfaces, LeafBrushes, Models, Brushes, BrushSides,
             Vertices, Indices, Fogs, Faces, Lighting, LightGrid, Visibility,
@@ -127,7 +127,7 @@ pub(super) fn read(lumps: &Directory) -> Result<Bsp> {
             plane: node.plane.get(),
             children: node.children.map(|link| records::read_child(link.get())),
             bounds: node.bounds.read(),
-            faces: Span::default(),
+            faces: Slice::default(),
         })?,
         leafs: lumps.decode(Lump::Leafs, |leaf: &LeafRecord| Leaf {
             contents: if leaf.cluster.read_optional().is_some() { Contents::EMPTY } else { Contents::SOLID },

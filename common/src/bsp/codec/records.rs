@@ -2,19 +2,19 @@
 
 use super::container::{Directory, Lump, Pieces, encode};
 use crate::Result;
-use crate::bsp::{Child, EdgeFaces, Face, Span, StoredPlane, Texinfo};
+use crate::bsp::{Child, EdgeFaces, Face, Slice, StoredPlane, Texinfo};
 use crate::math::Bounds;
 use glam::{DVec3, Vec3};
 use zerocopy::little_endian::{F32, I16, I32, U16, U32};
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
 
 /// Anything that can be read from a file's bytes in place.
-pub(super) trait Field:
+pub(super) trait Plain:
     Copy + FromBytes + IntoBytes + KnownLayout + Immutable + Unaligned + 'static
 {
 }
 
-impl<T: Copy + FromBytes + IntoBytes + KnownLayout + Immutable + Unaligned + 'static> Field for T {}
+impl<T: Copy + FromBytes + IntoBytes + KnownLayout + Immutable + Unaligned + 'static> Plain for T {}
 
 /// Declares structs whose fields lie in a file one after another.
 macro_rules! file_records {
@@ -59,7 +59,7 @@ impl Widths for LongIndices {
 }
 
 /// An index of 16 or 32 bits.
-pub(super) trait Index: Field {
+pub(super) trait Index: Plain {
     /// All bits set, which is -1.
     const NONE: u32;
 
@@ -106,7 +106,7 @@ impl Index for U32 {
 }
 
 /// One number of a node's or a leaf's bounds.
-pub(super) trait Coordinate: Field {
+pub(super) trait Coordinate: Plain {
     const IS_WHOLE: bool;
 
     fn read(self) -> f64;
@@ -208,11 +208,11 @@ impl<C: Coordinate> BoundsRecord<C> {
 }
 
 impl<First: Index, Count: Index> SpanRecord<First, Count> {
-    pub fn read(&self) -> Span {
-        Span { first: self.first.read(), count: self.count.read() }
+    pub fn read(&self) -> Slice {
+        Slice { first: self.first.read(), count: self.count.read() }
     }
 
-    pub fn write(span: Span) -> Self {
+    pub fn write(span: Slice) -> Self {
         Self { first: First::write(span.first), count: Count::write(span.count) }
     }
 }

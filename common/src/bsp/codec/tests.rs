@@ -211,8 +211,8 @@ fn each_file_is_known_and_every_lump_survives_a_rewrite() {
         assert_eq!((bsp.game.name, bsp.format), (game.name, format));
         let written = bsp.write().unwrap();
         let [before, after] =
-            [&file, &written].map(|file| super::Directory::read(file, format, format.layout()).unwrap());
-        for &lump in format.layout().header_order {
+            [&file, &written].map(|file| super::Directory::read(file, format, format.family()).unwrap());
+        for &lump in format.family().header_order {
             // A texture is padded to a whole word.
             let unpadded =
                 |bytes: &[u8]| bytes[..bytes.iter().rposition(|&byte| byte != 0).unwrap_or(0)].to_vec();

@@ -1,8 +1,8 @@
 //! Collision with brushes and curved patches, which serves a box of any size.
 
-use super::facets::{self, Entry};
+use super::facets::{self, Impact};
 use super::{Hit, HitPart};
-use crate::bsp::{Bsp, Child, Faces, MeshKind, Span, Textures};
+use crate::bsp::{Bsp, Child, Faces, MeshKind, Slice, Textures};
 use crate::game::{Contents, ContentsMask};
 use crate::math::{Bounds, Plane};
 use glam::DVec3;
@@ -22,14 +22,14 @@ pub struct Brushes {
     /// One for each leaf.
     pub leafs: Vec<LeafBrushes>,
     /// Each model's run of the brushes. Empty where every model has a tree to find them by.
-    pub models: Vec<Span>,
+    pub models: Vec<Slice>,
 }
 
 /// A brush as a BSP holds it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct StoredBrush {
     /// Its run of [`Brushes::sides`].
-    pub sides: Span,
+    pub sides: Slice,
     /// What fills it.
     pub contents: ContentsMask,
     /// The texture that gave it those contents, where the file says.
@@ -49,7 +49,7 @@ pub struct BrushSide {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct LeafBrushes {
     /// Its run of [`Brushes::leaf_brushes`].
-    pub brushes: Span,
+    pub brushes: Slice,
     /// What fills it, where the file says. Engines then skip the leaf's brushes unless this matches.
     pub contents: Option<ContentsMask>,
 }
@@ -110,7 +110,7 @@ impl Brushes {
         if brush.sides.count == 0 || !brush.contents.intersects(mask) {
             return None;
         }
-        let Entry { fraction, side } = facets::enter(self.planes(bsp, brush), size, segment)?;
+        let Impact { fraction, side } = facets::enter(self.planes(bsp, brush), size, segment)?;
         let part =
             side.map(|(index, _)| HitPart::Side { brush: number, side: brush.sides.first + index as u32 });
         Some(Hit {
@@ -129,7 +129,7 @@ impl Brushes {
         segment: [DVec3; 2],
         mask: ContentsMask,
     ) -> Candidates {
-        let numbers = |span: Span| span.range().map(|number| number as u32).collect();
+        let numbers = |span: Slice| span.range().map(|number| number as u32).collect();
         if model != 0
             && let Some(&brushes) = self.models.get(model)
         {
@@ -194,7 +194,7 @@ fn hit_patch(bsp: &Bsp, face: u32, size: &Bounds, segment: [DVec3; 2], mask: Con
     }
     let mut nearest: Option<Hit> = None;
     for triangle in meshes.triangles(mesh) {
-        if let Some(Entry { fraction, side: Some((_, plane)) }) =
+        if let Some(Impact { fraction, side: Some((_, plane)) }) =
             facets::enter(facets::planes_around(triangle).into_iter(), size, segment)
             && nearest.is_none_or(|nearest| fraction < nearest.fraction)
         {

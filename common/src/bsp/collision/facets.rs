@@ -11,7 +11,7 @@ const PARALLEL: f64 = 1e-9;
 const THICKNESS: f64 = 1e-6;
 
 /// Where a segment enters a convex solid.
-pub(super) struct Entry {
+pub(super) struct Impact {
     pub fraction: f64,
     /// The plane that was crossed last and its place among the planes. `None` if the segment starts inside.
     pub side: Option<(usize, Plane)>,
@@ -22,8 +22,8 @@ pub(super) fn enter(
     planes: impl Iterator<Item = Plane>,
     size: &Bounds,
     [start, end]: [DVec3; 2],
-) -> Option<Entry> {
-    let (mut entry, mut exit) = (Entry { fraction: 0.0, side: None }, 1.0);
+) -> Option<Impact> {
+    let (mut entry, mut exit) = (Impact { fraction: 0.0, side: None }, 1.0);
     for (index, plane) in planes.enumerate() {
         let leading_corner = DVec3::select(plane.normal.cmplt(DVec3::ZERO), size.max, size.min);
         let pushed = Plane { normal: plane.normal, dist: plane.dist - plane.normal.dot(leading_corner) };
@@ -33,7 +33,7 @@ pub(super) fn enter(
         }
         let crossing = from / (from - to);
         if from >= 0.0 && (entry.side.is_none() || crossing > entry.fraction) {
-            entry = Entry { fraction: crossing, side: Some((index, pushed)) };
+            entry = Impact { fraction: crossing, side: Some((index, pushed)) };
         } else if to >= 0.0 {
             exit = crossing.min(exit);
         }

@@ -1,13 +1,13 @@
 //! A web page about one map or a pack: what changed, where on a plan, and how it looks before and after.
 
 mod camera;
+mod chapter;
 mod map;
 mod pictures;
-mod section;
 
 pub use map::MapReport;
 
-use section::{Section, escaped};
+use chapter::{Chapter, escaped};
 use std::fmt::Write;
 
 const PAGE: &str = include_str!("page.html");
@@ -27,11 +27,11 @@ impl<'a> Report<'a> {
         maps.sort_by_key(|map| map.passes());
         let is_pack = maps.len() > 1;
         let mut report = Self { page: String::new(), pictures: vec![] };
-        let (mut rows, mut sections) = (String::new(), String::new());
+        let (mut rows, mut chapters) = (String::new(), String::new());
         for (number, map) in (1..).zip(&maps) {
             let mut name = escaped(&map.name);
             if !(is_pack && map.is_silent()) {
-                sections += &Section::write(map, number, &mut report.pictures);
+                chapters += &Chapter::write(map, number, &mut report.pictures);
                 name = format!("<a href=#map{number}>{name}</a>");
             }
             let class = if map.passes() { "same" } else { "differs" };
@@ -42,7 +42,7 @@ impl<'a> Report<'a> {
             let passing = maps.iter().filter(|map| map.passes()).count();
             body = format!("<p>{passing} of {} maps pass.</p>\n<table>\n{rows}</table>\n", maps.len());
         }
-        report.page = PAGE.replace("<!-- maps -->", &(body + &sections));
+        report.page = PAGE.replace("<!-- maps -->", &(body + &chapters));
         report
     }
 

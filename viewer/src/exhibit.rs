@@ -16,7 +16,7 @@ const MOST_CORNERS: usize = 16 << 20;
 const CHECKER_SIDE: u32 = 8;
 const CHECKER_GREYS: [u8; 2] = [4, 9];
 
-pub(crate) struct Scene<'a> {
+pub(crate) struct Exhibit<'a> {
     pub level: &'a Level<'a>,
     /// For each model, the entity that shows it.
     pub owners: Vec<Option<usize>>,
@@ -50,7 +50,7 @@ pub(crate) struct Corner {
     pub lightmap: Vec2,
 }
 
-impl<'a> Scene<'a> {
+impl<'a> Exhibit<'a> {
     pub fn new(level: &'a Level<'a>) -> Result<Self> {
         refuse_unsupported(level)?;
         let mut owners = vec![None; level.bsp.models.len()];
@@ -152,9 +152,9 @@ fn checkers() -> Vec<u8> {
 
 /// Serialises as an object of an entity's keys and values, with no folder of the mapper's disk in them.
 /// Other compilers leave those in the BSP.
-pub(crate) struct Keys<'a>(pub &'a Entity);
+pub(crate) struct PublicKeys<'a>(pub &'a Entity);
 
-impl Serialize for Keys<'_> {
+impl Serialize for PublicKeys<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut entity = self.0.clone();
         entity.remove_folders();

@@ -19,29 +19,29 @@ const MARK_SIZE: f64 = 0.035;
 /// How many entries one mark names.
 const MOST_ON_MARK: usize = 3;
 
-pub(super) struct Section<'a, 'p> {
+pub(super) struct Chapter<'a, 'p> {
     html: String,
     /// The map's number on the page.
     number: usize,
     pictures: &'p mut Vec<(String, &'a [u8])>,
 }
 
-impl<'a, 'p> Section<'a, 'p> {
+impl<'a, 'p> Chapter<'a, 'p> {
     /// Returns the HTML, and adds the files that it shows to `pictures`.
     pub fn write(map: &'a MapReport, number: usize, pictures: &'p mut Vec<(String, &'a [u8])>) -> String {
         let html = format!("<h2 id=map{number}>{}: {}</h2>\n", escaped(&map.name), map.summary());
-        let mut section = Self { html, number, pictures };
+        let mut chapter = Self { html, number, pictures };
         if let Some(error) = &map.error {
-            section.paragraph("differs", error);
+            chapter.paragraph("differs", error);
         }
         for finding in map.findings.iter().take(MOST_LISTED) {
-            section.paragraph("differs", &finding.to_string());
+            chapter.paragraph("differs", &finding.to_string());
         }
-        section.count_of_rest(map.findings.len(), MOST_LISTED);
+        chapter.count_of_rest(map.findings.len(), MOST_LISTED);
         if let Some(comparison) = &map.comparison {
-            section.comparison(comparison);
+            chapter.comparison(comparison);
         }
-        section.html
+        chapter.html
     }
 
     fn paragraph(&mut self, class: &str, text: &str) {

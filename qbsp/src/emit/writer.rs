@@ -14,7 +14,7 @@ use brushwork_common::{Bsp, Entity};
 use glam::{DVec3, Vec3};
 use rustc_hash::FxHashMap;
 
-pub(crate) struct Emitter<'a> {
+pub(crate) struct LumpWriter<'a> {
     scene: &'a Scene,
     pub(super) bsp: Bsp,
     pub(super) faces: EdgeFaces,
@@ -28,9 +28,9 @@ pub(crate) struct Emitter<'a> {
     nudged_texinfo: FxHashMap<(u32, [[u32; 4]; 2]), u32>,
 }
 
-impl<'a> Emitter<'a> {
+impl<'a> LumpWriter<'a> {
     pub fn new(scene: &'a Scene, models: &[DrawTree]) -> Self {
-        let mut emitter = Self {
+        let mut writer = Self {
             scene,
             bsp: Bsp { game: scene.game, ..Bsp::default() },
             faces: EdgeFaces::default(),
@@ -41,8 +41,8 @@ impl<'a> Emitter<'a> {
             plain_texinfo: vec![None; scene.texturings.len()],
             nudged_texinfo: FxHashMap::default(),
         };
-        emitter.draw_trees(models);
-        emitter
+        writer.draw_trees(models);
+        writer
     }
 
     /// The BSP, as yet without textures, and the flags of its texinfos and of its leafs.
