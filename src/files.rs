@@ -113,13 +113,13 @@ pub(crate) fn folder_of(path: &Path) -> &Path {
 /// One spelling for all the paths that lead to a name in a folder, whether or not either exists yet.
 pub(crate) fn one_spelling(path: &Path) -> PathBuf {
     let folder = folder_of(path);
-    let folder = fs::canonicalize(folder).or_else(|_| std::path::absolute(folder)).unwrap_or_default();
+    let folder = dunce::canonicalize(folder).or_else(|_| std::path::absolute(folder)).unwrap_or_default();
     folder.join(path.file_name().unwrap_or_default())
 }
 
 /// The way from the current folder to an absolute path that has no `..` in it.
 pub(crate) fn from_current_folder(path: &Path) -> PathBuf {
-    let current = fs::canonicalize(".").unwrap_or_default();
+    let current = dunce::canonicalize(".").unwrap_or_default();
     let mut way = PathBuf::new();
     for folder in current.ancestors() {
         if let Ok(rest) = path.strip_prefix(folder) {

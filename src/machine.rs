@@ -82,3 +82,19 @@ fn lower_priority() {
         unsafe { SetPriorityClass(GetCurrentProcess(), BELOW_NORMAL_PRIORITY_CLASS) };
     }
 }
+
+#[cfg(test)]
+mod tests {
+    #[cfg(target_arch = "aarch64")]
+    #[test]
+    fn arm_uses_neon() {
+        assert!(super::Machine::default().simd_level().as_neon().is_some());
+    }
+
+    #[cfg(target_arch = "x86_64")]
+    #[test]
+    fn the_level_can_be_held_down() {
+        let held = super::Machine { simd: Some(super::Simd::Sse2), ..Default::default() };
+        assert!(matches!(held.simd_level(), fearless_simd::Level::Sse2(_)));
+    }
+}

@@ -90,6 +90,7 @@ impl Program for Flags {
 
     fn run(&self, files: &Files, shared: &Shared, console: &Console) -> Result<ExitCode> {
         let mut outputs = Outputs::updating(&files.bsp);
+        outputs.check_ahead(&[&files.bsp])?;
         let (bsp, portals) = rayon::join(|| files::read_bsp(&files.bsp), || read_portals(files));
         let mut bsp = bsp?;
         bsp.game.require_quake(Self::NAME).map_err(|error| error.in_file(&files.bsp))?;

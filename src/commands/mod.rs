@@ -10,6 +10,7 @@ mod manual;
 mod render;
 mod test;
 mod trace;
+mod trenchbroom;
 
 use std::process::ExitCode;
 
@@ -55,6 +56,8 @@ enum Task {
     Trace(trace::Flags),
     /// Write a BSP as a web page to walk in, or as a glTF scene
     Export(export::Flags),
+    /// Add the compile profiles "fast", "full" and "run" to TrenchBroom
+    Trenchbroom(trenchbroom::Flags),
     /// Write man pages, shell completions or the flag reference
     Manual(manual::Flags),
 }
@@ -73,6 +76,7 @@ impl Cli {
             Task::Info(flags) => info::run(flags, console),
             Task::Trace(flags) => trace::run(flags, console),
             Task::Export(flags) => export::run(flags, console),
+            Task::Trenchbroom(flags) => trenchbroom::run(flags, console),
             Task::Manual(flags) => manual::run(flags, console),
         }
     }

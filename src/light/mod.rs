@@ -35,6 +35,12 @@ impl Program for Flags {
 
     fn run(&self, files: &Files, shared: &Shared, console: &Console) -> Result<ExitCode> {
         let mut outputs = Outputs::updating(&files.bsp);
+        if !self.litonly {
+            outputs.check_ahead(&[&files.bsp])?;
+        }
+        if !self.onlyents {
+            outputs.check_ahead(&[&files.beside(".lit"), &files.beside(".lux")])?;
+        }
         let mut bsp = files::read_bsp(&files.bsp)?;
         let baked = self.bake(&bsp, files, shared, console).map_err(|error| error.in_file(&files.bsp))?;
         console.diagnostics(&baked.diagnostics);

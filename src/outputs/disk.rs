@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
 use brushwork_common::{Error, ErrorKind};
 use tempfile::{NamedTempFile, TempPath};
@@ -16,6 +17,9 @@ const OWN_FOLDER: &str = ".brushwork";
 const MOST_LINKS: usize = 40;
 /// One huge write makes Linux find and clear huge pages for its cache, which can take ten times as long.
 const WRITE_SIZE: usize = 128 << 10;
+/// How long to wait for a file that another program holds open. A virus scanner is done by then.
+const PATIENCE: Duration = Duration::from_secs(2);
+const PAUSE: Duration = Duration::from_millis(50);
 
 pub(crate) type Digest = blake3::Hash;
 
@@ -57,12 +61,16 @@ impl Staged {
         }
     }
 
-    fn rename_to(self, target: &Path) -> io::Result<()> {
-        if let Some(permissions) = self.permissions {
+    pub(super) fn path(&self) -> &Path {
+        &self.path
+    }
+
+    fn rename_to(&self, target: &Path) -> io::Result<()> {
+        if let Some(permissions) = &self.permissions {
             // Some file systems have no permissions to keep.
-            _ = fs::set_permissions(&self.path, permissions);
+            _ = fs::set_permissions(&self.path, permissions.clone());
         }
-        self.path.persist(target).map_err(|refusal| refusal.error)
+        rename(&self.path, target)
     }
 }
 
@@ -70,6 +78,8 @@ impl Staged {
 #[derive(Default)]
 pub(super) struct Transaction {
     done: Vec<(PathBuf, Previous)>,
+    /// Targets, and where their new contents came from and go back to.
+    placed: Vec<(PathBuf, PathBuf)>,
 }
 
 /// What stood at a target before it was changed.
@@ -80,24 +90,18 @@ enum Previous {
 }
 
 impl Transaction {
-    pub(super) fn replace(&mut self, target: &Path, new: Staged) -> io::Result<()> {
-        let previous = if target.exists() {
-            // A second name keeps the old file at hand while the first never goes missing.
-            let link = beside(target, |link| fs::hard_link(target, link));
-            let kept = link.or_else(|_| beside(target, |copy| fs::copy(target, copy).map(drop)))?;
-            Previous::Kept(kept.into_temp_path())
-        } else {
-            Previous::Nothing
-        };
+    pub(super) fn replace(&mut self, target: &Path, new: &Staged) -> io::Result<()> {
+        let previous = if target.exists() { Previous::Kept(keep(target)?) } else { Previous::Nothing };
         new.rename_to(target)?;
         self.done.push((target.into(), previous));
+        self.placed.push((target.into(), new.path().into()));
         Ok(())
     }
 
     pub(super) fn remove(&mut self, target: &Path) -> io::Result<()> {
         if target.is_file() {
             let kept = beside(target, |path| File::create_new(path))?.into_temp_path();
-            fs::rename(target, &kept)?;
+            rename(target, &kept)?;
             self.done.push((target.into(), Previous::Kept(kept)));
         }
         Ok(())
@@ -109,7 +113,7 @@ impl Transaction {
         let mut backup = appended(target, ".bak");
         for number in 2.. {
             if fs::symlink_metadata(&backup).is_err() {
-                fs::rename(target, &backup)?;
+                rename(target, &backup)?;
                 self.done.push((target.into(), Previous::SetAside(backup.clone())));
                 break;
             }
@@ -123,19 +127,59 @@ impl Transaction {
 
     pub(super) fn finish(mut self) {
         self.done.clear();
+        self.placed.clear();
     }
 }
 
 impl Drop for Transaction {
     fn drop(&mut self) {
+        for (target, staged) in &self.placed {
+            _ = fs::copy(target, staged);
+        }
         while let Some((target, previous)) = self.done.pop() {
             match previous {
                 Previous::Nothing => _ = fs::remove_file(target),
-                Previous::Kept(kept) => _ = kept.persist(target),
-                Previous::SetAside(backup) => _ = fs::rename(backup, target),
+                Previous::Kept(kept) => _ = rename(&kept, &target),
+                Previous::SetAside(backup) => _ = rename(&backup, &target),
             }
         }
     }
+}
+
+/// A second name for a file, which keeps it at hand while the first never goes missing.
+fn keep(target: &Path) -> io::Result<TempPath> {
+    // On Windows a link to a file that is held open could not be deleted again.
+    if cfg!(unix)
+        && let Ok(link) = beside(target, |link| fs::hard_link(target, link))
+    {
+        return Ok(link.into_temp_path());
+    }
+    let copy = beside(target, |path| File::create_new(path))?.into_temp_path();
+    patiently(|| fs::copy(target, &copy))?;
+    Ok(copy)
+}
+
+fn rename(from: &Path, to: &Path) -> io::Result<()> {
+    patiently(|| fs::rename(from, to))
+}
+
+/// Tries again for a while if another program holds the file open.
+fn patiently<T>(attempt: impl Fn() -> io::Result<T>) -> io::Result<T> {
+    let started = Instant::now();
+    loop {
+        match attempt() {
+            Err(error) if is_held_open(&error) && started.elapsed() < PATIENCE => std::thread::sleep(PAUSE),
+            outcome => return outcome,
+        }
+    }
+}
+
+/// Only Windows lets a reader stop a file from being replaced.
+fn is_held_open(error: &io::Error) -> bool {
+    const ACCESS_DENIED: i32 = 5;
+    const SHARING_VIOLATION: i32 = 32;
+    const LOCK_VIOLATION: i32 = 33;
+    cfg!(windows) && matches!(error.raw_os_error(), Some(ACCESS_DENIED | SHARING_VIOLATION | LOCK_VIOLATION))
 }
 
 fn beside<T>(target: &Path, create: impl FnMut(&Path) -> io::Result<T>) -> io::Result<NamedTempFile<T>> {
@@ -180,7 +224,7 @@ pub(crate) fn plain_link(target: &Path) -> io::Result<PathBuf> {
 
 /// One spelling for the place that `path` leads to, whether or not a file is there. People link a BSP
 /// into the game's folder; the link must survive, and lead to the new file.
-pub(super) fn through_links(path: &Path) -> PathBuf {
+pub(crate) fn through_links(path: &Path) -> PathBuf {
     let mut path = path.to_owned();
     for _ in 0..MOST_LINKS {
         let Ok(next) = fs::read_link(&path) else { break };
@@ -200,11 +244,10 @@ pub(super) fn refusal(path: &Path, reason: &str) -> Error {
 pub(super) fn cannot_write(path: &Path, error: &io::Error) -> Error {
     use io::ErrorKind::*;
     match error.kind() {
+        _ if is_held_open(error) => refusal(path, "another program has it open, or its folder is read-only"),
         NotFound => refusal(path, "its folder does not exist; create it first"),
         StorageFull | QuotaExceeded => refusal(path, "the disk is full; free some space"),
-        PermissionDenied | ReadOnlyFilesystem => {
-            refusal(path, "it or its folder is read-only, or another program has it open")
-        }
+        PermissionDenied | ReadOnlyFilesystem => refusal(path, "it or its folder is read-only"),
         _ => refusal(path, &error.to_string()),
     }
 }

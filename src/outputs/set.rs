@@ -192,40 +192,53 @@ impl Outputs {
         }
     }
 
+    /// Fails if one of these could not be replaced later on, so that no long bake is made in vain.
+    pub(crate) fn check_ahead(&self, paths: &[&Path]) -> Result<()> {
+        paths.iter().filter(|path| !is_device(path)).try_for_each(|path| self.check_replaceable(path))
+    }
+
     /// Puts every file in place. If one cannot be, those before it are put back.
     pub(crate) fn commit(self, console: &Console) -> Result<()> {
         self.check_targets_differ()?;
         self.sync()?;
 
-        // From here to the end, other runs that write in these folders wait.
+        // Until the ledgers are dropped, other runs that write in these folders wait.
         let remembered = self.changes.iter().filter(|change| change.if_foreign != IfForeign::Replace);
         let bsp = self.race.as_ref().map(|race| through_links(&race.bsp));
-        let mut ledgers = Ledgers::lock(remembered.map(|change| &change.target).chain(&bsp));
+        let ledgers = Ledgers::lock(remembered.map(|change| &change.target).chain(&bsp));
         if let Some(race) = &self.race {
             race.check_not_overtaken()?;
         }
+        self.put_in_place(ledgers, console).map_err(|mut error| {
+            if let Some(spare) = self.rescue(console) {
+                error.message += &format!("; the finished map is left as {}", spare.display());
+            }
+            error
+        })
+    }
 
+    fn put_in_place(&self, mut ledgers: Ledgers, console: &Console) -> Result<()> {
         let mut transaction = Transaction::default();
         let mut notes = vec![];
-        for Change { path, target, new, digest, if_foreign } in self.changes {
-            let failed = |error| cannot_write(&path, &error);
-            if if_foreign != IfForeign::Replace && ledgers.is_foreign(&target, digest) {
+        for Change { path, target, new, digest, if_foreign } in &self.changes {
+            let failed = |error| cannot_write(path, &error);
+            if *if_foreign != IfForeign::Replace && ledgers.is_foreign(target, *digest) {
                 match if_foreign {
                     IfForeign::Leave => continue,
                     IfForeign::Refuse => {
-                        return Err(refusal(&path, "maps may take textures from it; choose another name"));
+                        return Err(refusal(path, "maps may take textures from it; choose another name"));
                     }
                     _ => {
-                        let backup = transaction.set_aside(&target).map_err(failed)?;
-                        notes.push(kept_note(&path, &backup));
+                        let backup = transaction.set_aside(target).map_err(failed)?;
+                        notes.push(kept_note(path, &backup));
                     }
                 }
             }
             match new {
-                Some(staged) => transaction.replace(&target, staged).map_err(failed)?,
-                None => transaction.remove(&target).map_err(failed)?,
+                Some(staged) => transaction.replace(target, staged).map_err(failed)?,
+                None => transaction.remove(target).map_err(failed)?,
             }
-            ledgers.record(&target, digest);
+            ledgers.record(target, *digest);
         }
         transaction.finish();
         ledgers.save();
@@ -233,6 +246,25 @@ impl Outputs {
             console.aside(&note);
         }
         Ok(())
+    }
+
+    /// Writes a compiler's outputs as `X.new.bsp`, `X.new.lit` and so on, and gives the last name.
+    fn rescue(&self, console: &Console) -> Option<PathBuf> {
+        let stem = self.race.as_ref()?.bsp.file_stem()?.to_string_lossy();
+        let (mut spare, mut last) = (Self::default(), None);
+        for change in &self.changes {
+            let name = change.path.file_name()?.to_string_lossy();
+            let path = change.path.with_file_name(format!("{stem}.new{}", name.strip_prefix(&*stem)?));
+            match &change.new {
+                Some(staged) => {
+                    spare.write(&path, fs::read(staged.path()).ok()?).ok()?;
+                    last = Some(path);
+                }
+                None => spare.remove_if_ours(&path),
+            }
+        }
+        spare.commit(console).ok()?;
+        last
     }
 
     fn check_targets_differ(&self) -> Result<()> {

@@ -71,6 +71,26 @@ fn a_failed_rename_undoes_all_before_it() {
 }
 
 #[test]
+fn a_bake_that_cannot_be_put_in_place_is_left_under_another_name() {
+    let folder = tempfile::tempdir().unwrap();
+    let [bsp, lit, lux] = ["a.v2.bsp", "a.v2.lit", "a.v2.lux"].map(|name| folder.path().join(name));
+    write(&lit, "old lit");
+    for bake in ["first", "second"] {
+        let mut outputs = Outputs::updating(&bsp);
+        for path in [&lit, &lux, &bsp] {
+            outputs.write(path, bake).unwrap();
+        }
+        fs::create_dir(&lux).unwrap();
+        let message = commit(outputs).unwrap_err().to_string();
+        assert!(message.contains("a.v2.lux") && message.ends_with("a.v2.new.bsp"), "{message}");
+        let mut expected = vec!["a.v2.lit=old lit".to_owned()];
+        expected.extend(["bsp", "lit", "lux"].map(|end| format!("a.v2.new.{end}={bake}")));
+        assert_eq!(listing(folder.path()), expected);
+        fs::remove_dir(&lux).unwrap();
+    }
+}
+
+#[test]
 fn an_older_map_never_goes_over_a_newer_one() {
     for (is_update, map_is_saved, wins) in [(true, false, false), (false, true, false), (false, false, true)]
     {

@@ -157,7 +157,7 @@ fn many_entities_are_exported_in_little_memory() {
     let script =
         r#"ulimit -d 200000 && for f in m.html m.glb; do "$0" export m -o $f --threads 1 || exit; done"#;
     let mut shell = std::process::Command::new("sh");
-    shell.args(["-c", script, crate::project::program("brushwork")]).current_dir(project.path("."));
+    shell.args(["-c", script]).arg(crate::project::program("brushwork")).current_dir(project.path("."));
     let output = shell.output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
 }

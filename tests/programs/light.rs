@@ -190,6 +190,11 @@ fn the_pvs_only_saves_work() {
 fn a_stale_side_file_is_set_aside_with_a_warning() {
     let project = compiled(Source::room([0; 3], [64; 3]).point("light", [32; 3]));
     project.write("m.texinfo.json", r#"{"0": {"light_ignore": true}, "999": {}}"#);
+    assert!(!project.succeeds("light m").mentions("m.texinfo.json"), "our own BSP needs no side file");
+
+    let mut foreign = project.bsp("m.bsp");
+    foreign.set_bspx_lump(brushwork_common::handover::LUMP, None);
+    project.write("m.bsp", foreign.write().unwrap());
     project.succeeds("light m").says("another build").says("m.texinfo.json");
     assert!(project.bsp("m.bsp").edge_faces().list.iter().all(|face| face.lightmap.is_some()));
 }

@@ -20,5 +20,7 @@ mod qbsp_flags;
 mod regression;
 mod safety;
 mod stored;
+mod systems;
+mod trenchbroom;
 mod verification;
 mod vis;

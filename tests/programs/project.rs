@@ -100,8 +100,8 @@ impl Project {
     /// Runs a shell script that stops at its first failure, with our programs first on its path.
     #[cfg(unix)]
     pub fn shell(&self, script: &str) -> Run {
-        let programs = Path::new(program("brushwork")).parent().unwrap().display();
-        let path = format!("{programs}:{}", std::env::var("PATH").unwrap());
+        let programs = program("brushwork").with_file_name("");
+        let path = format!("{}:{}", programs.display(), std::env::var("PATH").unwrap());
         let mut shell = Command::new("sh");
         shell.args(["-ec", script]).current_dir(self.0.path()).env("PATH", path);
         // The tests themselves may be run by Make, or by a hook of Git.
@@ -123,7 +123,7 @@ impl Project {
 }
 
 impl Run {
-    fn of(line: &str, command: &mut Command) -> Self {
+    pub fn of(line: &str, command: &mut Command) -> Self {
         let output = command.output().unwrap();
         let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
         let (stdout, stderr) = (text(&output.stdout), text(&output.stderr));
@@ -153,12 +153,9 @@ impl Run {
     }
 }
 
-pub fn program(name: &str) -> &'static str {
-    match name {
-        "qbsp" => env!("CARGO_BIN_EXE_qbsp"),
-        "vis" => env!("CARGO_BIN_EXE_vis"),
-        "light" => env!("CARGO_BIN_EXE_light"),
-        "brushwork" => env!("CARGO_BIN_EXE_brushwork"),
-        _ => panic!("there is no program {name}"),
-    }
+/// One of the four programs: from the folder `BRUSHWORK_PROGRAMS` if that is set, or else as Cargo built it.
+pub fn program(name: &str) -> PathBuf {
+    let built = Path::new(env!("CARGO_BIN_EXE_brushwork")).with_file_name("");
+    let folder = std::env::var_os("BRUSHWORK_PROGRAMS").map_or(built, PathBuf::from);
+    folder.join(format!("{name}{}", std::env::consts::EXE_SUFFIX))
 }

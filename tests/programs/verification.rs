@@ -76,8 +76,8 @@ fn diff_compares_files_and_writes_a_report() {
     let project = built();
     project.succeeds("brushwork diff m.bsp m.bsp").says("matches");
     project.run("brushwork diff moved.bsp m.bsp --report out/report").exits(1).says("added-solid");
-    assert!(project.text("out/report/index.html").contains("1-difference.png"));
-    assert_ne!(project.read("out/report/1-before.png"), project.read("out/report/1-after.png"));
+    assert!(project.text("out/report/index.html").contains("2-before.png"));
+    assert_ne!(project.read("out/report/2-before.png"), project.read("out/report/3-after.png"));
     for lenient in ["--only entities,light", "--ignore collision,surfaces", "--distance 9"] {
         project.succeeds(&format!("brushwork diff moved.bsp m.bsp {lenient}"));
     }

@@ -33,7 +33,8 @@ fn floor_luxel(lit: &Lit, x: f64) -> (usize, usize) {
 #[test]
 fn colour_is_stored_in_a_file_or_a_lump() {
     let (filed, embedded) = (light(orange()), light_with(orange(), |options| options.no_vanilla = true));
-    assert!(embedded.baked.lit.is_none() && embedded.bsp.lighting.is_empty() && filed.bsp.bspx.is_empty());
+    assert!(embedded.baked.lit.is_none() && embedded.bsp.lighting.is_empty());
+    assert_eq!(filed.bsp.bspx_lump("RGBLIGHTING"), None);
     let luxel = floor_luxel(&filed, 0.0).1;
     assert_eq!(read_back(&filed).lighting.unwrap().get(luxel), Some([86, 43, 0]));
     assert_eq!(read_back(&embedded).lighting.unwrap().get(luxel), Some([86, 43, 0]));
@@ -119,7 +120,7 @@ fn relighting_drops_its_own_old_lumps_and_keeps_others() {
         (options.units_per_luxel, options.light_grid) = (Some(32.0), true);
     };
     let (mut bsp, mut plain) = (light_with(orange(), every_lump).bsp, light(orange()).bsp);
-    assert_eq!(bsp.bspx.len(), 5);
+    assert_eq!(bsp.bspx.len(), plain.bspx.len() + 5);
     [&mut bsp, &mut plain].into_iter().for_each(|bsp| bsp.set_bspx_lump("THEIRS", Some(vec![1, 2, 3])));
     relight(&mut bsp, SideData::default(), &LightOptions::default()).unwrap();
     assert!(bsp == plain);

@@ -108,6 +108,7 @@ impl Builder<'_> {
         self.snapshots.of(&job.files.map);
 
         let mut outputs = Outputs::compiling(&job.files.map, &job.files.bsp);
+        outputs.check_ahead(&[&job.files.bsp, &job.files.beside(".lit"), &job.files.beside(".lux")])?;
         outputs.made_from(build.inputs.iter().chain(&consulted));
         let meter = self.console.meter(&job.files.bsp.file_stem().unwrap_or_default().to_string_lossy());
         let mut stages =

@@ -2,6 +2,7 @@
 
 pub(super) mod cache;
 mod config;
+mod copy;
 mod depfile;
 pub(super) mod job;
 pub(super) mod listing;
@@ -17,12 +18,13 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Instant;
 
-use brushwork_common::Result;
+use brushwork_common::{Error, Result};
 
 use crate::console::{Console, printable_json};
 use crate::machine::Machine;
 use job::{Builder, for_each_map};
 use listing::{ListedMap, Subfolders, list_maps};
+use plan::PlannedMap;
 use report::MapBuild;
 use settings::BuildSettings;
 use snapshot::Snapshots;
@@ -39,6 +41,12 @@ pub(crate) struct Flags {
     /// Build again whenever a map or a file that it uses is saved
     #[arg(long, short)]
     watch: bool,
+    /// Also put the files that an engine reads in this folder, such as the game's `maps`
+    #[arg(long, value_name = "DIR")]
+    copy_to: Option<PathBuf>,
+    /// Compile this copy of the map in its place, such as an editor's export of unsaved work
+    #[arg(long, value_name = "FILE")]
+    from: Option<PathBuf>,
     #[command(flatten)]
     settings: BuildSettings,
 
@@ -56,6 +64,9 @@ pub(crate) struct Flags {
 /// Exits with 1 for a leak, a missing texture or a denied warning, and with 2 if any map could not be built.
 pub(crate) fn run(flags: &Flags, machine: &Machine, console: &Console) -> Result<ExitCode> {
     let maps = list_maps(&flags.maps, Subfolders::Passed)?;
+    if flags.from.is_some() && maps.len() > 1 {
+        return Err(Error::malformed("--from stands for one map, but several are named"));
+    }
     let written_later: Vec<_> = flags.depfile.iter().map(PathBuf::as_path).collect();
     let builder = Builder {
         console,
@@ -104,8 +115,16 @@ fn build_all(flags: &Flags, maps: &[ListedMap], machine: &Machine, builder: &Bui
     let (started, console) = (Instant::now(), builder.console);
     let mut planned = plan::plan(maps, &flags.settings, machine);
     plan::refuse_clashes(&mut planned);
+    if let (Some(copy), [PlannedMap { job: Ok(job), .. }]) = (&flags.from, &mut planned[..]) {
+        job.files.map = copy.clone();
+    }
     let builds = for_each_map(&planned, |map| {
-        let build = builder.build(map);
+        let mut build = builder.build(map);
+        if let (Some(folder), Some(bsp), None) = (&flags.copy_to, &build.bsp, &build.error)
+            && let Err(error) = copy::to_folder(bsp, folder, console)
+        {
+            build.fail(error);
+        }
         build.print(flags.deny_warnings, console);
         build
     });

@@ -58,7 +58,7 @@ impl Pack {
 
     /// The approved maps below `folders` that no longer exist, each by its name and its path.
     pub(super) fn gone_maps(&self, folders: &[PathBuf]) -> Vec<(&str, PathBuf)> {
-        let folders: Vec<_> = folders.iter().filter_map(|folder| folder.canonicalize().ok()).collect();
+        let folders: Vec<_> = folders.iter().filter_map(|folder| dunce::canonicalize(folder).ok()).collect();
         let mut gone = vec![];
         for name in self.approvals.maps.keys() {
             let path = self.root.join(name);
@@ -119,7 +119,7 @@ pub(super) fn gather(
 /// The folder of a map's `brushwork.toml`; or else the nearest one above it that has approved maps; or else
 /// the folder that was named.
 fn root_of(planned: &PlannedMap) -> PathBuf {
-    let real = |folder: &Path| folder.canonicalize().unwrap_or_else(|_| one_spelling(folder));
+    let real = |folder: &Path| dunce::canonicalize(folder).unwrap_or_else(|_| one_spelling(folder));
     let own_folder = real(folder_of(&planned.listed.path));
     if let Some(root) = planned.config.as_deref().map(|config| real(folder_of(config)))
         && own_folder.starts_with(&root)

@@ -18,7 +18,7 @@ fn lone_block(wad: &str, texture: &str) -> String {
 
 #[test]
 fn a_wad_is_found_however_its_path_is_written() {
-    let long = format!("{}../My Wads/base.wad", "./".repeat(600));
+    let long = "../My Wads/base.wad;".repeat(60);
     let lists = [
         "../My Wads/base.wad",
         r"..\my wads\BASE.WAD",
