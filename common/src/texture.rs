@@ -5,6 +5,7 @@ use crate::game::palette::Palette;
 use crate::text::{from_padded, to_padded};
 use crate::{Error, Result};
 use bstr::BString;
+use std::sync::LazyLock;
 use zerocopy::little_endian::U32;
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
 
@@ -67,7 +68,9 @@ impl Texture {
 
     /// Whether it is what [`Texture::placeholder`] makes.
     pub fn is_placeholder(&self) -> bool {
-        self.pixels == Self::placeholder("", self.width != self.height).pixels
+        static BOTH: LazyLock<[Texture; 2]> =
+            LazyLock::new(|| [false, true].map(|is_sky| Texture::placeholder("", is_sky)));
+        BOTH.iter().any(|placeholder| self.width == placeholder.width && self.pixels == placeholder.pixels)
     }
 
     /// The rows of mip level 0 to 3, or `None` if it is not stored.
