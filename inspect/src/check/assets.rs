@@ -6,6 +6,7 @@ use brushwork_common::Result;
 use brushwork_common::files::search::SearchPath;
 use bstr::{BStr, ByteSlice};
 use rustc_hash::FxHashMap;
+use std::collections::hash_map::Entry;
 
 /// Worldspawn's keys for a skybox. Engines read them with or without a first `_`.
 const SKYBOX_KEYS: [&str; 3] = ["sky", "skyname", "qlsky"];
@@ -29,8 +30,8 @@ pub(super) fn missing(roster: &Roster, folders: &SearchPath) -> Result<Vec<Findi
     for member in &roster.members {
         for (key, name) in &member.entity.pairs {
             let Some(asset) = Asset::named_by(key, name, member.is("worldspawn")) else { continue };
-            if !answers.contains_key(&(asset, name)) {
-                answers.insert((asset, name), asset.lacking(name.as_bstr(), folders)?);
+            if let Entry::Vacant(unasked) = answers.entry((asset, name)) {
+                unasked.insert(asset.lacking(name.as_bstr(), folders)?);
             }
             if let Some(file) = &answers[&(asset, name)] {
                 let class = member.entity.classname();

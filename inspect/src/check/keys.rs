@@ -69,7 +69,7 @@ fn key_faults<'a>(member: &Member<'a>, keys: Option<&ClassKeys>, speller: &mut S
             if let Some(why) = value_fault(member, definition, value.as_bstr()) {
                 warn("bad-value", format!("this {class} has the {key} \"{value}\", but {why}"));
             }
-        } else if let Some(meant) = speller.meant(key.as_bstr()) {
+        } else if let Some(meant) = speller.meant(key.as_bstr(), member.is("worldspawn")) {
             warn("misspelt-key", format!("this {class} has the key \"{key}\"; did you mean \"{meant}\"?"));
         } else if keys.is_some_and(|keys| keys.complete)
             && !spelling::is_for_a_tool(member, key.as_bstr())

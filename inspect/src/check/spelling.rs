@@ -22,6 +22,9 @@ const COMPILER_KEYS: &str = "wad _wad _chop _chop_order _external_map _external_
 const OTHER_KEYS: &str =
     "mapversion mins maxs items state weight width frame skin mode modelindex v_angle _lmscale";
 
+const WORLD_SCOPES: [KeyScope; 2] = [KeyScope::World, KeyScope::Flags];
+const OTHER_SCOPES: [KeyScope; 3] = [KeyScope::Light, KeyScope::Model, KeyScope::Brushes];
+
 /// Among shorter keys, one slip makes another word.
 const SHORTEST_GUESS: usize = 4;
 
@@ -29,37 +32,52 @@ const SHORTEST_GUESS: usize = 4;
 const SHORTEST_GUESS_IN_A_MOD: usize = 7;
 
 pub(super) struct Speller<'a> {
-    /// Each key, and whether its first `_` is optional.
-    known: Vec<(&'static str, bool)>,
+    known: Vec<KnownKey>,
     is_for_a_mod: bool,
-    guesses: FxHashMap<&'a BStr, Option<&'static str>>,
+    /// By the key, and whether worldspawn has it.
+    guesses: FxHashMap<(&'a BStr, bool), Option<&'static str>>,
+}
+
+struct KnownKey {
+    name: &'static str,
+    /// Whether its first `_` is optional.
+    is_loose: bool,
+    is_for_the_world: bool,
 }
 
 impl<'a> Speller<'a> {
     pub fn new(is_for_a_mod: bool) -> Self {
-        let exact = GAME_KEYS.split_whitespace().chain(COMPILER_KEYS.split_whitespace());
-        let loose = ENGINE_KEYS.split_whitespace().chain(light_keys());
-        let known = exact.map(|key| (key, false)).chain(loose.map(|key| (key, true))).collect();
+        let mut known = vec![];
+        for name in GAME_KEYS.split_whitespace().chain(COMPILER_KEYS.split_whitespace()) {
+            known.push(KnownKey { name, is_loose: false, is_for_the_world: false });
+        }
+        for name in ENGINE_KEYS.split_whitespace().chain(light_keys(&OTHER_SCOPES)) {
+            known.push(KnownKey { name, is_loose: true, is_for_the_world: false });
+        }
+        for name in light_keys(&WORLD_SCOPES) {
+            known.push(KnownKey { name, is_loose: true, is_for_the_world: true });
+        }
         Self { known, is_for_a_mod, guesses: FxHashMap::default() }
     }
 
     /// The key that was meant, if this one is a near miss of it.
-    pub fn meant(&mut self, key: &'a BStr) -> Option<&'static str> {
-        if let Some(&guess) = self.guesses.get(key) {
+    pub fn meant(&mut self, key: &'a BStr, is_on_the_world: bool) -> Option<&'static str> {
+        if let Some(&guess) = self.guesses.get(&(key, is_on_the_world)) {
             return guess;
         }
-        let guess = key.to_str().ok().and_then(|key| self.guess(key));
-        self.guesses.insert(key, guess);
+        let guess = key.to_str().ok().and_then(|key| self.guess(key, is_on_the_world));
+        self.guesses.insert((key, is_on_the_world), guess);
         guess
     }
 
-    fn guess(&self, key: &str) -> Option<&'static str> {
+    fn guess(&self, key: &str, is_on_the_world: bool) -> Option<&'static str> {
         // Engines drop spaces from the end of a key, and mods number further keys of a kind.
         let key = key.trim_end_matches(' ');
         let stem = key.trim_end_matches(|letter: char| letter.is_ascii_digit());
         let is_known = |key: &str| {
-            let spelt_right =
-                |&(known, loose): &(&str, bool)| if loose { bare(known) == bare(key) } else { known == key };
+            let spelt_right = |known: &KnownKey| {
+                if known.is_loose { bare(known.name) == bare(key) } else { known.name == key }
+            };
             // A first `_` hides a key from the game, which is done on purpose.
             self.known.iter().any(spelt_right)
                 || GAME_KEYS
@@ -71,7 +89,8 @@ impl<'a> Speller<'a> {
             return None;
         }
         let typed = key.to_ascii_lowercase();
-        self.known.iter().map(|&(known, _)| known).find(|known| self.is_slip(bare(&typed), bare(known)))
+        let usable = self.known.iter().filter(|known| is_on_the_world || !known.is_for_the_world);
+        usable.map(|known| known.name).find(|known| self.is_slip(bare(&typed), bare(known)))
     }
 
     fn is_slip(&self, typed: &str, known: &str) -> bool {
@@ -99,9 +118,8 @@ fn bare(key: &str) -> &str {
     key.trim_start_matches('_')
 }
 
-fn light_keys() -> impl Iterator<Item = &'static str> {
-    let scopes = [KeyScope::World, KeyScope::Flags, KeyScope::Light, KeyScope::Model, KeyScope::Brushes];
-    scopes.into_iter().flat_map(LightKey::all).flat_map(|key| key.names.iter().copied())
+fn light_keys(scopes: &[KeyScope]) -> impl Iterator<Item = &'static str> {
+    scopes.iter().flat_map(|&scope| LightKey::all(scope)).flat_map(|key| key.names.iter().copied())
 }
 
 /// Whether an engine, an editor or a compiler reads a key, so that a mod need not define it.
@@ -114,5 +132,6 @@ pub(super) fn is_for_a_tool(member: &Member, key: &BStr) -> bool {
         || of_any_entity
         || of_a_model
         || ENGINE_KEYS.split_whitespace().any(|known| known == key)
-        || (is_lit_by && light_keys().any(|known| bare(known) == key))
+        || (is_lit_by
+            && light_keys(&WORLD_SCOPES).chain(light_keys(&OTHER_SCOPES)).any(|known| bare(known) == key))
 }

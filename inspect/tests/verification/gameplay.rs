@@ -110,6 +110,9 @@ fn near_misses_of_keys_but_not_a_mod_s_own() {
     assert_eq!(found(&source).into_iter().map(|finding| finding.message).collect::<Vec<_>>(), wanted);
 
     assert_finds(room().point("misc_bell", MIDDLE).key("sound", 1).key("decay", 1), &[]);
+    let world = Source::room([-256, -256, 0], [256, 256, 512]).key("_nolight", 1);
+    assert_finds(world.point("info_player_start", [-200, -200, 24]), &["misspelt-key"]);
+    assert_finds(room().entity("func_detail").key("_nolight", 1).brushes(slab(0)), &[]);
     assert_finds(room().point("misc_bell", MIDDLE).key("dealy", 1), &["misspelt-key"]);
     assert_finds(room().entity("func_detail").key("_phnog", 1).brushes(slab(0)), &["misspelt-key"]);
 }

@@ -112,8 +112,8 @@ fn quake_family(version: i32, hulls: usize, models: usize) -> Vec<u8> {
 }
 
 fn quake2(is_qbism: bool) -> Vec<u8> {
-    let (index, bounds): (fn(&[i32]) -> Vec<u8>, _) =
-        if is_qbism { (ints, float_box()) } else { (shorts, shorts(&BOX)) };
+    type Packer = fn(&[i32]) -> Vec<u8>;
+    let (index, bounds): (Packer, _) = if is_qbism { (ints, float_box()) } else { (shorts, shorts(&BOX)) };
     let leaf = |contents, fields: [i32; 6]| {
         [ints(&[contents]), index(&fields[..2]), bounds.clone(), index(&fields[2..])].concat()
     };
