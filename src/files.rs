@@ -112,14 +112,23 @@ pub(crate) fn folder_of(path: &Path) -> &Path {
 
 /// One spelling for all the paths that lead to a name in a folder, whether or not either exists yet.
 pub(crate) fn one_spelling(path: &Path) -> PathBuf {
-    let folder = folder_of(path);
-    let folder = dunce::canonicalize(folder).or_else(|_| std::path::absolute(folder)).unwrap_or_default();
-    folder.join(path.file_name().unwrap_or_default())
+    real_folder(folder_of(path)).join(path.file_name().unwrap_or_default())
+}
+
+/// A folder's absolute path, with its links followed. It need not exist, and some of Windows' drives cannot say
+/// where a link leads.
+pub(crate) fn real_folder(folder: &Path) -> PathBuf {
+    let real = fs::canonicalize(folder).or_else(|_| std::path::absolute(folder)).unwrap_or_default();
+    // Windows answers `\\?\C:\...`, which other tools do not read. Rust puts it back on a path that is long.
+    match real.to_str().and_then(|text| text.strip_prefix(r"\\?\")) {
+        Some(plain) if Path::new(plain).is_absolute() => plain.into(),
+        _ => real,
+    }
 }
 
 /// The way from the current folder to an absolute path that has no `..` in it.
 pub(crate) fn from_current_folder(path: &Path) -> PathBuf {
-    let current = dunce::canonicalize(".").unwrap_or_default();
+    let current = real_folder(Path::new("."));
     let mut way = PathBuf::new();
     for folder in current.ancestors() {
         if let Ok(rest) = path.strip_prefix(folder) {

@@ -33,9 +33,11 @@ enum Simd {
 impl Machine {
     /// Runs `work` inside a pool of threads with large stacks.
     pub(crate) fn run<T: Send>(&self, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+        crate::outputs::guard_commits();
         if self.lowpriority {
             lower_priority();
         }
+        grow_heaps_in_large_steps();
         let pool = rayon::ThreadPoolBuilder::new()
             .num_threads(self.threads.unwrap_or(0).clamp(0, MOST_THREADS) as usize)
             .stack_size(STACK_BYTES)
@@ -57,6 +59,22 @@ impl Machine {
             _ => None,
         };
         held.unwrap_or(best)
+    }
+}
+
+/// glibc grows each thread's heap a page or two at a time and hands large blocks straight back, and each such
+/// call stalls the other threads' page faults. That thrift costs qbsp 6% of its time.
+#[allow(unsafe_code)]
+fn grow_heaps_in_large_steps() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    {
+        const STEP: i32 = 16 << 20;
+        // SAFETY: `mallopt` takes plain integers, and no other thread is running yet.
+        unsafe {
+            libc::mallopt(libc::M_TOP_PAD, STEP);
+            libc::mallopt(libc::M_MMAP_THRESHOLD, STEP);
+            libc::mallopt(libc::M_TRIM_THRESHOLD, 4 * STEP);
+        }
     }
 }
 

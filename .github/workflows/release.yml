@@ -15,46 +15,35 @@ jobs:
       fail-fast: false
       matrix:
         include:
-          - { runner: ubuntu-22.04, name: linux-x86_64 }
-          - { runner: ubuntu-22.04-arm, name: linux-aarch64 }
-          - { runner: windows-latest, name: windows-x86_64, rustflags: -C target-feature=+crt-static }
-          - { runner: macos-latest, name: macos-aarch64 }
+          - { runner: ubuntu-24.04, target: x86_64-unknown-linux-gnu }
+          - { runner: ubuntu-24.04-arm, target: aarch64-unknown-linux-gnu }
+          - { runner: windows-2025, target: x86_64-pc-windows-gnu }
+          - { runner: macos-15, target: aarch64-apple-darwin }
+          - { runner: macos-15-intel, target: x86_64-apple-darwin }
     runs-on: ${{ matrix.runner }}
     env:
-      RUSTFLAGS: ${{ matrix.rustflags }}
-      PACKAGE: brushwork-${{ matrix.name }}
+      TARGET: ${{ matrix.target }}
     defaults:
       run:
         shell: bash
     steps:
-      - uses: actions/checkout@v4
-      - run: rustup toolchain install stable --profile minimal && rustup default stable
-      - run: cargo test --locked
-      - name: Build and pack
-        run: |
-          cargo install --path . --locked --no-track --root "$PACKAGE"
-          "$PACKAGE/bin/brushwork" manual pages "$PACKAGE/share/man/man1"
-          "$PACKAGE/bin/brushwork" manual completions "$PACKAGE/share/completions"
-          cp -r README.md LICENSE-APACHE LICENSE-MIT docs "$PACKAGE"
-          mkdir dist
-          if [ "$RUNNER_OS" = Windows ]; then
-            7z a "dist/$PACKAGE.zip" "$PACKAGE"
-          else
-            tar -czf "dist/$PACKAGE.tar.gz" "$PACKAGE"
-          fi
-      - uses: actions/upload-artifact@v4
+      - uses: actions/checkout@v7
+      - run: rustup toolchain install stable --profile minimal --target "$TARGET" && rustup default stable
+      - run: cargo test --locked --target "$TARGET"
+      - run: .ci/package "$TARGET"
+      - uses: actions/upload-artifact@v7
         with:
-          name: ${{ env.PACKAGE }}
-          path: dist/*
+          name: brushwork-${{ matrix.target }}
+          path: target/dist/*
 
   publish:
     if: github.ref_type == 'tag'
     needs: build
-    runs-on: ubuntu-latest
+    runs-on: ubuntu-24.04
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           merge-multiple: true
       - name: Draft the release

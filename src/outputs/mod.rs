@@ -9,12 +9,14 @@
 //! not at all; if it cannot, a finished BSP and its side files are left as `X.new.bsp` and so on.
 
 mod disk;
+mod interrupt;
 mod kind;
 mod ledger;
 mod log;
 mod set;
 
 pub(crate) use disk::{Digest, digest_of_file, own_folder, plain_link, replace_own_file, through_links};
+pub(crate) use interrupt::guard_commits;
 pub(crate) use log::Log;
 pub(crate) use set::Outputs;
 

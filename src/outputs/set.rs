@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use brushwork_common::{Bsp, Result};
 
 use super::disk::{Digest, Staged, Transaction, cannot_write, is_device, refusal, through_links};
+use super::interrupt::uninterrupted;
 use super::kind::FileKind;
 use super::ledger::{self, Ledgers};
 use crate::console::Console;
@@ -199,6 +200,10 @@ impl Outputs {
 
     /// Puts every file in place. If one cannot be, those before it are put back.
     pub(crate) fn commit(self, console: &Console) -> Result<()> {
+        uninterrupted(|| self.commit_now(console))
+    }
+
+    fn commit_now(self, console: &Console) -> Result<()> {
         self.check_targets_differ()?;
         self.sync()?;
 
@@ -263,7 +268,7 @@ impl Outputs {
                 None => spare.remove_if_ours(&path),
             }
         }
-        spare.commit(console).ok()?;
+        spare.commit_now(console).ok()?;
         last
     }
 

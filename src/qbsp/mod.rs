@@ -84,7 +84,6 @@ impl Flags {
             return Ok(ExitCode::FAILURE);
         }
         console.status(format_args!("wrote {}", files.bsp.display()));
-        std::mem::forget((scene, compiled));
         Ok(ExitCode::SUCCESS)
     }
 

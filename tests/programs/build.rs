@@ -198,12 +198,15 @@ fn the_depfile_names_every_input() {
     );
     project
         .write("part.map", Source::default().brushes([Brush::cuboid([0; 3], [8; 3], "metal")]).to_string());
+    let wad = brushwork_testmaps::wad();
+    project.write("m.map", project.text("m.map").replace(wad.to_str().unwrap(), "wads/own.wad"));
+    project.write("wads/own.wad", std::fs::read(wad).unwrap());
     project.write("brushwork.toml", "version = 1");
     project.write("scripts/a.shader", "textures/stone { surfaceparm slick }");
     project.succeeds("brushwork build m.map -o out --depfile m.d --shaders scripts");
     let rules = project.text("m.d");
     assert!(rules.starts_with("out/m.bsp: \\\n"), "{rules}");
-    for input in [" m.map", " part.map", "textures.wad", " brushwork.toml", " scripts/a.shader"] {
+    for input in [" m.map", " part.map", " wads/own.wad", " brushwork.toml", " scripts/a.shader"] {
         assert!(rules.contains(input), "{input} is not in {rules}");
     }
 }

@@ -24,12 +24,10 @@ fn project(wads: &str) -> Project {
     project
 }
 
-/// Those of the two that are installed.
+/// Those of the two that are installed. `.ci/run` installs both.
 fn tools() -> Vec<&'static str> {
     let is_installed = |tool: &&str| std::process::Command::new(tool).arg("--version").output().is_ok();
-    let tools: Vec<_> = ["make", "ninja"].into_iter().filter(is_installed).collect();
-    assert!(!tools.is_empty(), "install make or ninja");
-    tools
+    ["make", "ninja"].into_iter().filter(is_installed).collect()
 }
 
 #[track_caller]

@@ -18,15 +18,25 @@ fn built() -> Project {
 }
 
 #[cfg(unix)]
+fn other_name(project: &Project, file: &str) -> String {
+    let link = format!("{file}.soft");
+    std::os::unix::fs::symlink(file, project.path(&link)).unwrap();
+    link
+}
+
+#[cfg(windows)]
+fn other_name(_: &Project, file: &str) -> String {
+    file.to_uppercase()
+}
+
 #[test]
 fn no_output_replaces_a_source_under_any_name() {
     let project = built();
     for source in ["m.map", "own.wad", "m.bsp", "brushwork.toml"] {
         let before = project.read(source);
-        let (soft, hard) = (format!("{source}.soft"), format!("{source}.hard"));
-        std::os::unix::fs::symlink(source, project.path(&soft)).unwrap();
+        let (other, hard) = (other_name(&project, source), format!("{source}.hard"));
         fs::hard_link(project.path(source), project.path(&hard)).unwrap();
-        for name in [source, &format!(".brushwork/../{source}"), &soft, &hard] {
+        for name in [source, &format!(".brushwork/../{source}"), &other, &hard] {
             for line in [
                 "brushwork build m --depfile NAME",
                 "qbsp -logfile NAME m",

@@ -1,7 +1,7 @@
 //! `brushwork test`: a pack of maps against what was approved.
 
 use brushwork_testmaps::{Brush, Source};
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::build::{leaking, room};
 use crate::project::Project;
@@ -99,7 +99,8 @@ fn each_edit_fails_with_one_entry_and_its_line() {
         project.write(CASTLE, edited);
         let report = project.run("brushwork test --json").exits(1).json();
         let [failed, passed] = [0, 1].map(|index| &report["maps"][index]);
-        assert_eq!((&failed["map"], &passed["status"]), (&json!(CASTLE), &json!("passed")));
+        assert_eq!(std::path::Path::new(failed["map"].as_str().unwrap()), CASTLE);
+        assert_eq!(passed["status"], "passed");
         assert!(kinds(failed).len() == 1 && failed["accepted"] == 2, "{failed}");
         assert!(
             near.is_none_or(|near| failed["findings"][0]["line"].as_u64().unwrap().abs_diff(near) <= 2),

@@ -150,13 +150,16 @@ fn threads_and_vector_width_change_no_byte() {
         std::fs::create_dir(project.path(&folder)).unwrap();
         project.succeeds(&format!(
             "qbsp {machine} -bspx '{}' {folder}/m && vis {machine} {folder}/m && \
-             light {machine} -extra -soft -bounce -dirt -lux -lightgrid {folder}/m",
+             light {machine} -extra -soft -bounce -dirt -lux -lightgrid -lightgrid_dist 96 96 96 {folder}/m",
             demo.display()
         ));
         project.outputs(&folder)
     };
     let first = build(2, "avx512");
-    for (threads, simd) in [(1, "avx2"), (7, "sse4.2"), (2, "sse2")] {
+    let others = [(7, "sse4.2"), (1, "avx2"), (2, "sse2")];
+    // Other processors have one level only.
+    let count = if cfg!(target_arch = "x86_64") { others.len() } else { 1 };
+    for &(threads, simd) in &others[..count] {
         for (name, bytes) in build(threads, simd) {
             assert!(bytes == first[&name], "{name} differs with {threads} threads and {simd}");
         }

@@ -79,7 +79,8 @@ impl Fgd {
 
     fn add(&mut self, path: &Path) -> Result<()> {
         // Reading each file once ends a circle of includes.
-        let file = path.canonicalize().map_err(|error| Error::io(path, &error))?;
+        let file = path.canonicalize().or_else(|_| std::path::absolute(path));
+        let file = file.map_err(|error| Error::io(path, &error))?;
         if self.files.contains(&file) {
             return Ok(());
         }

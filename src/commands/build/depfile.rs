@@ -141,14 +141,18 @@ fn find(path: &Path) -> Result<PathBuf, PathBuf> {
 /// Whether both tools read a path as a path, given the escapes that they share.
 fn is_plain(path: &Path) -> bool {
     let text = path.as_os_str().as_encoded_bytes();
-    let is_ordinary =
-        |byte: &u8| byte.is_ascii_alphanumeric() || !byte.is_ascii() || b"_./-+,@ #$:".contains(byte);
+    let is_slash = |byte: &u8| std::path::is_separator(char::from(*byte));
+    let is_ordinary = |byte: &u8| {
+        byte.is_ascii_alphanumeric() || !byte.is_ascii() || is_slash(byte) || b"_.-+,@ #$:".contains(byte)
+    };
     // Make drops a leading `./`, and then takes `.IGNORE`, `-lname` or `include` for its own words.
     let first = path.components().find(|part| *part != Component::CurDir);
     let is_make_word = match first {
         Some(Component::Normal(name)) => {
             let name = name.as_encoded_bytes();
-            name.starts_with(b".") || name.starts_with(b"-") || !text.iter().any(|byte| b"./".contains(byte))
+            name.starts_with(b".")
+                || name.starts_with(b"-")
+                || !(text.contains(&b'.') || text.iter().any(is_slash))
         }
         _ => false,
     };

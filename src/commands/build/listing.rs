@@ -47,7 +47,7 @@ fn maps_in(top: &Path, subfolders: Subfolders) -> Result<BTreeSet<PathBuf>> {
     while let Some(folder) = waiting.pop_first() {
         let failed = |error| Error::io(&folder, &error);
         // A link may lead back to a folder above.
-        if !visited.insert(folder.canonicalize().map_err(failed)?) {
+        if !visited.insert(files::real_folder(&folder)) {
             continue;
         }
         for entry in folder.read_dir().map_err(failed)? {

@@ -7,7 +7,7 @@ use brushwork_common::{Error, Result};
 
 use super::approvals::{self, Approval, Approvals};
 use crate::commands::build::plan::PlannedMap;
-use crate::files::{self, folder_of, one_spelling};
+use crate::files::{self, folder_of, one_spelling, real_folder};
 
 const DEFAULT_REFERENCES: &str = "reference";
 
@@ -58,7 +58,7 @@ impl Pack {
 
     /// The approved maps below `folders` that no longer exist, each by its name and its path.
     pub(super) fn gone_maps(&self, folders: &[PathBuf]) -> Vec<(&str, PathBuf)> {
-        let folders: Vec<_> = folders.iter().filter_map(|folder| dunce::canonicalize(folder).ok()).collect();
+        let folders: Vec<_> = folders.iter().map(|folder| real_folder(folder)).collect();
         let mut gone = vec![];
         for name in self.approvals.maps.keys() {
             let path = self.root.join(name);
@@ -119,9 +119,8 @@ pub(super) fn gather(
 /// The folder of a map's `brushwork.toml`; or else the nearest one above it that has approved maps; or else
 /// the folder that was named.
 fn root_of(planned: &PlannedMap) -> PathBuf {
-    let real = |folder: &Path| dunce::canonicalize(folder).unwrap_or_else(|_| one_spelling(folder));
-    let own_folder = real(folder_of(&planned.listed.path));
-    if let Some(root) = planned.config.as_deref().map(|config| real(folder_of(config)))
+    let own_folder = real_folder(folder_of(&planned.listed.path));
+    if let Some(root) = planned.config.as_deref().map(|config| real_folder(folder_of(config)))
         && own_folder.starts_with(&root)
     {
         return root;
@@ -129,7 +128,7 @@ fn root_of(planned: &PlannedMap) -> PathBuf {
     let has_approvals = |folder: &&Path| folder.join(DEFAULT_REFERENCES).join(approvals::FILE_NAME).is_file();
     match own_folder.ancestors().find(has_approvals) {
         Some(root) => root.to_owned(),
-        None => planned.listed.found_in.as_deref().map_or(own_folder, real),
+        None => planned.listed.found_in.as_deref().map_or(own_folder, real_folder),
     }
 }
 
