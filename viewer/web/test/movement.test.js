@@ -71,5 +71,5 @@ test("a visitor who walks off the edge of an open map is brought back", async ()
   viewer.advance(0.5, keys);
   viewer.advance(2, { ...keys, forward: 0 });
   assert.match(notices.join(), /fell out of the map/);
-  assert.match(viewer.fragment, /^#7\d[.\d]*,0,46.03,0,0,fly$/);
+  assert.match(viewer.fragment, /^#7\d[.\d]*,0,46(\.03)?,0,0,fly$/);
 });

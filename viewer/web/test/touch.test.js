@@ -63,8 +63,8 @@ test("fingers move, look, jump and work every key", async () => {
   const tap = (name) => page.getByRole("button", { name }).tap();
 
   await sees(page, "state", "On the ground");
-  await tap("Jump");
-  await reaches(page, Z, 50, 95);
+  // The jump may be over by the time that the tap returns.
+  await Promise.all([reaches(page, Z, 50, 95), tap("Jump")]);
 
   // One thumb walks ahead while the other turns to the right.
   const stick = await middleOf(page, "#stick");
