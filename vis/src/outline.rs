@@ -70,6 +70,7 @@ pub(crate) fn load<S: Simd>(simd: S, lanes: &Lanes) -> f32x8<S> {
 
 /// Lane `i` of the result is the lane of `values` that the low three bits of `lanes[i]` name.
 #[inline(always)]
+#[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
 pub(crate) fn permute<S: Simd>(simd: S, values: f32x8<S>, lanes: u32x8<S>) -> f32x8<S> {
     #[cfg(target_arch = "x86_64")]
     if let Some(avx2) = simd.level().as_avx2() {
