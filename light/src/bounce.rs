@@ -50,7 +50,7 @@ pub(crate) fn add(
     let count = context.scene.world.bounces;
     let mut all_trees = vec![];
     for bounce in 1..=count {
-        if emitters.is_empty() {
+        if emitters.is_empty() || context.is_cancelled() {
             break;
         }
         progress.begin(&format!("bounce {bounce}"), faces.len() as u64);
@@ -75,7 +75,7 @@ fn gather(
 ) -> StyledEmitters {
     let mut integrator = Integrator::for_bounce(context);
     let mut next = vec![];
-    for light in faces {
+    for light in faces.iter_mut().take_while(|_| !context.is_cancelled()) {
         let Some(samples) = &light.samples else { continue };
         let receiver = Receiver::of_face(context, light.face);
         let taken = light_luxels(&mut integrator, receiver, samples, |integrator, bundle| {

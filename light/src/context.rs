@@ -9,6 +9,7 @@ use crate::trace::dirt::DirtRays;
 use crate::trace::occluders::{self, Occluders};
 use crate::{entities, luxels};
 use brushwork_common::{Diagnostic, Entity, Error, Level, Result};
+use std::sync::atomic::{AtomicBool, Ordering};
 
 /// Faces are lit in runs of this many, since each one's shadows are a good guess at the next one's. Bounce
 /// depends on those guesses, so the runs are the same whatever the number of threads.
@@ -24,6 +25,8 @@ pub(crate) struct BakeContext<'a> {
     pub occluders: Occluders,
     pub sky: Occluders,
     pub dirt_rays: DirtRays,
+    /// Once it is set, work is left undone and no result may be used.
+    pub cancel: Option<&'a AtomicBool>,
 }
 
 impl<'a> BakeContext<'a> {
@@ -68,6 +71,20 @@ impl<'a> BakeContext<'a> {
         occluders.check_pixels(&scene)?;
         diagnostics.extend(occluders::warnings_of_missing_shadows(&scene, &entities));
         let dirt_rays = DirtRays::new(&scene.world, settings.dirt_spokes);
-        Ok(Self { settings, entities, styles, scene, sources: sources?, occluders, sky, dirt_rays })
+        Ok(Self {
+            settings,
+            entities,
+            styles,
+            scene,
+            sources: sources?,
+            occluders,
+            sky,
+            dirt_rays,
+            cancel: None,
+        })
+    }
+
+    pub fn is_cancelled(&self) -> bool {
+        self.cancel.is_some_and(|cancel| cancel.load(Ordering::Relaxed))
     }
 }

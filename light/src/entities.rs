@@ -1,6 +1,9 @@
 //! Which entities and keys lighting looks at.
 
-use brushwork_common::light_keys::{self, KeyTable, LampKeys, ModelKeys, is_lamp};
+use crate::styles::{LAMP_STYLE, SHADOW_STYLE};
+use brushwork_common::light_keys::{
+    self, BrushKeys, FlagKeys, KeyTable, LampKeys, ModelKeys, WorldKeys, is_lamp,
+};
 use brushwork_common::{Diagnostic, Entity, Error, Result};
 use glam::Vec3A;
 use std::collections::{HashMap, HashSet};
@@ -29,6 +32,25 @@ pub fn reads(entities: &[Entity]) -> Vec<bool> {
         *is_read |= !name.is_empty() && aimed_at.contains(&name.to_ascii_lowercase());
     }
     is_read
+}
+
+/// An entity without the keys that affect neither the lightmaps nor the warnings, such as a `message`.
+pub fn without_idle_keys(entity: &Entity) -> Entity {
+    const IN_NO_TABLE: [&str; 5] = ["classname", "model", "targetname", LAMP_STYLE, SHADOW_STYLE];
+    let is_world = entity.model() == Some(0);
+    let has_lamp_keys = is_lamp(entity) || entity.get("_switchableshadow_target").is_some();
+    let is_read = |name: &[u8]| {
+        IN_NO_TABLE.iter().any(|known| name.eq_ignore_ascii_case(known.as_bytes()))
+            || (has_lamp_keys && LampKeys::find(name).is_some())
+            || (is_world && (WorldKeys::find(name).is_some() || FlagKeys::find(name).is_some()))
+            || ModelKeys::find(name).is_some()
+            || BrushKeys::find(name).is_some()
+    };
+    let mut bare = entity.clone();
+    bare.pairs.retain(|(name, _)| is_read(name));
+    let lost_a_warning =
+        bare.pairs.len() < entity.pairs.len() && light_keys::review(&bare) != light_keys::review(entity);
+    if lost_a_warning { entity.clone() } else { bare }
 }
 
 /// Where the entity of each name stands. Of several with one name, the first counts.

@@ -33,53 +33,94 @@ pub(crate) struct FaceLight {
     pub samples: Option<SampleGrid>,
 }
 
+/// Where a face's light is measured.
+pub(crate) struct FaceSamples {
+    pub face: usize,
+    pub luxels: LuxelGrid,
+    pub receiver: Receiver,
+    /// For light with sharp shadows.
+    pub fine: SampleGrid,
+    /// For the rest, if fewer will do.
+    pub coarse: Option<SampleGrid>,
+    /// For each luxel; empty if the face takes no dirt.
+    dirt: Vec<f32>,
+}
+
+impl FaceSamples {
+    pub fn place(context: &BakeContext, face: usize, luxels: LuxelGrid) -> Self {
+        let (scene, settings) = (&context.scene, &context.settings);
+        let receiver = Receiver::of_face(context, face);
+        let fine = SampleGrid::new(settings.simd, scene, face, &luxels, settings.fine);
+        let has_smooth_terms =
+            receiver.takes_dirt || scene.world.bounces > 0 || context.sources.has_smooth_light();
+        let coarse = if has_smooth_terms { coarse_samples(context, face, &luxels) } else { None };
+        Self { face, luxels, receiver, fine, coarse, dirt: vec![] }
+    }
+
+    /// Those for light that changes slowly.
+    pub fn smooth(&self) -> &SampleGrid {
+        self.coarse.as_ref().unwrap_or(&self.fine)
+    }
+
+    /// Gives the samples their dirt. `known` is that of the luxels, from an earlier bake.
+    pub fn with_dirt(mut self, context: &BakeContext, known: Option<&[f32]>) -> Self {
+        if self.receiver.takes_dirt {
+            let smooth = self.coarse.as_mut().unwrap_or(&mut self.fine);
+            self.dirt = add_dirt(context, self.face, &self.receiver, smooth, known);
+            if self.coarse.is_some() {
+                self.fine.spread_dirt(&self.dirt);
+            }
+        }
+        self
+    }
+}
+
 impl FaceLight {
     pub fn direct(integrator: &mut Integrator, face: usize, luxels: LuxelGrid) -> Self {
         let context = integrator.context;
-        let (scene, settings) = (&context.scene, &context.settings);
-        let receiver = Receiver::of_face(context, face);
-        let bounces = scene.world.bounces > 0;
-        let mut light =
-            Self { face, luxels, layers: Layers::default(), dirt: vec![], coverage: vec![], samples: None };
+        Self::at_samples(integrator, FaceSamples::place(context, face, luxels).with_dirt(context, None))
+    }
 
-        let mut fine = SampleGrid::new(settings.simd, scene, face, &luxels, settings.fine);
-        let has_smooth_terms = receiver.takes_dirt || bounces || context.sources.has_smooth_light();
-        let mut coarse = if has_smooth_terms { coarse_samples(context, face, &luxels) } else { None };
-        if receiver.takes_dirt {
-            light.dirt = measure_dirt(context, face, &receiver, coarse.as_mut().unwrap_or(&mut fine));
-            if coarse.is_some() {
-                fine.spread_dirt(&light.dirt);
-            }
+    /// The same at samples that have their dirt.
+    pub fn at_samples(integrator: &mut Integrator, samples: FaceSamples) -> Self {
+        let context = integrator.context;
+        let bounces = context.scene.world.bounces > 0;
+        let mut light = Self::unlit(&samples);
+        if bounces || samples.receiver.model != Some(0) {
+            light.coverage = samples.fine.coverage();
         }
-        if bounces || receiver.model != Some(0) {
-            light.coverage = fine.coverage();
-        }
-        if let Some(values) = light.preview(context, &fine) {
+        if let Some(values) = light.preview(context, &samples.fine) {
             light.layers.add(Layer { style: Style::STEADY, term: Term::Light, values });
             return light;
         }
-        if scene.model_of(face).brush_keys.ignores_light || scene.flags(face).light_ignore {
+        if context.scene.ignores_light(samples.face) {
             return light;
         }
-
-        let add_smooth_light = |integrator: &mut Integrator, bundle: &Bundle| {
-            integrator.add_suns(bundle, Shadows::Soft);
-            integrator.add_emitters(bundle, &context.sources.glow.trees);
-        };
-        light.layers = light_luxels(integrator, receiver, &fine, |integrator, bundle| {
-            integrator.add_lamps(bundle);
-            integrator.add_suns(bundle, Shadows::Sharp);
-            if coarse.is_none() {
-                add_smooth_light(integrator, bundle);
-            }
-        });
-        if let Some(coarse) = &coarse {
-            light.layers.add_all(light_luxels(integrator, receiver, coarse, add_smooth_light));
-        }
+        light.layers = direct_layers(integrator, &samples);
         if bounces {
-            light.samples = Some(coarse.unwrap_or(fine));
+            light.samples = Some(samples.coarse.unwrap_or(samples.fine));
         }
         light
+    }
+
+    pub fn unlit(samples: &FaceSamples) -> Self {
+        let (face, luxels, dirt) = (samples.face, samples.luxels, samples.dirt.clone());
+        Self { face, luxels, layers: Layers::default(), dirt, coverage: vec![], samples: None }
+    }
+
+    /// Places the samples for bounce, if its direct light came from an earlier bake without them.
+    pub fn restore_samples(&mut self, context: &BakeContext) {
+        let (scene, settings, face) = (&context.scene, &context.settings, self.face);
+        if self.samples.is_some() || scene.ignores_light(face) {
+            return;
+        }
+        let mut samples = coarse_samples(context, face, &self.luxels)
+            .unwrap_or_else(|| SampleGrid::new(settings.simd, scene, face, &self.luxels, settings.fine));
+        let receiver = Receiver::of_face(context, face);
+        if receiver.takes_dirt {
+            add_dirt(context, face, &receiver, &mut samples, Some(&self.dirt));
+        }
+        self.samples = Some(samples);
     }
 
     /// The share of a light that dirt leaves at a luxel.
@@ -116,6 +157,27 @@ impl FaceLight {
     }
 }
 
+/// What all of the bake's sources give a face.
+pub(crate) fn direct_layers(integrator: &mut Integrator, samples: &FaceSamples) -> Layers<Vec3A> {
+    let FaceSamples { receiver, fine, coarse, .. } = samples;
+    let glow = &integrator.context.sources.glow.trees;
+    let add_smooth_light = |integrator: &mut Integrator, bundle: &Bundle| {
+        integrator.add_suns(bundle, Shadows::Soft);
+        integrator.add_emitters(bundle, glow);
+    };
+    let mut layers = light_luxels(integrator, *receiver, fine, |integrator, bundle| {
+        integrator.add_lamps(bundle);
+        integrator.add_suns(bundle, Shadows::Sharp);
+        if coarse.is_none() {
+            add_smooth_light(integrator, bundle);
+        }
+    });
+    if let Some(coarse) = coarse {
+        layers.add_all(light_luxels(integrator, *receiver, coarse, add_smooth_light));
+    }
+    layers
+}
+
 /// Runs `light` on each bundle of a face's samples, and returns the sums for each luxel.
 pub(crate) fn light_luxels<'a>(
     integrator: &mut Integrator<'a>,
@@ -140,6 +202,24 @@ fn coarse_samples(context: &BakeContext, face: usize, luxels: &LuxelGrid) -> Opt
     let samples = SampleGrid::new(settings.simd, &context.scene, face, luxels, settings.coarse);
     // On a sliver, only subsamples may find open space.
     if samples.is_open() { Some(samples) } else { None }
+}
+
+/// Gives each sample its dirt, and returns that of each luxel. If that is `known` already and each luxel is
+/// one sample, no ray is needed.
+fn add_dirt(
+    context: &BakeContext,
+    face: usize,
+    receiver: &Receiver,
+    samples: &mut SampleGrid,
+    known: Option<&[f32]>,
+) -> Vec<f32> {
+    match known {
+        Some(luxels) if samples.is_one_per_luxel() => {
+            samples.spread_dirt(luxels);
+            luxels.to_vec()
+        }
+        _ => measure_dirt(context, face, receiver, samples),
+    }
 }
 
 /// Gives each sample its occlusion, raised to the world's gain, and returns that of each luxel.

@@ -2,9 +2,10 @@
 
 use crate::styles::Style;
 use glam::Vec3A;
+use serde::{Deserialize, Serialize};
 
 /// What a layer adds up.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Term {
     Light,
     /// What negative lights take away.
@@ -17,6 +18,7 @@ pub(crate) enum Term {
     Minlight(u64),
 }
 
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Layer<T> {
     pub style: Style,
     pub term: Term,
@@ -25,7 +27,7 @@ pub(crate) struct Layer<T> {
 }
 
 /// Layers in the order in which they first came.
-#[derive(Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Layers<T>(pub Vec<Layer<T>>);
 
 impl<T: Clone + Default> Layers<T> {
@@ -54,6 +56,18 @@ impl<T: Clone + Default> Layers<T> {
     fn start(&mut self, style: Style, term: Term, length: usize) -> usize {
         self.0.push(Layer { style, term, values: vec![T::default(); length] });
         self.0.len() - 1
+    }
+}
+
+impl<T: Copy> Layers<T> {
+    /// The same layers with their values in another type.
+    pub fn converted<U: From<T>>(&self) -> Layers<U> {
+        let convert = |&Layer { style, term, ref values }: &Layer<T>| Layer {
+            style,
+            term,
+            values: values.iter().map(|&value| value.into()).collect(),
+        };
+        Layers(self.0.iter().map(convert).collect())
     }
 }
 

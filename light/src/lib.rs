@@ -3,6 +3,8 @@
 //! [`bake`] lights every face from the map's lamps, suns and sky, lets that light bounce, and returns the
 //! result for the BSP to store. Its falloffs, defaults and scales are those of ericw-tools 2.0, which existing maps were tuned
 //! against. It runs on the current rayon pool and gives the same bytes on any.
+//!
+//! [`rebake`] gives the same result, and reuses the direct light of an earlier bake wherever it can.
 
 mod angles;
 mod bounce;
@@ -21,16 +23,20 @@ mod options;
 mod output;
 mod polygon;
 mod probes;
+mod rebake;
 mod samples;
 mod scene;
 mod settings;
 mod shade;
+mod shares;
 mod sources;
 mod styles;
 mod trace;
 
-pub use entities::reads;
+pub use entities::{reads, without_idle_keys};
 pub use options::{Blur, Destination, EmissiveQuality, LightOptions, Preview, Quality, VectorWidth};
+pub use rebake::{LightMemory, Rebake, Rebaked, rebake};
+pub use shares::{LightShare, SourceKind, shares_at};
 
 use brushwork_common::bsp::BakedLight;
 use brushwork_common::{Diagnostic, Entity, Level, Progress, Result};
@@ -47,15 +53,18 @@ use sources::emitters::EmitterTree;
 use styles::SwitchedStyles;
 
 /// What a bake gives.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub struct Baked {
     /// For [`Bsp::store_light`](brushwork_common::Bsp::store_light). Empty if only files were asked for.
     pub lighting: BakedLight,
     /// The level's entities, as [`assign_styles`] leaves them.
+    #[serde(skip)]
     pub entities: Vec<Entity>,
     /// The `.lit` file, if the map needs one.
+    #[serde(with = "serde_bytes")]
     pub lit: Option<Vec<u8>>,
     /// The `.lux` file, if it was asked for.
+    #[serde(with = "serde_bytes")]
     pub lux: Option<Vec<u8>>,
     /// How many point lights shone, copies included.
     pub lamps: usize,
@@ -71,34 +80,66 @@ pub struct Baked {
 
 /// Lights a level. A warning or an error about one entity has its place in [`Level::entities`].
 pub fn bake(level: &Level, options: &LightOptions, progress: &dyn Progress) -> Result<Baked> {
-    progress.begin("scene", 1);
-    let mut diagnostics = vec![];
-    let context = BakeContext::new(level, options, &mut diagnostics)?;
-    let (scene, settings) = (&context.scene, &context.settings);
-    bounce::check_pixels(&context)?;
-    let grid_points = settings.light_grid.map(|step| GridPoints::new(scene.bounds(), step)).transpose()?;
+    let bake = Bake::new(level, options, progress)?;
+    let (faces, bounces) = light_faces(&bake.context, &bake.faces, progress);
+    Ok(bake.finish(&faces, &bounces, progress))
+}
 
-    let (faces, bounces) = light_faces(&context, &LuxelGrid::all(scene, settings), progress);
-    let grid = grid_points.map(|points| output::grid::bake(&context, &bounces, points, progress));
+/// A level that is ready to be lit.
+struct Bake<'a> {
+    context: BakeContext<'a>,
+    /// Those that get lightmaps.
+    faces: Vec<(usize, LuxelGrid)>,
+    grid_points: Option<GridPoints>,
+    diagnostics: Vec<Diagnostic>,
+}
 
-    progress.begin("storing", 1);
-    diagnostics.extend(output::lost_styles::warnings(&context, &faces));
-    let luxels = if settings.files_only {
-        LaidOut::as_stored(level, settings, &faces)
-    } else {
-        LaidOut::new(level, settings, &faces)
-    };
-    Ok(Baked {
-        lit: luxels.lit_file(settings),
-        lux: luxels.lux_file(settings),
-        luxels: luxels.luxel_count(),
-        lighting: if settings.files_only { BakedLight::default() } else { luxels.into_lumps(settings, grid) },
-        lamps: context.sources.lamps.len(),
-        suns: context.sources.suns.len(),
-        switchable_styles: context.styles.count(),
-        entities: context.entities,
-        diagnostics,
-    })
+impl<'a> Bake<'a> {
+    fn new(level: &'a Level<'a>, options: &LightOptions, progress: &dyn Progress) -> Result<Self> {
+        progress.begin("scene", 1);
+        let mut diagnostics = vec![];
+        let context = BakeContext::new(level, options, &mut diagnostics)?;
+        let (scene, settings) = (&context.scene, &context.settings);
+        bounce::check_pixels(&context)?;
+        let grid_points =
+            settings.light_grid.map(|step| GridPoints::new(scene.bounds(), step)).transpose()?;
+        Ok(Self { faces: LuxelGrid::all(scene, settings), context, grid_points, diagnostics })
+    }
+
+    /// Adds the light grid to the lit faces.
+    fn finish(self, faces: &[EncodedFace], bounces: &[EmitterTree], progress: &dyn Progress) -> Baked {
+        let grid =
+            self.grid_points.map(|points| output::grid::bake(&self.context, bounces, points, progress));
+        progress.begin("storing", 1);
+        let baked = self.lay_out(faces, grid);
+        Baked { entities: self.context.entities, ..baked }
+    }
+
+    /// All of the result but its entities.
+    fn lay_out(&self, faces: &[EncodedFace], grid: Option<Vec<u8>>) -> Baked {
+        let Self { context, diagnostics, .. } = self;
+        let (level, settings) = (context.scene.level, &context.settings);
+        let luxels = if settings.files_only {
+            LaidOut::as_stored(level, settings, faces)
+        } else {
+            LaidOut::new(level, settings, faces)
+        };
+        Baked {
+            lit: luxels.lit_file(settings),
+            lux: luxels.lux_file(settings),
+            luxels: luxels.luxel_count(),
+            lighting: if settings.files_only {
+                BakedLight::default()
+            } else {
+                luxels.into_lumps(settings, grid)
+            },
+            lamps: context.sources.lamps.len(),
+            suns: context.sources.suns.len(),
+            switchable_styles: context.styles.count(),
+            entities: vec![],
+            diagnostics: [&diagnostics[..], &output::lost_styles::warnings(context, faces)].concat(),
+        }
+    }
 }
 
 /// Gives switchable lights and shadows the styles that [`bake`] gives them, and returns how many there are.
@@ -148,20 +189,31 @@ fn light_faces(
     faces: &[(usize, LuxelGrid)],
     progress: &dyn Progress,
 ) -> (Vec<EncodedFace>, Vec<EmitterTree>) {
-    let encode = |light: FaceLight, stand_ins: &[Option<Probe>]| {
-        let stand_in =
-            context.scene.faces[light.face].model.and_then(|model| stand_ins[model as usize].as_ref());
-        EncodedFace::new(&context.scene, &context.settings, light.finish(context, stand_in))
-    };
     if context.scene.world.bounces <= 0 {
         // No face waits for another, so none is kept in floating point.
         let stand_ins = probes::stand_ins(context, &[]);
-        return (light_directly(context, faces, progress, |light| encode(light, &stand_ins)), vec![]);
+        return (
+            light_directly(context, faces, progress, |light| encode(context, light, &stand_ins)),
+            vec![],
+        );
     }
     let mut lights = light_directly(context, faces, progress, |light| light);
     let bounces = bounce::add(context, &mut lights, progress);
-    let stand_ins = probes::stand_ins(context, &bounces);
-    (lights.into_par_iter().with_min_len(BATCH).map(|light| encode(light, &stand_ins)).collect(), bounces)
+    (encode_all(context, lights.into_par_iter(), &bounces), bounces)
+}
+
+fn encode(context: &BakeContext, light: FaceLight, stand_ins: &[Option<Probe>]) -> EncodedFace {
+    let stand_in = context.scene.faces[light.face].model.and_then(|model| stand_ins[model as usize].as_ref());
+    EncodedFace::new(&context.scene, &context.settings, light.finish(context, stand_in))
+}
+
+fn encode_all(
+    context: &BakeContext,
+    lights: impl IndexedParallelIterator<Item = FaceLight>,
+    bounces: &[EmitterTree],
+) -> Vec<EncodedFace> {
+    let stand_ins = probes::stand_ins(context, bounces);
+    lights.with_min_len(BATCH).map(|light| encode(context, light, &stand_ins)).collect()
 }
 
 /// Gives each face's direct light to `then`, and returns what that makes of them.
@@ -176,6 +228,7 @@ fn light_directly<T: Send>(
         let mut integrator = Integrator::new(context);
         let lit: Vec<_> = batch
             .iter()
+            .take_while(|_| !context.is_cancelled())
             .map(|&(face, luxels)| then(FaceLight::direct(&mut integrator, face, luxels)))
             .collect();
         progress.advance(batch.len() as u64);

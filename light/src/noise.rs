@@ -1,6 +1,8 @@
 //! Hashes, and chance that depends on position alone.
 
+use crate::lanes::Lanes3;
 use glam::{IVec3, Vec3A};
+use std::fmt::{self, Debug, Write};
 
 /// 2^64 over the golden ratio, which spreads neighbouring numbers far apart.
 const GOLDEN: u64 = 0x9e37_79b9_7f4a_7c15;
@@ -33,8 +35,32 @@ impl Fingerprint {
         text.iter().fold(self, |print, &letter| print.word(letter.into()))
     }
 
+    /// Keeps an item of one list from passing for one of the next.
+    pub fn end_of_list(self) -> Self {
+        self.word(1)
+    }
+
+    /// The three axes are hashed apart, so that a processor can work on them at once.
+    pub fn lanes(self, lanes: &Lanes3) -> Self {
+        let axes = lanes.0.each_ref().map(|axis| Self::START.numbers(&axis.0));
+        axes.into_iter().fold(self, |print, axis| print.word(axis.finish()))
+    }
+
+    /// Takes in every field of a value, those that are added later too. It is slow.
+    pub fn fields(mut self, value: &impl Debug) -> Self {
+        _ = write!(self, "{value:?}");
+        self
+    }
+
     pub fn finish(self) -> u64 {
         self.word(0).0
+    }
+}
+
+impl Write for Fingerprint {
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        *self = self.text(text.as_bytes());
+        Ok(())
     }
 }
 

@@ -14,7 +14,7 @@ const MAX_BLUR: u32 = 32;
 const EMITTER_GATE: f32 = 0.01;
 
 /// How densely a face is sampled.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Density {
     /// Samples each way in a luxel.
     pub per_luxel: usize,
@@ -23,6 +23,7 @@ pub(crate) struct Density {
 }
 
 /// [`LightOptions`] describes the fields that have no comment here.
+#[derive(Debug)]
 pub(crate) struct BakeSettings {
     pub simd: SimdLevel,
     pub quality: Quality,

@@ -20,7 +20,7 @@ const RED: u8 = 0x80;
 ///
 /// A switched style is known by what switches it. Its number depends on all the entities before it, and
 /// is looked up last of all.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Style(NonZeroU64);
 
 impl Style {
@@ -228,6 +228,11 @@ impl SwitchedStyles {
     /// A style's number in the BSP.
     pub fn number(&self, style: Style) -> u8 {
         u8::try_from(style.identity() - Style::STEADY.identity()).unwrap_or_else(|_| self.numbers[&style])
+    }
+
+    /// Whether [`Self::number`] knows a style.
+    pub fn has(&self, style: Style) -> bool {
+        style.0 < Style::SWITCHED || self.numbers.contains_key(&style)
     }
 
     pub fn count(&self) -> usize {

@@ -201,9 +201,10 @@ pub(super) fn create_own_folder(own: &Path) -> io::Result<()> {
 }
 
 /// Replaces a file in an [`own_folder`]. Its loss costs only time, so it is not synced.
-pub(crate) fn replace_own_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
+pub(crate) fn replace_own_file(path: &Path, pieces: &[&[u8]]) -> io::Result<()> {
     create_own_folder(folder_of(path))?;
-    Staged::write(path, &[bytes.into()])?.rename_to(path)
+    let pieces: Vec<_> = pieces.iter().map(|&piece| piece.into()).collect();
+    Staged::write(path, &pieces)?.rename_to(path)
 }
 
 /// A link to an absolute path, in the current folder's [`own_folder`], with a name that any tool can spell.

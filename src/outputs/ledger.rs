@@ -64,7 +64,7 @@ impl Ledgers {
             for (name, digest) in &ledger.digests {
                 _ = writeln!(text, "{digest} {name}");
             }
-            _ = replace_own_file(&ledger.path, text.as_bytes());
+            _ = replace_own_file(&ledger.path, &[text.as_bytes()]);
         }
     }
 }

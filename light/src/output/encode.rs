@@ -62,8 +62,8 @@ pub(crate) struct EncodedFace {
     pub face: usize,
     /// The styles that it had no room for.
     pub lost_styles: Vec<u8>,
-    pub(super) luxels: LuxelGrid,
-    pub(super) styles: [u8; Face::MAX_STYLES],
+    pub luxels: LuxelGrid,
+    pub styles: [u8; Face::MAX_STYLES],
     pub(super) bytes: LuxelBytes,
     /// How many luxels belong to its decoupled lightmaps, which come first.
     pub(super) decoupled: usize,

@@ -89,7 +89,7 @@ fn floats(vector: Vec3A) -> Vec<u8> {
 
 impl GridBaker<'_> {
     fn octant(&self, first: IVec3, size: IVec3) -> Octant {
-        if size.min_element() == 0 {
+        if size.min_element() == 0 || self.context.is_cancelled() {
             return Octant::Occluded;
         }
         if size.max_element() <= LEAF_SIDE {

@@ -61,6 +61,10 @@ impl LaidOut {
         self.bytes.colours.len()
     }
 
+    pub fn into_colours(self) -> Vec<[u8; 3]> {
+        self.bytes.colours
+    }
+
     pub fn lit_file(&self, settings: &BakeSettings) -> Option<Vec<u8>> {
         if settings.hdr.file {
             return Some(lit::write_hdr(&self.bytes.hdr));

@@ -4,6 +4,7 @@ use super::bundle::{Bundle, MAX_PACKETS, Packet};
 use super::place::SampleLattice;
 use crate::lanes::{LANES, LaneMask};
 use crate::luxels::LuxelGrid;
+use crate::noise::Fingerprint;
 use crate::scene::LightScene;
 use crate::scene::mesh::MeshFace;
 use crate::settings::Density;
@@ -70,6 +71,28 @@ impl SampleGrid {
     /// Whether it has a sample to light.
     pub fn is_open(&self) -> bool {
         self.bundles.iter().any(Bundle::is_open)
+    }
+
+    /// Whether each luxel is one sample, unblurred.
+    pub fn is_one_per_luxel(&self) -> bool {
+        self.density == Density { per_luxel: 1, blur: 0 }
+    }
+
+    /// A hash of all that lighting and resolving read of it, bar its dirt and its zones.
+    pub fn fingerprint(&self, has_own_normals: bool) -> u64 {
+        let sizes = [self.luxels, self.size, self.margin, [self.density.per_luxel, self.density.blur]];
+        let mut print =
+            sizes.as_flattened().iter().fold(Fingerprint::START, |print, &size| print.word(size as u64));
+        for bundle in &self.bundles {
+            print = print.vector(bundle.centre).vector(bundle.half);
+        }
+        for packet in self.packets() {
+            print = print.word(packet.valid.into()).word(packet.buried.into()).lanes(&packet.at);
+            if has_own_normals {
+                print = print.lanes(&packet.normal);
+            }
+        }
+        print.finish()
     }
 
     /// Gives each sample the dirt of its luxel.

@@ -8,7 +8,7 @@ use glam::{Vec3A, Vec4};
 use smallvec::SmallVec;
 
 /// The shares of a luxel's samples that are valid, and that are buried.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Coverage {
     pub valid: f32,
     pub buried: f32,

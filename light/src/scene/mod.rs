@@ -68,6 +68,11 @@ impl<'a> LightScene<'a> {
         self.flags(face).object_channel_mask.map_or(self.model_of(face).channels, |mask| mask as u32)
     }
 
+    /// Whether a face takes the least light only.
+    pub fn ignores_light(&self, face: usize) -> bool {
+        self.model_of(face).brush_keys.ignores_light || self.flags(face).light_ignore
+    }
+
     pub fn is_liquid(&self, face: usize) -> bool {
         self.material(face).kind == MaterialKind::Liquid
     }

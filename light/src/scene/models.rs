@@ -11,6 +11,7 @@ use std::ops::Range;
 
 pub(crate) const DEFAULT_CHANNEL: u32 = 1;
 
+#[derive(Debug)]
 pub(crate) struct PlacedModel {
     pub keys: ModelKeys,
     pub brush_keys: BrushKeys,

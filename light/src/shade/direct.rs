@@ -1,7 +1,7 @@
 //! Light straight from lamps and from the sky.
 
 use super::integrator::{Contribution, Integrator, LitSamples};
-use super::receiver::{GRAZING, LitSides};
+use super::receiver::LitSides;
 use crate::bvh::Shaft;
 use crate::lanes::{LaneMask, Lanes3, Wide3, bits, ones, splat};
 use crate::layers::Term;
@@ -27,7 +27,7 @@ impl Integrator<'_> {
     /// Adds the suns that cast one kind of shadow.
     pub fn add_suns(&mut self, bundle: &Bundle, shadows: Shadows) {
         let context = self.context;
-        if self.receiver.channels & DEFAULT_CHANNEL == 0 || !context.scene.pvs.sees_sky(&bundle.zones) {
+        if !self.receiver.may_see_sky(context, bundle) {
             return;
         }
         let mut source = context.sources.lamps.len();
@@ -39,10 +39,10 @@ impl Integrator<'_> {
         }
     }
 
+    /// Puts the lamps that may light a bundle in `near`, in the order in which they are summed.
     #[inline(always)]
-    fn lamps<S: Simd>(&mut self, simd: S, bundle: &Bundle) {
+    pub(super) fn find_lamps<S: Simd>(&self, simd: S, bundle: &Bundle, near: &mut Vec<usize>) {
         let sources = &self.context.sources;
-        let mut near = std::mem::take(&mut self.near_lamps);
         near.clear();
         for number in sources.reach.walk(simd, Shaft::within(bundle.bounds())) {
             if self.may_be_lit_by(bundle, &sources.lamps[number]) {
@@ -51,6 +51,13 @@ impl Integrator<'_> {
         }
         // Sums round by their order. That of the tree depends on every lamp, and that of the list does not.
         near.sort_unstable();
+    }
+
+    #[inline(always)]
+    fn lamps<S: Simd>(&mut self, simd: S, bundle: &Bundle) {
+        let sources = &self.context.sources;
+        let mut near = std::mem::take(&mut self.near_lamps);
+        self.find_lamps(simd, bundle, &mut near);
         for &number in &near {
             let lamp = &sources.lamps[number];
             let owner = self.receiver.rays_stopped_by(lamp.shadow_channels);
@@ -131,9 +138,19 @@ impl Integrator<'_> {
         let shines =
             |sky: &Caster| sun.texture.is_empty() || scene.material(sky.face as usize).is_named(&sun.texture);
         for (number, ray) in sun.rays.iter().enumerate() {
-            let behind = receiver.plane.is_some_and(|(normal, _)| normal.dot(ray.towards) < GRAZING);
-            let rays = ShadowRays { bundle, owner, source: first_source + number };
-            if behind || !self.tracer.see_sky(simd, rays, ray.towards, shines) {
+            if receiver.faces_away_from(ray.towards) {
+                continue;
+            }
+            let is_seen = match self.sky_log.replay(bundle, &mut self.tracer) {
+                Some(is_seen) => is_seen,
+                None => {
+                    let rays = ShadowRays { bundle, owner, source: first_source + number };
+                    let is_seen = self.tracer.see_sky(simd, rays, ray.towards, shines);
+                    self.sky_log.record(bundle, &self.tracer, is_seen);
+                    is_seen
+                }
+            };
+            if !is_seen {
                 continue;
             }
             let towards = Wide3::splat(simd, ray.towards);

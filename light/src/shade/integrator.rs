@@ -8,6 +8,7 @@ use crate::layers::{Layers, Term};
 use crate::samples::Bundle;
 use crate::styles::Style;
 use crate::trace::shadow::ShadowTracer;
+use crate::trace::sky_log::SkyLog;
 use fearless_simd::prelude::*;
 
 /// Where one source's light goes.
@@ -30,6 +31,7 @@ pub(super) struct LitSamples<'a> {
 pub(crate) struct Integrator<'a> {
     pub context: &'a BakeContext<'a>,
     pub(super) tracer: ShadowTracer<'a>,
+    pub sky_log: SkyLog,
     pub(super) receiver: Receiver,
     /// Room to work in.
     pub(super) cut: LightCut,
@@ -44,6 +46,7 @@ impl<'a> Integrator<'a> {
         Self {
             context,
             tracer: ShadowTracer::new(&context.scene, &context.occluders, &context.sky),
+            sky_log: SkyLog::Off,
             receiver: Receiver::AIR,
             cut: LightCut::default(),
             near_lamps: vec![],

@@ -1,5 +1,6 @@
 //! The light that reaches a bundle of samples from each kind of source.
 
+mod candidates;
 mod cut;
 mod direct;
 mod gather;

@@ -2,7 +2,8 @@
 
 use crate::context::BakeContext;
 use crate::lanes::{Wide, Wide3, splat};
-use crate::samples::Packet;
+use crate::noise::Fingerprint;
+use crate::samples::{Bundle, Packet};
 use crate::scene::models::DEFAULT_CHANNEL;
 use crate::sources::dirt::Dirt;
 use crate::styles::Style;
@@ -59,6 +60,32 @@ impl Receiver {
             takes_dirt: context.sources.any_dirt && !clean,
             plane: if two_sided || face.curved { None } else { Some((face.normal, face.dist)) },
         }
+    }
+
+    /// A hash of all its fields.
+    pub fn fingerprint(&self) -> u64 {
+        let Self { model, switch, channels, sides, takes_dirt, plane } = *self;
+        let (normal, dist) = plane.unwrap_or_default();
+        let words = [
+            model.map_or(0, |model| u64::from(model) + 1),
+            switch.map_or(0, Style::identity),
+            channels.into(),
+            sides as u64,
+            takes_dirt.into(),
+        ];
+        words.into_iter().fold(Fingerprint::START, Fingerprint::word).vector(normal).numbers(&[dist]).finish()
+    }
+
+    /// Whether suns are worth trying on a bundle of its samples.
+    #[inline(always)]
+    pub fn may_see_sky(&self, context: &BakeContext, bundle: &Bundle) -> bool {
+        self.channels & DEFAULT_CHANNEL != 0 && context.scene.pvs.sees_sky(&bundle.zones)
+    }
+
+    /// Whether light from a unit direction is all behind it.
+    #[inline(always)]
+    pub fn faces_away_from(&self, towards: Vec3A) -> bool {
+        self.plane.is_some_and(|(normal, _)| normal.dot(towards) < GRAZING)
     }
 
     /// It as the owner of rays that the given channels stop.

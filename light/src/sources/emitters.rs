@@ -31,7 +31,7 @@ impl Emitter {
         (self.at / CELL_SIZE).floor().as_ivec3()
     }
 
-    fn fingerprint(&self) -> u64 {
+    pub fn fingerprint(&self) -> u64 {
         Fingerprint::START.vector(self.at).vector(self.normal).vector(self.power).finish()
     }
 }
@@ -55,7 +55,7 @@ pub(crate) struct Emission {
 
 impl Emission {
     /// Trees of direct light are summed in its order.
-    pub(super) fn fingerprint(&self) -> u64 {
+    pub fn fingerprint(&self) -> u64 {
         let print = Fingerprint::START.word(self.style.identity()).word(self.lobe as u64);
         Dirt::mark(self.dirt, print.numbers(&[self.scale, self.offset, self.rate])).finish()
     }

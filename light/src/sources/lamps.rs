@@ -74,6 +74,8 @@ fn cone_width(keys: &LampKeys) -> f32 {
 pub(crate) struct Lamp {
     /// A fingerprint of all the rest. Lamps are summed in its order.
     pub identity: u64,
+    /// Its light's place among the level's entities, which is no part of its identity.
+    pub entity: Option<usize>,
     pub origin: Vec3A,
     pub zone: Zone,
     pub colour: Vec3A,
@@ -153,6 +155,7 @@ impl Lamp {
         let axis = to_target.or(facing).or(keys.mangle.map(aim));
         let mut lamp = Self {
             identity: 0,
+            entity: light.entity,
             origin,
             zone: ANYWHERE,
             colour: light.colour,

@@ -94,7 +94,7 @@ impl LightReader<'_> {
         {
             let material = &level.materials[number];
             require_pixels(material, "its projection").map_err(|error| Error { entity: index, ..error })?;
-            projector = Projector::new(material, &keys).map(Arc::new);
+            projector = Projector::new(level, number, &keys).map(Arc::new);
             if projector.is_none() {
                 warn("light-texture", format!("cannot project {}, which qbsp did not find", keys.projection));
             }

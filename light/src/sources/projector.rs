@@ -2,7 +2,7 @@
 
 use crate::angles::{aim, direction, sin_cos};
 use crate::noise::Fingerprint;
-use brushwork_common::Material;
+use brushwork_common::Level;
 use brushwork_common::light_keys::LampKeys;
 use glam::{UVec2, Vec2, Vec3A};
 
@@ -12,6 +12,8 @@ const TEXEL_SCALE: f32 = 2.0 / 255.0;
 pub(crate) struct Projector {
     /// A fingerprint of its texture and its aim.
     pub identity: u64,
+    /// Its texture's place among the level's materials.
+    pub material: usize,
     size: UVec2,
     texels: Vec<[u8; 3]>,
     /// Forward, right and down. The last two are scaled to reach the picture's edges at 1.
@@ -20,7 +22,8 @@ pub(crate) struct Projector {
 
 impl Projector {
     /// `None` if the texture has no pixels.
-    pub(super) fn new(material: &Material, keys: &LampKeys) -> Option<Self> {
+    pub(super) fn new(level: &Level, number: usize, keys: &LampKeys) -> Option<Self> {
+        let material = &level.materials[number];
         let texture = material.pixels()?;
         let texels = texture.mip(0)?.iter().map(|&index| material.palette()[usize::from(index)]).collect();
         let size = UVec2::new(texture.width, texture.height);
@@ -38,7 +41,7 @@ impl Projector {
         let axes = [forward, right * scale.x, forward.cross(right) * scale.y];
         let identity =
             axes.into_iter().fold(Fingerprint::START.text(&material.name), Fingerprint::vector).finish();
-        Some(Self { identity, size, texels, axes })
+        Some(Self { identity, material: number, size, texels, axes })
     }
 
     pub fn forward(&self) -> Vec3A {

@@ -41,6 +41,9 @@ pub(crate) struct SunRay {
 
 #[derive(Clone)]
 pub(crate) struct Sun {
+    /// Its light's place among the level's entities, unless it is one of worldspawn's.
+    pub entity: Option<usize>,
+    pub is_dome: bool,
     pub rays: Vec<SunRay>,
     pub shadows: Shadows,
     pub level: f32,
@@ -55,7 +58,7 @@ pub(crate) struct Sun {
 
 impl Sun {
     /// Suns are summed in its order.
-    pub(super) fn fingerprint(&self) -> u64 {
+    pub fn fingerprint(&self) -> u64 {
         let print = Fingerprint::START
             .vector(self.colour)
             .numbers(&[self.level, self.angle_scale, self.bounce_scale])
@@ -67,6 +70,8 @@ impl Sun {
 
 pub(super) fn of_world(world: &WorldKeys, settings: &BakeSettings) -> Vec<Sun> {
     let sun = |(rays, shadows), level: f32, colour: KeyColour, dirt: i32| Sun {
+        entity: None,
+        is_dome: false,
         rays,
         shadows,
         level,
@@ -78,11 +83,15 @@ pub(super) fn of_world(world: &WorldKeys, settings: &BakeSettings) -> Vec<Sun> {
         texture: BString::default(),
     };
     let rays = |mangle| disc(settings, -aim(mangle), world.penumbra);
+    let sky = |half, level, colour| Sun {
+        is_dome: true,
+        ..sun(dome(settings, half), level, colour, world.dome_dirt)
+    };
     let mut suns = vec![
         sun(rays(world.sun_mangle), world.sun, world.sun_colour, world.sun_dirt),
         sun(rays(world.second_sun_mangle), world.second_sun, world.second_sun_colour, world.sun_dirt),
-        sun(dome(settings, UPPER), world.upper_dome, world.upper_dome_colour, world.dome_dirt),
-        sun(dome(settings, LOWER), world.lower_dome, world.lower_dome_colour, world.dome_dirt),
+        sky(UPPER, world.upper_dome, world.upper_dome_colour),
+        sky(LOWER, world.lower_dome, world.lower_dome_colour),
     ];
     suns.retain(|sun| sun.level != 0.0);
     suns
@@ -107,6 +116,8 @@ pub(super) fn of_light(world: &WorldKeys, settings: &BakeSettings, light: &Light
         return None;
     };
     Some(Sun {
+        entity: light.entity,
+        is_dome: !keys.sun,
         rays,
         shadows,
         level: keys.strength.level,

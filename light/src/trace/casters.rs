@@ -5,7 +5,7 @@ use crate::scene::models::{DEFAULT_CHANNEL, PlacedModel};
 use crate::styles::Style;
 
 /// What passes a face.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Opacity {
     Opaque,
     /// It stops all light but the sky's own.

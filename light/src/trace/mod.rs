@@ -7,4 +7,5 @@ pub(crate) mod casters;
 pub(crate) mod dirt;
 pub(crate) mod occluders;
 pub(crate) mod shadow;
+pub(crate) mod sky_log;
 mod umbra;

@@ -13,7 +13,7 @@ use fearless_simd::prelude::*;
 use glam::Vec3A;
 
 /// Farther than any sky can be.
-const BEYOND_THE_SKY: f32 = 4e6;
+pub(crate) const BEYOND_THE_SKY: f32 = 4e6;
 /// How many sources remember their last blocker.
 const MEMORY: usize = 512;
 

@@ -1,6 +1,5 @@
 //! Brings maps' outputs up to date, and records what they were made from.
 
-use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
@@ -8,13 +7,13 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Instant;
 
-use brushwork_common::{Diagnostic, Error, Result};
+use brushwork_common::{Error, Result};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::cache::{Cache, CacheKey};
 use super::plan::{Job, PlannedMap};
-use super::report::{BuildStatus, MapBuild, Remarks, StageTime};
+use super::report::{BspCounts, BuildStatus, MapBuild, Remarks, StageTime};
 use super::snapshot::{Snapshot, Snapshots};
 use super::stages::{STAGES, Stages};
 use crate::console::Console;
@@ -101,22 +100,18 @@ impl Builder<'_> {
     }
 
     fn rebuild(&self, job: &Job, cache: &Cache, build: &mut MapBuild) -> Result<LastBuild> {
-        let notes = [&job.qbsp.notes, &job.vis.notes, &job.light.notes].into_iter().flatten();
-        build.remarks.diagnostics.extend(notes.map(|note| Diagnostic::note("flag-without-effect", note)));
-        let mut consulted = BTreeSet::from([job.files.map.clone()]);
-        consulted.extend([job.qbsp.named_files(), job.vis.named_files(), job.light.named_files()].concat());
         self.snapshots.of(&job.files.map);
-
+        let meter = self.console.meter(&job.files.bsp.file_stem().unwrap_or_default().to_string_lossy());
         let mut outputs = Outputs::compiling(&job.files.map, &job.files.bsp);
         outputs.check_ahead(&[&job.files.bsp, &job.files.beside(".lit"), &job.files.beside(".lux")])?;
-        outputs.made_from(build.inputs.iter().chain(&consulted));
-        let meter = self.console.meter(&job.files.bsp.file_stem().unwrap_or_default().to_string_lossy());
-        let mut stages =
-            Stages { job, cache, progress: &meter, build, outputs: &mut outputs, consulted: &mut consulted };
-        let made = stages.run(self.picture);
+        let mut stages = Stages::new(job, cache, &meter, build, &mut outputs);
+        let made = stages.run(self.picture, None);
+        let consulted = stages.consulted;
         // Even a failed build's inputs are worth watching.
         build.inputs.extend(consulted.iter().cloned());
         let made = made?;
+        let bsp = made.bsp.write()?;
+        build.remarks.counts = Some(BspCounts::of(&made.bsp, bsp.len()));
 
         files::create_folder(files::folder_of(&job.files.bsp))?;
         for path in self.written_later {
@@ -128,8 +123,8 @@ impl Builder<'_> {
             outputs.write_or_remove(&path, bytes.as_deref())?;
             written.push((path.into(), bytes.as_deref().map(blake3::hash)));
         }
-        outputs.write_named(&job.files.bsp, &made.bsp)?;
-        written.push((job.files.bsp.clone().into(), Some(blake3::hash(&made.bsp))));
+        outputs.write_named(&job.files.bsp, &bsp)?;
+        written.push((job.files.bsp.clone().into(), Some(blake3::hash(&bsp))));
         outputs.commit(self.console)?;
 
         let inputs = consulted.par_iter().map(|path: &PathBuf| self.snapshots.of(path)).collect();

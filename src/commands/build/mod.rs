@@ -5,9 +5,13 @@ mod config;
 mod copy;
 mod depfile;
 pub(super) mod job;
+mod lighting;
 pub(super) mod listing;
+mod pictures;
 pub(super) mod plan;
 pub(super) mod report;
+#[allow(dead_code)]
+pub(super) mod session;
 pub(super) mod settings;
 pub(super) mod snapshot;
 mod stage_settings;
@@ -128,6 +132,7 @@ fn build_all(flags: &Flags, maps: &[ListedMap], machine: &Machine, builder: &Bui
         build.print(flags.deny_warnings, console);
         build
     });
+    cache::trim_beside(builds.iter().filter_map(|build| build.bsp.as_deref()));
     if builds.len() != 1 {
         console.status(report::tally(&builds, started.elapsed()));
     }

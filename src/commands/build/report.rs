@@ -116,9 +116,11 @@ pub(crate) struct MapBuild {
     pub(crate) status: BuildStatus,
     /// Those that were finished.
     pub(super) stages: Vec<StageTime>,
+    /// How many faces got their direct light afresh, and how many have lightmaps. `None` if light did not run.
+    pub(super) relit_faces: Option<(usize, usize)>,
     pub(crate) remarks: Remarks,
     /// The files that were read or looked for.
-    pub(super) inputs: BTreeSet<PathBuf>,
+    pub(crate) inputs: BTreeSet<PathBuf>,
     pub(super) outputs: Vec<PathBuf>,
     /// Changes with the contents of any input or output.
     pub(crate) fingerprint: Option<CacheKey>,
@@ -133,6 +135,7 @@ impl MapBuild {
             bsp: None,
             status: BuildStatus::Built,
             stages: vec![],
+            relit_faces: None,
             remarks: Remarks::default(),
             inputs: BTreeSet::from([map.to_owned()]),
             outputs: vec![],
@@ -202,7 +205,11 @@ impl MapBuild {
     fn times(&self) -> String {
         let time =
             |stage: &StageTime| format!("{} {}", stage.name, stage.elapsed.map_or("cached".into(), seconds));
-        self.stages.iter().map(time).collect::<Vec<_>>().join(", ")
+        let times = self.stages.iter().map(time).collect::<Vec<_>>().join(", ");
+        match self.relit_faces {
+            Some((relit, all)) if relit < all => format!("{times} ({relit} of {all} faces relit)"),
+            _ => times,
+        }
     }
 
     fn json(&self) -> Value {
@@ -212,6 +219,7 @@ impl MapBuild {
             "status": self.status,
             "seconds": self.elapsed.as_secs_f64(),
             "stages": self.stages.iter().map(stage_json).collect::<Value>(),
+            "relit_faces": self.relit_faces.map_or(0, |(relit, _)| relit),
             "counts": self.remarks.counts,
             "diagnostics": self.remarks.diagnostics.iter().map(diagnostic_json).collect::<Value>(),
             "leaks": self.remarks.leaks,

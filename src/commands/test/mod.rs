@@ -16,9 +16,9 @@ use clap::{ArgMatches, Args, Command};
 
 use super::build::job::{Builder, for_each_map};
 use super::build::listing::{Subfolders, list_maps};
-use super::build::plan;
 use super::build::settings::BuildSettings;
 use super::build::snapshot::Snapshots;
+use super::build::{cache, plan};
 use super::check::Checking;
 use super::diff::{Tolerances, write_report};
 use super::inspecting;
@@ -96,6 +96,9 @@ pub(crate) fn run(
         with_report: flags.report.is_some(),
     };
     let mut verdicts = for_each_map(&maps, |map| judge.test(map));
+    cache::trim_beside(
+        maps.iter().filter_map(|map| Some(map.planned.job.as_ref().ok()?.files.bsp.as_path())),
+    );
 
     for (number, pack) in packs.iter().enumerate() {
         if flags.approve {

@@ -1,0 +1,31 @@
+//! Which sources the integrator would try on a bundle, told without adding any light.
+
+use super::integrator::Integrator;
+use super::receiver::Receiver;
+use crate::samples::Bundle;
+use crate::sources::emitters::EmitterTree;
+use crate::trace::shadow::ShadowRays;
+use fearless_simd::dispatch;
+use glam::Vec3A;
+
+impl Integrator<'_> {
+    /// Places in the list of lamps.
+    pub fn candidate_lamps(&mut self, receiver: Receiver, bundle: &Bundle) -> &[usize] {
+        self.receiver = receiver;
+        let mut near = std::mem::take(&mut self.near_lamps);
+        dispatch!(self.context.settings.simd, simd => self.find_lamps(simd, bundle, &mut near));
+        self.near_lamps = near;
+        &self.near_lamps
+    }
+
+    /// Places among the tree's clusters.
+    pub fn candidate_clusters(&mut self, receiver: Receiver, bundle: &Bundle, tree: &EmitterTree) -> &[u32] {
+        self.cut.choose(tree, &receiver, bundle, &self.context.scene.pvs);
+        &self.cut.clusters
+    }
+
+    /// Whether any sample sees a point.
+    pub fn sees(&mut self, rays: ShadowRays, point: Vec3A) -> bool {
+        dispatch!(self.context.settings.simd, simd => self.tracer.see_point(simd, rays, point))
+    }
+}

@@ -1,0 +1,153 @@
+//! Builds one map again and again in memory, for someone who is watching. No file is written.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Instant;
+
+use brushwork_common::level::Chart;
+use brushwork_common::{Bsp, Error, Level, Result, Silent};
+use brushwork_light::{LightMemory, LightShare, SourceKind};
+use brushwork_qbsp::{Leak, Scene};
+use glam::{DVec3, Vec3A};
+
+use super::cache::Cache;
+use super::job::without_panic;
+use super::lighting::LightInputs;
+use super::plan::PlannedMap;
+use super::report::{BuildStatus, MapBuild, Remarks};
+use super::stages::Stages;
+use crate::outputs::Outputs;
+
+/// What the last build left. Each part is replaced by the next, so it does not grow.
+pub(crate) struct Session {
+    cache: Cache,
+    memory: LightMemory,
+}
+
+/// What a session adds to the stages.
+pub(super) struct Live<'a> {
+    pub(super) memory: &'a mut LightMemory,
+    pub(super) cancel: &'a AtomicBool,
+    pub(super) show: &'a mut dyn FnMut(Draft),
+}
+
+impl Live<'_> {
+    pub(super) fn go_on(&self) -> Result<()> {
+        if self.cancel.load(Ordering::Relaxed) { Err(cancelled()) } else { Ok(()) }
+    }
+}
+
+pub(super) fn cancelled() -> Error {
+    Error::malformed("the build was cancelled")
+}
+
+impl Session {
+    pub(crate) fn new() -> Self {
+        Self { cache: Cache::Memory(Default::default()), memory: LightMemory::default() }
+    }
+
+    /// Builds the map as it is now, and shows each draft as soon as there is one. Once `cancel` is set the build
+    /// soon fails, and only its inputs are of use.
+    pub(crate) fn build(
+        &mut self,
+        planned: &PlannedMap,
+        cancel: &AtomicBool,
+        show: &mut dyn FnMut(Draft),
+    ) -> MapBuild {
+        let started = Instant::now();
+        let mut build = MapBuild::new(&planned.listed.path);
+        build.inputs.extend(planned.config.iter().chain(&planned.nearer_configs).cloned());
+        let outcome = planned.job.as_ref().map_err(Error::clone).and_then(|job| {
+            let mut outputs = Outputs::default();
+            let mut stages = Stages::new(job, &self.cache, &Silent, &mut build, &mut outputs);
+            let live = Live { memory: &mut self.memory, cancel, show };
+            let made = without_panic(|| stages.run(false, Some(live)));
+            let consulted = stages.consulted;
+            build.inputs.extend(consulted);
+            made
+        });
+        match outcome {
+            Err(error) => build.fail(error.in_file(&planned.listed.path)),
+            Ok(_) if build.remarks.leaks() => build.status = BuildStatus::Leaked,
+            Ok(_) => {}
+        }
+        build.elapsed = started.elapsed();
+        build
+    }
+}
+
+/// How far a [`Draft`] has come.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum DraftStep {
+    /// It has no PVS and no light, and is the last.
+    Leaked,
+    /// Its direct light is exact, and its bounce is that of the last bake. Only a map with bounce has this step.
+    Direct,
+    /// It is what `brushwork build` writes.
+    Finished,
+}
+
+/// A map that can be shown.
+pub(crate) struct Draft {
+    pub(crate) step: DraftStep,
+    /// Its source, which has the entities with their lines.
+    pub(crate) scene: Arc<Scene>,
+    pub(crate) bsp: Bsp,
+    /// What the `.lit` file would hold.
+    pub(crate) colour: Option<Vec<[u8; 3]>>,
+    /// Bounced light alone, luxel for luxel.
+    pub(crate) bounce: Option<Vec<[u8; 3]>>,
+    pub(crate) leak: Option<Leak>,
+    /// Those so far.
+    pub(crate) remarks: Remarks,
+    pub(super) light: Arc<LightInputs>,
+}
+
+impl Draft {
+    pub(super) fn leaked(scene: Arc<Scene>, bsp: Bsp, leak: Leak, remarks: Remarks) -> Self {
+        let (step, light) = (DraftStep::Leaked, Arc::default());
+        Self { step, scene, bsp, colour: None, bounce: None, leak: Some(leak), remarks, light }
+    }
+
+    /// With its colour, and the pixels that were found outside the BSP.
+    pub(crate) fn level(&self) -> Result<Level<'_>> {
+        self.light.level(&self.bsp, self.bsp.parse_entities()?, self.colour.clone())
+    }
+
+    /// The lights that reach a point of a face where its model stands, the strongest first. Their entities are
+    /// places in [`Scene::entities`].
+    pub(crate) fn lights_at(&self, face: usize, point: DVec3) -> Result<Vec<LightShare>> {
+        if self.step == DraftStep::Leaked || face >= self.bsp.faces.count() {
+            return Ok(vec![]);
+        }
+        let level = self.light.level(&self.bsp, self.scene.entities().to_vec(), self.bounce.clone())?;
+        let mut shares = brushwork_light::shares_at(&level, &self.light.options, face, point)?;
+        if self.bounce.is_some()
+            && let Some(chart) = level.surface(face).chart()
+        {
+            shares.extend(bounce_shares(&level, &chart, point - origin_of(&level, face)));
+            shares.sort_by(|a, b| b.strength().total_cmp(&a.strength()));
+        }
+        Ok(shares)
+    }
+}
+
+/// `level` has bounce alone for its colour.
+fn bounce_shares(level: &Level, chart: &Chart, in_model: DVec3) -> Vec<LightShare> {
+    let mut shares = vec![];
+    for (slot, &style) in chart.styles().iter().enumerate() {
+        let colour = level.lighting.sample(chart, slot, chart.lattice.luxel_at(in_model));
+        if colour != Vec3A::ZERO {
+            let source = SourceKind::Bounce;
+            shares.push(LightShare { source, entity: None, place: None, style, colour: colour.into() });
+        }
+    }
+    shares
+}
+
+/// Where a face's model stands.
+fn origin_of(level: &Level, face: usize) -> DVec3 {
+    let model = level.surface(face).model().filter(|&model| model > 0);
+    let owner = level.entities.iter().find(|entity| model.is_some() && entity.model() == model);
+    owner.and_then(|entity| entity.vector("origin")).unwrap_or_default()
+}
