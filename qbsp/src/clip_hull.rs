@@ -2,9 +2,8 @@
 
 use crate::geometry::nodes::{self, TreeNode};
 use crate::options::Options;
-use crate::scene::Seed;
 use crate::solid::Solids;
-use crate::space::{Blocks, Openness, Sealing, Space};
+use crate::space::{Blocks, Openness, Sealing, Seeds, Space};
 use crate::tree::{NodeRegion, Purpose, TreeBuilder};
 use brushwork_common::game::Contents;
 use brushwork_common::math::Bounds;
@@ -31,7 +30,7 @@ pub(crate) fn blocks(solids: &Solids, hull: usize, size: &Bounds) -> Blocks {
 }
 
 /// Builds one hull of a model, filled from `seeds` if there are any.
-pub(crate) fn build(blocks: &Blocks, size: &Bounds, seeds: &[Seed], options: &Options) -> ClipHull {
+pub(crate) fn build(blocks: &Blocks, size: &Bounds, seeds: Seeds, options: &Options) -> ClipHull {
     let mut space = Space::carve(blocks);
     let leaks = !seeds.is_empty() && space.flood(seeds, size, options) == Sealing::Leaks;
     let facets = space.boundary(&blocks.planes);

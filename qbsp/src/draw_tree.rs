@@ -7,9 +7,9 @@ use crate::geometry::nodes::TreeNode;
 use crate::growth::Growth;
 use crate::matter::Matter;
 use crate::options::Options;
-use crate::scene::{Scene, Seed};
+use crate::scene::Scene;
 use crate::solid::{Solid, Solids};
-use crate::space::{Blocks, Openness, Sealing, Space};
+use crate::space::{Blocks, Openness, Sealing, Seeds, Space};
 use crate::tree::{NodeRegion, Purpose, SplitTree, TreeBuilder};
 use brushwork_common::math::Bounds;
 use brushwork_common::{Error, Result};
@@ -45,7 +45,7 @@ impl DrawTree {
 }
 
 /// Builds hull 0 of a model, filled from `seeds` if there are any.
-pub(crate) fn build(solids: &Solids, scene: &Scene, seeds: &[Seed], options: &Options) -> Result<DrawTree> {
+pub(crate) fn build(solids: &Solids, scene: &Scene, seeds: Seeds, options: &Options) -> Result<DrawTree> {
     let texturings = &scene.texturings[..];
     let (sealing, space) = fill(solids, seeds, options);
     let csg = Csg { solids, texturings };
@@ -88,7 +88,7 @@ fn too_many_faces(largest: &Facet, solids: &Solids, scene: &Scene) -> Error {
 }
 
 /// The filled space, if the model is sealed.
-fn fill(solids: &Solids, seeds: &[Seed], options: &Options) -> (Sealing, Option<Space>) {
+fn fill(solids: &Solids, seeds: Seeds, options: &Options) -> (Sealing, Option<Space>) {
     if seeds.is_empty() {
         return (Sealing::Unoccupied, None);
     }

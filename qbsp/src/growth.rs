@@ -1,6 +1,6 @@
 //! How far sides are moved out, so that a gap from rounding is closed in the geometry itself.
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub(crate) enum Growth {
     /// Closes every gap under 0.01 units, even after welding has widened it.
     #[default]

@@ -18,6 +18,7 @@ mod load;
 mod matter;
 
 mod options;
+mod reuse;
 mod scene;
 mod solid;
 mod space;
@@ -27,6 +28,7 @@ pub use emit::replace_entities;
 pub use leak::{BrushLine, Hole, Leak, Occupant};
 pub use load::{convert, load, load_with};
 pub use options::{Fill, Instructions, Options, SourceOptions, TextureOptions};
+pub use reuse::{compile_for_reuse, geometry_of, reuse};
 pub use scene::Scene;
 
 use brushwork_common::bsp::{Format, Textures};
@@ -36,9 +38,9 @@ use brushwork_common::{Bsp, Diagnostic, Error, Progress, Result};
 use draw_tree::DrawTree;
 use emit::{LumpWriter, SharedClipnodes};
 use rayon::prelude::*;
-use scene::{MissingTexture, Seed};
+use scene::MissingTexture;
 use solid::Solids;
-use space::Sealing;
+use space::{FloodLog, Sealing, Seeds};
 
 /// A compiled map, and what the later stages need besides.
 #[derive(Clone, Debug)]
@@ -59,7 +61,16 @@ pub struct Compiled {
 
 /// Builds every model's hulls and lays them out as a BSP.
 pub fn compile(scene: &Scene, options: &Options, progress: &dyn Progress) -> Result<Compiled> {
-    let seeds = if options.fill == Fill::None { &[] } else { &scene.seeds[..] };
+    compile_and_log(scene, options, progress, None)
+}
+
+fn compile_and_log(
+    scene: &Scene,
+    options: &Options,
+    progress: &dyn Progress,
+    log: Option<&FloodLog>,
+) -> Result<Compiled> {
+    let seeds = Seeds { list: if options.fill == Fill::None { &[] } else { &scene.seeds }, log };
     let solids = scene.models.par_iter().with_max_len(1).map(|model| Solids::weld(&model.brushes)).collect();
     let job = Compilation { scene, options, progress, solids, seeds };
     progress.begin("hulls", (job.hull_count() * scene.brush_count()) as u64);
@@ -83,7 +94,7 @@ struct Compilation<'a> {
     progress: &'a dyn Progress,
     /// By model.
     solids: Vec<Solids<'a>>,
-    seeds: &'a [Seed],
+    seeds: Seeds<'a>,
 }
 
 /// What is learnt of the world's draw tree besides its lumps.
@@ -100,9 +111,9 @@ impl<'a> Compilation<'a> {
     }
 
     /// Builds one hull of every model. Only the world is filled.
-    fn each_model<T: Send>(&self, build: impl Fn(&Solids, &[Seed]) -> T + Sync) -> Vec<T> {
+    fn each_model<T: Send>(&self, build: impl Fn(&Solids, Seeds) -> T + Sync) -> Vec<T> {
         let of_model = |(number, solids): (usize, &Solids)| {
-            let built = build(solids, if number == 0 { self.seeds } else { &[] });
+            let built = build(solids, if number == 0 { self.seeds } else { Seeds::default() });
             self.progress.advance(solids.list.len() as u64);
             built
         };
@@ -151,7 +162,7 @@ impl<'a> Compilation<'a> {
     }
 
     fn locate_leak(&self, hull: usize) -> Option<Leak> {
-        leak::locate(self.scene, &self.solids[0], hull, self.seeds)
+        leak::locate(self.scene, &self.solids[0], hull, self.seeds.list)
     }
 }
 

@@ -46,17 +46,19 @@ fn each_edit_redoes_only_its_stages() {
     let project = Project::with_map(level());
     assert_eq!(rebuild(&project, ""), ALL);
     assert_eq!(edit(&project, "monster_dog", "monster_dog"), [""; 0]);
-    assert_eq!(edit(&project, "90 90 24", "90 70 24"), ["qbsp"]);
+    assert_eq!(edit(&project, "90 90 24", "90 70 24"), [""; 0]);
     assert_eq!(
         edit(
             &project,
             "\"classname\" \"monster_dog\"",
             "\"classname\" \"item_shells\"\n}\n{\n\"classname\" \"monster_ogre\""
         ),
-        ["qbsp"]
+        [""; 0]
     );
-    assert_eq!(edit(&project, "1 0.5 0.25", "1 0.5 1"), ["qbsp", "light"]);
-    assert_eq!(edit(&project, "0 -80 8", "40 -40 8"), ["qbsp", "light"], "a spotlight's target moved");
+    assert_eq!(edit(&project, "\"worldspawn\"", "\"worldspawn\"\n\"message\" \"Hello\""), [""; 0]);
+    assert_eq!(edit(&project, "\"switch\"", "\"switch\"\n\"spawnflags\" \"1\""), [""; 0]);
+    assert_eq!(edit(&project, "1 0.5 0.25", "1 0.5 1"), ["light"]);
+    assert_eq!(edit(&project, "0 -80 8", "40 -40 8"), ["light"], "a spotlight's target moved");
     assert_eq!(edit(&project, "\"worldspawn\"", "\"worldspawn\"\n\"_minlight\" \"30\""), ["qbsp", "light"]);
     assert_eq!(
         edit(
@@ -73,10 +75,47 @@ fn each_flag_redoes_only_its_stages() {
     let project = Project::with_map(level());
     rebuild(&project, "");
     assert_eq!(rebuild(&project, "--threads 1"), [""; 0]);
-    assert_eq!(rebuild(&project, "--light -lux"), ["qbsp", "light"]);
-    assert_eq!(rebuild(&project, ""), ["qbsp", "light"], "and the .lux goes again");
+    assert_eq!(rebuild(&project, "--light -lux"), ["light"]);
+    assert_eq!(rebuild(&project, ""), ["light"], "and the .lux goes again");
     assert!(rebuild(&project, "--vis -fast").contains(&"vis".to_owned()));
     assert_eq!(rebuild(&project, "--vis -fast --force"), ALL);
+}
+
+#[test]
+fn an_entity_that_opens_or_closes_a_room_redoes_all() {
+    let closet = Brush::walls([400, 0, 0], [528, 128, 128], "stone");
+    let project = Project::with_map(level().entity("func_group").brushes(closet));
+    rebuild(&project, "");
+    assert_eq!(edit(&project, "90 90 24", "464 64 24"), ALL);
+    assert_eq!(edit(&project, "464 64 24", "470 70 24"), [""; 0]);
+    assert_eq!(edit(&project, "470 70 24", "90 90 24"), ALL);
+}
+
+#[test]
+fn an_edit_relights_only_the_faces_that_it_can_reach() {
+    let far_room = Brush::walls([1000, -128, 0], [1512, 384, 256], "stone");
+    let block = |x: i32| Brush::cuboid([x, -60, 40], [x + 16, -44, 56], "metal").to_string();
+    let source = level().entity("func_group").brushes(far_room).point("light", [1200, 0, 100]);
+    let project = Project::with_map(source.entity("func_detail").text(block(-90)));
+    for options in ["", "--light '-bounce -dirt'"] {
+        let relit = || {
+            let run = project.succeeds(&format!("brushwork build m -o out --json {options}"));
+            rebuild(&project, options);
+            run.json()["maps"][0]["relit_faces"].as_u64().unwrap() as usize
+        };
+        let (all, text) = (relit(), project.text("m.map"));
+        let bsp = project.bsp("out/m.bsp");
+        let is_near = |face: &&_| bsp.face_points(face).all(|corner| corner.x < 500.0);
+        let near = bsp.edge_faces().list.iter().filter(is_near).count();
+        assert!(all == bsp.faces.count() && near < all);
+        for (old, new) in
+            [("-32 64 96", "-20 64 96"), (&block(-90), &block(-70)), ("brick 0 0 0 1 1", "brick 5 0 0 1 1")]
+        {
+            project.write("m.map", project.text("m.map").replace(old, new));
+            assert!((1..=near).contains(&relit()), "{old}");
+        }
+        project.write("m.map", text);
+    }
 }
 
 #[test]
@@ -117,9 +156,9 @@ fn damaged_outputs_and_caches_are_rebuilt() {
     let project = Project::with_map(level());
     rebuild(&project, "");
     std::fs::remove_file(project.path("out/m.lit")).unwrap();
-    assert_eq!(rebuild(&project, ""), ["qbsp"]);
+    assert_eq!(rebuild(&project, ""), [""; 0]);
     project.succeeds("light -minlight 100 out/m");
-    assert_eq!(rebuild(&project, ""), ["qbsp"]);
+    assert_eq!(rebuild(&project, ""), [""; 0]);
 
     let damages: [fn(&mut Vec<u8>); 3] = [
         |entry| entry.truncate(entry.len() / 2),
@@ -127,7 +166,7 @@ fn damaged_outputs_and_caches_are_rebuilt() {
         |entry| *entry.last_mut().unwrap() ^= 1,
     ];
     for damage in damages {
-        for kind in ["build", "vis", "light"] {
+        for kind in ["build", "qbsp", "vis", "light", "direct"] {
             let name = format!("out/.brushwork/m.{kind}");
             let mut entry = project.read(&name);
             damage(&mut entry);

@@ -1,6 +1,7 @@
 //! Floods the open leafs from the entities, and fills what the flood does not reach.
 
 use super::block::Openness;
+use super::flood_log::FloodLog;
 use super::partition::Space;
 use crate::geometry::disjoint_sets::DisjointSets;
 use crate::geometry::nodes;
@@ -16,6 +17,23 @@ const LIFT: f64 = 32.0;
 
 /// How far the game lets an item or a monster fall when the map starts.
 const DROP: f64 = 256.0;
+
+/// The entities that a model is filled from. They act on the BSP through floods alone.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Seeds<'a> {
+    pub list: &'a [Seed],
+    /// Where each flood is noted, if anywhere.
+    pub log: Option<&'a FloodLog>,
+}
+
+impl Seeds<'_> {
+    pub fn is_empty(&self) -> bool {
+        self.list.is_empty()
+    }
+}
+
+/// For rooms and then for regions: whether an entity is in each, by the number of its first leaf.
+pub(super) type Occupied = [Vec<bool>; 2];
 
 /// Where a point lies in a partition.
 pub(crate) struct Whereabouts {
@@ -135,16 +153,21 @@ impl Space {
         }
     }
 
-    /// Makes solid what no entity reaches, unless the void does reach one. `size` is the hull's box.
-    pub fn flood(&mut self, seeds: &[Seed], size: &Bounds, options: &Options) -> Sealing {
-        let (mut rooms, mut regions) = self.rooms_and_regions();
+    /// What some entities reach. `None` if the void reaches one. `size` is the hull's box.
+    pub(super) fn occupied(
+        &self,
+        seeds: &[Seed],
+        size: &Bounds,
+        rooms: &mut DisjointSets,
+        regions: &mut DisjointSets,
+    ) -> Option<Occupied> {
         let void = regions.find(self.void);
         let mut occupied_room = vec![false; self.nodes.len()];
         let mut occupied_region = vec![false; self.nodes.len()];
         for seed in seeds {
             let Whereabouts { clear_in, mut touched } = self.whereabouts(seed.origin);
             if seed.binding && clear_in.is_some_and(|leaf| regions.find(leaf) == void) {
-                return Sealing::Leaks;
+                return None;
             }
             if seed.needs_room {
                 self.add_room(seed.origin, size, &mut touched);
@@ -157,6 +180,18 @@ impl Space {
                 }
             }
         }
+        Some([occupied_room, occupied_region])
+    }
+
+    /// Makes solid what no entity reaches, unless the void does reach one. `size` is the hull's box.
+    pub fn flood(&mut self, seeds: Seeds, size: &Bounds, options: &Options) -> Sealing {
+        let (mut rooms, mut regions) = self.rooms_and_regions();
+        let void = regions.find(self.void);
+        let occupied = self.occupied(seeds.list, size, &mut rooms, &mut regions);
+        if let Some(log) = seeds.log {
+            log.add(self, size, &mut rooms, &mut regions, occupied.as_ref());
+        }
+        let Some([occupied_room, occupied_region]) = occupied else { return Sealing::Leaks };
         if !occupied_region.contains(&true) {
             return Sealing::Unoccupied;
         }

@@ -7,8 +7,10 @@
 mod block;
 mod carve;
 mod flood;
+mod flood_log;
 mod partition;
 
 pub(crate) use block::{BOX_SIDES, Block, Blocks, Openness};
-pub(crate) use flood::Sealing;
+pub(crate) use flood::{Sealing, Seeds};
+pub(crate) use flood_log::{FloodLog, LoggedFlood};
 pub(crate) use partition::Space;

@@ -1,8 +1,8 @@
 //! One map through the three stages, which hand each other values.
 //!
-//! qbsp always runs, since any entity may seed the fill or stand in the void. Its BSP is passed on
-//! without the entities, so vis is keyed on geometry alone, and light on that and the entities that
-//! it reads. The bytes are those of the three programs.
+//! The map is always loaded. qbsp is keyed on its geometry, and runs again too if the entities would fill that
+//! otherwise. Its BSP is passed on without the entities, so vis is keyed on geometry alone, and light on that
+//! and the entities that it reads. The bytes are those of the three programs.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
@@ -104,10 +104,23 @@ impl<'a> Stages<'a> {
         let scene = scene?;
         self.consult(scene.inputs());
         self.build.remarks.diagnostics.extend_from_slice(scene.diagnostics());
-        let mut compiled = brushwork_qbsp::compile(&scene, &options, self.progress)?;
+
+        let key = CacheKey::of(&(blake3::hash(&brushwork_qbsp::geometry_of(&scene)), &settings.given));
+        let reused = self.cache.read("qbsp", key, |stored| brushwork_qbsp::reuse(&scene, stored));
+        let started = if reused.is_none() { Some(started) } else { None };
+        let mut compiled = match reused {
+            Some(compiled) => compiled,
+            None => {
+                let (compiled, stored) = brushwork_qbsp::compile_for_reuse(&scene, &options, self.progress)?;
+                if let Some(stored) = stored {
+                    self.cache.write("qbsp", key, stored);
+                }
+                compiled
+            }
+        };
         settings.shared.record(&mut compiled.bsp)?;
         self.build.remarks.diagnostics.extend_from_slice(&compiled.diagnostics);
-        self.ended("qbsp", Some(started));
+        self.ended("qbsp", started);
         Ok((compiled, Arc::new(scene)))
     }
 
