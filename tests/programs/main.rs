@@ -17,6 +17,7 @@ mod manual;
 mod pack;
 mod qbsp_files;
 mod qbsp_flags;
+mod random_edits;
 mod regression;
 mod safety;
 mod stored;
