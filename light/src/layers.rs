@@ -46,10 +46,17 @@ impl<T: Clone + Default> Layers<T> {
     }
 
     /// A layer's values, which start as `length` zeros.
-    #[inline(always)]
     pub fn entry(&mut self, style: Style, term: Term, length: usize) -> &mut [T] {
-        let index = self.position(style, term).unwrap_or_else(|| self.start(style, term, length));
-        &mut self.0[index].values
+        self.entry_near(&mut 0, style, term, length)
+    }
+
+    /// The same, but the layer at `guess` is tried first, and `guess` is left at the layer that was found.
+    #[inline(always)]
+    pub fn entry_near(&mut self, guess: &mut usize, style: Style, term: Term, length: usize) -> &mut [T] {
+        if !self.0.get(*guess).is_some_and(|layer| layer.style == style && layer.term == term) {
+            *guess = self.position(style, term).unwrap_or_else(|| self.start(style, term, length));
+        }
+        &mut self.0[*guess].values
     }
 
     #[inline(never)]

@@ -32,20 +32,20 @@ pub(crate) fn measure(
         integrator.add_emitters(bundle, &context.sources.glow.trees);
         integrator.add_emitters(bundle, bounces);
     });
-    points.iter().enumerate().map(|(index, point)| point.map(|_| probe(&sums, index))).collect()
-}
-
-fn probe(sums: &Layers<Lanes3>, index: usize) -> Probe {
-    let value = |packets: &[Lanes3]| packets[index / LANES].get(index % LANES);
-    let mut probe = vec![];
+    let mut probes: Vec<_> = points.iter().map(|point| point.map(|_| Probe::new())).collect();
     for layer in sums.0.iter().filter(|layer| layer.term == Term::Light) {
-        let negative = sums.get(layer.style, Term::Negative).map_or(Vec3A::ZERO, value);
-        let colour = (value(&layer.values) - negative).max(Vec3A::ZERO);
-        if colour != Vec3A::ZERO {
-            probe.push((layer.style, colour));
+        let negative = sums.get(layer.style, Term::Negative);
+        for (index, probe) in probes.iter_mut().enumerate() {
+            let value = |packets: &[Lanes3]| packets[index / LANES].get(index % LANES);
+            let colour = (value(&layer.values) - negative.map_or(Vec3A::ZERO, value)).max(Vec3A::ZERO);
+            if let Some(probe) = probe
+                && colour != Vec3A::ZERO
+            {
+                probe.push((layer.style, colour));
+            }
         }
     }
-    probe
+    probes
 }
 
 /// For each model, the light that stands in for what it cannot see while it is buried.

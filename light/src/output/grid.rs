@@ -42,6 +42,10 @@ impl GridPoints {
         let origin = bounds.min.min(bounds.max.max(Vec3A::ZERO));
         Ok(Self { origin, step, size: size.as_ivec3() })
     }
+
+    fn at(&self, cell: IVec3) -> Vec3A {
+        self.origin + cell.as_vec3a() * self.step
+    }
 }
 
 enum Octant {
@@ -92,6 +96,16 @@ impl GridBaker<'_> {
         if size.min_element() == 0 || self.context.is_cancelled() {
             return Octant::Occluded;
         }
+        // Most of a sprawling map's box is solid, and must not be tried point by point.
+        if self
+            .context
+            .scene
+            .solids
+            .buries_all(Box3 { min: self.points.at(first), max: self.points.at(first + size - 1) })
+        {
+            self.progress.advance(size.element_product() as u64);
+            return Octant::Occluded;
+        }
         if size.max_element() <= LEAF_SIDE {
             return self.leaf(first, size);
         }
@@ -113,9 +127,7 @@ impl GridBaker<'_> {
         for z in 0..size.z {
             for y in 0..size.y {
                 for x in 0..size.x {
-                    points.push(
-                        self.points.origin + (first + IVec3::new(x, y, z)).as_vec3a() * self.points.step,
-                    );
+                    points.push(self.points.at(first + IVec3::new(x, y, z)));
                 }
             }
         }

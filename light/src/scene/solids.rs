@@ -63,6 +63,29 @@ impl SolidTree {
         at_and_around(point, step).find(is_open)
     }
 
+    /// Whether [`Self::nudged`] finds no open place for any point in a box, with a step of [`NUDGE`].
+    pub fn buries_all(&self, bounds: Box3) -> bool {
+        // The last unit is for rounding.
+        let (centre, half) = (bounds.centre(), bounds.half() + NUDGE + 1.0);
+        let mut pending: SmallVec<[Child; 32]> = smallvec::smallvec![self.world_root];
+        while let Some(child) = pending.pop() {
+            match child {
+                Child::Leaf(leaf) if self.solid_leafs[leaf as usize] => {}
+                Child::Leaf(_) => return false,
+                Child::Node(node) => {
+                    let SplitPlane { normal, dist, children } = self.nodes[node as usize];
+                    let height = normal.dot(centre.into()) - dist;
+                    if height.abs() > normal.abs().dot(half.into()) {
+                        pending.push(children[usize::from(height < 0.0)]);
+                    } else {
+                        pending.extend(children);
+                    }
+                }
+            }
+        }
+        true
+    }
+
     /// What buries a sample of one model in a box: the world, the model itself, and those that cast shadows.
     pub(super) fn walls_around(
         &self,

@@ -39,6 +39,8 @@ pub(crate) struct Integrator<'a> {
     sums: Layers<Lanes3>,
     /// The length of each layer in `sums`.
     packet_count: usize,
+    /// The layers that were last added to. Among hundreds of styles, a search for each packet costs more than its light.
+    last_layers: [usize; 2],
 }
 
 impl<'a> Integrator<'a> {
@@ -52,6 +54,7 @@ impl<'a> Integrator<'a> {
             near_lamps: vec![],
             sums: Layers::default(),
             packet_count: 0,
+            last_layers: [0; 2],
         }
     }
 
@@ -118,7 +121,10 @@ impl<'a> Integrator<'a> {
 
     #[inline(always)]
     fn sums_of(&mut self, style: Style, term: Term, samples: LitSamples) -> &mut Lanes3 {
-        &mut self.sums.entry(style, term, self.packet_count)[samples.bundle.first + samples.packet]
+        // Light and its direction are added in turn, so each has a guess of its own.
+        let guess = &mut self.last_layers[usize::from(term == Term::Direction)];
+        &mut self.sums.entry_near(guess, style, term, self.packet_count)
+            [samples.bundle.first + samples.packet]
     }
 
     #[inline(always)]
