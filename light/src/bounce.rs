@@ -148,7 +148,7 @@ pub(crate) fn check_pixels(context: &BakeContext) -> Result<()> {
 /// Turns the light that a face has taken into emitters.
 fn reflect(context: &BakeContext, light: &FaceLight, taken: &Layers<Vec3A>) -> StyledEmitters {
     let (scene, settings) = (&context.scene, &context.settings);
-    if taken.0.is_empty() || !reflects(context, light.face) {
+    if taken.0.is_empty() || context.is_cancelled() || !reflects(context, light.face) {
         return vec![];
     }
     let albedo = albedo(scene, light.face);

@@ -58,6 +58,11 @@ impl Box3 {
         self.min.cmple(other.max).all() && other.min.cmple(self.max).all()
     }
 
+    /// The distance between the nearest points of two boxes.
+    pub fn gap_to(self, other: Self) -> f32 {
+        (self.min - other.max).max(other.min - self.max).max(Vec3A::ZERO).length()
+    }
+
     /// Half of its surface area.
     pub fn area(self) -> f32 {
         let size = (self.max - self.min).max(Vec3A::ZERO);

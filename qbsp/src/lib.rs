@@ -28,7 +28,7 @@ pub use emit::replace_entities;
 pub use leak::{BrushLine, Hole, Leak, Occupant};
 pub use load::{convert, load, load_with};
 pub use options::{Fill, Instructions, Options, SourceOptions, TextureOptions};
-pub use reuse::{compile_for_reuse, geometry_of, reuse};
+pub use reuse::{compile_for_reuse, reuse, write_geometry};
 pub use scene::Scene;
 
 use brushwork_common::bsp::{Format, Textures};

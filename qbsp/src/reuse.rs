@@ -18,6 +18,9 @@ use std::io::Write;
 /// The warnings that name no line and no entity, and so stay true.
 const LASTING_WARNINGS: [&str; 2] = ["unoccupied", "bsp2"];
 
+/// A hasher is given this much at a time, which stays in the processor's cache.
+const RUN_BYTES: usize = 128 << 10;
+
 #[derive(Serialize, Deserialize)]
 struct StoredBuild<'a> {
     floods: Vec<LoggedFlood>,
@@ -63,7 +66,7 @@ fn store(scene: &Scene, compiled: &Compiled, log: FloodLog) -> Option<Vec<u8>> {
 /// What [`compile`](crate::compile) would give, or `None` if the scene's entities fill it otherwise.
 ///
 /// `stored` must come undamaged from this program's [`compile_for_reuse`], with the same options and a scene with
-/// the same [`geometry_of`].
+/// the same [geometry](write_geometry).
 pub fn reuse(scene: &Scene, stored: &[u8]) -> Option<Compiled> {
     let stored: StoredBuild = postcard::from_bytes(stored).ok()?;
     let (is_same, bsp) = rayon::join(
@@ -83,8 +86,8 @@ pub fn reuse(scene: &Scene, stored: &[u8]) -> Option<Compiled> {
     Some(Compiled { bsp, portals: Some(portals), surface_flags, leaf_flags, leak: None, diagnostics })
 }
 
-/// All that shapes a scene's BSP but its entities, as bytes to be hashed. Lines in the map are no part of it.
-pub fn geometry_of(scene: &Scene) -> Vec<u8> {
+/// Writes all that shapes a scene's BSP but its entities, to be hashed. Lines in the map are no part of it.
+pub fn write_geometry(scene: &Scene, hasher: &mut dyn Write) {
     // Every field is named, so that a new one must be thought of here.
     let Scene {
         game,
@@ -107,6 +110,10 @@ pub fn geometry_of(scene: &Scene) -> Vec<u8> {
         _ = write!(bytes, "{:?}", (brushes.len(), rotates, is_trigger, origin));
         for brush in brushes {
             add_brush(&mut bytes, brush);
+            if bytes.len() > RUN_BYTES {
+                _ = hasher.write_all(&bytes);
+                bytes.clear();
+            }
         }
     }
     for Texturing { texinfo, role, subdivided, flags } in texturings {
@@ -121,9 +128,11 @@ pub fn geometry_of(scene: &Scene) -> Vec<u8> {
     for texture in textures {
         let about = texture.as_ref().map(|it| (&it.name, it.width, it.height, &it.palette, it.pixels.len()));
         _ = write!(bytes, "{about:?}");
-        bytes.extend(texture.as_ref().map_or(&[][..], |texture| &texture.pixels));
     }
-    bytes
+    _ = hasher.write_all(&bytes);
+    for texture in textures.iter().flatten() {
+        _ = hasher.write_all(&texture.pixels);
+    }
 }
 
 fn add_brush(bytes: &mut Vec<u8>, brush: &SceneBrush) {

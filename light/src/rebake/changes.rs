@@ -36,7 +36,7 @@ impl Changed<Box3> {
 
     /// Whether any lies on a way from one box to another.
     pub fn any_between(&self, from: Box3, to: Box3) -> bool {
-        !self.is_empty() && self.any(Shaft::new(from, to), &mut |_, _| true)
+        self.any(Shaft::new(from, to), &mut |_| true)
     }
 }
 
@@ -45,8 +45,8 @@ impl<T> Changed<T> {
         self.items.is_empty()
     }
 
-    /// Whether any that the shaft touches passes a test, which is also given its place in the list.
-    pub fn any(&self, shaft: Shaft, test: &mut dyn FnMut(usize, &T) -> bool) -> bool {
+    /// Whether any that the shaft touches passes a test.
+    pub fn any(&self, shaft: Shaft, test: &mut dyn FnMut(&T) -> bool) -> bool {
         dispatch!(self.simd, simd => any_in(simd, self, shaft, test))
     }
 }
@@ -56,10 +56,10 @@ fn any_in<S: fearless_simd::Simd, T>(
     simd: S,
     changed: &Changed<T>,
     shaft: Shaft,
-    test: &mut dyn FnMut(usize, &T) -> bool,
+    test: &mut dyn FnMut(&T) -> bool,
 ) -> bool {
     for number in changed.tree.walk(simd, shaft) {
-        if test(number, &changed.items[number]) {
+        if test(&changed.items[number]) {
             return true;
         }
     }

@@ -44,6 +44,8 @@ pub(super) struct BakePrints {
     pub settings: u64,
     /// All that decides where samples lie and what they see.
     pub geometry: u64,
+    /// The polygons of sky.
+    pub skies: u64,
     /// Suns and glowing faces.
     pub other_sources: u64,
 }
@@ -58,7 +60,7 @@ pub(super) struct LampMemory {
     pub shadow_channels: u32,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct FaceMemory {
     pub inputs: FaceInputs,
     /// A [`StoredLight`], packed.
@@ -73,7 +75,7 @@ pub(super) struct FaceMemory {
 }
 
 /// What a face's direct light was made from, bar the occluders.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct FaceInputs {
     /// A fingerprint of its samples and of how it takes light. The face is known by this, since its number
     /// changes with any brush.
@@ -87,7 +89,7 @@ pub(super) struct FaceInputs {
     pub zones: Vec<Zone>,
 }
 
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub(super) struct StoredBox([[f32; 3]; 2]);
 
 impl From<Box3> for StoredBox {

@@ -3,6 +3,7 @@
 //! Only direct light is remembered. Bounce, the light grid and all that finishes a face are made again.
 
 mod changes;
+mod crossings;
 mod memory;
 mod preview;
 mod prints;
@@ -17,6 +18,7 @@ use crate::options::LightOptions;
 use crate::shade::Integrator;
 use crate::{Bake, Baked, bounce, encode_all, light_faces};
 use brushwork_common::{Level, Progress, Result};
+use memory::FaceMemory;
 use rayon::prelude::*;
 use review::{Review, Reviewed};
 use std::sync::atomic::AtomicBool;
@@ -81,7 +83,9 @@ pub fn rebake(
         let Some(relit) = review_faces(&bake, memory, level_digest, progress) else { return Ok(None) };
         relit_faces = relit.iter().flatten().count();
         let lights = (relit, &memory.faces, &bake.faces).into_par_iter().map(
-            |(relit, remembered, &(face, luxels))| relit.unwrap_or_else(|| remembered.light(face, luxels)),
+            |(relit, remembered, &(face, luxels))| {
+                relit.map_or_else(|| remembered.light(face, luxels), |light| *light)
+            },
         );
         if context.scene.world.bounces <= 0 {
             (encode_all(context, lights, &[]), vec![])
@@ -91,6 +95,9 @@ pub fn rebake(
                 let (baked, bounce) = preview::with_last_bounce(&bake, memory);
                 show(Rebaked { baked, bounce: Some(bounce), faces, relit_faces });
             }
+            if context.is_cancelled() {
+                return Ok(None);
+            }
             let mut lights: Vec<FaceLight> = lights.collect();
             lights
                 .par_iter_mut()
@@ -98,6 +105,8 @@ pub fn rebake(
                 .for_each(|light| light.restore_samples(context));
             let bounces = bounce::add(context, &mut lights, progress);
             if context.is_cancelled() {
+                // Freeing them takes a while, and the next bake is waiting.
+                rayon::spawn(move || drop(lights));
                 return Ok(None);
             }
             if is_watched {
@@ -124,7 +133,7 @@ fn review_faces(
     memory: &mut LightMemory,
     level_digest: &[u8],
     progress: &dyn Progress,
-) -> Option<Vec<Option<FaceLight>>> {
+) -> Option<Vec<Option<Box<FaceLight>>>> {
     let context = &bake.context;
     progress.begin("direct light", bake.faces.len() as u64);
     let review = Review::new(context, memory, level_digest);
@@ -142,8 +151,27 @@ fn review_faces(
     };
     let batches: Option<Vec<_>> =
         bake.faces.par_chunks(BATCH).enumerate().with_max_len(1).map(review_batch).collect();
-    let (faces, relit) =
-        batches?.into_iter().flatten().map(|Reviewed { memory, relit }| (memory, relit)).unzip();
-    *memory = LightMemory { faces, ..review.now };
-    Some(relit)
+    let reviewed = batches?.into_iter().flatten();
+    let mut earlier = std::mem::replace(memory, review.now).faces;
+    // Where each remembered face has gone, since two faces may have one shape.
+    let mut moved_to = vec![None::<usize>; earlier.len()];
+    let mut lights = Vec::with_capacity(bake.faces.len());
+    memory.faces.reserve_exact(bake.faces.len());
+    for reviewed in reviewed {
+        match reviewed {
+            Reviewed::Kept(place, inputs) => {
+                let kept = match moved_to[place].replace(memory.faces.len()) {
+                    Some(twin) => memory.faces[twin].clone(),
+                    None => std::mem::take(&mut earlier[place]),
+                };
+                memory.faces.push(FaceMemory { inputs: inputs.unwrap_or(kept.inputs), ..kept });
+                lights.push(None);
+            }
+            Reviewed::Relit(relit) => {
+                memory.faces.push(relit.0);
+                lights.push(Some(Box::new(relit.1)));
+            }
+        }
+    }
+    Some(lights)
 }

@@ -7,8 +7,8 @@ use crate::noise::Fingerprint;
 use crate::sources::lamps::Lamp;
 use crate::styles::Style;
 use crate::trace::casters::{Caster, Opacity};
+use crate::trace::occluders::Occluders;
 use brushwork_common::light_keys::WorldKeys;
-use rayon::prelude::*;
 use std::sync::OnceLock;
 
 pub(super) struct Printer<'a> {
@@ -35,14 +35,15 @@ impl<'a> Printer<'a> {
                 others = others.word(cluster.representative.fingerprint());
             }
         }
-        let models: Vec<_> =
-            scene.models.par_iter().map(|model| Fingerprint::START.fields(model).finish()).collect();
+        let models = scene.models.iter().fold(Fingerprint::START.text(level), Fingerprint::fields);
+        let skies = self.occluders(&self.context.sky).into_iter().map(|(print, _)| print);
         BakePrints {
             settings: Fingerprint::START
                 .fields(settings)
                 .fields(&keys_of_all_direct_light(&scene.world))
                 .finish(),
-            geometry: models.into_iter().fold(Fingerprint::START.text(level), Fingerprint::word).finish(),
+            geometry: models.finish(),
+            skies: skies.fold(0, u64::wrapping_add),
             other_sources: others.finish(),
         }
     }
@@ -63,18 +64,15 @@ impl<'a> Printer<'a> {
         self.context.sources.lamps.iter().map(remember).collect()
     }
 
-    /// The print and the box of each occluder, in the order of their prints.
-    pub fn occluders(&self) -> Vec<(u64, StoredBox)> {
-        let occluders = &self.context.occluders;
+    /// The print and the box of each of some occluders, in their order.
+    pub fn occluders(&self, occluders: &Occluders) -> Vec<(u64, StoredBox)> {
         let of_number = |number: usize| {
             let (planes, bounds) = (&occluders.planes[number], occluders.bounds[number]);
             let print = self.caster(&occluders.casters[number]).vector(bounds.min).vector(bounds.max);
             let print = print.numbers([planes.x, planes.y, planes.z, planes.w].as_flattened());
             (print.finish(), bounds.into())
         };
-        let mut all: Vec<_> = (0..occluders.planes.len()).into_par_iter().map(of_number).collect();
-        all.par_sort_unstable_by_key(|&(print, _)| print);
-        all
+        (0..occluders.planes.len()).map(of_number).collect()
     }
 
     fn caster(&self, caster: &Caster) -> Fingerprint {

@@ -68,6 +68,11 @@ impl SampleGrid {
         self.bundles.iter().flat_map(|bundle| &bundle.packets)
     }
 
+    /// Those that have a sample to light.
+    pub fn open_bundles(&self) -> impl Iterator<Item = &Bundle> {
+        self.bundles.iter().filter(|bundle| bundle.is_open())
+    }
+
     /// Whether it has a sample to light.
     pub fn is_open(&self) -> bool {
         self.bundles.iter().any(Bundle::is_open)

@@ -4,9 +4,7 @@ use super::integrator::Integrator;
 use super::receiver::Receiver;
 use crate::samples::Bundle;
 use crate::sources::emitters::EmitterTree;
-use crate::trace::shadow::ShadowRays;
 use fearless_simd::dispatch;
-use glam::Vec3A;
 
 impl Integrator<'_> {
     /// Places in the list of lamps.
@@ -22,10 +20,5 @@ impl Integrator<'_> {
     pub fn candidate_clusters(&mut self, receiver: Receiver, bundle: &Bundle, tree: &EmitterTree) -> &[u32] {
         self.cut.choose(tree, &receiver, bundle, &self.context.scene.pvs);
         &self.cut.clusters
-    }
-
-    /// Whether any sample sees a point.
-    pub fn sees(&mut self, rays: ShadowRays, point: Vec3A) -> bool {
-        dispatch!(self.context.settings.simd, simd => self.tracer.see_point(simd, rays, point))
     }
 }

@@ -89,6 +89,16 @@ impl Occluders {
         Self::new(&of_faces(scene, |face| scene.is_sky(face)))
     }
 
+    /// Those of them whose numbers pass a test.
+    pub fn only(&self, is_kept: &dyn Fn(usize) -> bool) -> Self {
+        let copy = |at: usize| Occluder {
+            planes: self.planes[at],
+            caster: self.casters[at],
+            bounds: self.bounds[at],
+        };
+        Self::new(&(0..self.planes.len()).filter(|&at| is_kept(at)).map(copy).collect::<Vec<_>>())
+    }
+
     /// Refuses a level that lacks the pixels which shape or tint a shadow.
     pub fn check_pixels(&self, scene: &LightScene) -> Result<()> {
         for caster in &self.casters {

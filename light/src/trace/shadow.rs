@@ -9,7 +9,7 @@ use crate::lanes::{LANES, LaneMask, Lanes, bits, ones, pick, splat};
 use crate::samples::{Bundle, MAX_PACKETS};
 use crate::scene::LightScene;
 use crate::styles::Style;
-use fearless_simd::prelude::*;
+use fearless_simd::{Level as SimdLevel, dispatch, prelude::*};
 use glam::Vec3A;
 
 /// Farther than any sky can be.
@@ -72,6 +72,16 @@ impl<'a> ShadowTracer<'a> {
             trusts_memory: false,
             tints: vec![],
         }
+    }
+
+    /// [`Self::see_point`], for code that is no kernel.
+    pub fn any_sees_point(&mut self, level: SimdLevel, rays: ShadowRays, point: Vec3A) -> bool {
+        dispatch!(level, simd => self.see_point(simd, rays, point))
+    }
+
+    /// [`Self::see_sky`] with every sky shining, for code that is no kernel.
+    pub fn any_sees_sky(&mut self, level: SimdLevel, rays: ShadowRays, direction: Vec3A) -> bool {
+        dispatch!(level, simd => self.see_sky(simd, rays, direction, |_| true))
     }
 
     /// Finds the samples that see a point, and says whether there are any.

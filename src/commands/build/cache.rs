@@ -1,13 +1,14 @@
 //! What earlier builds of a map left in `.brushwork`, beside its BSP, or in memory.
 //!
-//! A file is a line that names its version, the digest of its key and value, and the value, mostly in
-//! postcard's format. One with another version, another key or any damage does not open.
+//! A file is a line that names its version, a checksum of the rest, the key, and the value, mostly in postcard's
+//! format. One with another version, of another program or with any damage does not open.
 
 use std::collections::{BTreeSet, HashMap};
 use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::sync::{LazyLock, Mutex, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
+use std::thread::{self, JoinHandle};
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -18,7 +19,7 @@ use crate::outputs::{self, Digest};
 const HEADER: &[u8] = b"brushwork cache 3\n";
 /// How the header of every version starts.
 const MARK: &[u8] = b"brushwork cache ";
-const VALUE_START: usize = HEADER.len() + blake3::OUT_LEN;
+const VALUE_START: usize = HEADER.len() + 2 * blake3::OUT_LEN;
 
 /// A larger entry is neither written nor read.
 const LARGEST_ENTRY: u64 = 512 << 20;
@@ -53,35 +54,56 @@ pub(crate) enum Cache {
         pattern: PathBuf,
         /// Whether entries are read. They are always written.
         trusted: bool,
+        /// Files are written while the build goes on, and dropping the cache waits for them.
+        writers: Mutex<Vec<JoinHandle<()>>>,
     },
-    Memory(Mutex<HashMap<String, (CacheKey, Vec<u8>)>>),
+    Memory(Mutex<HashMap<String, Entry>>),
+}
+
+/// A value that is known to be whole.
+#[derive(Clone)]
+pub(crate) struct Entry {
+    key: CacheKey,
+    bytes: Arc<Vec<u8>>,
+    /// Where the value starts in `bytes`.
+    start: usize,
+}
+
+impl Entry {
+    /// `None` if it was stored under another key.
+    pub(super) fn value(&self, key: CacheKey) -> Option<&[u8]> {
+        if key == self.key { Some(&self.bytes[self.start..]) } else { None }
+    }
 }
 
 impl Cache {
     pub(crate) fn beside(bsp: &Path, trusted: bool) -> Self {
         let folder = outputs::own_folder(files::folder_of(bsp));
-        Self::Files { pattern: folder.join(bsp.file_name().unwrap_or_default()), trusted }
+        Self::Files {
+            pattern: folder.join(bsp.file_name().unwrap_or_default()),
+            trusted,
+            writers: Mutex::default(),
+        }
+    }
+
+    pub(super) fn in_memory() -> Self {
+        Self::Memory(Mutex::default())
     }
 
     /// The value that was stored as `kind` under `key`.
     pub(crate) fn get<T: DeserializeOwned>(&self, kind: &str, key: CacheKey) -> Option<T> {
-        self.read(kind, key, |value| postcard::from_bytes(value).ok())
+        postcard::from_bytes(self.open(kind)?.value(key)?).ok()
     }
 
     /// Stores an entry if it can. A cache that cannot be written only costs time.
     pub(crate) fn put(&self, kind: &str, key: CacheKey, value: &impl Serialize) {
         if let Ok(value) = postcard::to_stdvec(value) {
-            self.write(kind, key, value);
+            self.write(kind, key, || value);
         }
     }
 
-    /// [`Self::get`] for a value that has a format of its own.
-    pub(super) fn read<T>(
-        &self,
-        kind: &str,
-        key: CacheKey,
-        unpack: impl FnOnce(&[u8]) -> Option<T>,
-    ) -> Option<T> {
+    /// The entry of a kind, whatever its key.
+    pub(super) fn open(&self, kind: &str) -> Option<Entry> {
         match self {
             Self::Files { trusted: false, .. } => None,
             Self::Files { pattern, .. } => {
@@ -89,27 +111,46 @@ impl Cache {
                 if !fs::metadata(&path).is_ok_and(|file| file.is_file() && file.len() <= LARGEST_ENTRY) {
                     return None;
                 }
-                unpack(unseal(&fs::read(path).ok()?, key)?)
+                unseal(fs::read(path).ok()?)
             }
-            Self::Memory(entries) => {
-                let entries = entries.lock().unwrap_or_else(PoisonError::into_inner);
-                let (_, value) = entries.get(kind).filter(|(stored_key, _)| *stored_key == key)?;
-                unpack(value)
-            }
+            Self::Memory(entries) => lock(entries).get(kind).cloned(),
         }
     }
 
     /// [`Self::put`] for a value that has a format of its own.
-    pub(super) fn write(&self, kind: &str, key: CacheKey, value: Vec<u8>) {
+    pub(super) fn write(&self, kind: &str, key: CacheKey, value: impl FnOnce() -> Vec<u8> + Send + 'static) {
         match self {
-            Self::Files { .. } if (VALUE_START + value.len()) as u64 > LARGEST_ENTRY => {}
-            Self::Files { pattern, .. } => {
-                _ = outputs::replace_own_file(&pattern.with_extension(kind), &[&seal(&value, key), &value]);
+            Self::Files { pattern, writers, .. } => {
+                let path = pattern.with_extension(kind);
+                let work: Box<dyn FnOnce() + Send> = Box::new(move || write_file(&path, key, &value()));
+                lock(writers).extend(thread::Builder::new().spawn(work));
             }
             Self::Memory(entries) => {
-                entries.lock().unwrap_or_else(PoisonError::into_inner).insert(kind.into(), (key, value));
+                lock(entries).insert(kind.into(), Entry { key, bytes: Arc::new(value()), start: 0 });
             }
         }
+    }
+}
+
+impl Drop for Cache {
+    fn drop(&mut self) {
+        if let Self::Files { writers, .. } = self {
+            for writer in lock(writers).drain(..) {
+                _ = writer.join();
+            }
+        }
+    }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn write_file(path: &Path, key: CacheKey, value: &[u8]) {
+    // A rename over a file makes Linux send the new one to the disk at once, and the outputs would wait behind it.
+    _ = fs::remove_file(path);
+    if (VALUE_START + value.len()) as u64 <= LARGEST_ENTRY {
+        _ = outputs::replace_own_file(path, &[&seal(value, key), value]);
     }
 }
 
@@ -144,12 +185,17 @@ fn is_entry(path: &Path) -> bool {
 
 /// What goes before a value in its file.
 fn seal(value: &[u8], key: CacheKey) -> Vec<u8> {
-    [HEADER, checksum(value, key).as_bytes()].concat()
+    [HEADER, checksum(value, key).as_bytes(), key.as_bytes()].concat()
 }
 
-fn unseal(entry: &[u8], key: CacheKey) -> Option<&[u8]> {
-    let (stored, value) = entry.strip_prefix(HEADER)?.split_at_checked(blake3::OUT_LEN)?;
-    if stored == checksum(value, key).as_bytes() { Some(value) } else { None }
+fn unseal(file: Vec<u8>) -> Option<Entry> {
+    let (stored_checksum, rest) = file.strip_prefix(HEADER)?.split_first_chunk()?;
+    let (&key, value) = rest.split_first_chunk()?;
+    let key = CacheKey(key.into());
+    if stored_checksum != checksum(value, key).as_bytes() {
+        return None;
+    }
+    Some(Entry { key, bytes: Arc::new(file), start: VALUE_START })
 }
 
 fn checksum(value: &[u8], key: CacheKey) -> Digest {
@@ -164,13 +210,14 @@ mod tests {
     fn an_entry_opens_only_whole_and_with_its_key() {
         let key = CacheKey::of(&["ab", "c"]);
         let entry = [&seal(b"value", key)[..], b"value"].concat();
-        assert_eq!(unseal(&entry, key).unwrap(), b"value");
-        assert_eq!(unseal(&entry, CacheKey::of(&["a", "bc"])), None);
+        let opened = unseal(entry.clone()).unwrap();
+        assert_eq!(opened.value(key).unwrap(), b"value");
+        assert_eq!(opened.value(CacheKey::of(&["a", "bc"])), None);
         for at in 0..entry.len() {
             let mut flipped = entry.clone();
             flipped[at] ^= 3;
-            assert_eq!(unseal(&flipped, key), None, "byte {at} changed");
-            assert_eq!(unseal(&entry[..at], key), None, "cut at {at}");
+            assert!(unseal(flipped).is_none(), "byte {at} changed");
+            assert!(unseal(entry[..at].to_vec()).is_none(), "cut at {at}");
         }
     }
 

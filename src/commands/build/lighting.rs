@@ -4,6 +4,7 @@
 //! run, it starts from the direct light of the last bake.
 
 use std::borrow::Cow;
+use std::mem::take;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Instant;
@@ -14,15 +15,14 @@ use brushwork_common::{Bsp, Entity, Error, Level, Progress, Result, Silent, Text
 use brushwork_light::{Baked, LightMemory, LightOptions, Rebake, Rebaked};
 use brushwork_qbsp::Scene;
 
-use super::cache::{Cache, CacheKey};
+use super::cache::{Cache, CacheKey, Entry};
 use super::plan::Job;
-use super::report::Remarks;
 use super::session::{Draft, DraftStep, Live, cancelled};
 use super::stages::Stages;
 
 /// The kind of cache entry that holds a [`LightMemory`]. That knows for itself what it is good for, so its key
 /// is always the same.
-const DIRECT_LIGHT: &str = "direct";
+pub(super) const DIRECT_LIGHT: &str = "direct";
 
 /// What light works from, beside the BSP and the entities.
 #[derive(Default)]
@@ -80,25 +80,35 @@ impl Stages<'_> {
         let key = CacheKey::of(&(level_key, &job.light.given, lights));
         let stage = LightStage { job, scene, inputs, read, level_key };
 
-        let mut bake = match self.cache.read("light", key, Rebaked::from_bytes) {
+        let mut bake = match self.cache.open("light").and_then(|entry| Rebaked::from_bytes(entry.value(key)?))
+        {
             Some(bake) => {
                 self.ended("light", None);
                 bake
             }
             None => {
                 let bake = match &mut live {
-                    Some(live) => stage.bake_live(bsp, &self.build.remarks, live)?,
-                    None => stage.bake_from_cache(bsp, self.cache, self.progress)?,
+                    Some(live) => stage.bake_live(bsp, live)?,
+                    None => {
+                        stage.bake_and_keep(bsp, take(&mut self.direct_light), self.cache, self.progress)?
+                    }
                 };
-                self.cache.write("light", key, bake.to_bytes());
+                let bytes = bake.to_bytes();
+                self.cache.write("light", key, || bytes);
                 self.build.relit_faces = Some((bake.relit_faces, bake.faces));
                 self.ended("light", Some(started));
                 bake
             }
         };
-        stage.store(&mut bake.baked, bsp, &mut self.build.remarks)?;
+        for mut diagnostic in take(&mut bake.baked.diagnostics) {
+            if let Some(entity) = diagnostic.entity.and_then(|number| stage.read.get(number)) {
+                (diagnostic.file, diagnostic.line) = (Some(job.files.map.clone()), Some(entity.line));
+            }
+            self.build.remarks.diagnostics.push(diagnostic);
+        }
+        stage.store(&mut bake.baked, bsp)?;
         if let Some(live) = live {
-            (live.show)(stage.draft(DraftStep::Finished, bsp.clone(), &mut bake, self.build.remarks.clone()));
+            (live.show)(stage.draft(DraftStep::Finished, bsp.clone(), &mut bake));
         }
         Ok([bake.baked.lit, bake.baked.lux])
     }
@@ -124,23 +134,30 @@ impl Stages<'_> {
 }
 
 impl LightStage<'_> {
-    fn bake_from_cache(&self, bsp: &Bsp, cache: &Cache, progress: &dyn Progress) -> Result<Rebaked> {
+    fn bake_and_keep(
+        &self,
+        bsp: &Bsp,
+        earlier: Option<Entry>,
+        cache: &Cache,
+        progress: &dyn Progress,
+    ) -> Result<Rebaked> {
         let any_key = CacheKey::of(&());
-        let mut memory = cache.read(DIRECT_LIGHT, any_key, LightMemory::from_bytes).unwrap_or_default();
+        let mut memory =
+            earlier.and_then(|entry| LightMemory::from_bytes(entry.value(any_key)?)).unwrap_or_default();
         let (level_digest, cancel) = (self.level_key.as_bytes(), &AtomicBool::new(false));
         let bake =
             self.bake(bsp, progress, Rebake { memory: &mut memory, level_digest, cancel, preview: None })?;
-        cache.write(DIRECT_LIGHT, any_key, memory.to_bytes());
+        cache.write(DIRECT_LIGHT, any_key, move || memory.to_bytes());
         Ok(bake)
     }
 
-    fn bake_live(&self, bsp: &Bsp, remarks: &Remarks, live: &mut Live) -> Result<Rebaked> {
+    fn bake_live(&self, bsp: &Bsp, live: &mut Live) -> Result<Rebaked> {
         let Live { memory, cancel, show } = live;
         let mut preview = |mut bake: Rebaked| {
-            let (mut bsp, mut remarks) = (bsp.clone(), remarks.clone());
+            let mut bsp = bsp.clone();
             // The finished bake will meet the same error, and report it.
-            if self.store(&mut bake.baked, &mut bsp, &mut remarks).is_ok() {
-                show(self.draft(DraftStep::Direct, bsp, &mut bake, remarks));
+            if self.store(&mut bake.baked, &mut bsp).is_ok() {
+                show(self.draft(DraftStep::Direct, bsp, &mut bake));
             }
         };
         let level_digest = self.level_key.as_bytes();
@@ -153,15 +170,9 @@ impl LightStage<'_> {
         bake.map_err(|error| located(error, &self.read))?.ok_or_else(cancelled)
     }
 
-    /// Moves a bake's light into the BSP, with all the entities, and its warnings into the remarks.
-    fn store(&self, bake: &mut Baked, bsp: &mut Bsp, remarks: &mut Remarks) -> Result<()> {
-        for diagnostic in &mut bake.diagnostics {
-            if let Some(entity) = diagnostic.entity.and_then(|number| self.read.get(number)) {
-                (diagnostic.file, diagnostic.line) = (Some(self.job.files.map.clone()), Some(entity.line));
-            }
-        }
-        remarks.diagnostics.append(&mut bake.diagnostics);
-        bsp.store_light(std::mem::take(&mut bake.lighting));
+    /// Moves a bake's light into the BSP, with all the entities.
+    fn store(&self, bake: &mut Baked, bsp: &mut Bsp) -> Result<()> {
+        bsp.store_light(take(&mut bake.lighting));
         self.job.light.shared.record(bsp)?;
         let mut entities = self.scene.entities().to_vec();
         brushwork_light::assign_styles(&mut entities, &self.inputs.options)
@@ -170,7 +181,7 @@ impl LightStage<'_> {
         Ok(())
     }
 
-    fn draft(&self, step: DraftStep, bsp: Bsp, bake: &mut Rebaked, remarks: Remarks) -> Draft {
+    fn draft(&self, step: DraftStep, bsp: Bsp, bake: &mut Rebaked) -> Draft {
         Draft {
             step,
             scene: self.scene.clone(),
@@ -178,7 +189,6 @@ impl LightStage<'_> {
             bounce: bake.bounce.take(),
             bsp,
             leak: None,
-            remarks,
             light: self.inputs.clone(),
         }
     }

@@ -14,7 +14,7 @@ use super::cache::Cache;
 use super::job::without_panic;
 use super::lighting::LightInputs;
 use super::plan::PlannedMap;
-use super::report::{BuildStatus, MapBuild, Remarks};
+use super::report::{BuildStatus, MapBuild};
 use super::stages::Stages;
 use crate::outputs::Outputs;
 
@@ -43,7 +43,7 @@ pub(super) fn cancelled() -> Error {
 
 impl Session {
     pub(crate) fn new() -> Self {
-        Self { cache: Cache::Memory(Default::default()), memory: LightMemory::default() }
+        Self { cache: Cache::in_memory(), memory: LightMemory::default() }
     }
 
     /// Builds the map as it is now, and shows each draft as soon as there is one. Once `cancel` is set the build
@@ -98,15 +98,13 @@ pub(crate) struct Draft {
     /// Bounced light alone, luxel for luxel.
     pub(crate) bounce: Option<Vec<[u8; 3]>>,
     pub(crate) leak: Option<Leak>,
-    /// Those so far.
-    pub(crate) remarks: Remarks,
     pub(super) light: Arc<LightInputs>,
 }
 
 impl Draft {
-    pub(super) fn leaked(scene: Arc<Scene>, bsp: Bsp, leak: Leak, remarks: Remarks) -> Self {
+    pub(super) fn leaked(scene: Arc<Scene>, bsp: Bsp, leak: Leak) -> Self {
         let (step, light) = (DraftStep::Leaked, Arc::default());
-        Self { step, scene, bsp, colour: None, bounce: None, leak: Some(leak), remarks, light }
+        Self { step, scene, bsp, colour: None, bounce: None, leak: Some(leak), light }
     }
 
     /// With its colour, and the pixels that were found outside the BSP.

@@ -15,7 +15,8 @@ use brushwork_common::level::SideData;
 use brushwork_common::{Bsp, Diagnostic, Error, Progress, Result};
 use brushwork_qbsp::{Compiled, Scene};
 
-use super::cache::{Cache, CacheKey};
+use super::cache::{Cache, CacheKey, Entry};
+use super::lighting::DIRECT_LIGHT;
 use super::pictures;
 use super::plan::Job;
 use super::report::{MapBuild, StageTime};
@@ -33,6 +34,8 @@ pub(super) struct Stages<'a> {
     outputs: &'a mut Outputs,
     /// The files that were read or looked for.
     pub(super) consulted: BTreeSet<PathBuf>,
+    /// What the cache holds of the last bake.
+    pub(super) direct_light: Option<Entry>,
 }
 
 /// The outputs of a build.
@@ -54,7 +57,7 @@ impl<'a> Stages<'a> {
         let mut consulted = BTreeSet::from([job.files.map.clone()]);
         consulted.extend([job.qbsp.named_files(), job.vis.named_files(), job.light.named_files()].concat());
         outputs.made_from(build.inputs.iter().chain(&consulted));
-        Self { job, cache, progress, build, outputs, consulted }
+        Self { job, cache, progress, build, outputs, consulted, direct_light: None }
     }
 
     pub(super) fn consult(&mut self, paths: &[PathBuf]) {
@@ -70,9 +73,7 @@ impl<'a> Stages<'a> {
         if let Some(leak) = leak {
             self.build.remarks.add_leak(&leak);
             match live {
-                Some(live) => {
-                    (live.show)(Draft::leaked(scene, bsp.clone(), leak, self.build.remarks.clone()))
-                }
+                Some(live) => (live.show)(Draft::leaked(scene, bsp.clone(), leak)),
                 None => side_files.push((".leak.png", Some(pictures::of_leak(&bsp, &leak)?))),
             }
             side_files.extend([(".lit", None), (".lux", None)]);
@@ -98,22 +99,29 @@ impl<'a> Stages<'a> {
         let (started, settings) = (Instant::now(), &self.job.qbsp);
         let options = settings.flags.options(&settings.shared);
         let search = SearchPath::new(&self.job.files.map, &settings.shared.search_options())?;
-        let scene = brushwork_qbsp::load_with(&self.job.files.map, &options, &search);
+        // Much of loading is one thread's work, so another reads the largest entries in case they are wanted.
+        let (scene, (earlier, direct_light)) = rayon::join(
+            || brushwork_qbsp::load_with(&self.job.files.map, &options, &search),
+            || (self.cache.open("qbsp"), self.cache.open(DIRECT_LIGHT)),
+        );
+        self.direct_light = direct_light;
         // What a failed load looked for in vain may yet arrive.
         self.consult(&search.consulted());
         let scene = scene?;
         self.consult(scene.inputs());
         self.build.remarks.diagnostics.extend_from_slice(scene.diagnostics());
 
-        let key = CacheKey::of(&(blake3::hash(&brushwork_qbsp::geometry_of(&scene)), &settings.given));
-        let reused = self.cache.read("qbsp", key, |stored| brushwork_qbsp::reuse(&scene, stored));
+        let mut geometry = blake3::Hasher::new();
+        brushwork_qbsp::write_geometry(&scene, &mut geometry);
+        let key = CacheKey::of(&(geometry.finalize(), &settings.given));
+        let reused = earlier.and_then(|entry| brushwork_qbsp::reuse(&scene, entry.value(key)?));
         let started = if reused.is_none() { Some(started) } else { None };
         let mut compiled = match reused {
             Some(compiled) => compiled,
             None => {
                 let (compiled, stored) = brushwork_qbsp::compile_for_reuse(&scene, &options, self.progress)?;
                 if let Some(stored) = stored {
-                    self.cache.write("qbsp", key, stored);
+                    self.cache.write("qbsp", key, || stored);
                 }
                 compiled
             }
