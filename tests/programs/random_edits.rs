@@ -12,6 +12,8 @@ use crate::project::Project;
 
 const USUAL_SEEDS: &str = "0..6";
 const SAVES: usize = 6;
+/// Small faces, so that an edit reaches only some.
+const QBSP_FLAGS: &str = "-subdivide 96";
 
 type Keys = Vec<(&'static str, &'static str)>;
 /// Keys that go together, each with the values that it may take.
@@ -310,8 +312,10 @@ fn run_seed(seed: u64) -> Result<[u64; 2], String> {
         }
         map.save(&project);
         let build = |to: &str| {
-            let run =
-                project.run(&format!("brushwork build m --threads 1 --json --light '{}' -o {to}", map.flags));
+            let run = project.run(&format!(
+                "brushwork build m --threads 1 --json --qbsp '{QBSP_FLAGS}' --light '{}' -o {to}",
+                map.flags
+            ));
             run.json()["maps"][0].take()
         };
         let cached = build("out");
@@ -332,7 +336,7 @@ fn run_seed(seed: u64) -> Result<[u64; 2], String> {
     }
 
     if !project.has("out/m.pts") {
-        project.succeeds(&format!("qbsp m && vis m && light {} m", map.flags));
+        project.succeeds(&format!("qbsp {QBSP_FLAGS} m && vis m && light {} m", map.flags));
         if project.read("m.bsp") != project.read("out/m.bsp") {
             return Err(format!("seed {seed} differs from the three programs after {edits:?}"));
         }

@@ -149,3 +149,55 @@ fn origin_of(level: &Level, face: usize) -> DVec3 {
     let owner = level.entities.iter().find(|entity| model.is_some() && entity.model() == model);
     owner.and_then(|entity| entity.vector("origin")).unwrap_or_default()
 }
+
+#[cfg(test)]
+mod tests {
+    use brushwork_testmaps::Source;
+    use clap::{Args, Command, FromArgMatches};
+
+    use super::super::listing::ListedMap;
+    use super::super::plan::plan;
+    use super::super::settings::BuildSettings;
+    use super::*;
+    use crate::machine::Machine;
+
+    #[test]
+    fn a_session_shows_direct_light_first_and_writes_nothing() {
+        let folder = tempfile::tempdir().unwrap();
+        let listed = [ListedMap { path: folder.path().join("m.map"), found_in: None }];
+        let matches = BuildSettings::augment_args(Command::new("build")).get_matches_from(["build"]);
+        let settings = BuildSettings::from_arg_matches(&matches).unwrap();
+        let save = |session: &mut Session, lamp_height: i32, is_cancelled: bool| {
+            let room = Source::room([-128, -128, 0], [128, 128, 192]).key("_bounce", 1);
+            let source = room.point("info_player_start", [64, 0, 24]).point("light", [0, 0, lamp_height]);
+            std::fs::write(&listed[0].path, source.to_string()).unwrap();
+            let (planned, mut drafts) = (plan(&listed, &settings, &Machine::default()), vec![]);
+            let build = session.build(&planned[0], &is_cancelled.into(), &mut |draft| drafts.push(draft));
+            assert_eq!(build.error.is_some(), is_cancelled);
+            assert!(build.inputs.contains(&brushwork_testmaps::wad()));
+            drafts
+        };
+        let steps = |drafts: &[Draft]| drafts.iter().map(|draft| draft.step).collect::<Vec<_>>();
+
+        let mut session = Session::new();
+        assert_eq!(steps(&save(&mut session, 65, false)), [DraftStep::Direct, DraftStep::Finished]);
+        assert_eq!(steps(&save(&mut session, 65, false)), [DraftStep::Finished]);
+        assert_eq!(steps(&save(&mut session, 900, false)), [DraftStep::Leaked]);
+        assert_eq!(steps(&save(&mut session, 100, true)), []);
+        let finished = save(&mut session, 129, false).remove(1);
+        assert!(finished.bsp == save(&mut Session::new(), 129, false)[1].bsp);
+        assert_eq!(folder.path().read_dir().unwrap().count(), 1);
+
+        let level = finished.level().unwrap();
+        let holds_the_middle = |face: usize| {
+            let bounds = brushwork_common::math::Bounds::of(level.surface(face).corners());
+            bounds.contains(DVec3::ZERO)
+        };
+        let floor = (0..level.surface_count()).find(|&face| holds_the_middle(face)).unwrap();
+        let shares = finished.lights_at(floor, DVec3::ZERO).unwrap();
+        let sources: Vec<_> = shares.iter().map(|share| (share.source, share.entity)).collect();
+        assert_eq!(sources, [(SourceKind::Lamp, Some(2)), (SourceKind::Bounce, None)]);
+        // Half of what is left of 300 after 128 units.
+        assert!((shares[0].colour[0] - 86.0).abs() < 0.1);
+    }
+}
