@@ -108,8 +108,8 @@ fn a_cancelled_bake_leaves_a_sound_memory() {
     let mut memory = LightMemory::default();
     run(two_places(0, 0), &options(1), &mut memory, "");
     for (step, x) in [("direct light", 20), ("bounce 1", 40), ("storing", 60)] {
-        assert!(run(two_places(x, x), &options(1), &mut memory, step).1.is_none(), "{step}");
-        let result = run(two_places(x, -x), &options(1), &mut memory, "").1.unwrap();
+        assert!(run(two_places(x, 0), &options(1), &mut memory, step).1.is_none(), "{step}");
+        let result = run(two_places(-x, 0), &options(1), &mut memory, "").1.unwrap();
         assert!(result.relit_faces < result.faces / 2);
     }
 }

@@ -28,13 +28,13 @@ fn the_shares_name_their_sources_and_add_up_to_the_lightmap() {
         (Lamp, Some(1), 0),
         (Lamp, Some(3), 32),
         (Sun, None, 0),
-        (Sky, None, 0),
         (Lamp, Some(2), 0),
+        (Sky, None, 0),
         (Minlight, None, 0),
     ];
     assert_eq!(names, wanted);
     assert_eq!(shares[0].place, Some([0.0, 0.0, 129.0]));
-    for (place, on_paper) in [(0, 86.0), (1, 50.0), (2, 20.0), (4, -10.0), (5, 4.0)] {
+    for (place, on_paper) in [(0, 86.0), (1, 50.0), (2, 20.0), (3, -10.0), (5, 4.0)] {
         near(shares[place].colour[0].into(), on_paper, 0.1);
     }
     let steady = shares.iter().filter(|share| share.style == 0 && share.source != Minlight);

@@ -185,7 +185,9 @@ mod tests {
         assert_eq!(steps(&save(&mut session, 900, false)), [DraftStep::Leaked]);
         assert_eq!(steps(&save(&mut session, 100, true)), []);
         let finished = save(&mut session, 129, false).remove(1);
-        assert!(finished.bsp == save(&mut Session::new(), 129, false)[1].bsp);
+        assert!(
+            finished.bsp.write().unwrap() == save(&mut Session::new(), 129, false)[1].bsp.write().unwrap()
+        );
         assert_eq!(folder.path().read_dir().unwrap().count(), 1);
 
         let level = finished.level().unwrap();
