@@ -18,8 +18,21 @@ pub(super) struct Lexer<'a> {
 
 impl<'a> Lexer<'a> {
     /// Skips blanks and comments, and returns the byte that the next token starts with.
-    #[inline]
+    #[inline(always)]
     pub fn peek(&mut self) -> Option<u8> {
+        // Nearly every token follows one space.
+        let rest = self.rest.strip_prefix(b" ").unwrap_or(self.rest);
+        match rest.first() {
+            Some(&c) if c > b' ' && !matches!(c, b'/' | b';' | NBSP_LEAD) => {
+                self.rest = rest;
+                Some(c)
+            }
+            _ => self.skip_blanks(),
+        }
+    }
+
+    #[inline(never)]
+    fn skip_blanks(&mut self) -> Option<u8> {
         loop {
             let text = self.rest;
             match text {
@@ -78,7 +91,12 @@ impl<'a> Lexer<'a> {
 
     #[inline]
     pub fn expect(&mut self, mark: u8) -> Result<()> {
-        if self.eat(mark) { Ok(()) } else { Err(self.unexpected(&char::from(mark).to_string())) }
+        if self.eat(mark) { Ok(()) } else { Err(self.missing(mark)) }
+    }
+
+    #[cold]
+    fn missing(&self, mark: u8) -> Error {
+        self.unexpected(&char::from(mark).to_string())
     }
 
     /// Takes everything up to the next blank.
@@ -110,12 +128,22 @@ impl<'a> Lexer<'a> {
     /// Takes a number. It is NaN or infinite if an editor wrote that.
     #[inline]
     pub fn number(&mut self) -> Result<f64> {
+        // Half of all numbers are one digit between spaces.
+        if let [b' ', digit @ b'0'..=b'9', b' ', ..] = self.rest {
+            self.take(2);
+            return Ok(f64::from(digit - b'0'));
+        }
+        self.longer_number()
+    }
+
+    fn longer_number(&mut self) -> Result<f64> {
         self.peek();
         let Some((number, length)) = short_decimal(self.rest) else { return self.unusual_number() };
         self.take(length);
         Ok(number)
     }
 
+    #[inline(never)]
     fn unusual_number(&mut self) -> Result<f64> {
         let word = &self.rest[..self.rest.iter().position(|&c| ends_number(c)).unwrap_or(self.rest.len())];
         let number = match str::from_utf8(word).ok().and_then(|word| word.parse().ok()) {

@@ -3,6 +3,7 @@
 //! A face may be in the standard, Valve 220, QuArK or brush primitives syntax, with or without
 //! Quake II's trailing numbers.
 
+mod ahead;
 mod alignment;
 mod convert;
 mod layers;

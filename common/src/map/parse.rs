@@ -1,5 +1,6 @@
 //! The grammar of a map.
 
+use super::ahead::BrushesAhead;
 use super::lexer::{Lexer, excerpt};
 use super::{Alignment, Brush, Face, MAX_BRUSH_FACES, MAX_BRUSHES, MAX_ENTITIES, Map, MapEntity};
 use crate::{Entity, Error, ErrorKind, Result};
@@ -9,7 +10,7 @@ use smallvec::SmallVec;
 
 pub(super) fn map(text: &[u8]) -> Result<Map> {
     let mut lexer = Lexer { rest: text, line: 1 };
-    let (mut map, mut brushes) = (Map::default(), 0);
+    let (mut map, mut brushes, mut ahead) = (Map::default(), 0, BrushesAhead::of(text));
     while let Some(mark) = lexer.peek() {
         if !lexer.eat(b'{') {
             return Err(match mark {
@@ -18,7 +19,7 @@ pub(super) fn map(text: &[u8]) -> Result<Map> {
                 _ => lexer.unexpected("the { of an entity"),
             });
         }
-        let entity = entity(&mut lexer, &mut brushes)?;
+        let entity = entity(&mut lexer, &mut brushes, &mut ahead)?;
         within(map.entities.len() + 1, MAX_ENTITIES, "entities in the map", entity.entity.line)?;
         map.entities.push(entity);
     }
@@ -31,7 +32,8 @@ pub(super) fn aliases(text: &[u8]) -> Result<Vec<(BString, Entity)>> {
     while lexer.peek().is_some() {
         let name = name(&mut lexer)?;
         lexer.expect(b'{')?;
-        aliases.push((name.as_slice().into(), entity(&mut lexer, &mut 0)?.entity));
+        aliases
+            .push((name.as_slice().into(), entity(&mut lexer, &mut 0, &mut BrushesAhead::of(b""))?.entity));
     }
     Ok(aliases)
 }
@@ -44,7 +46,7 @@ fn within(count: usize, most: usize, what: &str, line: u32) -> Result<()> {
 }
 
 /// `brushes` counts those of the whole map.
-fn entity(lexer: &mut Lexer, brushes: &mut usize) -> Result<MapEntity> {
+fn entity(lexer: &mut Lexer, brushes: &mut usize, ahead: &mut BrushesAhead) -> Result<MapEntity> {
     let mut parsed = MapEntity::default();
     let start = lexer.line;
     parsed.entity.line = start;
@@ -52,14 +54,14 @@ fn entity(lexer: &mut Lexer, brushes: &mut usize) -> Result<MapEntity> {
         if lexer.eat(b'}') {
             return Ok(parsed);
         } else if lexer.eat(b'{') {
-            let line = lexer.line;
-            if lexer.peek() == Some(b'"') {
+            let (line, ready) = (lexer.line, ahead.take(lexer));
+            if ready.is_none() && lexer.peek() == Some(b'"') {
                 let message = format!("the entity at line {start} is not closed; add a }} before this line");
                 return Err(Error::malformed(message).at_line(line));
             }
             *brushes += 1;
             within(*brushes, MAX_BRUSHES, "brushes in the map", line)?;
-            parsed.brushes.push(brush(lexer, line)?);
+            parsed.brushes.push(ready.map_or_else(|| brush(lexer, line), Ok)?);
         } else if lexer.peek() == Some(b'"') {
             let (line, key) = (lexer.line, lexer.quoted()?);
             parsed.entity.push(key.trim_ascii_end(), value(lexer, key)?.into(), line);
@@ -81,7 +83,7 @@ fn value(lexer: &mut Lexer, key: &[u8]) -> Result<Vec<u8>> {
     Ok(lexer.quoted()?.iter().copied().filter(|&c| c != b'\r').collect())
 }
 
-fn brush(lexer: &mut Lexer, line: u32) -> Result<Brush> {
+pub(super) fn brush(lexer: &mut Lexer, line: u32) -> Result<Brush> {
     let primitives = lexer.peek().is_some_and(|c| c.is_ascii_alphabetic());
     if primitives {
         open_primitives(lexer)?;

@@ -306,6 +306,26 @@ fn the_sides_of_a_cut_brush_close_it() {
 }
 
 #[test]
+fn a_long_map_is_read_as_its_parts_are() {
+    let real = format!("{{ // {{\n{TOP}\n{}\n}}\n", TOP.replace(" 0 0 0 1 1", "\n0 0 0 1 1"));
+    let decoys = format!("\"note\" \"{{ {TOP} }}\"\n/* {{\n{TOP}\n}} */\n// {{ {TOP} }}\n");
+    let part = format!("{{\n{real}{decoys}{real}{real}}}\n");
+    let (one, lines) = (parse(&part).entities.remove(0), part.lines().count() as u32);
+    let long = parse(part.repeat(900));
+    assert_eq!((long.entities.len(), one.brushes.len()), (900, 3));
+    for (entity, number) in long.entities.into_iter().zip(0..) {
+        let mut brushes = entity.brushes;
+        for brush in &mut brushes {
+            brush.line -= number * lines;
+            brush.faces.iter_mut().for_each(|face| face.line -= number * lines);
+        }
+        assert_eq!(brushes, one.brushes);
+    }
+    let faulty = part.repeat(300) + "{\n{\n( 0 0 x\n" + &part.repeat(200);
+    assert_eq!(Map::parse(faulty.as_bytes()).unwrap_err().line, Some(300 * lines + 3));
+}
+
+#[test]
 fn a_cut_or_corrupt_map_never_panics() {
     let valve = BOX.replace("0 0 0 1 1\n", "[ 1 0 0 0 ] [ 0 1 1 0 ] 0 1 1\n");
     let text =

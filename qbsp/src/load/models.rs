@@ -2,7 +2,7 @@
 
 use super::classes;
 use super::entities::{self, vector_text};
-use super::source_entity::SourceEntity;
+use super::source_entity::{SourceBrushes, SourceEntity};
 use crate::options::SourceOptions;
 use crate::scene::Scene;
 use crate::scene::{BrushClass, SceneModel};
@@ -10,6 +10,7 @@ use brushwork_common::material::Tool;
 use brushwork_common::math::Bounds;
 use brushwork_common::{Diagnostic, Entity, Result, map, text};
 use glam::{DAffine3, DVec3};
+use rayon::prelude::*;
 
 /// Brushes that share a model, a file, a motion and their keys.
 pub(super) struct BrushSet<'a> {
@@ -43,9 +44,14 @@ pub(super) fn plan<'a>(
     scene: &mut Scene,
 ) -> Result<Vec<BrushSet<'a>>> {
     let mut destinations = Vec::with_capacity(sources.len());
-    for index in 0..sources.len() {
+    // Few entities have an origin brush, but every brush must be looked at to know.
+    let has_origin = |part: &SourceBrushes| part.brushes.par_iter().with_min_len(256).any(is_origin);
+    let have_origins: Vec<_> = sources.par_iter().map(|source| source.parts.iter().any(has_origin)).collect();
+    for (index, has_origin) in have_origins.into_iter().enumerate() {
         let file = sources[index].map as usize;
-        destinations.push(place(sources, index, scene).map_err(|error| error.in_file(&scene.maps[file]))?);
+        destinations.push(
+            place(sources, index, has_origin, scene).map_err(|error| error.in_file(&scene.maps[file]))?,
+        );
     }
     let scale = options.scale.unwrap_or(1.0);
     let mut sets = vec![];
@@ -76,8 +82,13 @@ pub(super) fn plan<'a>(
 }
 
 /// Adds an entity to the scene, with a model if it needs one, unless it only groups the world's brushes.
-fn place(sources: &mut [SourceEntity], index: usize, scene: &mut Scene) -> Result<BrushHome> {
-    let mut origin = take_origin_brushes(&mut sources[index], scene)?;
+fn place(
+    sources: &mut [SourceEntity],
+    index: usize,
+    has_origin: bool,
+    scene: &mut Scene,
+) -> Result<BrushHome> {
+    let mut origin = if has_origin { take_origin_brushes(&mut sources[index], scene)? } else { None };
     let source = &sources[index];
     let is_world = index == 0;
     if !is_world && let Some(class) = classes::world_class(&source.entity) {
@@ -136,21 +147,19 @@ fn chop_order(keys: &Entity) -> i32 {
     }
 }
 
+fn is_origin(brush: &map::Brush) -> bool {
+    brush.faces.first().is_some_and(|face| classes::material(face.bare_texture()).tool == Some(Tool::Origin))
+}
+
 /// Removes an entity's origin brushes, and returns the origin that they give it.
 fn take_origin_brushes(
     SourceEntity { entity, parts, .. }: &mut SourceEntity,
     scene: &mut Scene,
 ) -> Result<Option<DVec3>> {
-    let is_origin = |brush: &mut map::Brush| {
-        brush
-            .faces
-            .first()
-            .is_some_and(|face| classes::material(face.bare_texture()).tool == Some(Tool::Origin))
-    };
     let mut origin = None;
     for part in parts {
         let file = &scene.maps[part.map as usize];
-        for brush in part.brushes.extract_if(.., is_origin) {
+        for brush in part.brushes.extract_if(.., |brush| is_origin(brush)) {
             let mut warnings = vec![];
             let shape = brush.shape(&mut warnings).map_err(|error| error.in_file(file))?;
             let centre =

@@ -9,7 +9,7 @@ use brushwork_common::map::{self, MapEntity};
 use brushwork_common::text::read_text;
 use brushwork_common::{Diagnostic, Entity, Error, ErrorKind, Result};
 use bstr::{BString, ByteSlice};
-
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use std::path::{Path, PathBuf};
 
@@ -52,9 +52,10 @@ pub(super) fn read(
     }
     external::import(&mut sources, &options.source, search, scene)?;
     replace_textures(&mut sources, &options.textures.replacements, search)?;
-    for source in &sources {
-        scene.warn_in(source.map, idle_keys::warnings(source));
-        let about_light = idle_keys::light_warnings(source);
+    let review = |source| (idle_keys::warnings(source), idle_keys::light_warnings(source));
+    let reviews: Vec<_> = sources.par_iter().with_min_len(32).map(review).collect();
+    for (source, (warnings, about_light)) in sources.iter().zip(reviews) {
+        scene.warn_in(source.map, warnings);
         let about_light = about_light.map_err(|error| error.in_file(&scene.maps[source.map as usize]))?;
         scene.warn_in(source.map, about_light);
     }
