@@ -1,13 +1,13 @@
 //! The clip hulls: trees in which a box is traced as a point.
 
 use crate::geometry::nodes::{self, TreeNode};
+use crate::matter::Matter;
 use crate::options::Options;
 use crate::solid::Solids;
 use crate::space::{Blocks, Openness, Sealing, Seeds, Space};
-use crate::tree::{NodeRegion, Purpose, TreeBuilder};
+use crate::tree::{LeafCentre, Purpose, TreeBuilder};
 use brushwork_common::game::Contents;
 use brushwork_common::math::Bounds;
-use rayon::prelude::*;
 
 /// Open space this close to a leaf's centre makes the leaf open.
 const REACH: f64 = 0.001;
@@ -33,18 +33,13 @@ pub(crate) fn blocks(solids: &Solids, hull: usize, size: &Bounds) -> Blocks {
 pub(crate) fn build(blocks: &Blocks, size: &Bounds, seeds: Seeds, options: &Options) -> ClipHull {
     let mut space = Space::carve(blocks);
     let leaks = !seeds.is_empty() && space.flood(seeds, size, options) == Sealing::Leaks;
-    let facets = space.boundary(&blocks.planes);
+    let facets = space.boundary(blocks);
     let space = space.without_sections();
-    let builder = TreeBuilder { planes: &blocks.planes, purpose: Purpose::Collision, simd: options.simd.0 };
-    let tree = builder.build(facets, &space.bounds);
-    let of_leaf = |(node, region): (&TreeNode, &NodeRegion)| {
-        if !node.is_leaf() {
-            return None;
-        }
-        Some(if space.is_open(region, REACH) { Contents::EMPTY } else { Contents::SOLID })
-    };
-    let mut contents: Vec<_> =
-        tree.nodes.par_iter().zip(&tree.regions).with_min_len(256).map(of_leaf).collect();
+    let matter_at = &|leaf: &LeafCentre| if space.is_open(leaf, REACH) { Matter::Air } else { Matter::Solid };
+    let builder =
+        TreeBuilder { planes: &blocks.planes, purpose: Purpose::Collision, simd: options.simd.0, matter_at };
+    let tree = builder.build(&facets, &space.bounds);
+    let mut contents: Vec<_> = tree.matter.iter().map(|matter| matter.map(Matter::contents)).collect();
     nodes::summarise(&tree.nodes, &mut contents);
     ClipHull { nodes: tree.nodes, contents, leaks }
 }

@@ -1,13 +1,12 @@
 //! The portal graph for vis. A cluster is a region that structural splits leave, with its detail leafs.
 
 use crate::draw_tree::DrawTree;
-use crate::geometry::nodes;
+use crate::geometry::descent::{self, Patch};
 use crate::geometry::winding::{self, Winding};
 use crate::matter::Matter;
 use crate::options::Options;
 use crate::solid::{Solid, Solids};
 use brushwork_common::files::prt::Portals;
-use glam::DVec3;
 use rayon::prelude::*;
 
 /// The most corners that other programs read on a portal.
@@ -75,14 +74,15 @@ fn portals_on(world: &DrawTree, split: usize, roots: &[Option<ClusterRoot>]) -> 
     let section = world.tree.regions[split].section.as_deref().unwrap_or_default();
     let passable = |at: usize| roots[at].is_some_and(|root| !root.medium.is_opaque());
     let mut found = vec![];
-    let collect = |ends: [usize; 2], portal: &[DVec3]| {
+    let collect = |ends: [usize; 2], portal: Patch| {
         if let [Some(front), Some(back)] = ends.map(|end| roots[end])
             && front.medium == back.medium
-            && !winding::is_thin(portal, SLIVER)
+            && let corners = portal.corners()
+            && !winding::is_thin(&corners, SLIVER)
         {
-            found.push(([front.number, back.number], Winding::from_slice(portal)));
+            found.push(([front.number, back.number], corners));
         }
     };
-    nodes::portals(&world.tree.nodes, (split, section), |at| is_cluster(world, at), passable, collect);
+    descent::portals(&world.tree.nodes, (split, section), |at| is_cluster(world, at), passable, collect);
     found
 }

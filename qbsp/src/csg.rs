@@ -1,9 +1,9 @@
 //! Cuts from each brush side the parts that other brushes bury.
 
 use crate::facet::{Facet, FacetLook, Rank};
-use crate::geometry::NOISE;
 use crate::geometry::planes::PlaneId;
 use crate::geometry::winding::{self, PlaneSide, Scratch, Winding};
+use crate::geometry::{NOISE, runs};
 use crate::matter::Matter;
 use crate::scene::{SideRole, Texturing};
 use crate::solid::{Solid, SolidSide, Solids};
@@ -20,6 +20,16 @@ pub(crate) const TOUCH: f64 = 0.01;
 
 /// Sides whose normals agree by more than this cosine are parallel.
 const PARALLEL: f64 = 0.9999;
+
+/// A side whose normal is within this cosine of an axis may touch a box across a gap on that axis.
+const STEEP: f64 = 0.9;
+
+/// A side with more neighbours than this is halved, if neither half keeps more than this share of them.
+const FEW_NEIGHBOURS: usize = 128;
+const LARGEST_SHARE: f64 = 0.75;
+
+/// The pieces of a side, each with its [`Csg::reach`].
+type Remains = Vec<(Facet, Bounds)>;
 
 /// How a side lies against another brush, where the two overlap.
 #[derive(Clone, Copy)]
@@ -47,22 +57,23 @@ pub(crate) struct Csg<'a> {
     pub texturings: &'a [Texturing],
 }
 
-impl Csg<'_> {
+impl<'a> Csg<'a> {
     /// What remains of every side, for which `keep` has the last word.
     pub fn facets(&self, keep: impl Fn(&Solid, Facet) -> Option<Facet> + Sync) -> Vec<Facet> {
-        let add_solid = |mut facets: Vec<Facet>, (index, solid): (usize, &Solid)| {
-            if solid.matter.is_none() {
-                return facets;
-            }
-            let neighbours = self.neighbours(index);
-            for side in solid.sides.iter().filter(|side| !side.winding.is_empty()) {
-                let remains = self.remains(index, side, &neighbours);
-                facets.extend(remains.into_iter().filter_map(|facet| keep(solid, facet)));
-            }
-            facets
-        };
         let solids = self.solids.list.par_iter().enumerate().with_min_len(16).with_max_len(64);
-        solids.fold(Vec::new, add_solid).flatten_iter().collect()
+        runs::gather(solids.filter(|(_, solid)| solid.matter.is_some()), |(index, solid), facets| {
+            let (neighbours, mut pieces) = (self.neighbours(index), vec![]);
+            let mut add = |facet| {
+                if let Some(facet) = keep(solid, facet) {
+                    facets.push(facet);
+                }
+            };
+            for side in solid.sides.iter().filter(|side| !side.winding.is_empty()) {
+                if let Some(whole) = self.whole(solid, side) {
+                    self.divide((index, side), whole, &neighbours, &mut pieces, &mut add);
+                }
+            }
+        })
     }
 
     /// The solids that may bury some of this one, in the order in which they cut it.
@@ -79,43 +90,107 @@ impl Csg<'_> {
         neighbours
     }
 
-    /// What its neighbours leave of one side of the solid at `index`.
-    fn remains(&self, index: usize, side: &SolidSide, neighbours: &[usize]) -> SmallVec<[Facet; 2]> {
-        let Some(whole) = self.whole(&self.solids.list[index], side) else { return smallvec![] };
-        let reach = Bounds::of(side.winding.iter().copied()).grown(TOUCH);
-        let mut pieces: SmallVec<[Facet; 2]> = smallvec![whole];
-        let mut masks: SmallVec<[&Solid; 8]> = SmallVec::new();
-        for &other_index in neighbours {
-            let other = &self.solids.list[other_index];
-            if !reach.touches(&other.bounds) {
-                continue;
+    /// Visits what its neighbours leave of a part of one side of the solid at `index`.
+    ///
+    /// Each neighbour is held against all the pieces so far, so a floor with very many is halved first.
+    fn divide(
+        &self,
+        (index, side): (usize, &SolidSide),
+        part: Facet,
+        neighbours: &[usize],
+        pieces: &mut Remains,
+        visit: &mut impl FnMut(Facet),
+    ) {
+        let reach = self.reach(&part);
+        let near = neighbours.iter().copied().filter(|&other| reach.touches(&self.solids.list[other].bounds));
+        if neighbours.len() > FEW_NEIGHBOURS {
+            let near: Vec<_> = near.clone().collect();
+            if let Some(plane) = self.halving_plane(&part, &near) {
+                for winding in winding::halves(&part.winding, &plane, SLIVER) {
+                    self.divide((index, side), Facet { winding, ..part }, &near, pieces, visit);
+                }
+                return;
             }
+        }
+        pieces.push((part, reach));
+        self.cut(index, side, near, pieces);
+        pieces.drain(..).for_each(|(piece, _)| visit(piece));
+    }
+
+    /// The box that a solid must touch to bury more than an edge of a facet.
+    fn reach(&self, facet: &Facet) -> Bounds {
+        let normal = self.solids.planes[facet.plane].normal;
+        let margin = normal.map(|part| [-NOISE, TOUCH][usize::from(part.abs() > STEEP)]);
+        let bounds = winding::bounds(&facet.winding);
+        Bounds { min: bounds.min - margin, max: bounds.max + margin }
+    }
+
+    /// A side of the middle neighbour's box, if there are many and it parts them well.
+    fn halving_plane(&self, part: &Facet, neighbours: &[usize]) -> Option<Plane> {
+        if neighbours.len() <= FEW_NEIGHBOURS {
+            return None;
+        }
+        let boxes = || neighbours.iter().map(|&other| &self.solids.list[other].bounds);
+        let on_axis = |axis: usize| {
+            let mut starts: Vec<f64> = boxes().map(|bounds| bounds.min[axis]).collect();
+            let dist = *starts.select_nth_unstable_by(neighbours.len() / 2, f64::total_cmp).1;
+            let below = boxes().filter(|bounds| bounds.min[axis] < dist).count();
+            let above = boxes().filter(|bounds| bounds.max[axis] > dist).count();
+            (below.max(above), Plane { normal: DVec3::AXES[axis], dist })
+        };
+        let is_useful = |(count, plane): &(usize, Plane)| {
+            *count as f64 <= LARGEST_SHARE * neighbours.len() as f64
+                && PlaneSide::of(&part.winding, plane, 1.0) == PlaneSide::Across
+        };
+        (0..3).map(on_axis).filter(is_useful).min_by_key(|found| found.0).map(|found| found.1)
+    }
+
+    /// Cuts from some pieces of a side what the neighbours bury.
+    fn cut(
+        &self,
+        index: usize,
+        side: &SolidSide,
+        neighbours: impl Iterator<Item = usize>,
+        pieces: &mut Remains,
+    ) {
+        let mut masks: SmallVec<[&Solid; 8]> = SmallVec::new();
+        let mut overlap = Overlap::new();
+        for other_index in neighbours {
+            let other = &self.solids.list[other_index];
             for at in (0..pieces.len()).rev() {
-                let Some(overlap) = self.overlap(&pieces[at].winding, side.plane, other) else {
+                let (piece, reach) = &pieces[at];
+                if !reach.touches(&other.bounds) {
                     continue;
-                };
+                }
+                if !self.overlap(&piece.winding, side.plane, other, &mut overlap) {
+                    continue;
+                }
                 let undrawn_rank = match self.fate(index, side, other_index, overlap.contact) {
                     Fate::Kept => continue,
                     Fate::Masked => {
                         masks.push(other);
                         break;
                     }
-                    Fate::Undrawn(rank) if pieces[at].look.is_none() && rank <= pieces[at].rank => continue,
-                    Fate::Undrawn(rank) => Some(rank.max(pieces[at].rank)),
+                    Fate::Undrawn(rank) if piece.look.is_none() && rank <= piece.rank => continue,
+                    Fate::Undrawn(rank) => Some(rank.max(piece.rank)),
                     Fate::Gone => None,
                 };
-                let piece = pieces.swap_remove(at);
-                overlap.around(piece.winding, |winding| pieces.push(Facet { winding, ..piece }));
+                let (piece, _) = pieces.swap_remove(at);
+                let mut add = |facet: Facet| {
+                    let reach = self.reach(&facet);
+                    pieces.push((facet, reach));
+                };
+                overlap.around(piece.winding, |winding| add(Facet { winding, ..piece }));
                 if let Some(rank) = undrawn_rank {
-                    pieces.push(Facet { winding: overlap.corners[..].into(), rank, look: None, ..piece });
+                    add(Facet { winding: overlap.corners[..].into(), rank, look: None, ..piece });
                 }
             }
         }
         if !masks.is_empty() {
-            pieces
-                .retain(|piece| piece.rank != Rank::Detail || self.shows(&piece.winding, side.plane, &masks));
+            pieces.retain(|(piece, _)| {
+                piece.rank != Rank::Detail || self.shows(&piece.winding, side.plane, &masks)
+            });
         }
-        pieces
     }
 
     /// A side before anything cuts it, if it draws or splits at all.
@@ -163,11 +238,12 @@ impl Csg<'_> {
         }
     }
 
-    /// The part of a polygon that another brush holds or touches.
-    fn overlap(&self, points: &[DVec3], plane: PlaneId, other: &Solid) -> Option<Overlap<'_>> {
+    /// Finds the part of a polygon that another brush holds or touches, and says whether there is one.
+    fn overlap(&self, points: &[DVec3], plane: PlaneId, other: &Solid, overlap: &mut Overlap<'a>) -> bool {
         let (own, mut facing) = (&self.solids.planes[plane], None);
-        let mut overlap =
-            Overlap { corners: Scratch::from_slice(points), contact: Contact::Inside, cuts: smallvec![] };
+        winding::replace(&mut overlap.corners, points);
+        overlap.contact = Contact::Inside;
+        overlap.cuts.clear();
         for side in &other.sides {
             let cutter = &self.solids.planes[side.plane];
             let alignment = own.normal.dot(cutter.normal);
@@ -180,7 +256,7 @@ impl Csg<'_> {
             } else {
                 match overlap.cut(own, cutter) {
                     PlaneSide::On if alignment > PARALLEL => overlap.contact = Contact::Flush(side.texturing),
-                    PlaneSide::On | PlaneSide::Front => return None,
+                    PlaneSide::On | PlaneSide::Front => return false,
                     PlaneSide::Back | PlaneSide::Across => {}
                 }
             }
@@ -190,10 +266,10 @@ impl Csg<'_> {
             if PlaneSide::of(&overlap.corners, cutter, TOUCH) == PlaneSide::On {
                 overlap.contact = Contact::Against;
             } else if overlap.cut(own, cutter) == PlaneSide::Front {
-                return None;
+                return false;
             }
         }
-        if winding::is_thin(&overlap.corners, SLIVER) { None } else { Some(overlap) }
+        !winding::is_thin(&overlap.corners, SLIVER)
     }
 
     /// Whether any of a polygon lies outside all the masks.
@@ -201,9 +277,11 @@ impl Csg<'_> {
         let mut pieces: SmallVec<[(Winding, usize); 4]> = smallvec![(points.into(), 0)];
         while let Some((piece, next)) = pieces.pop() {
             let Some(mask) = masks.get(next) else { return true };
-            match self.overlap(&piece, plane, mask) {
-                Some(overlap) => overlap.around(piece, |part| pieces.push((part, next + 1))),
-                None => pieces.push((piece, next + 1)),
+            let mut overlap = Overlap::new();
+            if self.overlap(&piece, plane, mask, &mut overlap) {
+                overlap.around(piece, |part| pieces.push((part, next + 1)));
+            } else {
+                pieces.push((piece, next + 1));
             }
         }
         false
@@ -218,11 +296,21 @@ struct Overlap<'a> {
 }
 
 impl<'a> Overlap<'a> {
+    fn new() -> Self {
+        Self { corners: Scratch::new(), contact: Contact::Inside, cuts: SmallVec::new() }
+    }
+
+    #[inline]
     fn cut(&mut self, own: &Plane, cutter: &'a Plane) -> PlaneSide {
+        let (low, high) = winding::height_range(&self.corners, cutter);
+        if high <= NOISE && low < -2.0 * SLIVER {
+            return PlaneSide::Back;
+        }
         // A sliver's width along the side. A fixed height would be a wide strip at a shallow angle.
         let tolerance = SLIVER * own.normal.cross(cutter.normal).length() + NOISE;
-        let side = winding::keep_behind(&mut self.corners, cutter, tolerance);
+        let side = PlaneSide::of_range((low, high), tolerance);
         if side == PlaneSide::Across {
+            winding::cut_off_front(&mut self.corners, cutter, tolerance);
             self.cuts.push((cutter, tolerance));
         }
         side

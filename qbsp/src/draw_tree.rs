@@ -3,18 +3,16 @@
 use crate::csg::{Csg, TOUCH};
 use crate::faces::{self, FaceMesh};
 use crate::facet::{self, Facet, Rank};
-use crate::geometry::nodes::TreeNode;
 use crate::growth::Growth;
 use crate::matter::Matter;
 use crate::options::Options;
 use crate::scene::Scene;
 use crate::solid::{Solid, Solids};
 use crate::space::{Blocks, Openness, Sealing, Seeds, Space};
-use crate::tree::{NodeRegion, Purpose, SplitTree, TreeBuilder};
+use crate::tree::{LeafCentre, Purpose, SplitTree, TreeBuilder};
 use brushwork_common::math::Bounds;
 use brushwork_common::{Error, Result};
 use glam::DVec3;
-use rayon::prelude::*;
 
 /// The open space around a model that its outermost leafs hold.
 const MARGIN: f64 = 32.0;
@@ -51,22 +49,19 @@ pub(crate) fn build(solids: &Solids, scene: &Scene, seeds: Seeds, options: &Opti
     let csg = Csg { solids, texturings };
     let mut facets = csg.facets(|solid, facet| after_fill(solid, facet, solids, space.as_ref(), options));
     if options.merge_faces {
-        facets = facet::merge_alike(facets, &solids.planes);
+        facets = facet::merge_alike(&facets, &solids.planes);
     }
 
     if let Some(largest) = faces::too_many(&facets, texturings, options) {
         return Err(too_many_faces(largest, solids, scene));
     }
     let bounds = if solids.list.is_empty() { Bounds::of([DVec3::ZERO]) } else { solids.bounds() };
-    let builder = TreeBuilder { planes: &solids.planes, purpose: Purpose::Drawing, simd: options.simd.0 };
-    let mut tree = builder.build(facets, &bounds.grown(MARGIN));
-
-    let of_leaf = |(node, region): (&TreeNode, &NodeRegion)| {
-        if node.is_leaf() { Some(matter_of(region, solids, space.as_ref())) } else { None }
-    };
-    let mut matter: Vec<_> =
-        tree.nodes.par_iter().zip(&tree.regions).with_min_len(256).map(of_leaf).collect();
-    drop(space);
+    let matter_at = &|leaf: &LeafCentre| matter_of(leaf, solids, space.as_ref());
+    let builder =
+        TreeBuilder { planes: &solids.planes, purpose: Purpose::Drawing, simd: options.simd.0, matter_at };
+    let mut tree = builder.build(&facets, &bounds.grown(MARGIN));
+    drop((facets, space));
+    let mut matter = std::mem::take(&mut tree.matter);
     let polygons = faces::polygons(&mut tree, &solids.planes, &matter, texturings, options);
     prune(&tree, &polygons, &mut matter);
     Ok(DrawTree { tree, matter, mesh: FaceMesh::new(polygons, texturings, options), sealing })
@@ -137,15 +132,15 @@ fn after_fill(
     }
 }
 
-fn matter_of(leaf: &NodeRegion, solids: &Solids, space: Option<&Space>) -> Matter {
-    let Some(centre) = leaf.centre else { return Matter::Solid };
+fn matter_of(leaf: &LeafCentre, solids: &Solids, space: Option<&Space>) -> Matter {
+    let centre = leaf.point;
     // A thin leaf may lie within a grown side, so open space nearby counts.
-    let filled = space.is_some_and(|space| !space.is_open(leaf, space.clearance()));
+    let is_filled = || space.is_some_and(|space| !space.is_open(leaf, space.clearance()));
     // The centre may lie in a gap between brushes that count as touching.
     let slack = (leaf.clearance / 4.0).min(TOUCH);
     match solids.matter_at(centre, slack, |_| true) {
-        matter if filled && matter != Matter::Sky => Matter::Solid,
-        Matter::Wall => Matter::Solid,
+        Matter::Solid | Matter::Wall => Matter::Solid,
+        matter if matter != Matter::Sky && is_filled() => Matter::Solid,
         // It stops sight, which the clusters see to, and displaces nothing.
         Matter::Visblocker => {
             let others = solids.matter_at(centre, slack, |solid| solid.matter != Some(Matter::Visblocker));

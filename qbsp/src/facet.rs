@@ -2,6 +2,7 @@
 
 use crate::geometry::merge::merge;
 use crate::geometry::planes::{PlaneId, Planes};
+use crate::geometry::runs;
 use crate::geometry::winding::Winding;
 use rayon::prelude::*;
 
@@ -35,13 +36,25 @@ pub(crate) struct FacetLook {
 }
 
 /// Joins the facets that differ in nothing but their windings.
-pub(crate) fn merge_alike(mut facets: Vec<Facet>, planes: &Planes) -> Vec<Facet> {
-    let key = |facet: &Facet| (facet.plane.forward(), facet.plane, facet.rank, facet.look);
-    facets.par_sort_by_cached_key(key);
-    let merged = facets.par_chunk_by_mut(|a, b| key(a) == key(b)).flat_map_iter(|alike| {
-        let mut windings = alike.iter_mut().map(|facet| std::mem::take(&mut facet.winding)).collect();
-        merge(&mut windings, planes[alike[0].plane].normal, |_| true);
-        windings.into_iter().map(|winding| Facet { winding, ..alike[0] })
-    });
-    merged.collect()
+pub(crate) fn merge_alike(facets: &[Facet], planes: &Planes) -> Vec<Facet> {
+    // In one number, which sorts quickly. A plane's two facings are neighbours.
+    let kind = |facet: &Facet| {
+        let look =
+            facet.look.map_or(0, |look| 2 * (u64::from(look.texturing) + 1) + u64::from(look.mirrored));
+        u128::from(facet.plane.number()) << 96 | (facet.rank as u128) << 80 | u128::from(look) << 32
+    };
+    let mut order: Vec<u128> = facets.iter().zip(0..).map(|(facet, index)| kind(facet) | index).collect();
+    order.sort_unstable();
+    let facet = |entry: &u128| &facets[*entry as u32 as usize];
+    runs::gather(order.par_chunk_by(|a, b| a >> 32 == b >> 32), |alike, merged| {
+        let first = facet(&alike[0]);
+        if alike.len() == 1 {
+            return merged.push(Facet { winding: first.winding[..].into(), ..*first });
+        }
+        let mut windings = alike.iter().map(|entry| facet(entry).winding[..].into()).collect();
+        merge(&mut windings, planes[first.plane].normal, |_| true);
+        for winding in windings {
+            merged.push(Facet { winding, ..*first });
+        }
+    })
 }

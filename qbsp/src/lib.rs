@@ -2,6 +2,7 @@
 //!
 //! [`load`] resolves a map into a [`Scene`], and [`compile`] does the geometry.
 
+mod bevels;
 mod clip_hull;
 mod clusters;
 mod csg;
@@ -79,7 +80,7 @@ fn compile_and_log(
     let (textures, (drawn, (clipnodes, leaking_hull))) = rayon::join(|| scene.textures.clone(), hulls);
     let (writer, WorldReport { portals, leak, mut diagnostics }) = drawn?;
     let leak = leak.or_else(|| job.locate_leak(leaking_hull?));
-    let (mut bsp, surface_flags, leaf_flags) = writer.finish(clipnodes);
+    let ((mut bsp, surface_flags, leaf_flags), ()) = rayon::join(|| writer.finish(clipnodes), || drop(job));
     bsp.textures = Textures::Embedded(textures);
     diagnostics.splice(..0, missing_textures(scene, &bsp));
     emit::add_bspx_lumps(scene, options, &mut bsp);

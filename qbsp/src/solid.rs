@@ -1,5 +1,6 @@
 //! A model's brushes on welded planes.
 
+use crate::bevels;
 use crate::geometry::NOISE;
 use crate::geometry::box_tree::BoxTree;
 use crate::geometry::planes::{PlaneId, Planes};
@@ -25,6 +26,8 @@ pub(crate) struct Solid<'a> {
     pub brush: &'a SceneBrush,
     /// Axial sides come first, so that a cut by all of them leaves rectangles where it can.
     pub sides: Vec<SolidSide<'a>>,
+    /// What a box that is swept over it adds to those.
+    pub bevels: Vec<Plane>,
     pub bounds: Bounds,
     /// `None` if the draw tree does not hold it.
     pub matter: Option<Matter>,
@@ -102,12 +105,13 @@ impl<'a> Solid<'a> {
                 sides.push(SolidSide { plane, winding, texturing: side.texturing });
             }
         }
-        sides.sort_by_key(|side| planes[side.plane].axis().is_none());
+        sides.sort_by_key(|side| !planes.is_axial(side.plane));
         let bounds = Bounds::of(sides.iter().flat_map(|side| side.winding.iter().copied()));
         let matter = if brush.hulls.holds(0) { Matter::of(brush) } else { None };
 
         Self {
             brush,
+            bevels: bevels::of(&sides, planes),
             sides,
             bounds: if bounds.is_empty() { brush.bounds } else { bounds },
             matter,

@@ -20,6 +20,9 @@ impl SharedClipnodes {
     /// Takes each hull's models.
     pub fn of(hulls: &[Vec<ClipHull>]) -> Self {
         let mut shared = Self::default();
+        let splits =
+            hulls.iter().flatten().flat_map(|hull| &hull.contents).filter(|contents| contents.is_none());
+        shared.known.reserve(splits.count());
         for models in hulls.iter().rev() {
             let roots = models.iter().rev().map(|model| shared.add(model, 0)).collect();
             shared.roots.push(roots);

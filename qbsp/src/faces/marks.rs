@@ -1,6 +1,7 @@
 //! Finds the leafs that a face is seen from.
 
-use crate::geometry::nodes::{Descent, TreeNode};
+use crate::geometry::descent::Descent;
+use crate::geometry::nodes::TreeNode;
 use crate::geometry::winding::Scratch;
 use crate::matter::Matter;
 use crate::tree::Purpose;

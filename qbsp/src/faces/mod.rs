@@ -12,11 +12,12 @@ use crate::facet::Facet;
 use crate::geometry::merge::merge;
 use crate::geometry::nodes::TreeNode;
 use crate::geometry::planes::Planes;
+use crate::geometry::runs;
 use crate::geometry::winding::Winding;
 use crate::matter::Matter;
 use crate::options::Options;
 use crate::scene::Texturing;
-use crate::tree::{NodeRegion, SplitTree};
+use crate::tree::SplitTree;
 use brushwork_common::bsp::Texinfo;
 use glam::{DVec3, Vec3};
 use rayon::prelude::*;
@@ -57,7 +58,8 @@ pub(crate) fn polygons(
     options: &Options,
 ) -> Vec<DrawFace> {
     let nodes = &tree.nodes;
-    let of_node = |mut polygons: Vec<DrawFace>, (at, region): (usize, &mut NodeRegion)| {
+    let regions = tree.regions.par_iter_mut().enumerate().with_min_len(64).with_max_len(256);
+    runs::gather(regions.filter(|(_, region)| !region.facets.is_empty()), |(at, region), polygons| {
         let mut sides = drawn_sides(&nodes[at], std::mem::take(&mut region.facets), planes);
         for alike in sides.chunk_by_mut(|a, b| a.kind() == b.kind()) {
             let (flipped, texturing) = alike[0].kind();
@@ -72,16 +74,7 @@ pub(crate) fn polygons(
                 }
             }
         }
-        polygons
-    };
-    tree.regions
-        .par_iter_mut()
-        .enumerate()
-        .with_min_len(64)
-        .with_max_len(256)
-        .fold(Vec::new, of_node)
-        .flatten_iter()
-        .collect()
+    })
 }
 
 /// A facet as it is seen from one side.

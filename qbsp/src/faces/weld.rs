@@ -3,7 +3,7 @@
 
 use super::face::{DrawFace, VertexLoop};
 use crate::geometry::box_tree::BoxTree;
-use crate::geometry::grid::cells_near;
+use crate::geometry::grid::{cell_of, cells_near};
 use crate::geometry::planes::snap_to_grid;
 use crate::geometry::winding::{Scratch, edges};
 use brushwork_common::math::{Bounds, area_vector};
@@ -26,18 +26,19 @@ pub(super) fn vertices(polygons: Vec<DrawFace>) -> (Vec<Vec3>, Vec<DrawFace<Vert
         FxHashMap::with_capacity_and_hasher(2 * polygons.len(), Default::default());
     let mut vertices: Vec<(DVec3, Option<u32>)> = Vec::with_capacity(2 * polygons.len());
     let mut number = |corner: DVec3| {
-        let near = || cells_near((corner * CELLS_PER_UNIT).to_array(), [REACH * CELLS_PER_UNIT; 3]);
-        for cell in near() {
+        let in_cell = |cell: [i32; 3]| {
             let mut chain =
                 std::iter::successors(cells.get(&cell).copied(), |&vertex| vertices[vertex as usize].1);
-            if let Some(vertex) =
-                chain.find(|&vertex| vertices[vertex as usize].0.distance_squared(corner) <= REACH * REACH)
-            {
-                return vertex;
-            }
+            chain.find(|&vertex| vertices[vertex as usize].0.distance_squared(corner) <= REACH * REACH)
+        };
+        let place = (corner * CELLS_PER_UNIT).to_array();
+        let own = place.map(|x| cell_of(x) as i32);
+        let in_others = || cells_near(place, [REACH * CELLS_PER_UNIT; 3]).skip(1).find_map(in_cell);
+        if let Some(vertex) = in_cell(own).or_else(in_others) {
+            return vertex;
         }
         let vertex = vertices.len() as u32;
-        vertices.push((corner, near().next().and_then(|own| cells.insert(own, vertex))));
+        vertices.push((corner, cells.insert(own, vertex)));
         vertex
     };
     let mut faces = Vec::with_capacity(polygons.len());

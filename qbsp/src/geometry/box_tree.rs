@@ -1,8 +1,10 @@
 //! Finds the boxes that touch a box.
 
 use brushwork_common::math::Bounds;
+use glam::{IVec3, Vec3A, Vec4};
 
-const LEAF_SIZE: usize = 8;
+/// The children of a node.
+const WIDTH: usize = 8;
 
 /// Halves with more boxes than this are arranged side by side.
 const PARALLEL_BOXES: usize = 512;
@@ -10,93 +12,116 @@ const PARALLEL_BOXES: usize = 512;
 /// More than the relative error of rounding to single precision.
 const ROUNDING: f64 = 2e-7;
 
-/// Where the negated high corner starts in a [`PackedBox`].
-const HIGH: usize = 4;
-
-/// A complete binary tree over a list that is halved again and again along its widest axis.
+/// A complete tree over a list that is halved again and again along its widest axis.
 pub(crate) struct BoxTree {
-    /// Node `n` has children `2n` and `2n + 1`.
-    nodes: Vec<PackedBox>,
-    items: Vec<(PackedBox, u32)>,
+    /// From the bottom up. Lane `i` of group `g` holds entry `WIDTH * g + i` of the level below.
+    levels: Vec<Vec<BoxGroup>>,
+    /// The indices of the boxes in the bottom level.
+    order: Vec<u32>,
 }
 
-/// The low corner and the negated high corner, rounded outward, so that one comparison serves both.
+/// In single precision, rounded outward.
 #[derive(Clone, Copy)]
-struct PackedBox([f32; 8]);
+pub(crate) struct RoughBox {
+    pub min: Vec3A,
+    pub max: Vec3A,
+}
 
-impl PackedBox {
-    fn new(bounds: &Bounds) -> Self {
-        let [a, b] = [bounds.min, -bounds.max].map(|v| (v - v.abs() * ROUNDING).as_vec3());
-        Self([a.x, a.y, a.z, 0.0, b.x, b.y, b.z, 0.0])
-    }
-
-    fn union(&self, other: &Self) -> Self {
-        Self(std::array::from_fn(|i| if self.0[i] < other.0[i] { self.0[i] } else { other.0[i] }))
-    }
-
-    fn around(items: &[(Self, u32)]) -> Self {
-        items.iter().fold(Self([f32::INFINITY; 8]), |all, item| all.union(&item.0))
-    }
-
-    /// No early exit, so that it is one vector comparison.
+impl RoughBox {
     #[inline]
-    fn within(&self, limits: &[f32; 8]) -> bool {
-        self.0.iter().zip(limits).fold(true, |all, (own, limit)| all & (own <= limit))
+    pub fn new(Bounds { min, max }: &Bounds) -> Self {
+        Self { min: (min - min.abs() * ROUNDING).as_vec3a(), max: (max + max.abs() * ROUNDING).as_vec3a() }
+    }
+
+    fn around(boxes: &[Self]) -> Self {
+        let boxes = boxes.iter().filter(|own| own.min.cmple(own.max).all());
+        let none = Self { min: Vec3A::INFINITY, max: Vec3A::NEG_INFINITY };
+        boxes.fold(none, |all, own| Self { min: all.min.min(own.min), max: all.max.max(own.max) })
+    }
+}
+
+/// Eight boxes, by axis. A spare lane holds NaN, which touches nothing.
+struct BoxGroup {
+    min: [[f32; WIDTH]; 3],
+    max: [[f32; WIDTH]; 3],
+}
+
+impl BoxGroup {
+    fn new(boxes: &[RoughBox]) -> Self {
+        let mut group = Self { min: [[f32::NAN; WIDTH]; 3], max: [[f32::NAN; WIDTH]; 3] };
+        for (lane, own) in boxes.iter().enumerate() {
+            for axis in 0..3 {
+                (group.min[axis][lane], group.max[axis][lane]) = (own.min[axis], own.max[axis]);
+            }
+        }
+        group
+    }
+
+    /// A bit for each lane that touches a box.
+    #[inline]
+    fn touching(&self, other: &RoughBox) -> u32 {
+        let four = |lane: usize| {
+            let on = |axis: usize| {
+                Vec4::from_slice(&self.min[axis][lane..]).cmple(Vec4::splat(other.max[axis]))
+                    & Vec4::from_slice(&self.max[axis][lane..]).cmpge(Vec4::splat(other.min[axis]))
+            };
+            (on(0) & on(1) & on(2)).bitmask() << lane
+        };
+        four(0) | four(4)
     }
 }
 
 impl BoxTree {
     pub fn new(boxes: impl Iterator<Item = Bounds>) -> Self {
-        let mut items: Vec<_> = boxes.map(|bounds| PackedBox::new(&bounds)).zip(0..).collect();
-        arrange(&mut items);
-        let mut nodes = vec![PackedBox([0.0; 8]); 2 * items.len().div_ceil(LEAF_SIZE).next_power_of_two()];
-        enclose(&mut nodes, 1, &items);
-        Self { nodes, items }
+        let boxes: Vec<_> = boxes.map(|bounds| RoughBox::new(&bounds)).collect();
+        let mut places: Vec<_> = boxes.iter().map(|own| (own.min + own.max).as_ivec3()).zip(0..).collect();
+        arrange(&mut places);
+        let order: Vec<u32> = places.iter().map(|place| place.1).collect();
+        let mut level: Vec<_> = order.iter().map(|&index| boxes[index as usize]).collect();
+        let mut levels = vec![];
+        while !level.is_empty() {
+            levels.push(level.chunks(WIDTH).map(BoxGroup::new).collect());
+            if level.len() <= WIDTH {
+                break;
+            }
+            level = level.chunks(WIDTH).map(RoughBox::around).collect();
+        }
+        Self { levels, order }
     }
 
     /// Visits the index of every box that touches `bounds`, and perhaps of some that nearly do.
     #[inline]
     pub fn touching(&self, bounds: &Bounds, mut visit: impl FnMut(usize)) {
-        let PackedBox(own) = PackedBox::new(bounds);
-        // Each box's low corner must be below our high one, and its high corner above our low one.
-        let limits = std::array::from_fn(|i| -own[i ^ HIGH]);
-        self.search(1, &self.items, &limits, &mut visit);
+        if !self.levels.is_empty() {
+            self.search(self.levels.len() - 1, 0, &RoughBox::new(bounds), &mut visit);
+        }
     }
 
-    fn search(
-        &self,
-        node: usize,
-        items: &[(PackedBox, u32)],
-        limits: &[f32; 8],
-        visit: &mut impl FnMut(usize),
-    ) {
-        if items.len() <= LEAF_SIZE {
-            for (packed, index) in items {
-                if packed.within(limits) {
-                    visit(*index as usize);
-                }
-            }
-            return;
-        }
-        let (low, high) = items.split_at(items.len() / 2);
-        for (child, half) in [(2 * node, low), (2 * node + 1, high)] {
-            if self.nodes[child].within(limits) {
-                self.search(child, half, limits, visit);
+    fn search(&self, level: usize, group: usize, bounds: &RoughBox, visit: &mut impl FnMut(usize)) {
+        let mut lanes = self.levels[level][group].touching(bounds);
+        while lanes != 0 {
+            let entry = WIDTH * group + lanes.trailing_zeros() as usize;
+            lanes &= lanes - 1;
+            if level == 0 {
+                visit(self.order[entry] as usize);
+            } else {
+                self.search(level - 1, entry, bounds, visit);
             }
         }
     }
 }
 
-fn arrange(items: &mut [(PackedBox, u32)]) {
-    if items.len() <= LEAF_SIZE {
+/// Orders places so that each run whose length and start are multiples of a power of two lies close together.
+fn arrange(places: &mut [(IVec3, u32)]) {
+    if places.len() <= WIDTH {
         return;
     }
-    let PackedBox(all) = PackedBox::around(items);
-    let axis = glam::Vec3::from(std::array::from_fn(|i| all[i] + all[i + HIGH])).min_position();
-    let middle = |item: &(PackedBox, u32)| item.0.0[axis] - item.0.0[axis + HIGH];
-    items.select_nth_unstable_by(items.len() / 2, |a, b| middle(a).total_cmp(&middle(b)));
-    let (low, high) = items.split_at_mut(items.len() / 2);
-    if low.len() > PARALLEL_BOXES {
+    let widen = |(low, high): (IVec3, IVec3), place: &(IVec3, u32)| (low.min(place.0), high.max(place.0));
+    let (low, high) = places.iter().fold((IVec3::MAX, IVec3::MIN), widen);
+    let (axis, middle) = (high.saturating_sub(low).max_position(), places.len().next_power_of_two() / 2);
+    places.select_nth_unstable_by_key(middle, |place| place.0.as_ref()[axis]);
+    let (low, high) = places.split_at_mut(middle);
+    if high.len() > PARALLEL_BOXES {
         rayon::join(|| arrange(low), || arrange(high));
     } else {
         arrange(low);
@@ -104,12 +129,23 @@ fn arrange(items: &mut [(PackedBox, u32)]) {
     }
 }
 
-fn enclose(nodes: &mut [PackedBox], node: usize, items: &[(PackedBox, u32)]) -> PackedBox {
-    let (low, high) = items.split_at(items.len() / 2);
-    nodes[node] = if items.len() <= LEAF_SIZE {
-        PackedBox::around(items)
-    } else {
-        enclose(nodes, 2 * node, low).union(&enclose(nodes, 2 * node + 1, high))
-    };
-    nodes[node]
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use brushwork_common::math::spiral_direction;
+
+    #[test]
+    fn it_finds_what_trying_every_box_finds() {
+        for count in [0, 1, 8, 9, 64, 65, 700] {
+            let nth = |index| Bounds::of([(spiral_direction(index, count) * 100.0).round()]).grown(9.0);
+            let boxes: Vec<_> = (0..count).map(nth).collect();
+            let tree = BoxTree::new(boxes.iter().copied());
+            for own in &boxes {
+                let mut found = vec![];
+                tree.touching(own, |index| found.push(index));
+                found.sort_unstable();
+                assert_eq!(found, Vec::from_iter((0..count).filter(|&index| boxes[index].touches(own))));
+            }
+        }
+    }
 }

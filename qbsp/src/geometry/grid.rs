@@ -1,15 +1,15 @@
 //! Whole-number keys for finding nearby points in a hash table.
 
-/// The grid is shifted by this, so that round numbers are well inside a cell and need one look-up.
-pub(crate) const OFFSET: f64 = 0.437;
+/// The grid is shifted by this, so that halves are not on a cell's edge. Round numbers need one look-up.
+const OFFSET: f64 = -0.063;
 
-/// Added before truncating, so that negative numbers round down too.
-const MAKE_POSITIVE: f64 = 1e9;
+/// Adding a number this large rounds to a whole one, and leaves that in the low bits.
+const ROUNDER: f64 = (3_u64 << 51) as f64;
 
 /// The number of the unit cell that holds `x`.
 #[inline]
 pub(crate) fn cell_of(x: f64) -> i64 {
-    (x + (OFFSET + MAKE_POSITIVE)) as i64
+    ((x + OFFSET) + ROUNDER).to_bits() as i64 - ROUNDER.to_bits() as i64
 }
 
 /// The keys of the unit cells that lie within `reach` of a point, its own cell first.

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 const TOLERANCE: f64 = 0.002;
 
 /// Most groups are tiny, and up to this size comparing their edges outright is quicker than hashing them.
-const FEW: usize = 12;
+const FEW: usize = 24;
 
 /// How finely the ends of an edge are told apart in its key.
 const CELLS_PER_UNIT: f64 = 16.0;
@@ -21,6 +21,8 @@ pub(crate) fn merge(windings: &mut Vec<Winding>, normal: DVec3, allowed: impl Fn
     }
     let indexed = windings.len() > FEW;
     let mut owners: FxHashMap<u64, usize> = FxHashMap::default();
+    owners.reserve(if indexed { 4 * windings.len() } else { 0 });
+    let mut marks = [0; FEW];
     for current in 0..windings.len() {
         loop {
             let own = &windings[current];
@@ -29,7 +31,8 @@ pub(crate) fn merge(windings: &mut Vec<Winding>, normal: DVec3, allowed: impl Fn
             let found = if indexed {
                 edges(own).find_map(|(a, b)| attempt(*owners.get(&edge_key(b, a))?))
             } else {
-                (0..current).find_map(attempt)
+                marks[current] = edge_marks(own);
+                (0..current).filter(|&other| marks[other] & marks[current] != 0).find_map(attempt)
             };
             let Some((other, union)) = found else { break };
             windings[other].clear();
@@ -42,12 +45,24 @@ pub(crate) fn merge(windings: &mut Vec<Winding>, normal: DVec3, allowed: impl Fn
     windings.retain(|winding| !winding.is_empty());
 }
 
+const GOLDEN_RATIO_BITS: u64 = 0x9e37_79b9_7f4a_7c15;
+
 fn edge_key(from: DVec3, to: DVec3) -> u64 {
-    const GOLDEN_RATIO_BITS: u64 = 0x9e37_79b9_7f4a_7c15;
+    (corner_key(from).rotate_left(23) ^ corner_key(to)).wrapping_mul(GOLDEN_RATIO_BITS)
+}
+
+fn corner_key(corner: DVec3) -> u64 {
     let mix = |key: u64, x: f64| {
         (key.rotate_left(23) ^ cell_of(x * CELLS_PER_UNIT) as u64).wrapping_mul(GOLDEN_RATIO_BITS)
     };
-    [from.x, from.y, from.z, to.x, to.y, to.z].into_iter().fold(0, mix)
+    corner.to_array().into_iter().fold(0, mix)
+}
+
+/// A bit for the middle of each edge. Polygons that have no bit in common share no edge.
+fn edge_marks(corners: &[DVec3]) -> u128 {
+    const ASKEW: DVec3 = DVec3::new(0.131, 0.079, 0.047);
+    edges(corners)
+        .fold(0, |marks, (from, to)| marks | 1 << (cell_of((from + to).dot(ASKEW)) as u32 % u128::BITS))
 }
 
 /// The union of two polygons, if they share an edge and it is convex.
@@ -57,7 +72,9 @@ fn join(a: &[DVec3], b: &[DVec3], normal: DVec3) -> Option<Winding> {
     let (i, j) = edges(a).enumerate().find_map(|(i, (from, to))| {
         Some((i, edges(b).position(|(other_from, other_to)| same(from, other_to) && same(to, other_from))?))
     })?;
-    let at = |points: &[DVec3], index: usize| points[index % points.len()];
+    let at = |points: &[DVec3], index: usize| {
+        points[if index < points.len() { index } else { index - points.len() }]
+    };
     let keeps_start = joint([at(a, i + a.len() - 1), a[i], at(b, j + 2)], [a, b], normal)?;
     let keeps_end = joint([at(b, j + b.len() - 1), b[j], at(a, i + 2)], [b, a], normal)?;
     // An end of that edge stays a corner only if the outline turns there.

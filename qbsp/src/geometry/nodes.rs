@@ -1,7 +1,6 @@
 //! A binary partition of space, stored so that a subtree is a run of nodes and can be moved whole.
 
-use super::planes::PlaneId;
-use super::winding::{self, PlaneSide, Scratch};
+use super::axial::Way;
 use brushwork_common::math::{Bounds, Plane};
 use glam::DVec3;
 
@@ -9,13 +8,18 @@ use glam::DVec3;
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct TreeNode {
     pub plane: Plane,
-    /// The plane's entry in its table.
-    pub id: PlaneId,
+    /// Which way the plane faces, if it is axial.
+    pub way: Option<Way>,
     /// How far ahead the back child is, or 0 for a leaf.
     pub back: u32,
 }
 
 impl TreeNode {
+    /// A split whose back child is not yet known.
+    pub fn new(plane: Plane) -> Self {
+        Self { plane, way: Way::of(plane.normal), back: 0 }
+    }
+
     pub fn is_leaf(&self) -> bool {
         self.back == 0
     }
@@ -46,72 +50,18 @@ pub(crate) fn leaf_at(nodes: &[TreeNode], point: DVec3) -> usize {
     at
 }
 
-/// Sends a polygon down from a node, and visits each piece with the node where it ends.
-pub(crate) struct Descent<'a, F> {
-    pub nodes: &'a [TreeNode],
-    /// Whether pieces end at a node. Leafs always end them.
-    pub ends: F,
-    /// A piece that lies on a plane goes to the side that this points to.
-    pub toward: DVec3,
-    pub tolerance: f64,
-}
-
-impl<F: Fn(usize) -> bool> Descent<'_, F> {
-    pub fn run(&self, mut at: usize, points: &[DVec3], visit: &mut impl FnMut(usize, &[DVec3])) {
-        loop {
-            let node = &self.nodes[at];
-            if node.is_leaf() || (self.ends)(at) {
-                return visit(at, points);
-            }
-            let [front, back] = node.children(at);
-            at = match PlaneSide::of(points, &node.plane, self.tolerance) {
-                PlaneSide::Front => front,
-                PlaneSide::On if node.plane.normal.dot(self.toward) > 0.0 => front,
-                PlaneSide::Back | PlaneSide::On => back,
-                PlaneSide::Across => {
-                    let mut halves = [Scratch::new(), Scratch::new()];
-                    winding::split(points, &node.plane, self.tolerance, &mut halves);
-                    self.run(front, &halves[0], visit);
-                    return self.run(back, &halves[1], visit);
-                }
-            };
-        }
-    }
-}
-
-/// Cuts the section of the split `at` into portals, and visits each with the nodes in front and behind.
-/// Portals whose front node fails `wanted` are skipped.
-pub(crate) fn portals(
-    nodes: &[TreeNode],
-    (at, section): (usize, &[DVec3]),
-    ends: impl Fn(usize) -> bool,
-    wanted: impl Fn(usize) -> bool,
-    mut visit: impl FnMut([usize; 2], &[DVec3]),
-) {
-    let ([front, back], normal) = (nodes[at].children(at), nodes[at].plane.normal);
-    let [forward, backward] =
-        [normal, -normal].map(|toward| Descent { nodes, ends: &ends, toward, tolerance: super::NOISE });
-    if !section.is_empty() {
-        forward.run(front, section, &mut |front, piece| {
-            if wanted(front) {
-                backward.run(back, piece, &mut |back, portal| visit([front, back], portal));
-            }
-        });
-    }
-}
-
-/// Whether any leaf within `reach` of a point passes a test.
+/// Whether any leaf within `reach` of a point passes a test. `is_leaf` may name splits too.
 pub(crate) fn any_near(
     nodes: &[TreeNode],
     mut at: usize,
-    point: DVec3,
-    reach: f64,
+    (point, reach): (DVec3, f64),
+    is_leaf: &impl Fn(usize) -> bool,
     test: &mut impl FnMut(usize) -> bool,
 ) -> bool {
-    while !nodes[at].is_leaf() {
+    while !is_leaf(at) {
         let ([front, back], height) = (nodes[at].children(at), nodes[at].plane.height(point));
         let (near, far) = if height < 0.0 { (back, front) } else { (front, back) };
-        if height.abs() <= reach && any_near(nodes, far, point, reach, test) {
+        if height.abs() <= reach && any_near(nodes, far, (point, reach), is_leaf, test) {
             return true;
         }
         at = near;

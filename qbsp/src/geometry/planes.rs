@@ -1,6 +1,6 @@
 //! The table of planes, in which sides that were meant to be coplanar share one entry.
 
-use super::grid::{self, cells_near};
+use super::grid::{cell_of, cells_near};
 use super::winding::height_range;
 use brushwork_common::math::{self, Plane};
 use glam::DVec3;
@@ -30,6 +30,13 @@ const DISTANCE_REACH: f64 = 0.1;
 pub(crate) struct PlaneId(u32);
 
 impl PlaneId {
+    /// For a plane that is in no table.
+    pub const NONE: Self = Self(!1);
+
+    pub fn number(self) -> u32 {
+        self.0
+    }
+
     pub fn flipped(self) -> Self {
         Self(self.0 ^ 1)
     }
@@ -43,6 +50,8 @@ impl PlaneId {
 #[derive(Default)]
 pub(crate) struct Planes {
     both_ways: Vec<Plane>,
+    /// By entry.
+    axial: Vec<bool>,
     known: FxHashMap<[i64; 4], PlaneId>,
 }
 
@@ -55,11 +64,22 @@ impl std::ops::Index<PlaneId> for Planes {
 }
 
 impl Planes {
+    /// One more than the highest [`PlaneId::number`].
+    pub fn id_count(&self) -> usize {
+        self.both_ways.len()
+    }
+
+    #[inline]
+    pub fn is_axial(&self, id: PlaneId) -> bool {
+        self.axial[id.0 as usize / 2]
+    }
+
     /// Adds a plane, unless the table has it but for rounding errors.
     pub fn add(&mut self, plane: Plane) -> PlaneId {
         facing_as(plane, |plane| {
             *self.known.entry(key(&plane)).or_insert_with(|| {
                 self.both_ways.extend([plane, plane.flipped()]);
+                self.axial.push(plane.axis().is_some());
                 PlaneId(self.both_ways.len() as u32 - 2)
             })
         })
@@ -118,20 +138,24 @@ fn to_grid(x: f64) -> f64 {
     x + LARGE - LARGE
 }
 
-/// Looks a plane up by its forward facing.
-fn facing_as(plane: Plane, find: impl FnOnce(Plane) -> PlaneId) -> PlaneId {
+/// Whether a plane faces the way that the table and the BSP store it.
+pub(crate) fn is_forward(plane: &Plane) -> bool {
     // No plane that a mapper would build is square to this, so rounding never decides the facing.
     const FORWARD: DVec3 = DVec3::new(1.0, 0.813_7, 0.657_3);
-    if plane.normal.dot(FORWARD) < 0.0 { find(plane.flipped()).flipped() } else { find(plane) }
+    plane.normal.dot(FORWARD) >= 0.0
+}
+
+/// Looks a plane up by its forward facing.
+fn facing_as(plane: Plane, find: impl FnOnce(Plane) -> PlaneId) -> PlaneId {
+    if is_forward(&plane) { find(plane) } else { find(plane.flipped()).flipped() }
 }
 
 /// The same for planes that differ by rounding errors alone.
 fn key(plane: &Plane) -> [i64; 4] {
     const STEPS_PER_NORMAL: f64 = (1 << 30) as f64;
     const STEPS_PER_UNIT: f64 = (1 << 16) as f64;
-    const MAKE_POSITIVE: f64 = 1e12;
     let steps = (plane.normal * STEPS_PER_NORMAL).extend(plane.dist * STEPS_PER_UNIT);
-    steps.to_array().map(|x| (x + (MAKE_POSITIVE + grid::OFFSET)) as i64)
+    steps.to_array().map(cell_of)
 }
 
 /// Whether a side with this normal and these corners may be welded to a plane.

@@ -1,7 +1,7 @@
 //! The open leafs and the portals between them, and the least area that parts entities from void.
 
 use crate::geometry::NOISE;
-use crate::geometry::nodes::Descent;
+use crate::geometry::descent::Descent;
 use crate::geometry::winding::Winding;
 use crate::space::{Openness, Space};
 use brushwork_common::math::{self, area_vector};
@@ -57,11 +57,10 @@ pub(super) struct SavedFlow {
 
 impl FlowGraph {
     pub fn new(space: &Space) -> Self {
-        let portals = space.passages(|leafs, corners| Passage {
-            leafs,
-            winding: corners.into(),
-            area: area_vector(corners).length(),
-            at_detail: leafs.iter().any(|&leaf| space.state(leaf) == Openness::Detail),
+        let portals = space.passages(|leafs, portal| {
+            let winding = portal.corners();
+            let at_detail = leafs.iter().any(|&leaf| space.state(leaf) == Openness::Detail);
+            Passage { leafs, area: area_vector(&winding).length(), winding, at_detail }
         });
         let mut starts = vec![0; space.nodes.len() + 1];
         for leaf in portals.iter().flat_map(|portal| portal.leafs) {

@@ -1,7 +1,7 @@
 //! A brush as a hull sees it: swept by the hull's box, so that the box can be traced as a point.
 
+use crate::geometry::box_tree::RoughBox;
 use crate::geometry::planes::{self, PlaneId, Planes};
-use crate::geometry::winding::{edges, height_range};
 use crate::growth::Growth;
 use crate::solid::{Solid, Solids};
 use brushwork_common::math::{Bounds, Plane};
@@ -9,19 +9,8 @@ use glam::DVec3;
 use rayon::prelude::*;
 use smallvec::SmallVec;
 
-/// A bevel closer than this to another side, in radians, moves the hull by under 0.05 units.
-const SAME_NORMAL: f64 = 5e-4;
-
 /// How far a brush's bounds may miss the grid and be put on it: as far as welding moves a side.
 const BOUNDS_SNAP: f64 = planes::WELD_DISTANCE;
-
-/// The squares of two lengths: of a gap within which corners are one, and of the shortest edge that
-/// gets bevels.
-const SAME_CORNER_SQUARED: f64 = 1e-10;
-const SHORTEST_EDGE_SQUARED: f64 = 1e-4;
-
-/// How far a corner may stand out of a bevel, from rounding.
-const BEVEL_SLACK: f64 = 1e-6;
 
 /// The number of sides that a block has from its bounds.
 pub(crate) const BOX_SIDES: usize = 6;
@@ -46,6 +35,8 @@ pub(crate) struct Block {
     /// The six sides of `bounds` come first: low then high, for each axis.
     pub sides: Vec<BlockSide>,
     pub bounds: Bounds,
+    /// The same, for choosing splits.
+    pub rough: RoughBox,
     pub state: Openness,
     /// Its index in its model.
     pub brush: usize,
@@ -93,7 +84,8 @@ impl Blocks {
             }
             let [low, high] =
                 [0, 1].map(|end| DVec3::from([0, 2, 4].map(|side| sides[side + end].plane.dist)));
-            Block { sides, bounds: Bounds { min: -low, max: high }, state, brush }
+            let bounds = Bounds { min: -low, max: high };
+            Block { sides, rough: RoughBox::new(&bounds), bounds, state, brush }
         };
         Self { list: swept.into_iter().map(block).collect(), planes, growth }
     }
@@ -113,46 +105,13 @@ fn own_sides(solid: &Solid, planes: &Planes) -> PlaneList {
     sides
 }
 
-/// The sides of the Minkowski sum: the box's, the brush's, and a bevel for each pair of edges that it shows.
+/// The sides of the Minkowski sum: the box's, the brush's, and its bevels.
 fn swept_sides(solid: &Solid, planes: &Planes, hull: &Bounds) -> PlaneList {
     let mut sides = own_sides(solid, planes);
-    if sides.len() > BOX_SIDES {
-        add_edge_bevels(solid, planes, &mut sides);
-    }
+    sides.extend_from_slice(&solid.bevels);
     for side in &mut sides {
         let first_to_touch = DVec3::select(side.normal.cmpgt(DVec3::ZERO), hull.min, hull.max);
         side.dist = side.dist - side.normal.dot(first_to_touch) + 0.0;
     }
     sides
-}
-
-fn add_edge_bevels(solid: &Solid, planes: &Planes, sides: &mut PlaneList) {
-    let mut corners: SmallVec<[DVec3; 32]> = SmallVec::new();
-    for &corner in solid.sides.iter().flat_map(|side| side.winding.iter()) {
-        if corners.iter().all(|known| known.distance_squared(corner) > SAME_CORNER_SQUARED) {
-            corners.push(corner);
-        }
-    }
-    for side in &solid.sides {
-        // Each edge is met twice, once each way, which gives both facings of a bevel.
-        for (from, to) in edges(&side.winding) {
-            let along = (to - from).normalize_or_zero();
-            let is_axial = along.abs().max_element() >= 1.0 - SAME_NORMAL * SAME_NORMAL / 2.0;
-            if is_axial || from.distance_squared(to) <= SHORTEST_EDGE_SQUARED {
-                continue;
-            }
-            for axis in DVec3::AXES {
-                let normal = along.cross(axis).normalize();
-                let differs =
-                    |other: &Plane| other.normal.distance_squared(normal) > SAME_NORMAL * SAME_NORMAL;
-                if differs(&planes[side.plane])
-                    && corners.iter().all(|&corner| normal.dot(corner - from) <= BEVEL_SLACK)
-                    && sides.iter().all(differs)
-                {
-                    let (_, dist) = height_range(&corners, &Plane { normal, dist: 0.0 });
-                    sides.push(Plane { normal, dist });
-                }
-            }
-        }
-    }
 }

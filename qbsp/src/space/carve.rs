@@ -3,16 +3,19 @@
 //! A leaf is solid exactly when its cell lies behind all the sides of one block.
 
 use super::block::{BOX_SIDES, Block, BlockSide, Blocks, Openness};
+use super::halving;
 use super::partition::Space;
+use super::sections::Sections;
 use crate::geometry::NOISE;
-use crate::geometry::box_tree::BoxTree;
-use crate::geometry::cell::Cell;
+use crate::geometry::axial::Way;
+use crate::geometry::box_tree::{BoxTree, RoughBox};
+use crate::geometry::cell::{Cell, CellStack};
 use crate::geometry::nodes::{self, TreeNode};
-use crate::geometry::winding::{PlaneSide, height_range};
-use crate::growth::Growth;
+use crate::geometry::runs::Runs;
+use crate::geometry::winding::{PlaneSide, box_height_range};
 use brushwork_common::math::{Bounds, Plane};
 use glam::DVec3;
-use smallvec::SmallVec;
+use std::hint::select_unpredictable;
 
 /// The open space left around the blocks, through which the void is connected.
 const MARGIN: f64 = 64.0;
@@ -21,213 +24,296 @@ const MARGIN: f64 = 64.0;
 const FEW_BLOCKS: usize = 6;
 
 /// The share of a cell that counts as much of it.
-const LARGE_SHARE: f64 = 0.1;
+const LARGE_SHARE: f32 = 0.1;
 
-/// A halving is of no use if the squares of its halves' counts add up to more than this times the whole's.
-const WORST_HALVING: f64 = 1.3;
+/// A cell with more corners than this is halved before more is cut from it.
+const FEW_CORNERS: usize = 48;
 
 /// The two sides of a split with more blocks than this are carved side by side.
 const PARALLEL_BLOCKS: usize = 96;
 
-/// The indices of the blocks that may overlap a volume.
-type Members = SmallVec<[u32; 30]>;
-
-#[derive(Clone, Copy)]
-struct Carver<'a> {
-    blocks: &'a [Block],
-    /// Of the blocks, if open leafs are to be cut finely.
-    index: Option<&'a BoxTree>,
-}
-
 impl Space {
     pub fn carve(blocks: &Blocks) -> Self {
-        Self::carve_by(Carver { blocks: &blocks.list, index: None }, blocks.growth)
+        Self::carve_by(blocks, None)
     }
 
     /// Also ends each leaf that is not solid where a block beside it ends, so that every gap has a
     /// portal across it.
     pub fn carve_finely(blocks: &Blocks, index: &BoxTree) -> Self {
-        Self::carve_by(Carver { blocks: &blocks.list, index: Some(index) }, blocks.growth)
+        Self::carve_by(blocks, Some(index))
     }
 
-    fn carve_by(carver: Carver, growth: Growth) -> Self {
-        let blocks = carver.blocks;
-        let all = blocks.iter().map(|block| block.bounds).reduce(|a, b| a.union(&b));
+    fn carve_by(blocks: &Blocks, index: Option<&BoxTree>) -> Self {
+        let all = blocks.list.iter().map(|block| block.bounds).reduce(|a, b| a.union(&b));
         let all = all.unwrap_or(Bounds::of([DVec3::ZERO]));
         let bounds = Bounds { min: all.min.floor(), max: all.max.ceil() }.grown(MARGIN);
-        let mut space = Self { bounds, growth, ..Self::default() };
-        let volume = Volume { cell: &Cell::of_box(&bounds), bounds, state: Openness::Open };
-        space.fill(carver, volume, (0..blocks.len() as u32).collect());
-        space.void = nodes::leaf_at(&space.nodes, bounds.min + 1.0);
-        nodes::summarise(&space.nodes, &mut space.states);
-        space
-    }
-
-    /// Appends the subtree of a volume that these blocks may overlap.
-    fn fill(&mut self, carver: Carver, mut volume: Volume, mut members: Members) {
-        let blocks = carver.blocks;
-        while let Some((largest, share)) = volume.largest(blocks, &members) {
-            if members.len() > FEW_BLOCKS
-                && share < LARGE_SHARE
-                && let Some(side) = volume.halving_side(blocks, &members)
-            {
-                return self.split(carver, volume, side, &members, None);
-            }
-            let block = &blocks[members[largest] as usize];
-            match volume.overlap(block) {
-                BlockOverlap::Partial(side) => {
-                    return self.split(carver, volume, side, &members, Some(members[largest]));
-                }
-                BlockOverlap::Whole => {
-                    volume.state = block.state;
-                    members.retain(|member| blocks[*member as usize].state < block.state);
-                }
-                BlockOverlap::None => {
-                    members.swap_remove(largest);
-                }
-            }
-        }
-        if volume.state != Openness::Solid
-            && let Some(index) = carver.index
-            && let Some(side) = volume.end_of_neighbour(blocks, index)
-        {
-            return self.split(carver, volume, side, &[], None);
-        }
-        self.push(TreeNode::default(), Some(volume.state), &[]);
-    }
-
-    /// Splits by a side. Its `owner`, if it is being carved out, lies wholly behind it.
-    fn split(
-        &mut self,
-        carver: Carver,
-        volume: Volume,
-        side: BlockSide,
-        members: &[u32],
-        owner: Option<u32>,
-    ) {
-        let mut cells = [Cell::default(), Cell::default()];
-        let (at, section) = (self.nodes.len(), volume.cell.split(&side.plane, &mut cells));
-        self.push(TreeNode { plane: side.plane, id: side.id, back: 0 }, None, &section);
-        let fill = |space: &mut Self, cell, inward: Plane, without: Option<u32>| {
-            let part = Volume { cell, bounds: cell.bounds(), state: volume.state };
-            let (inner, slanted) = (part.bounds.grown(-NOISE), inward.axis().is_none());
-            let overlaps = |&member: &u32| {
-                let bounds = &carver.blocks[member as usize].bounds;
-                let farthest = || DVec3::select(inward.normal.cmpgt(DVec3::ZERO), bounds.max, bounds.min);
-                bounds.touches(&inner)
-                    & (Some(member) != without)
-                    & !(slanted && inward.height(farthest()) <= NOISE)
-            };
-            // Without branches, here and above: which members overlap cannot be predicted.
-            let mut own = Members::from_slice(members);
-            let (slots, mut count) = (&mut own[..], 0);
-            for member in members {
-                slots[count] = *member;
-                count += usize::from(overlaps(member));
-            }
-            own.truncate(count);
-            space.fill(carver, part, own);
-        };
-        let front = |space: &mut Self| fill(space, &cells[0], side.plane, owner);
-        let back = |space: &mut Self| fill(space, &cells[1], side.plane.flipped(), None);
-        if members.len() > PARALLEL_BLOCKS {
-            let mut behind = Self::default();
-            rayon::join(|| front(self), || back(&mut behind));
-            self.nodes[at].back = (self.nodes.len() - at) as u32;
-            self.nodes.append(&mut behind.nodes);
-            self.states.append(&mut behind.states);
-            self.sections.append(&mut behind.sections);
-        } else {
-            front(self);
-            self.nodes[at].back = (self.nodes.len() - at) as u32;
-            back(self);
-        }
-        // A split with two like leafs is undone, unless it was made only to give a portal.
-        if !members.is_empty() && self.nodes.len() == at + 3 && self.states[at + 1] == self.states[at + 2] {
-            let state = self.states[at + 1];
-            self.nodes.truncate(at);
-            self.states.truncate(at);
-            self.sections.truncate(at);
-            self.push(TreeNode::default(), state, &[]);
-        }
-    }
-
-    fn push(&mut self, node: TreeNode, state: Option<Openness>, section: &[DVec3]) {
-        self.nodes.push(node);
-        self.states.push(state);
-        self.sections.push(section.into());
+        let mut carver = Carver::new(&blocks.list, index, CellStack::default(), 0..blocks.list.len() as u32);
+        carver.fill(Cell::of_box(bounds), Openness::Open, 0);
+        let (nodes, mut states) = carver.nodes.unzip();
+        nodes::summarise(&nodes, &mut states);
+        let void = nodes::leaf_at(&nodes, bounds.min + 1.0);
+        Self { nodes, states, sections: carver.sections, void, bounds, growth: blocks.growth }
     }
 }
 
-/// How much of a volume lies in a block.
+/// Builds a subtree on one thread. Its lists are stacks, with the cell in hand at the top.
+struct Carver<'a> {
+    blocks: &'a [Block],
+    /// Of the blocks, if open leafs are to be cut finely.
+    index: Option<&'a BoxTree>,
+    /// Each leaf has its state.
+    nodes: Runs<(TreeNode, Option<Openness>)>,
+    sections: Sections,
+    cells: CellStack,
+    members: Vec<Member>,
+    /// It starts with 0, 1, 2 and so on, for the members that have not been tried yet.
+    side_numbers: Vec<u32>,
+}
+
+/// A block that may overlap a cell.
+#[derive(Clone, Copy)]
+struct Member {
+    block: u32,
+    /// Where `side_numbers` lists its slanted sides that may cross the cell. The cell is behind the others.
+    start: u32,
+    end: u32,
+}
+
+/// How a cell is to be split.
+struct Cut {
+    side: BlockSide,
+    /// The block that is being carved out, which lies wholly behind the side.
+    owner: Option<u32>,
+    /// Whether all that is behind the side is solid.
+    is_last: bool,
+}
+
+/// How much of a cell lies in a block.
 enum BlockOverlap {
     None,
     Whole,
-    /// With the block's side that cuts most off the volume.
-    Partial(BlockSide),
+    /// With the block's side that cuts most off the cell.
+    Partial(Cut),
 }
 
-/// The part of space that a subtree covers.
-#[derive(Clone, Copy)]
-struct Volume<'a> {
-    cell: &'a Cell,
-    bounds: Bounds,
-    /// What it is where no further block holds it.
-    state: Openness,
-}
-
-impl Volume<'_> {
-    /// The member whose box fills most of the volume's, and what share it fills.
-    fn largest(&self, blocks: &[Block], members: &[u32]) -> Option<(usize, f64)> {
-        let mut best = None;
-        for (at, &member) in members.iter().enumerate() {
-            let bounds = &blocks[member as usize].bounds;
-            let shared =
-                (bounds.max.min(self.bounds.max) - bounds.min.max(self.bounds.min)).element_product();
-            if best.is_none_or(|(_, most)| shared > most) {
-                best = Some((at, shared));
-            }
+impl<'a> Carver<'a> {
+    fn new(
+        blocks: &'a [Block],
+        index: Option<&'a BoxTree>,
+        cells: CellStack,
+        members: impl Iterator<Item = u32>,
+    ) -> Self {
+        let untried =
+            |block| Member { block, start: BOX_SIDES as u32, end: blocks[block as usize].sides.len() as u32 };
+        let members: Vec<_> = members.map(untried).collect();
+        let side_numbers = (0..members.iter().map(|member| member.end).max().unwrap_or(0)).collect();
+        Self {
+            blocks,
+            index,
+            nodes: Runs::default(),
+            sections: Sections::default(),
+            cells,
+            members,
+            side_numbers,
         }
-        best.map(|(at, shared)| (at, shared / self.bounds.size().element_product()))
     }
 
-    fn overlap(&self, block: &Block) -> BlockOverlap {
-        let mut best = (NOISE, None);
-        for (number, side) in block.sides.iter().enumerate() {
-            let (axis, dist) = (number / 2, side.plane.dist);
-            let (low, high) = if number >= BOX_SIDES {
-                height_range(self.cell.corners(), &side.plane)
-            } else if number % 2 == 0 {
-                (-self.bounds.max[axis] - dist, -self.bounds.min[axis] - dist)
-            } else {
-                (self.bounds.min[axis] - dist, self.bounds.max[axis] - dist)
-            };
+    /// Appends the subtree of a cell, and removes its members: those from `first` on. `state` is what the
+    /// cell is where none of them holds it.
+    fn fill(&mut self, cell: Cell, mut state: Openness, first: usize) {
+        let side_numbers = self.side_numbers.len();
+        match self.next_cut(&cell, &mut state, first) {
+            Some(cut) => self.split(&cell, state, first, &cut),
+            None => self.push_leaf(state),
+        }
+        self.members.truncate(first);
+        self.side_numbers.truncate(side_numbers);
+    }
+
+    /// Removes members that miss the cell or hold all of it, until one gives a cut.
+    fn next_cut(&mut self, cell: &Cell, state: &mut Openness, first: usize) -> Option<Cut> {
+        let (blocks, by) = (self.blocks, |side| Cut { side, owner: None, is_last: false });
+        while self.members.len() > first {
+            let members = self.members[first..].iter().map(|member| &blocks[member.block as usize]);
+            let (largest, share) = largest(&cell.bounds, members.clone());
+            if members.len() > FEW_BLOCKS
+                && share < LARGE_SHARE
+                && let Some(side) = halving::of_blocks(&cell.bounds, members.clone())
+            {
+                return Some(by(side));
+            }
+            if cell.corner_count() > FEW_CORNERS
+                && let Some(side) = halving::of_corners(&mut self.cells, cell, members)
+            {
+                return Some(by(side));
+            }
+            match self.overlap(cell, first + largest) {
+                BlockOverlap::Partial(cut) => return Some(cut),
+                BlockOverlap::Whole => {
+                    *state = blocks[self.members[first + largest].block as usize].state;
+                    self.keep_members(first, |block| block.state < *state);
+                }
+                BlockOverlap::None => {
+                    self.members.swap_remove(first + largest);
+                }
+            }
+        }
+        let index = self.index.filter(|_| *state != Openness::Solid)?;
+        self.end_of_neighbour(cell, index).map(by)
+    }
+
+    /// Holds a cell against one member, and strikes from that the sides which need not be tried again.
+    fn overlap(&mut self, cell: &Cell, member: usize) -> BlockOverlap {
+        let Member { block: owner, start, end } = self.members[member];
+        let (block, bounds) = (&self.blocks[owner as usize], &cell.bounds);
+        // How far the cell stands out of the block's box, at the low and at the high ends.
+        let beyond = [block.bounds.min - bounds.min, bounds.max - block.bounds.max];
+        let shares = beyond.map(|high| (high / bounds.size()).to_array());
+        let beyond = beyond.map(|high| high.to_array());
+        // The bits of the share that a side cuts off, which are in the order of its value, and the side's number.
+        let (mut best, mut crossing) = ((0, 0), 0);
+        for number in 0..BOX_SIDES {
+            let (crosses, share) =
+                (beyond[number % 2][number / 2] > NOISE, shares[number % 2][number / 2].to_bits());
+            crossing += usize::from(crosses);
+            best = select_unpredictable(crosses & (share > best.0), (share, number), best);
+        }
+        // Axial sides go first, which keeps the slanted ones from cutting far and wide.
+        let (is_axial, listed) = (crossing > 0, self.side_numbers.len());
+        for at in start..end {
+            let number = self.side_numbers[at as usize];
+            let (low, high) = self.cells.height_range(cell, &block.sides[number as usize].plane);
             match PlaneSide::of_range((low, high), NOISE) {
                 PlaneSide::Front => return BlockOverlap::None,
                 PlaneSide::Back | PlaneSide::On => {}
                 PlaneSide::Across => {
-                    // Axial sides go first, which keeps the slanted ones from cutting far and wide.
-                    let precedence = if number < BOX_SIDES { 2.0 } else { 1.0 };
-                    let merit = high / (high - low) + precedence;
-                    if merit > best.0 {
-                        best = (merit, Some(*side));
-                    }
+                    self.side_numbers.push(number);
+                    let share = (high / (high - low)).to_bits();
+                    best = select_unpredictable(!is_axial & (share > best.0), (share, number as usize), best);
                 }
             }
         }
-        best.1.map_or(BlockOverlap::Whole, BlockOverlap::Partial)
+        crossing += self.side_numbers.len() - listed;
+        if crossing == 0 {
+            return BlockOverlap::Whole;
+        }
+        if let Some(used) = self.side_numbers[listed..].iter().position(|&number| number as usize == best.1) {
+            self.side_numbers.remove(listed + used);
+        }
+        self.members[member] =
+            Member { block: owner, start: listed as u32, end: self.side_numbers.len() as u32 };
+        let is_last = crossing == 1 && block.state == Openness::Solid;
+        BlockOverlap::Partial(Cut { side: block.sides[best.1], owner: Some(owner), is_last })
     }
 
-    /// A side that crosses the volume, of a block that lies against it with another side.
-    fn end_of_neighbour(&self, blocks: &[Block], index: &BoxTree) -> Option<BlockSide> {
+    fn split(&mut self, cell: &Cell, state: Openness, first: usize, cut: &Cut) {
+        let (at, end, plane) = (self.nodes.len(), self.members.len(), cut.side.plane);
+        self.nodes.push((TreeNode::new(plane), None));
+        if cut.owner.is_none() || end - first > 1 {
+            self.members.extend_from_within(first..);
+            if let Some(owner) = cut.owner {
+                let owner = &self.blocks[owner as usize];
+                self.keep_members(end, |block| !std::ptr::eq(block, owner) & reaches_past(block, &plane));
+            }
+        }
+
+        // A side that is known to be a leaf needs no cell.
+        if self.members.len() == end && self.index.is_none() {
+            let back = self.cells.behind(cell, &plane);
+            self.sections.push(at, cut.side.id, self.cells.section().iter().copied());
+            self.push_leaf(state);
+            self.end_front(at);
+            self.fill_behind(cut, state, first, |_| back);
+        } else {
+            let front = self.cells.behind(cell, &plane.flipped());
+            self.sections.push(at, cut.side.id, self.cells.section().iter().rev().copied());
+            let fill_front = |carver: &mut Self| {
+                carver.fill_part(front, &plane, state, end);
+                carver.end_front(at);
+            };
+            if end - first > PARALLEL_BLOCKS {
+                let (cells, cell) = self.cells.branch(cell);
+                let members = self.members[first..end].iter().map(|member| member.block);
+                let mut other = Self::new(self.blocks, self.index, cells, members);
+                rayon::join(
+                    || fill_front(self),
+                    || other.fill_behind(cut, state, 0, |cells| cells.behind(&cell, &plane)),
+                );
+                self.sections.append(other.sections, self.nodes.len());
+                self.nodes.append(other.nodes);
+            } else {
+                fill_front(self);
+                self.fill_behind(cut, state, first, |cells| cells.behind(cell, &plane));
+            }
+        }
+
+        // A split with two like leafs is undone, unless it was made only to give a portal.
+        if end > first && self.nodes.len() == at + 3 {
+            let [front, back] = [at + 1, at + 2].map(|leaf| self.nodes.at(leaf).1);
+            if front == back {
+                self.nodes.pop();
+                self.nodes.pop();
+                self.sections.pop();
+                *self.nodes.at(at) = (TreeNode::default(), front);
+            }
+        }
+    }
+
+    fn push_leaf(&mut self, state: Openness) {
+        self.nodes.push((TreeNode::default(), Some(state)));
+    }
+
+    /// Notes that the back child of the split `at` comes next.
+    fn end_front(&mut self, at: usize) {
+        self.nodes.at(at).0.back = (self.nodes.len() - at) as u32;
+    }
+
+    fn fill_behind(
+        &mut self,
+        cut: &Cut,
+        state: Openness,
+        first: usize,
+        part: impl FnOnce(&mut CellStack) -> Cell,
+    ) {
+        if cut.is_last {
+            return self.push_leaf(Openness::Solid);
+        }
+        let part = part(&mut self.cells);
+        self.fill_part(part, &cut.side.plane.flipped(), state, first);
+    }
+
+    /// Fills the part of a cell that a wall faces, given all the cell's members.
+    fn fill_part(&mut self, part: Cell, wall: &Plane, state: Openness, first: usize) {
+        let inner = part.bounds.grown(-NOISE);
+        if Way::of(wall.normal).is_some() {
+            self.keep_members(first, |block| block.bounds.touches(&inner));
+        } else {
+            self.keep_members(first, |block| block.bounds.touches(&inner) & reaches_past(block, wall));
+        }
+        self.fill(part, state, first);
+    }
+
+    #[inline]
+    fn keep_members(&mut self, first: usize, keep: impl Fn(&Block) -> bool) {
+        // Without branches: which members stay cannot be predicted.
+        let (members, mut count) = (&mut self.members[first..], 0);
+        for at in 0..members.len() {
+            members[count] = members[at];
+            count += usize::from(keep(&self.blocks[members[at].block as usize]));
+        }
+        self.members.truncate(first + count);
+    }
+
+    /// A side that crosses a cell, of a block that lies against it with another side.
+    fn end_of_neighbour(&self, cell: &Cell, index: &BoxTree) -> Option<BlockSide> {
         const NEAR: f64 = 0.05;
         // Sides whose normals agree by less than this cosine meet at an edge.
         const SAME_FACING: f64 = 0.7;
         let mut best = (NEAR, None);
-        index.touching(&self.bounds.grown(NEAR), |block| {
+        index.touching(&cell.bounds.grown(NEAR), |block| {
             let (mut against, mut deepest) = (None, best);
-            for side in &blocks[block].sides {
-                let (low, high) = height_range(self.cell.corners(), &side.plane);
+            for side in &self.blocks[block].sides {
+                let (low, high) = self.cells.height_range(cell, &side.plane);
                 if low > NEAR {
                     return;
                 } else if low > -NEAR {
@@ -246,49 +332,26 @@ impl Volume<'_> {
         });
         best.1
     }
+}
 
-    /// A side of some member's box that parts the members evenly and cuts few of them.
-    fn halving_side(&self, blocks: &[Block], members: &[u32]) -> Option<BlockSide> {
-        const BINS: usize = 16;
-        let (size, mut best) = (self.bounds.size(), (f64::MAX, 0, 0.0));
-        // For each axis: how many boxes start in each bin, and how many end there.
-        let mut counts = [[[0_u32; BINS]; 2]; 3];
-        let scale = BINS as f64 / size;
-        for &member in members {
-            let bounds = &blocks[member as usize].bounds;
-            for (end, corner) in [bounds.min, bounds.max].into_iter().enumerate() {
-                let bins = ((corner - self.bounds.min) * scale)
-                    .as_ivec3()
-                    .clamp(glam::IVec3::ZERO, glam::IVec3::splat(BINS as i32 - 1));
-                for axis in 0..3 {
-                    counts[axis][end][bins[axis] as usize] += 1;
-                }
-            }
-        }
-        for (axis, [starts, ends]) in counts.iter().enumerate() {
-            let (mut below, mut above) = (0, members.len() as u32);
-            for bin in 1..BINS {
-                (below, above) = (below + starts[bin - 1], above - ends[bin - 1]);
-                let cost = f64::from(below).powi(2) + f64::from(above).powi(2);
-                if cost < best.0 {
-                    best = (cost, axis, self.bounds.min[axis] + bin as f64 / scale[axis]);
-                }
-            }
-        }
-        let (cost, axis, wanted) = best;
-        if cost > WORST_HALVING * (members.len() as f64).powi(2) {
-            return None;
-        }
-        let mut nearest = (f64::MAX, None);
-        for &member in members {
-            let block = &blocks[member as usize];
-            for (end, at) in [block.bounds.min[axis], block.bounds.max[axis]].into_iter().enumerate() {
-                let inside = at > self.bounds.min[axis] + 1.0 && at < self.bounds.max[axis] - 1.0;
-                if inside && (at - wanted).abs() < nearest.0 {
-                    nearest = ((at - wanted).abs(), Some(block.sides[2 * axis + end]));
-                }
-            }
-        }
-        nearest.1
+/// Whether some of a block's box lies in front of a plane.
+#[inline]
+fn reaches_past(block: &Block, plane: &Plane) -> bool {
+    box_height_range(&block.bounds, plane).1 > NOISE
+}
+
+/// Which of the blocks' boxes fills most of a cell's, and what share it fills.
+fn largest<'a>(cell: &Bounds, blocks: impl ExactSizeIterator<Item = &'a Block>) -> (usize, f32) {
+    if blocks.len() == 1 {
+        return (0, 1.0);
     }
+    // The bits of a volume are in the order of its value, and whole numbers are chosen without a branch.
+    let (cell, mut best) = (RoughBox::new(cell), (0, 0));
+    for (at, Block { rough, .. }) in blocks.enumerate() {
+        let shared = (rough.max.min(cell.max) - rough.min.max(cell.min)).abs();
+        let volume = (shared.x * shared.y * shared.z).to_bits();
+        best = select_unpredictable(volume > best.1, (at, volume), best);
+    }
+    let size = cell.max - cell.min;
+    (best.0, f32::from_bits(best.1) / (size.x * size.y * size.z))
 }

@@ -3,8 +3,10 @@
 use super::block::Openness;
 use super::flood_log::FloodLog;
 use super::partition::Space;
+use super::sections::Section;
+use crate::geometry::descent::{self, Patch};
 use crate::geometry::disjoint_sets::DisjointSets;
-use crate::geometry::nodes;
+use crate::geometry::{nodes, runs};
 use crate::options::{Fill, Options};
 use crate::scene::Seed;
 use brushwork_common::math::Bounds;
@@ -59,14 +61,20 @@ impl Space {
             return Whereabouts { clear_in: Some(self.void), touched: smallvec![self.void] };
         }
         let (mut clear, mut touched) = (true, SmallVec::new());
-        nodes::any_near(&self.nodes, 0, point, self.clearance(), &mut |leaf| {
-            if self.state(leaf) == Openness::Solid {
-                clear = false;
-            } else {
-                touched.push(leaf);
-            }
-            false
-        });
+        nodes::any_near(
+            &self.nodes,
+            0,
+            (point, self.clearance()),
+            &|at| self.nodes[at].is_leaf(),
+            &mut |leaf| {
+                if self.state(leaf) == Openness::Solid {
+                    clear = false;
+                } else {
+                    touched.push(leaf);
+                }
+                false
+            },
+        );
         Whereabouts {
             clear_in: if clear { touched.iter().copied().max_by_key(|&leaf| self.state(leaf)) } else { None },
             touched,
@@ -74,28 +82,26 @@ impl Space {
     }
 
     /// Every portal between leafs that are not solid, as `describe` sees it.
-    pub fn passages<T: Send>(&self, describe: impl Fn([usize; 2], &[DVec3]) -> T + Sync) -> Vec<T> {
+    pub fn passages<T: Send>(&self, describe: impl Fn([usize; 2], Patch) -> T + Sync) -> Vec<T> {
         let is_solid = |at: usize| self.states[at] == Some(Openness::Solid);
-        let of_split = |mut found: Vec<T>, at: usize| {
-            if self.nodes[at].is_leaf() || self.nodes[at].children(at).into_iter().any(is_solid) {
-                return found;
-            }
-            let collect = |[front, back]: [usize; 2], portal: &[DVec3]| {
+        let may_have_some = |&Section { node, .. }: &Section| {
+            !self.nodes[node as usize].children(node as usize).into_iter().any(is_solid)
+        };
+        let splits = self.sections.list(may_have_some).into_par_iter().with_min_len(32).with_max_len(128);
+        runs::gather(splits, |split, found| {
+            let collect = |[front, back]: [usize; 2], portal: Patch| {
                 if !is_solid(back) {
                     found.push(describe([front, back], portal));
                 }
             };
-            nodes::portals(
+            descent::portals(
                 &self.nodes,
-                (at, &self.sections[at]),
+                (split.node as usize, split.corners),
                 is_solid,
                 |front| !is_solid(front),
                 collect,
             );
-            found
-        };
-        let splits = (0..self.nodes.len()).into_par_iter().with_min_len(64).with_max_len(256);
-        splits.fold(Vec::new, of_split).flatten_iter().collect()
+        })
     }
 
     /// Which leafs are connected: through open space alone, as rooms, and through detail too, as regions.

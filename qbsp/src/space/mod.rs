@@ -5,10 +5,13 @@
 //! for narrow portals.
 
 mod block;
+mod boundary;
 mod carve;
 mod flood;
 mod flood_log;
+mod halving;
 mod partition;
+mod sections;
 
 pub(crate) use block::{BOX_SIDES, Block, Blocks, Openness};
 pub(crate) use flood::{Sealing, Seeds};

@@ -1,17 +1,15 @@
 //! The partition of space into open and solid leafs, and what is asked of it.
 
 use super::block::Openness;
-use crate::facet::{Facet, Rank};
+use super::sections::Sections;
 use crate::geometry::NOISE;
-use crate::geometry::merge::merge;
-use crate::geometry::nodes::{self, Descent, TreeNode};
-use crate::geometry::planes::{PlaneId, Planes};
-use crate::geometry::winding::{self, Winding};
+use crate::geometry::descent::Descent;
+use crate::geometry::nodes::{self, TreeNode};
+use crate::geometry::winding;
 use crate::growth::Growth;
-use crate::tree::NodeRegion;
+use crate::tree::LeafCentre;
 use brushwork_common::math::{self, Bounds};
 use glam::DVec3;
-use rayon::prelude::*;
 
 /// A leaf with less clearance than this is asked about at its centre alone.
 const THICK_LEAF: f64 = 0.5;
@@ -24,8 +22,7 @@ pub(crate) struct Space {
     pub nodes: Vec<TreeNode>,
     /// For a split, the state of all its leafs if they agree.
     pub states: Vec<Option<Openness>>,
-    /// The polygon between a split's children.
-    pub sections: Vec<Box<[DVec3]>>,
+    pub(super) sections: Sections,
     /// The leaf at a corner of the bounds, which is in the void.
     pub void: usize,
     pub bounds: Bounds,
@@ -41,20 +38,20 @@ impl Space {
     /// The most open state within `reach` of a point.
     fn state_near(&self, point: DVec3, reach: f64) -> Openness {
         let mut best = Openness::Solid;
-        nodes::any_near(&self.nodes, 0, point, reach, &mut |leaf| {
-            best = best.max(self.state(leaf));
+        nodes::any_near(&self.nodes, 0, (point, reach), &|at| self.states[at].is_some(), &mut |at| {
+            best = best.max(self.state(at));
             best == Openness::Open
         });
         best
     }
 
     /// Whether a leaf of a stored tree is open. Open space within `reach` of its centre counts.
-    pub fn is_open(&self, leaf: &NodeRegion, reach: f64) -> bool {
+    pub fn is_open(&self, leaf: &LeafCentre, reach: f64) -> bool {
         let open_near = |point| self.state_near(point, reach) == Openness::Open;
         // A wedge between nearly parallel splits seems near long after it has ended. It cannot pass by
         // a second point too, so a thick leaf is asked twice.
-        let Some(centre) = leaf.centre else { return false };
-        open_near(centre) && (leaf.clearance < THICK_LEAF || open_near(centre + ASIDE * leaf.clearance))
+        open_near(leaf.point)
+            && (leaf.clearance < THICK_LEAF || open_near(leaf.point + ASIDE * leaf.clearance))
     }
 
     /// The most open state just in front of a polygon on a brush's side.
@@ -70,61 +67,16 @@ impl Space {
         let descent = Descent { nodes: &self.nodes, ends, toward: normal, tolerance: NOISE };
         descent.run(0, &lifted, &mut |at, piece| {
             // Lifting pushes an edge out of a corner that is sharper than a right angle.
-            if self.state(at) > best && !winding::is_thin(piece, self.growth.distance()) {
+            if self.state(at) > best && !winding::is_thin(&piece.corners(), self.growth.distance()) {
                 best = self.state(at);
             }
         });
         best
     }
 
-    /// The polygons between open space and the rest, each facing the open side.
-    pub fn boundary(&self, planes: &Planes) -> Vec<Facet> {
-        let mut splits: Vec<(PlaneId, usize)> = (0..self.nodes.len())
-            .filter(|&at| self.states[at].is_none())
-            .map(|at| (self.nodes[at].id, at))
-            .collect();
-        splits.par_sort_unstable();
-        splits
-            .par_chunk_by(|a, b| a.0 == b.0)
-            .flat_map_iter(|splits| self.boundary_on(splits, planes))
-            .collect()
-    }
-
-    /// The part of the boundary that lies on some splits, which share a plane.
-    fn boundary_on(&self, splits: &[(PlaneId, usize)], planes: &Planes) -> Vec<Facet> {
-        let id = splits[0].0;
-        let plane = &planes[id];
-        let is_open = |at: usize| self.states[at] == Some(Openness::Open);
-        let is_uniform = |at: usize| self.states[at].is_some();
-        let (mut forward, mut backward): (Vec<Winding>, Vec<Winding>) = (vec![], vec![]);
-        let mut collect = |[front, back]: [usize; 2], portal: &[DVec3]| {
-            // Back from the grown side to the brush's own.
-            let flat = portal.iter().map(|&point| point - plane.normal * plane.height(point));
-            match (is_open(front), is_open(back)) {
-                (true, false) => forward.push(flat.collect()),
-                (false, true) => backward.push(flat.rev().collect()),
-                _ => {}
-            }
-        };
-        for &(_, at) in splits {
-            nodes::portals(&self.nodes, (at, &self.sections[at]), is_uniform, |_| true, &mut collect);
-        }
-        let mut facets = vec![];
-        for (mut windings, plane) in [(forward, id), (backward, id.flipped())] {
-            merge(&mut windings, planes[plane].normal, |_| true);
-            facets.extend(windings.into_iter().map(|winding| Facet {
-                winding,
-                plane,
-                rank: Rank::Structural,
-                look: None,
-            }));
-        }
-        facets
-    }
-
     /// Frees what only portals are made from.
     pub fn without_sections(self) -> Self {
-        Self { sections: vec![], ..self }
+        Self { sections: Sections::default(), ..self }
     }
 
     /// The state of a leaf.

@@ -1,11 +1,9 @@
-//! Picks the plane for each split, by trying candidates against eight facets at a time.
+//! Picks the plane for each split, by trying eight candidates at a time against each piece.
 
-use super::purpose::Purpose;
-use crate::facet::{Facet, Rank};
+use super::pieces::{Outline, PieceList, PieceStack};
+use crate::facet::Rank;
 use crate::geometry::planes::{PlaneId, Planes};
-use brushwork_common::math::Bounds;
-use fearless_simd::{dispatch, f32x8, prelude::*};
-use glam::{DVec3, Vec3};
+use fearless_simd::{dispatch, f32x4, f32x8, i32x8, prelude::*, u32x8};
 
 /// Only this many planes, those with the most surface, are tried at a node.
 const MOST_CANDIDATES: usize = 48;
@@ -13,7 +11,7 @@ const MOST_CANDIDATES: usize = 48;
 /// An axial plane counts as having this many times its surface.
 const AXIAL_PREFERENCE: f32 = 4.0;
 
-/// The facets in a batch.
+/// The candidates in a batch.
 const LANES: usize = 8;
 
 // Costs are in splits still to be made. Each plane with facets on a side needs at least one there.
@@ -31,189 +29,217 @@ const SLANT_PENALTY: f32 = 0.3;
 /// A plane with facets on both sides adds an open leaf; one that only trims off solid does not.
 const LEAF_PENALTY: f32 = 1.0;
 
-/// Eight facets, relative to the middle of their cell.
-#[derive(Clone, Default)]
-struct FacetBatch {
-    low: [[f32; LANES]; 3],
-    high: [[f32; LANES]; 3],
-    /// Four of each facet's corners, by corner and then axis.
-    corners: [[[f32; LANES]; 3]; 4],
-    /// What each adds to the work on its side.
-    load: [f32; LANES],
-    /// What cutting it costs beyond that.
-    penalty: [f32; LANES],
+/// A split is lopsided if one side gets less than this share of the other's load.
+const LOPSIDED: f32 = 0.05;
+
+/// The best split that some piece offers.
+pub(super) struct Choice {
+    pub id: PlaneId,
+    /// The rank whose turn it is.
+    pub turn: Rank,
+    /// How many planes there were to choose from.
+    pub planes: usize,
+    /// Whether it leaves nearly all the work on one side.
+    pub is_lopsided: bool,
 }
 
+#[derive(Clone, Copy)]
 struct Candidate {
     id: PlaneId,
-    area: f32,
     axial: bool,
+    merit: f32,
+}
+
+/// What a piece adds to the work on its side, and what cutting it costs beyond that.
+#[derive(Clone, Copy)]
+struct Weight {
+    load: f32,
+    penalty: f32,
 }
 
 /// Buffers that are reused from split to split.
 #[derive(Default)]
 pub(super) struct Chooser {
-    batches: Vec<FacetBatch>,
     candidates: Vec<Candidate>,
+    /// By piece.
+    weights: Vec<Weight>,
+}
+
+/// The pieces in a cell.
+struct Field<'a> {
+    planes: &'a Planes,
+    stack: &'a PieceStack,
+    list: PieceList,
+    tolerance: f32,
 }
 
 impl Chooser {
-    /// The plane to split by and the rank whose turn it is, or `None` for a leaf.
+    /// `None` for a leaf.
     pub fn choose(
         &mut self,
         planes: &Planes,
-        purpose: Purpose,
         level: fearless_simd::Level,
-        facets: &[Facet],
-        cell: &Bounds,
-    ) -> Option<(PlaneId, Rank)> {
-        let turn = facets.iter().map(|facet| facet.rank).min()?.max(Rank::Structural);
-        let mut eligible =
-            facets.iter().filter(|facet| facet.rank <= turn).map(|facet| facet.plane.forward());
+        (stack, list): (&PieceStack, PieceList),
+        tolerance: f64,
+    ) -> Option<Choice> {
+        let pieces = stack.of(list.clone());
+        let is_due = pieces.clone().any(|piece| piece.rank <= Rank::Structural);
+        let turn = if is_due { Rank::Structural } else { pieces.clone().map(|piece| piece.rank).min()? };
+        let mut eligible = pieces.filter(|piece| piece.rank <= turn).map(|piece| piece.plane.forward());
         let first = eligible.next()?;
-        // Facets are sorted by plane, so there is no choice if the first and last agree.
+        // Pieces are sorted by plane, so there is no choice if the first and last agree.
         if eligible.next_back().is_none_or(|last| last == first) {
-            return Some((first, turn));
+            return Some(Choice { id: first, turn, planes: 1, is_lopsided: false });
         }
-        let origin = if cell.is_empty() { facets[0].winding[0] } else { cell.centre() };
-        self.gather(planes, facets, turn, origin);
-        if self.candidates.len() > MOST_CANDIDATES {
-            let merit = |c: &Candidate| if c.axial { AXIAL_PREFERENCE * c.area } else { c.area };
-            self.candidates.select_nth_unstable_by(MOST_CANDIDATES, |a, b| {
-                merit(b).total_cmp(&merit(a)).then(a.id.cmp(&b.id))
-            });
+        let field = Field { planes, stack, list, tolerance: (tolerance + stack.error) as f32 };
+        self.gather(&field, turn);
+        let count = self.candidates.len();
+        if count > MOST_CANDIDATES {
+            // The bits of a positive float are in the order of its value.
+            let order = |own: &Candidate| u64::from(!own.merit.to_bits()) << 32 | u64::from(own.id.number());
+            self.candidates.select_nth_unstable_by_key(MOST_CANDIDATES, order);
             self.candidates.truncate(MOST_CANDIDATES);
         }
-
-        let tolerance = purpose.tolerance() as f32;
-        Some((dispatch!(level, simd => self.cheapest(simd, planes, tolerance, origin)), turn))
+        let (id, is_lopsided) = dispatch!(level, simd => self.cheapest(simd, &field));
+        Some(Choice { id, turn, planes: count, is_lopsided })
     }
 
-    /// Packs the facets into batches, and lists the planes whose turn it is.
-    fn gather(&mut self, planes: &Planes, facets: &[Facet], turn: Rank, origin: DVec3) {
-        self.batches.clear();
-        self.batches.resize(facets.len().div_ceil(LANES), FacetBatch::default());
+    /// Weighs the pieces, and lists the planes whose turn it is.
+    fn gather(&mut self, field: &Field, turn: Rank) {
         self.candidates.clear();
-        let mut index = 0;
-        for run in facets.chunk_by(|a, b| a.plane.forward() == b.plane.forward()) {
-            let (id, mut area) = (run[0].plane.forward(), None);
-            let share = FACET_LOAD + (1.0 - FACET_LOAD) / run.len() as f32;
-            for facet in run {
-                let (batch, lane) = (&mut self.batches[index / LANES], index % LANES);
-                let points = &facet.winding[..];
-                let local = |point: &DVec3| (*point - origin).as_vec3();
-                let corners: [Vec3; 4] =
-                    std::array::from_fn(|corner| local(&points[corner * points.len() / 4]));
-                let widen = |(low, high): (Vec3, Vec3), point: Vec3| (low.min(point), high.max(point));
-                let (low, high) = if points.len() <= corners.len() {
-                    corners.into_iter().fold((corners[0], corners[0]), widen)
+        self.weights.clear();
+        for run in field.stack.by_plane(field.list.clone()) {
+            let share = FACET_LOAD + (1.0 - FACET_LOAD) / run.len() as i32 as f32;
+            let (mut id, mut area) = (None, 0.0);
+            for piece in run {
+                let mut weight = Weight { load: 0.0, penalty: PASSENGER_PENALTY };
+                if piece.rank <= turn {
+                    weight = Weight { load: share, penalty: 0.0 };
+                    (id, area) = (Some(piece.plane.forward()), area + piece.outline.area);
+                }
+                self.weights.push(if piece.rank == Rank::Hint {
+                    Weight { load: 1.0, penalty: HINT_PENALTY }
                 } else {
-                    points.iter().map(local).fold((corners[0], corners[0]), widen)
-                };
-                for axis in 0..3 {
-                    (batch.low[axis][lane], batch.high[axis][lane]) = (low[axis], high[axis]);
-                    for (slot, corner) in batch.corners.iter_mut().zip(corners) {
-                        slot[axis][lane] = corner[axis];
-                    }
-                }
-                (batch.load[lane], batch.penalty[lane]) = match facet.rank {
-                    Rank::Hint => (1.0, HINT_PENALTY),
-                    rank if rank <= turn => (share, 0.0),
-                    _ => (0.0, PASSENGER_PENALTY),
-                };
-                if facet.rank <= turn {
-                    let size = high - low;
-                    *area.get_or_insert(0.0) += size.x * size.y + size.y * size.z + size.z * size.x;
-                }
-                index += 1;
+                    weight
+                });
             }
-            if let Some(area) = area {
-                self.candidates.push(Candidate { id, area, axial: planes[id].axis().is_some() });
+            if let Some(id) = id {
+                let axial = field.planes.is_axial(id);
+                self.candidates.push(Candidate {
+                    id,
+                    axial,
+                    merit: area * [1.0, AXIAL_PREFERENCE][usize::from(axial)],
+                });
             }
         }
     }
 
+    /// Also says whether it is lopsided.
     #[inline(always)]
-    fn cheapest<S: Simd>(&self, simd: S, planes: &Planes, tolerance: f32, origin: DVec3) -> PlaneId {
-        let mut best = (f32::INFINITY, self.candidates[0].id);
-
-        for candidate in &self.candidates {
-            let plane = &planes[candidate.id];
-            let (normal, dist) = (plane.normal.as_vec3(), -plane.height(origin) as f32);
-            let [front, back, cut] = match plane.axis() {
-                Some(axis) => self.weigh(
-                    simd,
-                    dist,
-                    tolerance,
-                    #[inline(always)]
-                    |batch| {
-                        [f32x8::simd_from(simd, batch.low[axis]), f32x8::simd_from(simd, batch.high[axis])]
-                    },
-                ),
-                None => self.weigh(
-                    simd,
-                    dist,
-                    tolerance,
-                    #[inline(always)]
-                    |batch| height_range(simd, batch, normal),
-                ),
-            };
-            let work = |load: f32| load * (1.0 + CROWDING * rough_log2(load + 1.0));
-            let slant = if candidate.axial { 0.0 } else { SLANT_PENALTY };
-            let leaf = if front > 0.0 && back > 0.0 { LEAF_PENALTY } else { 0.0 };
-            let cost = work(front) + work(back) + cut + slant + leaf;
-            if cost < best.0 {
-                best = (cost, candidate.id);
+    fn cheapest<S: Simd>(&self, simd: S, field: &Field) -> (PlaneId, bool) {
+        let mut best = (f32::INFINITY, self.candidates[0].id, false);
+        for axial in [true, false] {
+            let (mut ids, mut count) = ([PlaneId::NONE; MOST_CANDIDATES + 1], 0);
+            for candidate in &self.candidates {
+                ids[count] = candidate.id;
+                count += usize::from(candidate.axial == axial);
+            }
+            for batch in ids[..count].chunks(LANES) {
+                let [front, back, cut] = self.weigh_batch(simd, field, batch, axial);
+                let lighter = front.min(back);
+                let leaf =
+                    lighter.simd_gt(0.0).select(f32x8::splat(simd, LEAF_PENALTY), f32x8::splat(simd, 0.0));
+                let cost = work(front) + work(back) + cut + if axial { 0.0 } else { SLANT_PENALTY } + leaf;
+                let lopsided = lighter.simd_lt(front.max(back) * LOPSIDED).to_bitmask();
+                for (lane, (&id, cost)) in batch.iter().zip(cost.to_array()).enumerate() {
+                    let is_better = (cost < best.0) | ((cost == best.0) & (id < best.1));
+                    best = std::hint::select_unpredictable(
+                        is_better,
+                        (cost, id, lopsided >> lane & 1 != 0),
+                        best,
+                    );
+                }
             }
         }
-        best.1
+        (best.1, best.2)
     }
 
-    /// The load in front of a plane, the load behind it, and the penalties of the facets that it cuts.
+    /// For each plane: the load in front, the load behind, and the penalties of the pieces that it cuts.
+    #[inline(always)]
+    fn weigh_batch<S: Simd>(&self, simd: S, field: &Field, batch: &[PlaneId], axial: bool) -> [f32x8<S>; 3] {
+        let (mut normals, mut dists) = ([[0.0; LANES]; 3], [0.0; LANES]);
+        for (lane, &id) in batch.iter().enumerate() {
+            let plane = &field.planes[id];
+            dists[lane] = -plane.height(field.stack.origin) as f32;
+            for (axis, normals) in normals.iter_mut().enumerate() {
+                normals[lane] = plane.normal[axis] as f32;
+            }
+        }
+        let [x, y, z] = normals;
+        let [x, y, z] = [f32x8::simd_from(simd, x), f32x8::simd_from(simd, y), f32x8::simd_from(simd, z)];
+        let dists = f32x8::simd_from(simd, dists);
+        if axial {
+            // The four bytes that each lane takes from a vector of x, y and z.
+            let [of_x, of_y, of_z] = [0x0302_0100, 0x0706_0504, 0x0b0a_0908];
+            let bytes = y.simd_gt(0.0).select(u32x8::splat(simd, of_y), u32x8::splat(simd, of_x));
+            let bytes = z.simd_gt(0.0).select(u32x8::splat(simd, of_z), bytes).to_bytes();
+            self.weigh(
+                field,
+                dists,
+                #[inline(always)]
+                |outline| {
+                    let low = f32x8::block_splat(f32x4::simd_from(simd, outline.low));
+                    let high = f32x8::block_splat(f32x4::simd_from(simd, outline.high));
+                    [low.swizzle_dyn_within_blocks(bytes), high.swizzle_dyn_within_blocks(bytes)]
+                },
+            )
+        } else {
+            self.weigh(
+                field,
+                dists,
+                #[inline(always)]
+                |outline| {
+                    let mut heights = [dists; 4];
+                    for (height, corner) in heights.iter_mut().zip(&outline.corners) {
+                        *height = x * corner.x + y * corner.y + z * corner.z;
+                    }
+                    let [a, b, c, d] = heights;
+                    [a.min(b).min(c.min(d)), a.max(b).max(c.max(d))]
+                },
+            )
+        }
+    }
+
+    /// Each lane sums in the pieces' order, so that every instruction set agrees.
     #[inline(always)]
     fn weigh<S: Simd>(
         &self,
-        simd: S,
-        dist: f32,
-        tolerance: f32,
-        range: impl Fn(&FacetBatch) -> [f32x8<S>; 2],
-    ) -> [f32; 3] {
+        field: &Field,
+        dists: f32x8<S>,
+        range: impl Fn(&Outline) -> [f32x8<S>; 2],
+    ) -> [f32x8<S>; 3] {
+        let (simd, above, below) = (dists.simd, dists + field.tolerance, dists - field.tolerance);
         let zero = f32x8::splat(simd, 0.0);
         let (mut front, mut back, mut cut) = (zero, zero, zero);
-        for batch in &self.batches {
-            let [low, high] = range(batch);
-            let (in_front, behind) = (high.simd_gt(dist + tolerance), low.simd_lt(dist - tolerance));
-            let load = f32x8::simd_from(simd, batch.load);
+        for (piece, weight) in field.stack.of(field.list.clone()).zip(&self.weights) {
+            let [low, high] = range(&piece.outline);
+            let (in_front, behind) = (high.simd_gt(above), low.simd_lt(below));
+            let load = f32x8::splat(simd, weight.load);
             front += in_front.select(load, zero);
             back += behind.select(load, zero);
-            cut += (in_front & behind).select(f32x8::simd_from(simd, batch.penalty), zero);
+            cut += (in_front & behind).select(f32x8::splat(simd, weight.penalty), zero);
         }
-        [sum(front.into()), sum(back.into()), sum(cut.into())]
+        [front, back, cut]
     }
 }
 
+/// The cost of the splits that a load still needs.
 #[inline(always)]
-fn height_range<S: Simd>(simd: S, batch: &FacetBatch, normal: Vec3) -> [f32x8<S>; 2] {
-    let (mut low, mut high) = (f32x8::splat(simd, f32::MAX), f32x8::splat(simd, f32::MIN));
-    for &[x, y, z] in &batch.corners {
-        let height = f32x8::simd_from(simd, x) * normal.x
-            + f32x8::simd_from(simd, y) * normal.y
-            + f32x8::simd_from(simd, z) * normal.z;
-        (low, high) = (low.min(height), high.max(height));
-    }
-    [low, high]
-}
-
-/// In a fixed order, so that every instruction set agrees.
-#[inline(always)]
-fn sum(x: [f32; LANES]) -> f32 {
-    ((x[0] + x[4]) + (x[2] + x[6])) + ((x[1] + x[5]) + (x[3] + x[7]))
-}
-
-/// Exact at powers of two and linear between them.
-#[inline(always)]
-fn rough_log2(x: f32) -> f32 {
+fn work<S: Simd>(load: f32x8<S>) -> f32x8<S> {
     const MANTISSA_STEPS: f32 = (1 << 23) as f32;
     const EXPONENT_BIAS: f32 = 127.0;
-    x.to_bits() as i32 as f32 / MANTISSA_STEPS - EXPONENT_BIAS
+    // Exact at powers of two and linear between them.
+    let rough_log2 =
+        (load + 1.0).bitcast::<i32x8<S>>().to_float::<f32x8<S>>() / MANTISSA_STEPS - EXPONENT_BIAS;
+    load * (rough_log2 * CROWDING + 1.0)
 }

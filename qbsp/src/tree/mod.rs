@@ -3,34 +3,43 @@
 //! The surfaces only choose the splits. What a leaf holds is asked afterwards, at its centre, so a
 //! sliver that is lost here cannot make a leaf solid or open the map.
 
+mod balance;
 mod blade;
 mod choose;
+mod pieces;
 mod purpose;
 
 pub(crate) use purpose::Purpose;
 
 use crate::facet::{Facet, Rank};
-use crate::geometry::cell::Cell;
+use crate::geometry::axial::Way;
+use crate::geometry::cell::{Cell, CellStack};
 use crate::geometry::nodes::TreeNode;
 use crate::geometry::planes::{PlaneId, Planes};
-use crate::geometry::winding::{self, PlaneSide};
-use blade::{SplitsAbove, Uncut};
-use brushwork_common::math::Bounds;
+use crate::geometry::runs::Runs;
+use crate::geometry::winding;
+use crate::matter::Matter;
+use blade::Uncut;
+use brushwork_common::math::{Bounds, Plane};
 use choose::Chooser;
-
 use glam::DVec3;
-use rayon::prelude::*;
+use pieces::{PieceList, PieceStack};
 
-/// The two sides of a split with more facets than this grow side by side.
-const PARALLEL_FACETS: usize = 200;
+/// The two sides of a split grow side by side if each has more pieces than this.
+const PARALLEL_PIECES: usize = 200;
 
 /// A facet within the tolerance of a split lies along it if their normals agree by this cosine.
 const ALONG: f64 = 0.9;
 
-#[derive(Default)]
+/// After this many lopsided splits in a row, a cell that still has many planes is halved by one of its own.
+const MOST_LOPSIDED: u32 = 24;
+const FEW_PLANES: usize = 64;
+
 pub(crate) struct SplitTree {
     pub nodes: Vec<TreeNode>,
-    /// By node.
+    /// By node: what each leaf holds.
+    pub matter: Vec<Option<Matter>>,
+    /// By node, if the tree is for drawing.
     pub regions: Vec<NodeRegion>,
 }
 
@@ -39,8 +48,6 @@ pub(crate) struct SplitTree {
 pub(crate) struct NodeRegion {
     /// `None` if it has no volume.
     pub centre: Option<DVec3>,
-    /// For a leaf, how far its centre is from the nearest split.
-    pub clearance: f64,
     pub bounds: Bounds,
     /// The polygon between the children of a split that bounds clusters.
     pub section: Option<Box<[DVec3]>>,
@@ -48,121 +55,173 @@ pub(crate) struct NodeRegion {
     pub facets: Vec<Facet>,
 }
 
+/// Where a leaf is asked what it holds.
+pub(crate) struct LeafCentre {
+    pub point: DVec3,
+    /// How far that is from the leaf's nearest side.
+    pub clearance: f64,
+}
+
 pub(crate) struct TreeBuilder<'a> {
     pub planes: &'a Planes,
     pub purpose: Purpose,
     pub simd: fearless_simd::Level,
-}
-
-/// Where a subtree grows.
-#[derive(Clone, Copy)]
-struct Place<'a> {
-    cell: &'a Cell,
-    walls: Option<&'a SplitsAbove<'a>>,
-    uncut: &'a Uncut,
+    pub matter_at: &'a (dyn Fn(&LeafCentre) -> Matter + Sync),
 }
 
 impl TreeBuilder<'_> {
-    pub fn build(&self, mut facets: Vec<Facet>, bounds: &Bounds) -> SplitTree {
-        // Splitting keeps this order, so each plane's facets are a run at every node.
-        facets.par_sort_by_cached_key(|facet| facet.plane.forward());
-        let mut tree = SplitTree::default();
-        let uncut = Uncut::new(&facets);
-        facets.retain(|facet| !winding::is_thin(&facet.winding, self.purpose.tolerance() / 2.0));
-        let place = Place { cell: &Cell::of_box(bounds), walls: None, uncut: &uncut };
-        self.grow(&mut tree, &mut Chooser::default(), place, facets);
-        tree
+    pub fn build(&self, facets: &[Facet], bounds: &Bounds) -> SplitTree {
+        let is_wide = |facet: &&Facet| !winding::is_thin(&facet.winding, self.purpose.tolerance() / 2.0);
+        let stack = || PieceStack::new(bounds, facets.iter().filter(is_wide).collect());
+        let (uncut, (pieces, all)) = rayon::join(|| Uncut::new(facets), stack);
+        let (cells, chooser) = Default::default();
+        let mut grower = Grower { builder: self, uncut: &uncut, cells, pieces, slanted: vec![], chooser };
+        let mut tree = Subtree::default();
+        grower.grow(&mut tree, &Cell::of_box(*bounds), all, 0);
+        let (nodes, matter) = tree.nodes.unzip();
+        SplitTree { nodes, matter, regions: tree.regions.into_vec() }
     }
+}
 
-    /// Appends the subtree of a cell that holds these facets.
-    fn grow(&self, tree: &mut SplitTree, chooser: &mut Chooser, place: Place, facets: Vec<Facet>) {
-        let cell = place.cell;
-        let (at, large) = (tree.nodes.len(), facets.len() > PARALLEL_FACETS);
-        let mut region = NodeRegion { centre: cell.centre(), bounds: cell.bounds(), ..NodeRegion::default() };
-        let mut split = chooser.choose(self.planes, self.purpose, self.simd, &facets, &region.bounds);
-        if split.is_none()
-            && let Some(walls) = place.walls
-        {
-            split =
-                place.uncut.across_blade(self.planes, cell, walls, self.purpose).map(|id| (id, Rank::Detail));
-        }
-        let Some((id, rank)) = split else {
-            if let (Some(walls), Some(centre)) = (place.walls, region.centre) {
-                region.clearance = walls.distance(centre);
-            }
-            tree.nodes.push(TreeNode::default());
-            tree.regions.push(region);
-            return;
-        };
-        let plane = self.planes[id];
-        let mut cells = [Cell::default(), Cell::default()];
-        let section = cell.split(&plane, &mut cells);
-        if rank <= Rank::Structural && self.purpose == Purpose::Drawing {
-            region.section = Some(section[..].into());
-        }
-        let [front, back] = self.partition(facets, id, &mut region.facets);
-        tree.nodes.push(TreeNode { plane, id, back: 0 });
-        tree.regions.push(region);
-        let gap = 2.0 * self.purpose.tolerance();
-        let walls = [plane, plane.flipped()].map(|wall| SplitsAbove::new(place.walls, wall, &section, gap));
-        let [ahead, behind] =
-            [0, 1].map(|side| Place { cell: &cells[side], walls: Some(&walls[side]), ..place });
-        if large {
-            let mut other = SplitTree::default();
-            rayon::join(
-                || self.grow(tree, chooser, ahead, front),
-                || self.grow(&mut other, &mut Chooser::default(), behind, back),
-            );
-            tree.nodes[at].back = (tree.nodes.len() - at) as u32;
-            tree.nodes.append(&mut other.nodes);
-            tree.regions.append(&mut other.regions);
-        } else {
-            self.grow(tree, chooser, ahead, front);
-            tree.nodes[at].back = (tree.nodes.len() - at) as u32;
-            self.grow(tree, chooser, behind, back);
-        }
-    }
+/// A [`SplitTree`] in the making.
+#[derive(Default)]
+struct Subtree {
+    nodes: Runs<(TreeNode, Option<Matter>)>,
+    regions: Runs<NodeRegion>,
+}
 
-    /// Sorts facets to the front and back of a plane, and collects the drawn ones that lie on it.
-    fn partition(&self, mut facets: Vec<Facet>, id: PlaneId, on: &mut Vec<Facet>) -> [Vec<Facet>; 2] {
-        let (plane, tolerance) = (&self.planes[id], self.purpose.tolerance());
-        let likely_behind = facets.len() / 2 + 2;
-        let mut back = Vec::new();
-        let mut push_back = |facet: Facet| {
-            if back.is_empty() {
-                back.reserve(likely_behind);
-            }
-            back.push(facet);
+/// Builds a subtree on one thread. Its lists are stacks, with the cell in hand at the top.
+struct Grower<'a> {
+    builder: &'a TreeBuilder<'a>,
+    uncut: &'a Uncut<'a>,
+    cells: CellStack,
+    pieces: PieceStack,
+    /// The splits above that are not axial, facing the cell.
+    slanted: Vec<Plane>,
+    chooser: Chooser,
+}
+
+/// How a cell is to be split.
+struct Split {
+    plane: Plane,
+    id: PlaneId,
+    rank: Rank,
+    /// How many splits in a row have been lopsided, down to this one.
+    lopsided: u32,
+}
+
+impl Grower<'_> {
+    /// Appends the subtree of a cell that holds these pieces.
+    fn grow(&mut self, tree: &mut Subtree, cell: &Cell, list: PieceList, lopsided: u32) {
+        let Some(split) = self.next_split(cell, list.clone(), lopsided) else { return self.leaf(tree, cell) };
+        let TreeBuilder { planes, purpose, .. } = *self.builder;
+        let (at, height, plane) = (tree.nodes.len(), self.pieces.height(), split.plane);
+        let mut facets = vec![];
+        let [front, back] =
+            self.pieces.partition(list, (&plane, split.id), purpose.tolerance(), |stack, piece| {
+                // One that stands across the plane is a hairline, and welding closes its gap.
+                if piece.look.is_some() && planes[piece.plane].normal.dot(plane.normal).abs() > ALONG {
+                    facets.push(stack.facet(piece));
+                }
+            });
+        let ahead = self.cells.behind(cell, &plane.flipped());
+        tree.nodes.push((TreeNode::new(plane), None));
+        if purpose == Purpose::Drawing {
+            let section = (split.rank <= Rank::Structural)
+                .then(|| self.cells.section().iter().rev().copied().collect());
+            tree.regions.push(NodeRegion {
+                centre: self.cells.centre(cell),
+                bounds: cell.bounds,
+                section,
+                facets,
+            });
+        }
+
+        let grow_front = |grower: &mut Self, tree: &mut Subtree, ahead: &Cell, list: PieceList| {
+            grower.grow_beside(tree, ahead, plane, list, split.lopsided);
+            tree.nodes.at(at).0.back = (tree.nodes.len() - at) as u32;
         };
-        // What is kept is the front list.
-        facets.retain_mut(|facet| {
-            let side = if facet.plane.forward() == id {
-                PlaneSide::On
+        let grow_back = |grower: &mut Self, tree: &mut Subtree, cell: &Cell, list: PieceList| {
+            let behind = grower.cells.behind(cell, &plane);
+            grower.grow_beside(tree, &behind, plane.flipped(), list, split.lopsided);
+        };
+        if front.len().min(back.len()) > PARALLEL_PIECES {
+            let mut rest = Subtree::default();
+            // The side with fewer pieces is the one that is copied.
+            if front.len() < back.len() {
+                let (mut other, ahead, front) = self.branch(&ahead, front);
+                rayon::join(
+                    || grow_front(&mut other, tree, &ahead, front),
+                    || grow_back(self, &mut rest, cell, back),
+                );
             } else {
-                PlaneSide::of(&facet.winding, plane, tolerance)
-            };
-            match side {
-                PlaneSide::Front => true,
-                PlaneSide::Across => {
-                    let [front, behind] = winding::halves(&facet.winding, plane, tolerance);
-                    facet.winding = front;
-                    push_back(Facet { winding: behind, ..*facet });
-                    true
-                }
-                PlaneSide::Back => {
-                    push_back(Facet { winding: std::mem::take(&mut facet.winding), ..*facet });
-                    false
-                }
-                PlaneSide::On => {
-                    // One that stands across the plane is a hairline, and welding closes its gap.
-                    if facet.look.is_some() && self.planes[facet.plane].normal.dot(plane.normal).abs() > ALONG
-                    {
-                        on.push(Facet { winding: std::mem::take(&mut facet.winding), ..*facet });
-                    }
-                    false
-                }
+                let (mut other, cell, back) = self.branch(cell, back);
+                rayon::join(
+                    || grow_front(self, tree, &ahead, front),
+                    || grow_back(&mut other, &mut rest, &cell, back),
+                );
             }
+            tree.nodes.append(rest.nodes);
+            tree.regions.append(rest.regions);
+        } else {
+            grow_front(self, tree, &ahead, front);
+            grow_back(self, tree, cell, back);
+        }
+        self.pieces.rewind(height);
+    }
+
+    /// Grows the cell that a new wall faces.
+    fn grow_beside(&mut self, tree: &mut Subtree, cell: &Cell, wall: Plane, list: PieceList, lopsided: u32) {
+        let walls = self.slanted.len();
+        if Way::of(wall.normal).is_none() {
+            self.slanted.push(wall);
+        }
+        self.grow(tree, cell, list, lopsided);
+        self.slanted.truncate(walls);
+    }
+
+    /// A grower for another thread, with its own copies of a cell and a list.
+    fn branch(&self, cell: &Cell, list: PieceList) -> (Self, Cell, PieceList) {
+        let ((cells, cell), (pieces, list)) = (self.cells.branch(cell), self.pieces.branch(list));
+        (
+            Self { cells, pieces, slanted: self.slanted.clone(), chooser: Chooser::default(), ..*self },
+            cell,
+            list,
+        )
+    }
+
+    /// `None` for a leaf.
+    fn next_split(&mut self, cell: &Cell, list: PieceList, lopsided: u32) -> Option<Split> {
+        let TreeBuilder { planes, purpose, simd, .. } = *self.builder;
+        let Some(choice) =
+            self.chooser.choose(planes, simd, (&self.pieces, list.clone()), purpose.tolerance())
+        else {
+            if cell.bounds.is_empty() {
+                return None;
+            }
+            let id = self.uncut.across_blade(planes, (&mut self.cells, cell), &self.slanted, purpose)?;
+            return Some(Split { plane: planes[id], id, rank: Rank::Detail, lopsided: 0 });
+        };
+        let (rank, lopsided) = (choice.turn, if choice.is_lopsided { lopsided + 1 } else { 0 });
+        if lopsided > MOST_LOPSIDED
+            && choice.planes > FEW_PLANES
+            && let Some(plane) = balance::halving_plane(planes, &self.pieces, list, rank, purpose.tolerance())
+        {
+            return Some(Split { plane, id: PlaneId::NONE, rank, lopsided });
+        }
+        Some(Split { plane: planes[choice.id], id: choice.id, rank, lopsided })
+    }
+
+    fn leaf(&self, tree: &mut Subtree, cell: &Cell) {
+        let centre = self.cells.centre(cell);
+        let matter = centre.map_or(Matter::Solid, |point| {
+            let to_bounds = (point - cell.bounds.min).min(cell.bounds.max - point).min_element();
+            let clearance = self.slanted.iter().map(|wall| wall.height(point)).fold(to_bounds, f64::min);
+            (self.builder.matter_at)(&LeafCentre { point, clearance })
         });
-        [facets, back]
+        tree.nodes.push((TreeNode::default(), Some(matter)));
+        if self.builder.purpose == Purpose::Drawing {
+            tree.regions.push(NodeRegion { centre, bounds: cell.bounds, ..NodeRegion::default() });
+        }
     }
 }

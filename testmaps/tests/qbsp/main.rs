@@ -4,6 +4,7 @@ mod contents;
 mod entities;
 mod faces;
 mod geometry;
+mod growth;
 mod inputs;
 mod leaks;
 mod only_entities;

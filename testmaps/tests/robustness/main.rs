@@ -20,7 +20,7 @@ const MARGIN: f64 = 0.1;
 type Verdict = Result<(), String>;
 
 /// Seeds that once failed, and are always run.
-const HARD_SEEDS: [(&str, u64); 3] = [("hulls", 1652), ("hulls", 6615), ("hulls", 7087)];
+const HARD_SEEDS: [(&str, u64); 4] = [("faces", 42), ("hulls", 1652), ("hulls", 6615), ("hulls", 7087)];
 
 fn for_each_seed(name: &str, make: impl Fn(&mut Rng) -> World, check: impl Fn(&World, &mut Rng) -> Verdict) {
     let seeds = std::env::var("BRUSHWORK_SEEDS").unwrap_or("0..40".into());
