@@ -1,39 +1,35 @@
 //! The geometry of sight: where lines from a source can go once they have passed an opening.
 //!
-//! Such lines stay inside two families of planes. Eight hinge on lines that touch the source and lean over
-//! as far as the opening reaches; eight hinge on lines that touch the opening and lean on the source.
+//! Such lines stay inside eight planes that hinge on lines touching the opening, and lean on the source.
+//! Eight more hinge on the source; for those it is enough to compare slopes.
 
 use crate::exit::Exit;
-use crate::outline::{Cut, LANE_BITS, LANES, Lanes, load, permute};
-use crate::source::{Flow, LEAST_DEPTH, MARGIN, SHRINK, STEEPEST, SourceWindow};
+use crate::flow::{EDGE_LEEWAY, Flow, NOTHING};
+use crate::outline::{Cut, LANE_BITS, LANES, Lanes, QUAD, load, permute};
+use crate::source::{LEAST_DEPTH, MARGIN, SHRINK, STEEPEST, SourceWindow};
 use crate::vectors::Vectors;
-use crate::window::{QUAD, Window};
-use fearless_simd::{f32x8, f32x16, prelude::*, u32x8};
+use crate::window::Window;
+use fearless_simd::{f32x8, prelude::*, u32x8};
 use glam::Vec3;
-
-/// One family hinges on the source and one on the window.
-const PLANES: usize = 2 * LANES;
 
 /// For each direction, the shift that brings its cut to the low bits. The first four get none.
 const CUT_SHIFTS: [u32; LANES] = [NO_CUT, NO_CUT, NO_CUT, NO_CUT, 3 * LANE_BITS, 2 * LANE_BITS, LANE_BITS, 0];
 const NO_CUT: u32 = 28;
 
-/// Sixteen planes, facing in, that hold a flow beyond its window.
+/// Eight planes, facing in, that hold a flow beyond its window.
 #[derive(Clone, Copy, Default)]
-#[repr(C, align(64))]
+#[repr(C, align(32))]
 pub(crate) struct Beam {
-    normals: [[f32; PLANES]; 3],
+    normals: Vectors,
     /// Each plane's value at `origin`.
-    offsets: [f32; PLANES],
+    offsets: Lanes,
+    /// Those of the lines that it holds, and of its flow.
     pub slopes: Lanes,
+    leeway: Lanes,
     origin: Vec3,
-    /// The side by which it enters its cluster.
-    pub side: u32,
 }
 
-/// Where the eight planes that hinge on a beam's window cross another window, as `a x + b y + c`.
-///
-/// Only these cut. Cutting with the source's planes too costs a tenth more time and gains next to nothing.
+/// Where a beam's planes cross another window, as `a x + b y + c`.
 #[derive(Clone, Copy, Default)]
 #[repr(C, align(32))]
 pub(crate) struct Lines([Lanes; 3]);
@@ -44,21 +40,24 @@ impl Lines {
         [self.0[0][line % LANES], self.0[1][line % LANES], self.0[2][line % LANES]]
     }
 
-    /// The window's directions, with the last ones replaced by the normals of up to four of these lines.
+    /// A flow that holds nothing yet. It has the window's directions, with the last ones replaced by the
+    /// normals of up to four of these lines.
     ///
     /// `cuts` holds their numbers, three bits each from the low end, under a leading one. Shadow edges rarely
     /// run along a window's own directions, and a flow measured without them would spill over them.
     #[inline(always)]
-    pub fn directions<S: Simd>(&self, simd: S, window: &Window, cuts: u32) -> [Lanes; 2] {
+    pub fn empty_flow<S: Simd>(&self, simd: S, window: &Window, cuts: u32) -> Flow {
         let lines = u32x8::splat(simd, cuts) >> u32x8::simd_from(simd, CUT_SHIFTS);
         let used = lines.simd_ge(1 << LANE_BITS);
         let (a, b) =
             (permute(simd, load(simd, &self.0[0]), lines), permute(simd, load(simd, &self.0[1]), lines));
         let length = -a.abs().max(b.abs()).max(f32::MIN_POSITIVE);
-        [
-            used.select(a / length, load(simd, &window.dx)).into(),
-            used.select(b / length, load(simd, &window.dy)).into(),
-        ]
+        Flow {
+            dx: used.select(a / length, load(simd, &window.whole.dx)).into(),
+            dy: used.select(b / length, load(simd, &window.whole.dy)).into(),
+            reach: [NOTHING; LANES],
+            leeway: used.select(f32x8::splat(simd, EDGE_LEEWAY), load(simd, &window.whole.leeway)).into(),
+        }
     }
 }
 
@@ -67,7 +66,7 @@ pub(crate) struct Meeting {
     pub lines: Lines,
     /// A bit for each line that cuts the window.
     pub cutting: u32,
-    /// A bit for each of the window's corners that is outside the beam.
+    /// A bit for each of the window's corners that is outside the beam by more than its leeway.
     pub dark_corners: u32,
     /// Whether one plane alone shuts the window out.
     pub misses: bool,
@@ -76,57 +75,50 @@ pub(crate) struct Meeting {
 impl Beam {
     /// The beam of a flow through an exit, whose window is `window`.
     #[inline(always)]
-    pub fn new<S: Simd>(simd: S, source: &SourceWindow, window: &Window, exit: &Exit, flow: &Flow) -> Self {
+    pub fn new<S: Simd>(
+        simd: S,
+        source: &SourceWindow,
+        window: &Window,
+        exit: &Exit,
+        flow: &Flow,
+        slopes: Lanes,
+    ) -> Self {
         let (zero, one) = (f32x8::splat(simd, 0.0), f32x8::splat(simd, 1.0));
-        // With no bound on its slope, a plane at the source becomes the source's own plane.
-        let slopes = load(simd, &flow.slopes);
-        let bounded = slopes.simd_le(STEEPEST);
-        let (lean, hinge) = (bounded.select(slopes, one), bounded.select(one, zero));
-        let offset = window.origin - source.origin;
-        let inward = load(simd, &source.reach) - source.directions.dot(simd, offset);
-        let source_offsets = lean * offset.dot(source.normal) - inward * hinge;
-
-        let slopes_back = slopes_back(simd, source, window, exit, flow);
-        let bounded = slopes_back.simd_le(STEEPEST);
-        let (lean_back, hinge_back) = (bounded.select(slopes_back, zero), bounded.select(one, zero));
-        let directions = Vectors::in_plane(simd, window.axes, &flow.dx, &flow.dy);
-        let window_offsets = bounded.select(load(simd, &flow.reach), one);
-
-        let mut normals = [[0.0; PLANES]; 3];
-        for (axis, normals) in normals.iter_mut().enumerate() {
-            let at_source = load(simd, &source.directions.0[axis]) * hinge + lean * source.normal[axis];
-            let at_window = lean_back * exit.normal[axis] - load(simd, &directions.0[axis]) * hinge_back;
-            *normals = at_source.combine(at_window).into();
+        let lean = slopes_back(simd, source, window, exit, flow);
+        let bounded = lean.simd_le(STEEPEST);
+        let lean = bounded.select(lean, zero);
+        let dx = bounded.select(load(simd, &flow.dx), zero);
+        let dy = bounded.select(load(simd, &flow.dy), zero);
+        let mut normals = Vectors::default();
+        for (axis, normals) in normals.0.iter_mut().enumerate() {
+            let outward = dx * window.axes[0][axis] + dy * window.axes[1][axis];
+            *normals = (lean * exit.normal[axis] - outward).into();
         }
-        let play = (lean.combine(lean_back).abs() + 1.0) * exit.slack[1];
-        let offsets = (source_offsets.combine(window_offsets) + play).into();
-        Beam { normals, offsets, slopes: flow.slopes, origin: window.origin, side: exit.far_side }
-    }
-
-    #[inline(always)]
-    fn along<S: Simd>(&self, simd: S, v: Vec3) -> f32x16<S> {
-        let [x, y, z] = self.normals;
-        f32x16::simd_from(simd, x) * v.x + f32x16::simd_from(simd, y) * v.y + f32x16::simd_from(simd, z) * v.z
+        let play = (lean.abs() + 1.0) * exit.slack[1];
+        let offsets = (bounded.select(load(simd, &flow.reach), one) + play).into();
+        Beam { normals, offsets, slopes, leeway: flow.leeway, origin: window.origin }
     }
 
     /// How it meets a window of at most `N` corners.
     #[inline(always)]
     pub fn meet<S: Simd, const N: usize>(&self, simd: S, window: &Window) -> Meeting {
-        let (a, b) = (self.along(simd, window.axes[0]), self.along(simd, window.axes[1]));
-        let c = self.along(simd, window.origin - self.origin) + f32x16::simd_from(simd, self.offsets);
-        let margin = a.abs().max(b.abs()) * MARGIN;
-        let (outside, mut most) = (-margin - c, f32x16::splat(simd, f32::MIN));
-        let (mut cutting, mut dark_corners) = (0, 0);
-        for corner in 0..N {
-            let value = a * window.outline.x[corner] + b * window.outline.y[corner];
-            let shutting = value.simd_lt(outside).to_bitmask() as u32;
-            cutting |= shutting;
-            dark_corners = 2 * dark_corners + u32::from(shutting != 0);
-            most = most.max(value);
+        let (a, b) = (self.normals.dot(simd, window.axes[0]), self.normals.dot(simd, window.axes[1]));
+        let offset = Vectors::splat(window.origin).minus(simd, &Vectors::splat(self.origin));
+        let c = self.normals.dot_each(simd, &offset) + load(simd, &self.offsets);
+        let mut values = [a * window.outline.x[0] + b * window.outline.y[0]; N];
+        let (mut least, mut most) = (values[0], values[0]);
+        for (corner, value) in values.iter_mut().enumerate().skip(1) {
+            *value = a * window.outline.x[corner] + b * window.outline.y[corner];
+            (least, most) = (least.min(*value), most.max(*value));
         }
-        let misses = (most + c).simd_le(margin).any_true();
-        let lines = Lines([a.split().1.into(), b.split().1.into(), c.split().1.into()]);
-        Meeting { lines, cutting: cutting >> LANES, dark_corners, misses }
+        let misses = (most + c).simd_le(a.abs().max(b.abs()) * MARGIN).any_true();
+        let outside = (least - most) * load(simd, &self.leeway) - c;
+        let cutting = least.simd_lt(outside).to_bitmask() as u32;
+        let mut dark_corners = 0;
+        for value in values {
+            dark_corners = 2 * dark_corners + u32::from(value.simd_lt(outside).any_true());
+        }
+        Meeting { lines: Lines([a.into(), b.into(), c.into()]), cutting, dark_corners, misses }
     }
 }
 
@@ -139,7 +131,7 @@ fn slopes_back<S: Simd>(
     exit: &Exit,
     flow: &Flow,
 ) -> f32x8<S> {
-    let corners = source.corners.moved(simd, source.origin - window.origin);
+    let corners = source.corners.plus(simd, &source.origin.minus(simd, &Vectors::splat(window.origin)));
     let (x, y) = (corners.dot(simd, window.axes[0]), corners.dot(simd, window.axes[1]));
     let depths = -corners.dot(simd, exit.normal);
     let (dx, dy) = (load(simd, &flow.dx), load(simd, &flow.dy));

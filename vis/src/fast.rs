@@ -2,78 +2,69 @@
 //!
 //! A sweep ends, because every slope is some exit's own and slopes only grow.
 
-use crate::exit::Exit;
+use crate::flow::NOTHING;
+use crate::frontier::{BATCH, Frontier, Visit};
 use crate::graph::{ClusterSide, Graph};
 use crate::outline::{LANES, Lanes, load};
-use crate::source::{MARGIN, SourceWindow};
-use crate::sweep::{Frontier, Sweep};
-use crate::window::QUAD;
-use fearless_simd::{f32x8, prelude::*};
+use crate::rows::ones;
+use crate::sweep::{Sources, Sweep};
+use fearless_simd::prelude::*;
 
 pub(crate) struct FastSweep<'a> {
     graph: &'a Graph<'a>,
-    /// Counts the sources so far.
+    /// Counts the batches so far.
     turn: u32,
-    /// For each cluster, the last turn that reached it, and the greatest slopes at which it did.
-    slopes: Vec<(u32, Lanes)>,
+    /// For each cluster, the last turn that reached it, and the greatest slopes at which each source did.
+    slopes: Vec<(u32, [Lanes; BATCH])>,
 }
 
 impl<'a> Sweep<'a> for FastSweep<'a> {
     fn new(graph: &'a Graph) -> Self {
-        FastSweep { graph, turn: 0, slopes: vec![(0, [0.0; LANES]); graph.cluster_count()] }
+        FastSweep { graph, turn: 0, slopes: vec![Default::default(); graph.cluster_count()] }
     }
 
-    #[inline(always)]
-    fn start<S: Simd>(&mut self, simd: S, side: &ClusterSide, _: &SourceWindow, frontier: &mut Frontier) {
+    fn start(&mut self, sides: &[ClusterSide], frontier: &mut Frontier) {
         self.turn += 1;
-        for exit in &self.graph.exits[side.exits.clone()] {
-            self.merge(simd, exit.to, f32x8::splat(simd, f32::MAX), frontier);
+        for (side, source) in sides.iter().zip(0..) {
+            for exit in &self.graph.exits[side.exits.clone()] {
+                *self.slopes(exit.to, source) = [-NOTHING; LANES];
+                frontier.push(exit.to, source);
+            }
         }
     }
 
     #[inline(always)]
-    fn visit<S: Simd>(&mut self, simd: S, cluster: u32, source: &SourceWindow, frontier: &mut Frontier) {
-        let slopes = load(simd, &self.slopes[cluster as usize].1);
-        self.graph.exits_facing(
-            simd,
-            source,
-            cluster,
-            #[inline(always)]
-            |exit, _| self.pass(simd, source, exit, slopes, frontier),
-        );
+    fn visit<S: Simd>(&mut self, simd: S, visit: Visit, sources: &Sources, frontier: &mut Frontier) {
+        let (graph, exits) = (self.graph, self.graph.exit_list(visit.cluster));
+        for index in ones(visit.sources.into()).map(|index| index as u8) {
+            let (source, slopes) = (&sources[index as usize], load(simd, self.slopes(visit.cluster, index)));
+            exits.facing(
+                simd,
+                source,
+                #[inline(always)]
+                |exit| {
+                    let exit = &graph.exits[exit as usize];
+                    let window = &graph.windows[exit.window as usize];
+                    let [least, most] = source.slope_range(simd, window, exit.slack[0]);
+                    let known = self.slopes(exit.to, index);
+                    let (old, new) = (load(simd, known), slopes.min(most));
+                    if slopes.simd_ge(least).all_true() & new.simd_gt(old).any_true() {
+                        *known = new.max(old).into();
+                        frontier.push(exit.to, index);
+                    }
+                },
+            );
+        }
     }
 }
 
 impl FastSweep<'_> {
     #[inline(always)]
-    fn pass<S: Simd>(
-        &mut self,
-        simd: S,
-        source: &SourceWindow,
-        exit: &Exit,
-        slopes: f32x8<S>,
-        frontier: &mut Frontier,
-    ) {
-        let (window, slack) = (&self.graph.windows[exit.window as usize], exit.slack[0]);
-        let heights = source.heights(simd, window, &window.outline) + slack;
-        let [least, most] = if window.outline.count as usize <= QUAD && heights.simd_gt(-MARGIN).all_true() {
-            source.slopes::<S, QUAD>(simd, window, &window.outline)
-        } else {
-            source.slopes::<S, LANES>(simd, window, &window.outline.clipped(simd, heights))
-        };
-        // Slopes mean little across a thin cluster.
-        if heights.simd_gt(MARGIN).any_true() & (slopes.simd_ge(least).all_true() | (slack > 0.0)) {
-            self.merge(simd, exit.to, slopes.min(most), frontier);
+    fn slopes(&mut self, cluster: u32, source: u8) -> &mut Lanes {
+        let (turn, slopes) = &mut self.slopes[cluster as usize];
+        if *turn != self.turn {
+            (*turn, *slopes) = (self.turn, [[NOTHING; LANES]; BATCH]);
         }
-    }
-
-    #[inline(always)]
-    fn merge<S: Simd>(&mut self, simd: S, cluster: u32, slopes: f32x8<S>, frontier: &mut Frontier) {
-        let (turn, known) = &mut self.slopes[cluster as usize];
-        let old = load(simd, known).min(if *turn == self.turn { f32::MAX } else { f32::MIN });
-        if slopes.simd_gt(old).any_true() {
-            (*turn, *known) = (self.turn, slopes.max(old).into());
-            frontier.push(cluster);
-        }
+        &mut slopes[source as usize]
     }
 }

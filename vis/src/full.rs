@@ -1,180 +1,200 @@
 //! The full PVS: beams are clipped at every portal, and all that reach a portal are merged there.
 //!
-//! A visit to a cluster does one kind of work at a time for all its entries and exits. That keeps
+//! A visit to a cluster does one kind of work at a time for all its sources, entries and exits. That keeps
 //! independent arithmetic side by side and most decisions free of branches.
 
-use crate::beam::{Beam, Lines};
-use crate::gates::{Gate, Gates};
+use crate::beam::Beam;
+use crate::frontier::{BATCH, Frontier, Visit};
+use crate::gates::{Gates, NONE};
 use crate::graph::{ClusterSide, Graph};
-use crate::outline::{LANE_BITS, LANES, Outline, load};
-use crate::source::{Flow, SourceWindow};
-use crate::sweep::{Frontier, Sweep};
+use crate::outline::{QUAD, load};
+use crate::piece::Piece;
+use crate::sweep::{Sources, Sweep};
 use crate::tray::Tray;
-use crate::window::{MOST_CORNERS, QUAD, Window};
+use crate::window::MOST_CORNERS;
 use fearless_simd::prelude::*;
 use std::hint::select_unpredictable;
-use std::ops::Range;
 
-/// What is left of an exit, as one beam's planes cut it down.
+/// The indices of a beam and of a gate that it may reach.
 #[derive(Clone, Copy, Default)]
-#[repr(C)]
-struct Piece {
-    lines: Lines,
-    outline: Outline,
-    /// A bit for each line that has still to cut.
-    cutting: u32,
+struct Pair {
     beam: u32,
     gate: u32,
-    /// The lines that have cut, as [`Lines::directions`] takes them.
-    cuts: u32,
 }
 
 pub(crate) struct FullSweep<'a> {
     graph: &'a Graph<'a>,
     gates: Gates,
+    // The rest are the lists of one visit.
+    /// The gates into the cluster that may reach an exit, and their beams.
+    entries: Tray<u32>,
     beams: Tray<Beam>,
+    pairs: Tray<Pair>,
     pieces: Tray<Piece>,
-    to_cut: [Tray<u32>; 2],
+    /// The indices of the pieces whose gates have a dark corner, and of those among them with cuts to come.
+    partial: Tray<u32>,
+    to_cut: Tray<u32>,
+    /// The gates that have grown.
     grown: Tray<u32>,
 }
 
 impl<'a> Sweep<'a> for FullSweep<'a> {
     fn new(graph: &'a Graph) -> Self {
-        let (beams, pieces, to_cut, grown) = Default::default();
-        FullSweep { graph, gates: Gates::new(graph.cluster_count()), beams, pieces, to_cut, grown }
+        let gates = Gates::new(graph);
+        let (entries, beams, pairs, pieces, partial, to_cut, grown) = Default::default();
+        FullSweep { graph, gates, entries, beams, pairs, pieces, partial, to_cut, grown }
     }
 
-    /// The source sees all of its neighbours, and so all of their exits.
-    #[inline(always)]
-    fn start<S: Simd>(
-        &mut self,
-        simd: S,
-        side: &ClusterSide,
-        source: &SourceWindow,
-        frontier: &mut Frontier,
-    ) {
+    fn start(&mut self, sides: &[ClusterSide], frontier: &mut Frontier) {
         self.gates.clear();
-        for exit in &self.graph.exits[side.exits.clone()] {
-            frontier.see(exit.to);
-            for gate in self.gates.out_of(simd, self.graph, source, exit.to) {
-                if self.gates.all[gate].side != exit.far_side {
-                    self.gates.all[gate].full = true;
-                    self.gates.pass_on(gate, frontier);
-                }
+        for (side, source) in sides.iter().zip(0..) {
+            for exit in side.exits.clone() {
+                self.gates.add_source(self.graph, exit as u32, source, frontier);
             }
         }
     }
 
     #[inline(always)]
-    fn visit<S: Simd>(&mut self, simd: S, cluster: u32, source: &SourceWindow, frontier: &mut Frontier) {
-        let exits = self.gates.out_of(simd, self.graph, source, cluster);
-        if exits.is_empty() {
+    fn visit<S: Simd>(&mut self, simd: S, visit: Visit, sources: &Sources, frontier: &mut Frontier) {
+        self.gates.add_exits(simd, self.graph, visit, sources);
+        self.pair_up(simd, visit.cluster);
+        if self.pairs.is_empty() {
             return;
         }
-        self.cast_beams(simd, source, cluster);
-        self.meet_exits(simd, exits);
+        self.cast_beams(simd, sources);
+        self.meet_gates(simd);
         self.cut_pieces(simd);
-        self.merge_pieces(simd, source);
-        for &gate in self.grown.iter() {
-            self.gates.pass_on(gate as usize, frontier);
-        }
+        self.merge_pieces(simd);
+        self.gates.pass_on(&self.grown, frontier);
     }
 }
 
 impl FullSweep<'_> {
+    /// Pairs each entry with the gates that its slopes can reach.
     #[inline(always)]
-    fn cast_beams<S: Simd>(&mut self, simd: S, source: &SourceWindow, cluster: u32) {
-        self.beams.clear();
-        while let Some(entry) = self.gates.next_entry(cluster) {
-            let (window, exit) =
-                (&self.graph.windows[entry.window as usize], &self.graph.exits[entry.exit as usize]);
-            let flow = if entry.full { source.full_flow(simd, window) } else { self.gates.flow(&entry) };
-            *self.beams.next_slot() = Beam::new(simd, source, window, exit, &flow);
-            self.beams.keep_if(true);
-        }
+    fn pair_up<S: Simd>(&mut self, simd: S, cluster: u32) {
+        self.entries.clear();
+        self.pairs.clear();
+        self.gates.take_entries(
+            cluster,
+            #[inline(always)]
+            |entry, index, first_exit, exits| {
+                let (slopes, beam) = (load(simd, &entry.slopes), self.entries.len() as u32);
+                let (room, mut count) = (self.pairs.room(exits.len()), 0);
+                for (exit, gate) in exits.iter().zip(first_exit..) {
+                    let falls_short = slopes.simd_lt(load(simd, &exit.least)).any_true();
+                    room[count] = Pair { beam, gate };
+                    // No line leaves by the side that it came in by.
+                    count += usize::from(!falls_short & (exit.side != entry.far_side));
+                }
+                self.pairs.keep(count);
+                self.entries.push_if(count > 0, index);
+            },
+        );
     }
 
     #[inline(always)]
-    fn meet_exits<S: Simd>(&mut self, simd: S, exits: Range<usize>) {
-        self.pieces.clear();
-        self.grown.clear();
-        for index in exits {
-            let gate = self.gates.all[index];
-            let (index, window) = (index as u32, &self.graph.windows[gate.window as usize]);
-            if gate.full {
-                continue;
+    fn cast_beams<S: Simd>(&mut self, simd: S, sources: &Sources) {
+        let (entries, gates, flows) = (&self.entries[..], &self.gates.all[..], &self.gates.flows[..]);
+        let (exits, windows) = (&self.graph.exits[..], &self.graph.windows[..]);
+        for (beam, &entry) in self.beams.refill(entries.len()).iter_mut().zip(entries) {
+            let entry = &gates[entry as usize];
+            let (exit, window) = (&exits[entry.exit as usize], &windows[entry.window as usize]);
+            let is_whole = entry.dark_corners == 0;
+            // The sources' own gates have flows, so there is always a first one.
+            let part = &flows[select_unpredictable(is_whole, 0, entry.flow) as usize];
+            let flow = select_unpredictable(is_whole, &window.whole, part);
+            *beam =
+                Beam::new(simd, &sources[entry.source as usize % BATCH], window, exit, flow, entry.slopes);
+        }
+    }
+
+    /// Lights the corners that each beam reaches, and starts a piece wherever some are still dark.
+    #[inline(always)]
+    fn meet_gates<S: Simd>(&mut self, simd: S) {
+        let (gates, beams, pairs) = (&mut self.gates.all[..], &self.beams[..], &self.pairs[..]);
+        let windows = &self.graph.windows[..];
+        let (pieces, mut piece_count) = (self.pieces.refill(pairs.len()), 0);
+        let (grown, mut grown_count) = (self.grown.refill(pairs.len()), 0);
+        for pair in pairs {
+            let (gate, beam) = (&mut gates[pair.gate as usize], &beams[pair.beam as usize]);
+            let was_whole = gate.dark_corners == 0;
+            if !was_whole {
+                let window = &windows[gate.window as usize];
+                let meeting = if window.outline.count as usize <= QUAD {
+                    beam.meet::<S, QUAD>(simd, window)
+                } else {
+                    beam.meet::<S, MOST_CORNERS>(simd, window)
+                };
+                if meeting.misses {
+                    continue;
+                }
+                gate.dark_corners &= meeting.dark_corners as u8;
+                let piece = &mut pieces[piece_count];
+                (piece.lines, piece.cutting, piece.gate) = (meeting.lines, meeting.cutting, pair.gate);
+                piece_count += usize::from(gate.dark_corners != 0);
             }
-            let full = if window.outline.count as usize <= QUAD {
-                self.meet_exit::<S, QUAD>(simd, &gate, index, window)
-            } else {
-                self.meet_exit::<S, MOST_CORNERS>(simd, &gate, index, window)
-            };
-            self.gates.all[index as usize].full = full;
-            self.grown.push_if(full, index);
+            let (old, new) = (load(simd, &gate.slopes), load(simd, &beam.slopes).min(load(simd, &gate.most)));
+            gate.slopes = new.max(old).into();
+            let is_whole = gate.dark_corners == 0;
+            let grew = new.simd_gt(old).any_true() | (is_whole != was_whole);
+            // A gate that is lit in part must wait for its pieces, which may all be empty.
+            grown[grown_count] = pair.gate;
+            grown_count += usize::from(gate.starts_waiting(grew, is_whole));
         }
-    }
-
-    /// Lists the pieces of an exit that beams reach, unless they reach all its corners: then it is full.
-    #[inline(always)]
-    fn meet_exit<S: Simd, const N: usize>(
-        &mut self,
-        simd: S,
-        gate: &Gate,
-        index: u32,
-        window: &Window,
-    ) -> bool {
-        let (before, mut dark_corners) = (self.pieces.len(), u32::MAX);
-        for (beam, beam_index) in self.beams.iter().zip(0..) {
-            let meeting = beam.meet::<S, N>(simd, window);
-            // No line leaves by the side that it came in by.
-            let reaches = !meeting.misses & (beam.side != gate.side);
-            dark_corners &= meeting.dark_corners | select_unpredictable(reaches, 0, u32::MAX);
-            let piece = self.pieces.next_slot();
-            (piece.lines, piece.outline, piece.cuts) = (meeting.lines, window.outline, 1);
-            (piece.cutting, piece.beam, piece.gate) = (meeting.cutting, beam_index, index);
-            self.pieces.keep_if(reaches);
-        }
-        self.pieces.truncate(select_unpredictable(dark_corners == 0, before, usize::MAX));
-        dark_corners == 0
+        self.pieces.truncate(piece_count);
+        self.grown.truncate(grown_count);
     }
 
     /// Makes one cut in every piece, then a second, and so on, so that no cut waits for the one before it.
     #[inline(always)]
     fn cut_pieces<S: Simd>(&mut self, simd: S) {
-        let [now, later] = &mut self.to_cut;
-        let (pieces, mut now, mut later) = (&mut self.pieces[..], now, later);
-        now.clear();
+        let (gates, pieces, windows) = (&self.gates.all[..], &mut self.pieces[..], &self.graph.windows[..]);
+        let (partial, mut partial_count) = (self.partial.refill(pieces.len()), 0);
         for (piece, index) in pieces.iter().zip(0..) {
-            now.push_if(piece.cutting != 0, index);
+            partial[partial_count] = index;
+            partial_count += usize::from(gates[piece.gate as usize].dark_corners != 0);
         }
-        while !now.is_empty() {
-            later.clear();
-            for &index in now.iter() {
-                let piece = &mut pieces[index as usize];
-                let line = piece.cutting.trailing_zeros();
-                piece.cutting &= piece.cutting - 1;
-                later.push_if(piece.cutting != 0, index);
-                let side = piece.outline.evaluate(simd, piece.lines.get(line as usize));
-                let bites = side.simd_lt(0.0).any_true();
-                piece.cuts = select_unpredictable(bites, piece.cuts << LANE_BITS | line, piece.cuts);
-                piece.outline = piece.outline.clipped(simd, side);
+        let (to_cut, mut count) = (self.to_cut.refill(partial_count), 0);
+        for &index in &partial[..partial_count] {
+            let piece = &mut pieces[index as usize];
+            let window = &windows[gates[piece.gate as usize].window as usize];
+            (to_cut[count], piece.cuts) = (index, 1);
+            count += usize::from(piece.cut(simd, window.outline));
+        }
+        while count > 0 {
+            for at in 0..std::mem::take(&mut count) {
+                let piece = &mut pieces[to_cut[at] as usize];
+                to_cut[count] = to_cut[at];
+                count += usize::from(piece.cut(simd, piece.outline));
             }
-            (now, later) = (later, now);
         }
+        self.partial.truncate(partial_count);
     }
 
+    /// Widens each gate that still has a dark corner to hold its pieces.
     #[inline(always)]
-    fn merge_pieces<S: Simd>(&mut self, simd: S, source: &SourceWindow) {
-        for piece in self.pieces.iter() {
-            if piece.outline.count > 0 {
-                let window = &self.graph.windows[self.gates.all[piece.gate as usize].window as usize];
-                let [_, slopes] = source.slopes::<S, LANES>(simd, window, &piece.outline);
-                let slopes = slopes.min(load(simd, &self.beams[piece.beam as usize].slopes));
-                let empty = Flow::empty(piece.lines.directions(simd, window, piece.cuts));
-                let grew =
-                    self.gates.flow_mut(piece.gate as usize, empty).widen(simd, &piece.outline, slopes);
-                self.grown.push_if(grew, piece.gate);
+    fn merge_pieces<S: Simd>(&mut self, simd: S) {
+        let (gates, flows, pieces) = (&mut self.gates.all[..], &mut self.gates.flows, &self.pieces[..]);
+        let (grown, mut count) = (self.grown.room(self.partial.len()), 0);
+        for &index in self.partial.iter() {
+            let piece = &pieces[index as usize];
+            if piece.outline.count == 0 {
+                continue;
             }
+            let gate = &mut gates[piece.gate as usize];
+            if gate.flow == NONE {
+                gate.flow = flows.len() as u32;
+                flows.push(piece.lines.empty_flow(
+                    simd,
+                    &self.graph.windows[gate.window as usize],
+                    piece.cuts,
+                ));
+            }
+            let grew = flows[gate.flow as usize].widen(simd, &piece.outline);
+            grown[count] = piece.gate;
+            count += usize::from(gate.starts_waiting(grew, true));
         }
+        self.grown.keep(count);
     }
 }

@@ -2,6 +2,7 @@
 
 use crate::exit::Exit;
 use crate::outline::LANES;
+use crate::rows::ones;
 use crate::source::{ExitPlanes, SourceWindow};
 use crate::window::Window;
 use brushwork_common::files::prt::Portals;
@@ -28,6 +29,31 @@ const INSET_LOST_PER_SLACK: f32 = 4.9;
 /// A cluster's exits in one plane. Sight from all of them is swept at once.
 pub(crate) struct ClusterSide {
     pub exits: Range<usize>,
+}
+
+/// A cluster's exits, with their planes.
+pub(crate) struct ExitList<'a> {
+    exits: Range<usize>,
+    planes: &'a [ExitPlanes],
+}
+
+impl ExitList<'_> {
+    #[inline(always)]
+    pub fn len(&self) -> usize {
+        self.exits.len()
+    }
+
+    /// Calls `each` with the index of every exit that faces away from a source.
+    #[inline(always)]
+    pub fn facing<S: Simd>(&self, simd: S, source: &SourceWindow, mut each: impl FnMut(u32)) {
+        let mut start = self.exits.start as u32;
+        for planes in self.planes {
+            for lane in ones(source.faces(simd, planes)) {
+                each(start + lane);
+            }
+            start += LANES as u32;
+        }
+    }
 }
 
 pub(crate) struct Graph<'a> {
@@ -88,26 +114,22 @@ impl<'a> Graph<'a> {
         })
     }
 
-    /// Calls `each` with those of a cluster's exits that face away from a source, and their indices.
     #[inline(always)]
-    pub fn exits_facing<S: Simd>(
-        &self,
-        simd: S,
-        source: &SourceWindow,
-        cluster: u32,
-        mut each: impl FnMut(&Exit, u32),
-    ) {
-        let Range { mut start, end } = self.exits_of(cluster);
-        let mut block = self.plane_starts[cluster as usize] as usize;
-        while start < end {
-            let mut facing = source.faces(simd, &self.planes[block]);
-            while facing != 0 {
-                let index = start + facing.trailing_zeros() as usize;
-                each(&self.exits[index], index as u32);
-                facing &= facing - 1;
-            }
-            (start, block) = (start + LANES, block + 1);
+    pub fn exit_list(&self, cluster: u32) -> ExitList<'_> {
+        let (exits, block) = (self.exits_of(cluster), self.plane_starts[cluster as usize] as usize);
+        ExitList { planes: &self.planes[block..block + exits.len().div_ceil(LANES)], exits }
+    }
+
+    /// Reads a little of each of a cluster's windows, so that the waits for memory overlap.
+    #[inline(always)]
+    pub fn fetch_windows(&self, cluster: u32) {
+        let mut touched = 0;
+        for exit in &self.exits[self.exits_of(cluster)] {
+            let window = &self.windows[exit.window as usize];
+            let first = window.corners.get(0);
+            touched ^= first.x.to_bits() ^ first.z.to_bits() ^ window.outline.count;
         }
+        std::hint::black_box(touched);
     }
 
     /// The window around all of a side's exits.

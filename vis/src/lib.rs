@@ -3,11 +3,15 @@
 //! Sight is swept outward from each side of each cluster, nearest clusters first. All the lines that reach
 //! a portal, by whatever way, are merged into one bound of sixteen numbers before they go on. Chains of
 //! portals are never listed, so the time follows how much is seen and not the number of ways to see it.
+//! In a huge open space, the clusters that see most are not swept at all.
 
 mod ambient;
 mod beam;
+mod clique;
 mod exit;
 mod fast;
+mod flow;
+mod frontier;
 mod full;
 mod gates;
 mod graph;
@@ -16,6 +20,7 @@ mod matching;
 mod options;
 mod order;
 mod outline;
+mod piece;
 mod rows;
 mod source;
 mod sweep;
@@ -29,11 +34,10 @@ use brushwork_common::bsp::{LeafRow, LeafVisibility, Visibility};
 use brushwork_common::files::prt::Portals;
 use brushwork_common::files::side_files::SurfaceFlags;
 use brushwork_common::{Bsp, Diagnostic, Progress, Result};
-use fast::FastSweep;
-use full::FullSweep;
 use graph::Graph;
 use leaf_rows::LeafRows;
 use order::ClusterTree;
+use rows::Row;
 
 /// What [`compute`] found.
 #[derive(Clone, Debug)]
@@ -63,12 +67,7 @@ pub fn compute(
     };
     let ((tree, graph), mismatch) = rayon::join(prepare, || matching::check(bsp, portals));
     let diagnostics = mismatch?.into_iter().collect();
-    let rows = if options.fast {
-        sweep::from_every_cluster::<FastSweep>(&graph, &tree, options, progress)
-    } else {
-        sweep::from_every_cluster::<FullSweep>(&graph, &tree, options, progress)
-    };
-    let rows = rows::keep_mutual(&rows);
+    let rows = rows::keep_mutual(&sweep_all(&graph, &tree, options, progress));
 
     let leaf_clusters = portals.leaf_clusters();
     let coded = LeafRows::new(&rows, leaf_clusters)?;
@@ -86,4 +85,23 @@ pub fn compute(
         average_leafs_visible: coded.leafs_seen as f64 / leaf_clusters.len().max(1) as f64,
         diagnostics,
     })
+}
+
+/// For each cluster, the clusters that it may see.
+fn sweep_all(graph: &Graph, tree: &ClusterTree, options: &VisOptions, progress: &dyn Progress) -> Vec<Row> {
+    let count = graph.cluster_count();
+    progress.begin("sweep", count as u64);
+    let mut rows = vec![Row::default(); count];
+    let sample = clique::sample(count);
+    sweep::fill_rows(&mut rows, &sample, graph, tree, options, progress);
+    for member in clique::find(&sample, &rows) {
+        if rows[member as usize].is_empty() {
+            rows[member as usize] = Row::all_below(count as u32);
+            progress.advance(1);
+        }
+    }
+    // A cluster that has been swept sees itself.
+    let rest: Vec<u32> = (0..count as u32).filter(|&cluster| rows[cluster as usize].is_empty()).collect();
+    sweep::fill_rows(&mut rows, &rest, graph, tree, options, progress);
+    rows
 }

@@ -6,6 +6,10 @@ use fearless_simd::{f32x8, prelude::*, u32x8};
 pub(crate) const LANES: usize = 8;
 pub(crate) const LANE_BITS: u32 = LANES.ilog2();
 
+/// Most outlines have no more corners than these, whole and after a cut, and take a shorter way.
+pub(crate) const QUAD: usize = 4;
+pub(crate) const PENTAGON: usize = QUAD + 1;
+
 pub(crate) type Lanes = [f32; LANES];
 
 /// A convex polygon in its plane's own coordinates. Spare lanes repeat a corner.

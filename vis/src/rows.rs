@@ -13,6 +13,15 @@ pub(crate) struct Row {
 }
 
 impl Row {
+    pub fn all_below(end: u32) -> Row {
+        let word = |index: u32| (index, u64::MAX >> ((index + 1) * WORD).saturating_sub(end));
+        Row { words: (0..end.div_ceil(WORD)).map(word).collect() }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.words.is_empty()
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = u32> {
         self.words.iter().flat_map(|&(index, bits)| ones(bits).map(move |bit| index * WORD + bit))
     }
@@ -38,7 +47,9 @@ impl Row {
     }
 }
 
-fn ones(mut bits: u64) -> impl Iterator<Item = u32> {
+/// The positions of the set bits, lowest first.
+#[inline(always)]
+pub(crate) fn ones(mut bits: u64) -> impl Iterator<Item = u32> {
     std::iter::from_fn(move || {
         if bits == 0 {
             return None;

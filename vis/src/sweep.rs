@@ -1,10 +1,14 @@
-//! Runs a sweep from every side of every cluster, and collects what each one sees.
+//! Runs a sweep from every side of the given clusters, and collects what each one sees.
 //!
-//! No sweep reads another's result, and a cluster's row is a union, so their order cannot matter.
+//! A cluster's sides go through the map together, as a batch: their views overlap, so they share visits.
+//! No sweep reads another's result, so their order cannot matter.
 
+use crate::fast::FastSweep;
+use crate::frontier::{BATCH, Frontier, Visit};
+use crate::full::FullSweep;
 use crate::graph::{ClusterSide, Graph};
 use crate::options::VisOptions;
-use crate::order::{ClusterTree, Queue};
+use crate::order::ClusterTree;
 use crate::rows::{Gatherer, Row};
 use crate::source::SourceWindow;
 use brushwork_common::Progress;
@@ -12,85 +16,79 @@ use fearless_simd::{Simd, dispatch};
 use rayon::prelude::*;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-/// A way to carry sight from cluster to cluster. One value serves a thread for all its sources.
+/// The sources of a batch. Those past the number of its sides are not used.
+pub(crate) type Sources = [SourceWindow; BATCH];
+
+/// A way to carry sight from cluster to cluster. One value serves a thread for all its batches.
 pub(crate) trait Sweep<'a> {
     fn new(graph: &'a Graph) -> Self;
 
-    /// Forgets the last source and lets sight out through a side.
-    fn start<S: Simd>(&mut self, simd: S, side: &ClusterSide, source: &SourceWindow, frontier: &mut Frontier);
+    /// Forgets the last batch and lets sight out through each side.
+    fn start(&mut self, sides: &[ClusterSide], frontier: &mut Frontier);
 
     /// Passes on what has entered a cluster since the last visit.
-    fn visit<S: Simd>(&mut self, simd: S, cluster: u32, source: &SourceWindow, frontier: &mut Frontier);
+    fn visit<S: Simd>(&mut self, simd: S, visit: Visit, sources: &Sources, frontier: &mut Frontier);
 }
 
-/// The clusters that sight has reached, and those of them that wait for a visit.
-pub(crate) struct Frontier<'a> {
-    seen: Gatherer,
-    queue: Queue<'a>,
-}
-
-impl Frontier<'_> {
-    #[inline(always)]
-    pub fn see(&mut self, cluster: u32) {
-        self.seen.insert(cluster);
+/// Sets the row of each of `clusters` to the clusters that it may see.
+pub(crate) fn fill_rows(
+    rows: &mut [Row],
+    clusters: &[u32],
+    graph: &Graph,
+    tree: &ClusterTree,
+    options: &VisOptions,
+    progress: &dyn Progress,
+) {
+    // Each thread's scratch is as large as the map, so it is made once and clusters are dealt out singly.
+    let next = AtomicUsize::new(0);
+    let deal = || clusters.get(next.fetch_add(1, Ordering::Relaxed)).copied();
+    let work = |_| {
+        if options.fast {
+            rows_of::<FastSweep>(&deal, graph, tree, options, progress)
+        } else {
+            rows_of::<FullSweep>(&deal, graph, tree, options, progress)
+        }
+    };
+    let threads = rayon::current_num_threads().min(clusters.len());
+    let shares: Vec<_> = (0..threads).into_par_iter().map(work).collect();
+    for (cluster, row) in shares.into_iter().flatten() {
+        rows[cluster as usize] = row;
     }
-
-    /// Asks for a visit, at which the cluster counts as seen.
-    #[inline(always)]
-    pub fn push(&mut self, cluster: u32) {
-        self.queue.push(cluster);
-    }
 }
 
-/// For each cluster, the clusters that it may see.
-pub(crate) fn from_every_cluster<'a, W: Sweep<'a>>(
+/// Sweeps from every cluster that is dealt to one thread.
+fn rows_of<'a, W: Sweep<'a>>(
+    deal: &dyn Fn() -> Option<u32>,
     graph: &'a Graph,
     tree: &ClusterTree,
     options: &VisOptions,
     progress: &dyn Progress,
-) -> Vec<Row> {
+) -> Vec<(u32, Row)> {
     let (count, range) = (graph.cluster_count(), options.max_distance.unwrap_or(f64::INFINITY) as f32);
-    progress.begin("sweep", count as u64);
-    // Each thread's scratch is as large as the map, so it is made once and clusters are dealt out singly.
-    let next = AtomicUsize::new(0);
-    let work = |_| {
-        let mut sweep = W::new(graph);
-        let mut frontier = Frontier { seen: Gatherer::new(count), queue: Queue::new(tree) };
-        let clusters = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-        let row = |cluster: usize| {
-            // One order serves all of a cluster's sides well enough, and they share the work of finding it.
-            frontier.queue.look_from(graph.inner_point(cluster as u32));
-            for side in graph.sides_of(cluster as u32) {
-                dispatch!(options.simd, simd => from_side(simd, graph, &side, range, &mut sweep, &mut frontier));
+    let (mut sweep, mut frontier) = (W::new(graph), Frontier::new(tree, count));
+    let (mut sources, mut seen, mut rows) = (Sources::default(), Gatherer::new(count), vec![]);
+    while let Some(cluster) = deal() {
+        // One order serves all of a cluster's sides well enough, and they share the work of finding it.
+        frontier.look_from(graph.inner_point(cluster));
+        for sides in graph.sides_of(cluster).collect::<Vec<_>>().chunks(BATCH) {
+            for (source, side) in sources.iter_mut().zip(sides) {
+                let normal = graph.exits[side.exits.start].normal;
+                *source = SourceWindow::new(&graph.side_window(side), normal, range);
             }
-            frontier.see(cluster as u32);
-            progress.advance(1);
-            (cluster, frontier.seen.take())
-        };
-        clusters.take_while(|&cluster| cluster < count).map(row).collect::<Vec<_>>()
-    };
-    let shares: Vec<_> = (0..rayon::current_num_threads().min(count)).into_par_iter().map(work).collect();
-    let mut rows = vec![Row::default(); count];
-    for (cluster, row) in shares.into_iter().flatten() {
-        rows[cluster] = row;
+            sweep.start(sides, &mut frontier);
+            dispatch!(options.simd, simd => run(simd, &mut sweep, &sources, &mut frontier));
+            seen.insert_row(&frontier.finish());
+        }
+        seen.insert(cluster);
+        rows.push((cluster, seen.take()));
+        progress.advance(1);
     }
     rows
 }
 
 #[inline(always)]
-fn from_side<'a, S: Simd>(
-    simd: S,
-    graph: &Graph,
-    side: &ClusterSide,
-    range: f32,
-    sweep: &mut impl Sweep<'a>,
-    frontier: &mut Frontier,
-) {
-    let source =
-        SourceWindow::new(simd, &graph.side_window(side), graph.exits[side.exits.start].normal, range);
-    sweep.start(simd, side, &source, frontier);
-    while let Some(cluster) = frontier.queue.pop() {
-        frontier.see(cluster);
-        sweep.visit(simd, cluster, &source, frontier);
+fn run<'a, S: Simd>(simd: S, sweep: &mut impl Sweep<'a>, sources: &Sources, frontier: &mut Frontier) {
+    while let Some(visit) = frontier.pop() {
+        sweep.visit(simd, visit, sources, frontier);
     }
 }

@@ -12,6 +12,15 @@ pub(crate) struct Tray<T> {
 }
 
 impl<T: Clone + Default> Tray<T> {
+    pub fn with_capacity(capacity: usize) -> Self {
+        Tray { slots: Vec::with_capacity(capacity), len: 0 }
+    }
+
+    #[inline(always)]
+    pub fn push(&mut self, item: T) {
+        self.push_if(true, item);
+    }
+
     /// Always writes the item, and counts it only if it is wanted.
     #[inline(always)]
     pub fn push_if(&mut self, wanted: bool, item: T) {
@@ -23,7 +32,7 @@ impl<T: Clone + Default> Tray<T> {
     #[inline(always)]
     pub fn next_slot(&mut self) -> &mut T {
         if self.len >= self.slots.len() {
-            self.grow();
+            self.grow(1);
         }
         &mut self.slots[self.len]
     }
@@ -33,9 +42,33 @@ impl<T: Clone + Default> Tray<T> {
         self.len += usize::from(wanted);
     }
 
+    /// The next `count` slots, to be filled in place.
+    #[inline(always)]
+    pub fn room(&mut self, count: usize) -> &mut [T] {
+        if self.len + count > self.slots.len() {
+            self.grow(count);
+        }
+        &mut self.slots[self.len..self.len + count]
+    }
+
+    #[inline(always)]
+    pub fn keep(&mut self, count: usize) {
+        self.len += count;
+    }
+
+    /// Makes the list this long, for all its items to be overwritten.
+    #[inline(always)]
+    pub fn refill(&mut self, len: usize) -> &mut [T] {
+        if len > self.slots.len() {
+            self.grow(len - self.slots.len());
+        }
+        self.len = len;
+        &mut self.slots[..len]
+    }
+
     #[cold]
-    fn grow(&mut self) {
-        self.slots.resize(self.len + GROWTH, T::default());
+    fn grow(&mut self, count: usize) {
+        self.slots.resize(self.slots.len() + count + GROWTH, T::default());
     }
 
     #[inline(always)]

@@ -1,24 +1,39 @@
 //! Eight vectors at a time.
 
-use crate::outline::{Lanes, load};
+use crate::outline::{LANES, Lanes, load};
 use fearless_simd::{f32x8, prelude::*};
 use glam::Vec3;
+use std::array::from_fn;
 
 /// Their x, y and z.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Vectors(pub [Lanes; 3]);
 
 impl Vectors {
+    pub fn in_plane([a, b]: [Vec3; 2], x: &Lanes, y: &Lanes) -> Self {
+        Vectors(from_fn(|axis| from_fn(|lane| x[lane] * a[axis] + y[lane] * b[axis])))
+    }
+
+    /// One vector in every lane.
     #[inline(always)]
-    pub fn in_plane<S: Simd>(simd: S, [a, b]: [Vec3; 2], x: &Lanes, y: &Lanes) -> Self {
-        let (x, y) = (load(simd, x), load(simd, y));
-        Vectors([(x * a.x + y * b.x).into(), (x * a.y + y * b.y).into(), (x * a.z + y * b.z).into()])
+    pub fn splat(v: Vec3) -> Self {
+        Vectors([[v.x; LANES], [v.y; LANES], [v.z; LANES]])
     }
 
     #[inline(always)]
-    pub fn moved<S: Simd>(&self, simd: S, by: Vec3) -> Self {
-        let [x, y, z] = &self.0;
-        Vectors([(load(simd, x) + by.x).into(), (load(simd, y) + by.y).into(), (load(simd, z) + by.z).into()])
+    pub fn plus<S: Simd>(&self, simd: S, other: &Self) -> Self {
+        let ([x, y, z], [a, b, c]) = (&self.0, &other.0);
+        let sum =
+            [load(simd, x) + load(simd, a), load(simd, y) + load(simd, b), load(simd, z) + load(simd, c)];
+        Vectors([sum[0].into(), sum[1].into(), sum[2].into()])
+    }
+
+    #[inline(always)]
+    pub fn minus<S: Simd>(&self, simd: S, other: &Self) -> Self {
+        let ([x, y, z], [a, b, c]) = (&self.0, &other.0);
+        let rest =
+            [load(simd, x) - load(simd, a), load(simd, y) - load(simd, b), load(simd, z) - load(simd, c)];
+        Vectors([rest[0].into(), rest[1].into(), rest[2].into()])
     }
 
     #[inline(always)]

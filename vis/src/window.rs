@@ -1,13 +1,13 @@
 //! An opening as the sweep sees it: a flat frame, an outline in it, and eight directions to measure it in.
 
-use crate::outline::{LANES, Lanes, Outline};
+use crate::flow::{CORNER_LEEWAY, EDGE_LEEWAY, Flow};
+use crate::outline::{LANES, Outline};
+use crate::vectors::Vectors;
 use glam::{DVec2, DVec3, Vec3};
 use smallvec::SmallVec;
 
 /// One lane stays free, so that an outline's first cut always has room.
 pub(crate) const MOST_CORNERS: usize = LANES - 1;
-/// Most outlines have no more corners than this, and take a shorter way.
-pub(crate) const QUAD: usize = 4;
 /// A corner whose squared distance from a neighbour, or from the line of both, is less than this is dropped.
 const NO_BEND: f64 = 1e-6;
 /// Narrower openings are widened to this, or the sweep's tolerances would close them.
@@ -18,11 +18,10 @@ type Corners = SmallVec<[DVec2; 16]>;
 #[derive(Clone, Debug)]
 #[repr(C, align(32))]
 pub(crate) struct Window {
-    /// The eight outward directions.
-    pub dx: Lanes,
-    pub dy: Lanes,
-    /// How far the outline reaches in each of them.
-    pub reach: Lanes,
+    /// The eight outward directions, and how far the outline reaches in each.
+    pub whole: Flow,
+    /// The outline's corners in space, from `origin`.
+    pub corners: Vectors,
     pub outline: Outline,
     pub origin: Vec3,
     pub axes: [Vec3; 2],
@@ -43,17 +42,25 @@ impl Window {
         let directions = directions(&corners);
         let corner = |lane: usize| corners.get(lane).unwrap_or(&corners[0]).as_vec2();
         let farthest = |direction: DVec2| corners.iter().map(|c| c.dot(direction)).fold(f64::MIN, f64::max);
+        let outline = Outline {
+            x: std::array::from_fn(|lane| corner(lane).x),
+            y: std::array::from_fn(|lane| corner(lane).y),
+            count: corners.len() as u32,
+        };
+        let axes = axes.map(|axis| axis.as_vec3());
         Window {
-            dx: directions.map(|direction| direction.x as f32),
-            dy: directions.map(|direction| direction.y as f32),
-            reach: directions.map(|direction| farthest(direction) as f32),
-            outline: Outline {
-                x: std::array::from_fn(|lane| corner(lane).x),
-                y: std::array::from_fn(|lane| corner(lane).y),
-                count: corners.len() as u32,
+            whole: Flow {
+                dx: directions.map(|direction| direction.x as f32),
+                dy: directions.map(|direction| direction.y as f32),
+                reach: directions.map(|direction| farthest(direction) as f32),
+                leeway: std::array::from_fn(
+                    |lane| if lane < corners.len() { EDGE_LEEWAY } else { CORNER_LEEWAY },
+                ),
             },
+            corners: Vectors::in_plane(axes, &outline.x, &outline.y),
+            outline,
             origin,
-            axes: axes.map(|axis| axis.as_vec3()),
+            axes,
             radius: corners.iter().map(|c| c.length_squared()).fold(0.0, f64::max).sqrt() as f32,
         }
     }
@@ -171,7 +178,7 @@ mod tests {
             let window = Window::around(&points, DVec3::Z);
             assert!((3..=7).contains(&window.outline.count), "case {case}");
             assert!(points.iter().all(|&point| covers(&window, point)), "case {case}");
-            assert!((0..8).all(|j| (window.dx[j].hypot(window.dy[j]) - 1.0).abs() < 1e-5));
+            assert!((0..8).all(|j| (window.whole.dx[j].hypot(window.whole.dy[j]) - 1.0).abs() < 1e-5));
         }
     }
 }

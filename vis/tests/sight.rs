@@ -127,6 +127,23 @@ fn nothing_on_a_line_is_lost_however_thin_turned_or_far_the_cells() {
 }
 
 #[test]
+fn a_hall_too_large_to_sweep_from_everywhere_loses_nothing_and_keeps_its_annex_hidden() {
+    // A wall at x = 34 has its door at y = 0, and the annex behind it turns a corner.
+    let is_open = |[x, y, _]: Cell| if x == 34 { y == 0 } else { x > 34 || x % 9 != 4 || y % 9 != 4 };
+    let grid = Grid::new([36, 34, 1].map(|count| vec![64.0; count]), is_open);
+    let bsp = vis(&grid, &VisOptions::default());
+    let rows: Vec<_> = (0..bsp.leafs.len()).map(|leaf| bsp.visibility.seen_from(leaf).unwrap()).collect();
+    for (from, to) in pairs_on_lines(&grid, 2000) {
+        assert!(rows[from].contains(to), "{from} sees {to}");
+    }
+    let in_annex = grid.leafs[&[35, 20, 0]];
+    for (cell, &leaf) in &grid.leafs {
+        let sees = [rows[in_annex].contains(leaf), rows[leaf].contains(in_annex)];
+        assert_eq!(sees, [cell[0] >= 34; 2], "cell {cell:?}");
+    }
+}
+
+#[test]
 fn little_is_kept_that_no_line_reaches() {
     let grid = Grid::random(1, [6, 6, 2], &[48.0, 64.0, 100.0], 0.7);
     let on_lines = pairs_on_lines(&grid, 500_000).len();
