@@ -5,7 +5,7 @@ use brushwork_common::level::{Chart, Surface};
 use brushwork_common::material::MaterialKind;
 use brushwork_common::{Error, Level, Result};
 use glam::{DVec2, DVec3, UVec2, Vec2};
-use image::{Rgb, RgbImage};
+use image::RgbImage;
 use std::cmp::Reverse;
 
 /// The luxel that leaves a texture as it is.
@@ -118,6 +118,8 @@ impl Tile {
 
     fn paint(&self, atlas: &mut RgbImage, level: &Level, styles: Styles) {
         let UVec2 { x: width, y: height } = self.light.size();
+        let row_length = atlas.width() as usize;
+        let (pixels, _) = atlas.as_chunks_mut::<3>();
         for (slot, &style) in self.light.styles().iter().enumerate() {
             let left = match styles {
                 Styles::Apart => self.corner.x + slot as u32 * width,
@@ -125,13 +127,17 @@ impl Tile {
                 Styles::Summed(_) => continue,
             };
             for y in 0..height {
-                for x in 0..width {
-                    let luxel = match &self.light {
+                let start = (self.corner.y + y) as usize * row_length + left as usize;
+                for (x, sum) in (0..width).zip(&mut pixels[start..]) {
+                    let [red, green, blue] = match &self.light {
                         Light::Stored(chart) => level.lighting.luxel(chart, slot, UVec2::new(x, y)),
                         Light::Even(grey) => [*grey; 3],
                     };
-                    let Rgb(sum) = atlas.get_pixel_mut(left + x, self.corner.y + y);
-                    *sum = [0, 1, 2].map(|part| sum[part].saturating_add(luxel[part]));
+                    *sum = [
+                        sum[0].saturating_add(red),
+                        sum[1].saturating_add(green),
+                        sum[2].saturating_add(blue),
+                    ];
                 }
             }
         }

@@ -8,4 +8,4 @@ mod page;
 
 pub use gltf::export_glb;
 pub use leak::{LeakFiles, LeakFinding, LeakKind, LeakReport};
-pub use page::export_html;
+pub use page::{PageData, PageView, export_html, served_html, view_of};

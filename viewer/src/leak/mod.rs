@@ -2,7 +2,7 @@
 
 mod guess;
 mod report;
-mod view;
+pub(crate) mod view;
 
 pub use report::{LeakFinding, LeakKind, LeakReport};
 

@@ -23,7 +23,7 @@ pub(super) fn from_outside(bsp: &Bsp, target: DVec3) -> DVec3 {
 }
 
 /// Of the places from which a point is in sight, the one that is most enclosed, and then far and level.
-pub(super) fn from_inside(bsp: &Bsp, target: DVec3) -> DVec3 {
+pub(crate) fn from_inside(bsp: &Bsp, target: DVec3) -> DVec3 {
     let directions = || (0..DIRECTIONS).map(|index| spiral_direction(index, DIRECTIONS));
     let (mut best_eye, mut best_merit) = (target - DVec3::X * DISTANCE, f64::MIN);
     for way in directions() {

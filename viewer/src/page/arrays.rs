@@ -4,9 +4,10 @@ use crate::atlas::Atlas;
 use crate::exhibit::Exhibit;
 use crate::leak::LeakFiles;
 use base64::prelude::{BASE64_STANDARD, Engine};
-use brushwork_common::Bsp;
 use brushwork_common::bsp::{Child, ClipChild};
 use brushwork_common::game::Contents;
+use brushwork_common::{Bsp, Result};
+use brushwork_inspect::movement::World;
 use glam::DVec3;
 use rayon::prelude::*;
 use std::collections::BTreeMap;
@@ -16,8 +17,8 @@ const DEFLATE_LEVEL: u8 = 2;
 /// In place of the PVS row of a leaf that has none.
 const NONE: i32 = -1;
 
-/// Each array by its name, deflated and in base 64.
-pub(super) type Arrays = BTreeMap<&'static str, String>;
+/// Each array by its name.
+pub(super) type Arrays = BTreeMap<&'static str, Vec<u8>>;
 
 #[derive(Default)]
 struct Array(Vec<u8>);
@@ -37,7 +38,8 @@ impl Array {
     }
 }
 
-pub(super) fn pack(exhibit: &Exhibit, atlas: &Atlas, hull: &[Vec<DVec3>], leak: &LeakFiles) -> Arrays {
+/// All but the hull, which is slow to find.
+pub(super) fn gather(exhibit: &Exhibit, atlas: &Atlas, leak: &LeakFiles) -> Arrays {
     let holes = leak.fresh_outlines(exhibit.level).into_iter().flat_map(|holes| holes.iter());
     let mut trail = Array::default();
     for &[from, to] in leak.trail.array_windows() {
@@ -45,7 +47,6 @@ pub(super) fn pack(exhibit: &Exhibit, atlas: &Atlas, hull: &[Vec<DVec3>], leak: 
     }
     let mut arrays = vec![
         ("lightmap", Array(atlas.image.to_vec())),
-        ("hull", edges(hull.iter().map(Vec::as_slice))),
         ("holes", edges(holes.map(|hole| hole.winding))),
         ("trail", trail),
     ];
@@ -53,8 +54,17 @@ pub(super) fn pack(exhibit: &Exhibit, atlas: &Atlas, hull: &[Vec<DVec3>], leak: 
     arrays.extend(textures(exhibit));
     arrays.extend(trees(exhibit.level.bsp));
     arrays.extend(leafs(exhibit.level.bsp));
+    arrays.into_iter().map(|(name, array)| (name, array.0)).collect()
+}
+
+pub(super) fn hull(world: &World) -> Result<Vec<u8>> {
+    Ok(edges(world.outlines()?.iter().map(Vec::as_slice)).0)
+}
+
+/// Deflates each array, and writes it in base 64.
+pub(super) fn pack(arrays: Arrays) -> BTreeMap<&'static str, String> {
     let deflate = |bytes: &[u8]| miniz_oxide::deflate::compress_to_vec_zlib(bytes, DEFLATE_LEVEL);
-    arrays.into_par_iter().map(|(name, array)| (name, BASE64_STANDARD.encode(deflate(&array.0)))).collect()
+    arrays.into_par_iter().map(|(name, array)| (name, BASE64_STANDARD.encode(deflate(&array)))).collect()
 }
 
 fn edges<'a>(polygons: impl Iterator<Item = &'a [DVec3]>) -> Array {

@@ -1,6 +1,6 @@
 //! The JSON in the page. It is written straight from these records, which borrow what they can.
 
-use super::arrays::{Arrays, child, clip_child};
+use super::arrays::{child, clip_child};
 use crate::atlas::Atlas;
 use crate::exhibit::{Exhibit, PublicKeys, Skin};
 use crate::leak::{LeakFiles, LeakFinding, LeakKind};
@@ -48,7 +48,6 @@ pub(super) struct Description<'a> {
     lit: bool,
     first_fullbright: u8,
     lightmap_size: (u32, u32),
-    arrays: Arrays,
 }
 
 #[derive(Serialize)]
@@ -86,8 +85,9 @@ struct PageTeleporter {
     yaw: f64,
 }
 
+/// A camera, as the page takes it.
 #[derive(Serialize)]
-struct PageView {
+pub struct PageView {
     eye: Point,
     pitch: f64,
     yaw: f64,
@@ -105,14 +105,7 @@ struct PageFinding {
 }
 
 impl<'a> Description<'a> {
-    pub fn new(
-        name: &'a str,
-        exhibit: &'a Exhibit,
-        world: &World,
-        atlas: &Atlas,
-        leak: &LeakFiles,
-        arrays: Arrays,
-    ) -> Self {
+    pub fn new(name: &'a str, exhibit: &'a Exhibit, world: &World, atlas: &Atlas, leak: &LeakFiles) -> Self {
         let (level, bsp) = (exhibit.level, exhibit.level.bsp);
         let animation = Animation::new(level);
         let materials = exhibit.skins.iter().enumerate();
@@ -147,7 +140,6 @@ impl<'a> Description<'a> {
             lit: !level.lighting.is_empty(),
             first_fullbright: FIRST_FULLBRIGHT,
             lightmap_size: atlas.image.dimensions(),
-            arrays,
         }
     }
 }

@@ -10,6 +10,13 @@ const DEGREES_PER_FINGER_PIXEL = 0.35;
 const DEGREES_PER_SECOND = 140;
 /** How many times faster Shift flies. */
 const HASTE = 4;
+/** A pointer that moves farther than this while it is down has dragged. */
+const CLICK_PIXELS = 4;
+
+/** @typedef {(click: { x: number, y: number, isMouse: boolean }) => unknown} Click */
+
+/** @param {HTMLElement} canvas */
+export const lockMouse = (canvas) => Promise.resolve(canvas.requestPointerLock?.()).catch(() => {});
 
 export class Controls {
   /** @type {Set<string>} */
@@ -22,12 +29,13 @@ export class Controls {
    * @param {HTMLElement} canvas
    * @param {Viewer} viewer
    * @param {Record<string, () => void>} actions What single key presses do.
+   * @param {Click} click What a click or a tap on the picture does.
    */
-  constructor(canvas, viewer, actions) {
+  constructor(canvas, viewer, actions, click = ({ isMouse }) => isMouse && lockMouse(canvas)) {
     this.viewer = viewer;
     this.#listenToKeys(actions);
     this.#listenToButtons(actions);
-    lookAround(canvas, viewer);
+    lookAround(canvas, viewer, click);
   }
 
   /**
@@ -89,14 +97,16 @@ export class Controls {
 }
 
 /**
- * A click locks the mouse to the view. Dragging looks around too, with a finger or where no lock is allowed.
+ * A locked mouse looks around. So does dragging, with a finger or where no lock is allowed.
  * @param {HTMLElement} canvas
  * @param {Viewer} viewer
+ * @param {Click} click
  */
-function lookAround(canvas, viewer) {
+function lookAround(canvas, viewer, click) {
   /** @type {PointerEvent | undefined} The last event of the pointer that drags. */
   let last;
   let isMouse = true;
+  let dragged = 0;
   /** @type {(right: number, down: number) => void} */
   const look = (right, down) => {
     const degrees = isMouse ? DEGREES_PER_MOUSE_PIXEL : DEGREES_PER_FINGER_PIXEL;
@@ -104,6 +114,7 @@ function lookAround(canvas, viewer) {
   };
   canvas.addEventListener("pointerdown", (event) => {
     last = event;
+    dragged = 0;
     isMouse = event.pointerType === "mouse";
   });
   canvas.addEventListener("pointermove", (event) => {
@@ -112,13 +123,16 @@ function lookAround(canvas, viewer) {
     } else if (event.pointerId === last?.pointerId && event.buttons !== 0) {
       // Not every browser gives a finger's `movementX`.
       look(event.clientX - last.clientX, event.clientY - last.clientY);
+      dragged += Math.hypot(event.clientX - last.clientX, event.clientY - last.clientY);
       last = event;
     }
   });
   addEventListener("pointerup", (event) => {
     if (event.pointerId === last?.pointerId) last = undefined;
   });
-  canvas.addEventListener("click", () => {
-    if (isMouse) Promise.resolve(canvas.requestPointerLock?.()).catch(() => {});
+  canvas.addEventListener("click", (event) => {
+    const isLocked = document.pointerLockElement === canvas;
+    const [x, y] = isLocked ? [innerWidth / 2, innerHeight / 2] : [event.clientX, event.clientY];
+    if (dragged <= CLICK_PIXELS) click({ x, y, isMouse });
   });
 }

@@ -59,3 +59,16 @@ export function projection({ eye, pitch, yaw }, aspect) {
     ...row(ahead),
   ];
 }
+
+/**
+ * The way from the eye through a pixel of the window.
+ * @param {View} view
+ * @param {number} x
+ * @param {number} y
+ */
+export function wayThrough({ pitch, yaw }, x, y) {
+  const ahead = direction(yaw, -pitch);
+  const right = direction(yaw - 90, 0);
+  const pixel = 2 / ZOOM / Math.min(innerWidth, innerHeight);
+  return along(along(ahead, right, (x - innerWidth / 2) * pixel), cross(right, ahead), (innerHeight / 2 - y) * pixel);
+}

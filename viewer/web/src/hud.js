@@ -1,5 +1,7 @@
 // The words on the screen. All that comes from the map is set as text, never as markup.
 
+/** @import { Level } from "#map" */
+
 const NOTICE_MILLISECONDS = 6000;
 
 /** @type {ReturnType<typeof setTimeout> | undefined} */
@@ -31,6 +33,14 @@ export function notify(text) {
   noticeTimer = setTimeout(() => show("notice", ""), NOTICE_MILLISECONDS);
 }
 
+/** @param {Level} level */
+export function showTitle({ entities, name }) {
+  const message = entities[0]?.keys.message?.replaceAll("\\n", " ");
+  const title = message ? `${message} (${name})` : name;
+  if (document.title !== title) document.title = title;
+  show("title", title);
+}
+
 const positionField = () => /** @type {HTMLInputElement} */ (element("position"));
 
 /** @param {string} position */
@@ -55,4 +65,21 @@ export async function copyPosition(position) {
 export function toggleKeys() {
   element("help").toggleAttribute("hidden");
   element("hint").toggleAttribute("hidden");
+}
+
+/**
+ * A line of a list. Without an action it is only text.
+ * @param {(Node | string)[]} contents
+ * @param {(() => void) | undefined} action
+ */
+export function button(contents, action) {
+  const made = document.createElement("button");
+  made.append(...contents);
+  made.disabled = !action;
+  made.addEventListener("click", () => {
+    // With the focus on it, the jump key would press it again.
+    made.blur();
+    action?.();
+  });
+  return made;
 }

@@ -1,8 +1,8 @@
-// Starts the page and runs its frames.
+// Starts the page and runs its frames. `exported.js` and `served.js` each bring it a map.
 
-import { Controls } from "#controls";
+/** @import { Controls } from "#controls" */
+/** @import { Level } from "#map" */
 import { element, show } from "#hud";
-import { loadMap } from "#map";
 import { Page } from "#page";
 
 /** A slower frame than this slows the game, so that a hidden tab does not race to catch up. */
@@ -26,17 +26,30 @@ function keepInUrl(page) {
   }, URL_MILLISECONDS);
 }
 
-async function start() {
-  const canvas = /** @type {HTMLCanvasElement} */ (element("view"));
+export const canvas = /** @type {HTMLCanvasElement} */ (element("view"));
+
+/** @param {Level} level */
+export function createPage(level) {
   const gl = canvas.getContext("webgl2", { alpha: false });
   if (!gl) throw new Error("this browser has no WebGL 2");
-  canvas.addEventListener("webglcontextlost", () => show("title", "The graphics were reset; reload the page"));
-  const level = await loadMap();
-  const page = new Page(gl, level);
-  const controls = new Controls(canvas, page.viewer, page.actions());
-  const message = level.entities[0]?.keys.message?.replaceAll("\\n", " ");
-  document.title = message ? `${message} (${level.name})` : level.name;
-  show("title", document.title);
+  canvas.addEventListener("webglcontextlost", () => fail("The graphics were reset; reload the page"));
+  return new Page(gl, level);
+}
+
+/** @param {string} why */
+const fail = (why) => show("failure", why);
+
+/** @param {Error} error */
+export function giveUp(error) {
+  fail(`The map cannot be shown: ${error.message}`);
+  throw error;
+}
+
+/**
+ * @param {Page} page
+ * @param {Controls} controls
+ */
+export function run(page, controls) {
   keepInUrl(page);
 
   let last = 0;
@@ -53,8 +66,3 @@ async function start() {
     requestAnimationFrame(frame);
   });
 }
-
-start().catch((error) => {
-  show("title", `The map cannot be shown: ${error.message}`);
-  throw error;
-});

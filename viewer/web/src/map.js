@@ -1,4 +1,4 @@
-// The map as `brushwork export` embeds it. viewer/src/page/ writes all of this, and describes it.
+// The map as `brushwork export` embeds it and `brushwork serve` sends it. viewer/src/page/ writes all of this, and describes it.
 
 /** @import { Box, Vector } from "#vector" */
 
@@ -48,11 +48,10 @@
  * @property {boolean} lit
  * @property {number} firstFullbright Palette indices from this one up take no light.
  * @property {[number, number]} lightmapSize
- * @property {Record<string, string>} arrays Each one deflated, in base 64.
  */
 
 /** @typedef {{ first: number, count: number, material: number, model: number, number: number }} Face */
-/** @typedef {Awaited<ReturnType<typeof readMap>>} Level */
+/** @typedef {ReturnType<typeof levelOf>} Level */
 
 /** The four-byte words of a vertex: position, texture and lightmap coordinates, style spacing, four styles. */
 export const VERTEX_WORDS = 9;
@@ -60,50 +59,84 @@ export const VERTEX_WORDS = 9;
 /** Reads the map out of the page. */
 export const loadMap = () => readMap(document.getElementById("map")?.textContent ?? "");
 
-/** @param {string} json */
+/** @param {string} json A description, with its arrays deflated and in base 64. */
 export async function readMap(json) {
-  /** @type {Description} */
+  /** @type {Description & { arrays: Record<string, string> }} */
   const { arrays, ...description } = JSON.parse(json);
   const inflated = Object.entries(arrays).map(async ([name, text]) => [name, await inflate(text)]);
-  /** @type {Record<string, ArrayBuffer>} */
-  const bytes = Object.fromEntries(await Promise.all(inflated));
+  return levelOf(description, Object.fromEntries(await Promise.all(inflated)));
+}
 
-  const planes = records(new Float32Array(bytes.planes), 4, ([x, y, z, dist]) => ({
-    normal: /** @type {Vector} */ ([x, y, z]),
-    dist,
-  }));
-  /** @param {ArrayBuffer} buffer */
-  const tree = (buffer) =>
-    records(new Int32Array(buffer), 3, ([plane, front, back]) => {
-      const { normal, dist } = planes[plane];
-      return { normal, dist, front, back };
-    });
-  const marks = new Int32Array(bytes.marks);
+/**
+ * @param {Description} description
+ * @param {Record<string, ArrayBuffer>} bytes
+ */
+export function levelOf(description, bytes) {
   return {
     ...description,
     vertices: new Float32Array(bytes.vertices),
     /** In order of material. */
-    faces: records(new Int32Array(bytes.faces), 5, ([first, count, material, model, number]) => {
-      return { first, count, material, model, number };
-    }),
+    faces: readFaces(bytes.faces),
     lightmap: new Uint8Array(bytes.lightmap),
     /** A palette for each material, end to end. */
     palettes: new Uint8Array(bytes.palettes),
     /** The materials' palette indices, end to end. */
     pixels: new Uint8Array(bytes.pixels),
     /** A negative child is the complement of a leaf's number. */
-    nodes: tree(bytes.nodes),
+    nodes: readNodes(bytes.nodes, bytes.planes),
     /** A negative child is contents. */
-    clipnodes: tree(bytes.clipnodes),
+    clipnodes: readClipnodes(bytes.clipnodes, bytes.planes),
     /** `cluster` and `row`, the place of its PVS in `visibility`, are negative if it has none. */
-    leafs: records(new Int32Array(bytes.leafs), 5, ([contents, cluster, row, firstMark, markCount]) => {
-      return { contents, cluster, row, faces: marks.subarray(firstMark, firstMark + markCount) };
-    }),
+    leafs: readLeafs(bytes.leafs, bytes.marks),
     visibility: new Uint8Array(bytes.visibility),
     /** These three are lines, as pairs of points. */
     hull: new Float32Array(bytes.hull),
     holes: new Float32Array(bytes.holes),
     trail: new Float32Array(bytes.trail),
+  };
+}
+
+const readFaces = remembering((faces) =>
+  records(new Int32Array(faces), 5, ([first, count, material, model, number]) => {
+    return { first, count, material, model, number };
+  }),
+);
+const readNodes = remembering(readTree);
+const readClipnodes = remembering(readTree);
+const readLeafs = remembering((leafs, markBytes) => {
+  const marks = new Int32Array(markBytes);
+  return records(new Int32Array(leafs), 5, ([contents, cluster, row, firstMark, markCount]) => {
+    return { contents, cluster, row, faces: marks.subarray(firstMark, firstMark + markCount) };
+  });
+});
+
+/**
+ * @param {ArrayBuffer} nodes
+ * @param {ArrayBuffer} planeBytes
+ */
+function readTree(nodes, planeBytes) {
+  const planes = records(new Float32Array(planeBytes), 4, ([x, y, z, dist]) => ({
+    normal: /** @type {Vector} */ ([x, y, z]),
+    dist,
+  }));
+  return records(new Int32Array(nodes), 3, ([plane, front, back]) => {
+    const { normal, dist } = planes[plane];
+    return { normal, dist, front, back };
+  });
+}
+
+/**
+ * Gives its last result again for the same buffers, since most saves leave most arrays as they were.
+ * @template T
+ * @param {(...buffers: ArrayBuffer[]) => T} read
+ * @returns {(...buffers: ArrayBuffer[]) => T}
+ */
+function remembering(read) {
+  /** @type {{ buffers: ArrayBuffer[], result: T } | undefined} */
+  let last;
+  return (...buffers) => {
+    if (!last?.buffers.every((buffer, at) => buffer === buffers[at])) last = { buffers, result: read(...buffers) };
+    return last.result;
   };
 }
 

@@ -1,4 +1,4 @@
-// Lines over the picture: the PVS, the collision hull, entities and a leak.
+// Lines over the picture: the PVS, the collision hull, entities, a leak, and what the mapper asked about.
 
 /** @import { Level } from "#map" */
 /** @import { Box } from "#vector" */
@@ -26,7 +26,10 @@ void main() {
   colour = ink;
 }`;
 
-/** Colour, opacity in sight and behind walls, and width in pixels. The culprits are the entities of a leak. */
+/**
+ * Colour, opacity in sight and behind walls, and width in pixels. The culprits are the entities of a leak.
+ * The last three are for `brushwork serve`: brushes that changed beside a leak, what was chosen, and its lights.
+ */
 const PENS = {
   pvs: { colour: [0.3, 1, 0.5], seen: 0.6, hidden: 0.25, width: 1 },
   hull: { colour: [0.3, 0.8, 1], seen: 0.7, hidden: 0, width: 1 },
@@ -34,6 +37,9 @@ const PENS = {
   trail: { colour: [1, 0.9, 0.1], seen: 1, hidden: 0.15, width: 2 },
   holes: { colour: [1, 0.1, 0.1], seen: 1, hidden: 0.4, width: 3 },
   culprits: { colour: [1, 0.3, 1], seen: 1, hidden: 0.4, width: 3 },
+  changed: { colour: [1, 0.55, 0.1], seen: 1, hidden: 0.35, width: 2 },
+  chosen: { colour: [0.3, 0.9, 1], seen: 1, hidden: 0.3, width: 2 },
+  rays: { colour: [1, 1, 0.6], seen: 0.9, hidden: 0.3, width: 1 },
 };
 
 /** A box's twelve edges, as pairs of corners. Bit n of a corner's number says which end of axis n it is at. */
@@ -54,9 +60,15 @@ export class Overlays {
     this.level = level;
     this.shader = link(gl, VERTEX, FRAGMENT);
     this.lines = gl.createVertexArray();
-    for (const layer of /** @type {const} */ (["hull", "trail", "holes"])) this.#fill(layer, level[layer]);
-    this.#fill("entities", boxEdges(level.entities));
-    this.#fill("culprits", boxEdges(level.leak));
+    this.load(level);
+  }
+
+  /** @param {Level} level */
+  load(level) {
+    this.level = level;
+    for (const layer of /** @type {const} */ (["hull", "trail", "holes"])) this.fill(layer, level[layer]);
+    this.fill("entities", boxEdges(level.entities));
+    this.fill("culprits", boxEdges(level.leak));
   }
 
   /** @param {Set<number>} seen The numbers of the faces that the `pvs` layer is to outline. */
@@ -66,7 +78,7 @@ export class Overlays {
       const outline = corners(this.level, face);
       for (const [at, corner] of outline.entries()) ends.push(...corner, ...outline[(at + 1) % outline.length]);
     }
-    this.#fill("pvs", new Float32Array(ends));
+    this.fill("pvs", new Float32Array(ends));
   }
 
   /**
@@ -100,9 +112,9 @@ export class Overlays {
 
   /**
    * @param {Layer} layer
-   * @param {Float32Array} points
+   * @param {Float32Array} points The ends of its lines.
    */
-  #fill(layer, points) {
+  fill(layer, points) {
     const buffer = this.#layers.get(layer)?.buffer ?? this.gl.createBuffer();
     this.gl.bindBuffer(this.gl.ARRAY_BUFFER, buffer);
     this.gl.bufferData(this.gl.ARRAY_BUFFER, points, this.gl.STATIC_DRAW);
@@ -111,7 +123,7 @@ export class Overlays {
 }
 
 /** @param {{ bounds?: Box }[]} things */
-function boxEdges(things) {
+export function boxEdges(things) {
   const boxes = things.map(({ bounds }) => bounds).filter((bounds) => bounds !== undefined);
   const points = new Float32Array(boxes.length * BOX_EDGES.length * 3);
   let at = 0;

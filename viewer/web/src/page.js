@@ -1,10 +1,11 @@
 // What the page shows, and what each key does to that.
 
 /** @import { LeakFinding, Level } from "#map" */
+/** @import { Layer } from "#overlays" */
 /** @import { Pvs } from "#pvs" */
 import { describeEntity, describeFloor, describeLeak, describeMotion, describePvs } from "#describe";
 import { projection } from "#gl";
-import { copyPosition, element, notify, show, showPosition, toggleKeys } from "#hud";
+import { copyPosition, element, notify, show, showPosition, showTitle, toggleKeys } from "#hud";
 import { Overlays } from "#overlays";
 import { pvsOf } from "#pvs";
 import { Surfaces } from "#surfaces";
@@ -14,6 +15,7 @@ import { leafAt } from "#world";
 /** From the darkest to the brightest, as an engine's `gamma`. */
 const GAMMAS = [1, 0.8, 0.6];
 const OPTIONAL_LAYERS = /** @type {const} */ (["pvs", "hull", "entities"]);
+const STANDING_LAYERS = /** @type {const} */ (["changed", "chosen", "rays", "trail", "holes", "culprits"]);
 
 export class Page {
   #shown = { lightmap: false, pvs: false, hull: false, entities: false };
@@ -27,6 +29,12 @@ export class Page {
   #leaf = -1;
   /** @type {Pvs | undefined} */
   #pvs;
+  /** What the last frame was drawn from, while time stands still. */
+  #drawn = "";
+  /** Whether time stands still. A picture that has not changed is then not drawn again. */
+  still = false;
+  /** Whether textures are left out, whatever key 1 says. */
+  lightOnly = false;
 
   /**
    * @param {WebGL2RenderingContext} gl
@@ -44,6 +52,28 @@ export class Page {
     gl.polygonOffset(1, 2);
     gl.blendFunc(gl.SRC_ALPHA, gl.ONE_MINUS_SRC_ALPHA);
     gl.clearColor(0.1, 0.1, 0.12, 1);
+  }
+
+  /**
+   * Shows another level from the same place.
+   * @param {Level} level
+   */
+  load(level) {
+    for (const part of [this.surfaces, this.overlays, this.viewer]) part.load(level);
+    if (level.leak !== this.level.leak) this.#visited = undefined;
+    this.level = level;
+    this.#leaf = -1;
+    this.#drawn = "";
+  }
+
+  /**
+   * Sets the lines of one layer.
+   * @param {Layer} layer
+   * @param {Float32Array} points
+   */
+  mark(layer, points) {
+    this.overlays.fill(layer, points);
+    this.#drawn = "";
   }
 
   /** @returns {Record<string, () => void>} */
@@ -104,27 +134,33 @@ export class Page {
     this.overlays.outlinePvs(this.#pvs?.faces ?? new Set());
   }
 
-  /** @param {number} time */
-  draw(time) {
+  /** @param {number} clock */
+  draw(clock) {
     const { gl, level } = this;
     const { view } = this.viewer;
     const shown = this.#shown;
     const [width, height] = [innerWidth, innerHeight].map((side) => Math.max(Math.round(side * devicePixelRatio), 1));
+    const subject = this.still ? JSON.stringify([view, width, height, shown, this.#brightness]) : "";
+    if (this.still && subject === this.#drawn) return;
+    this.#drawn = subject;
+
     if (gl.canvas.width !== width || gl.canvas.height !== height) Object.assign(gl.canvas, { width, height });
     gl.viewport(0, 0, gl.drawingBufferWidth, gl.drawingBufferHeight);
     gl.clear(gl.COLOR_BUFFER_BIT | gl.DEPTH_BUFFER_BIT);
     const matrix = projection(view, width / height);
     const gamma = GAMMAS[this.#brightness];
     // The shading of a map without light is ours, and must not pass for its lightmap.
-    this.surfaces.draw({ projection: matrix, eye: view.eye, time, gamma, lightOnly: shown.lightmap && level.lit });
+    const lightOnly = (shown.lightmap || this.lightOnly) && level.lit;
+    this.surfaces.draw({ projection: matrix, eye: view.eye, time: this.still ? 0 : clock, gamma, lightOnly });
     if (shown.pvs) this.#lookUpPvs();
-    this.overlays.draw(matrix, [...OPTIONAL_LAYERS.filter((layer) => shown[layer]), "trail", "holes", "culprits"]);
+    this.overlays.draw(matrix, [...OPTIONAL_LAYERS.filter((layer) => shown[layer]), ...STANDING_LAYERS]);
   }
 
   /** Brings the status panel and the buttons up to date. */
   describe() {
     const { level, viewer } = this;
     const shown = this.#shown;
+    showTitle(level);
     showPosition(viewer.position);
     show("state", describeMotion(viewer));
     show("underfoot", viewer.player.onGround ? describeFloor(level, viewer.player.origin) : "");

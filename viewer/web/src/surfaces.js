@@ -1,10 +1,10 @@
 // Draws the map's faces from one vertex buffer and one index buffer, with one call for each material.
 
 /** @import { Face, Level } from "#map" */
-/** @import { Vector } from "#vector" */
+/** @import { Box, Vector } from "#vector" */
 import { link } from "#gl";
 import { VERTEX_WORDS } from "#map";
-import { uploadLightmap, uploadTextures } from "#textures";
+import { haveSameTextures, uploadLightmap, uploadTextures } from "#textures";
 import { touches } from "#vector";
 
 /** A door is not drawn while the eye is this near to it. */
@@ -85,8 +85,17 @@ void main() {
 }`;
 
 /** @typedef {{ projection: number[], eye: Vector, time: number, gamma: number, lightOnly: boolean }} Frame */
+/** @typedef {{ start: number, end: number }} Run A stretch of the index buffer. */
 
 export class Surfaces {
+  /** @type {WebGLTexture[]} */
+  #textures;
+  #indices = new Uint32Array();
+  /** @type {(Run & { material: number })[]} */
+  #batches = [];
+  /** @type {{ bounds: Box, open: boolean, runs: Run[] }[]} */
+  #doors = [];
+
   /**
    * @param {WebGL2RenderingContext} gl
    * @param {Level} level
@@ -95,19 +104,41 @@ export class Surfaces {
     this.gl = gl;
     this.level = level;
     this.shader = link(gl, VERTEX, FRAGMENT);
+    this.vertices = gl.createBuffer();
+    this.mesh = createMesh(gl, this.vertices);
+    gl.activeTexture(gl.TEXTURE1);
+    gl.bindTexture(gl.TEXTURE_2D, gl.createTexture());
+    gl.activeTexture(gl.TEXTURE0);
+    this.#textures = uploadTextures(gl, level);
+    this.load(level);
+  }
+
+  /**
+   * Draws this level from now on.
+   * @param {Level} level
+   */
+  load(level) {
+    const { gl } = this;
     gl.activeTexture(gl.TEXTURE1);
     uploadLightmap(gl, level);
     gl.activeTexture(gl.TEXTURE0);
-    this.textures = uploadTextures(gl, level);
+    if (!haveSameTextures(level, this.level)) {
+      for (const texture of this.#textures) gl.deleteTexture(texture);
+      this.#textures = uploadTextures(gl, level);
+    }
+    this.level = level;
 
     const { indices, batches, runsOfModel } = triangulate(level.faces);
-    this.indices = indices;
+    this.#indices = indices;
     // What can be seen through is drawn last.
-    this.batches = batches.sort((a, b) => level.materials[b.material].opacity - level.materials[a.material].opacity);
-    this.doors = level.entities.flatMap(({ door, bounds }) =>
+    this.#batches = batches.sort((a, b) => level.materials[b.material].opacity - level.materials[a.material].opacity);
+    this.#doors = level.entities.flatMap(({ door, bounds }) =>
       door && bounds ? [{ bounds, open: false, runs: runsOfModel.get(door) ?? [] }] : [],
     );
-    this.mesh = uploadMesh(gl, level.vertices, indices);
+    gl.bindVertexArray(this.mesh);
+    gl.bindBuffer(gl.ARRAY_BUFFER, this.vertices);
+    gl.bufferData(gl.ARRAY_BUFFER, level.vertices, gl.STATIC_DRAW);
+    gl.bufferData(gl.ELEMENT_ARRAY_BUFFER, indices, gl.DYNAMIC_DRAW);
   }
 
   /** @param {Frame} frame */
@@ -124,10 +155,10 @@ export class Surfaces {
     gl.uniform1i(uniform("lightOnly"), Number(lightOnly));
     gl.uniform1f(uniform("time"), time);
     gl.uniform1f(uniform("gamma"), gamma);
-    for (const { material, start, end } of this.batches) {
+    for (const { material, start, end } of this.#batches) {
       const { frames, kind, opacity } = level.materials[material];
       const shown = frames.length > 0 ? inTurn(frames, time * TEXTURE_FRAMES_PER_SECOND) : material;
-      gl.bindTexture(gl.TEXTURE_2D_ARRAY, this.textures[shown]);
+      gl.bindTexture(gl.TEXTURE_2D_ARRAY, this.#textures[shown]);
       gl.uniform1i(uniform("kind"), KINDS[kind]);
       gl.uniform1f(uniform("opacity"), opacity);
       gl.depthMask(opacity === 1);
@@ -141,17 +172,20 @@ export class Surfaces {
    * @param {Vector} eye
    */
   #openDoors(eye) {
-    for (const door of this.doors) {
-      const open = touches(door.bounds, eye, eye, DOOR_REACH);
+    for (const door of this.#doors) {
+      const open = isDoorOpen(door.bounds, eye);
       if (door.open === open) continue;
       door.open = open;
       for (const { start, end } of door.runs) {
-        const indices = door.open ? new Uint32Array(end - start) : this.indices.subarray(start, end);
+        const indices = door.open ? new Uint32Array(end - start) : this.#indices.subarray(start, end);
         this.gl.bufferSubData(this.gl.ELEMENT_ARRAY_BUFFER, start * INDEX_BYTES, indices);
       }
     }
   }
 }
+
+/** @type {(bounds: Box, eye: Vector) => boolean} */
+export const isDoorOpen = (bounds, eye) => touches(bounds, eye, eye, DOOR_REACH);
 
 /**
  * Fans out the faces, and finds the indices of each material (a batch) and of each model within one (a run).
@@ -159,16 +193,17 @@ export class Surfaces {
  */
 function triangulate(faces) {
   const indices = new Uint32Array(faces.reduce((total, face) => total + 3 * (face.count - 2), 0));
-  /** @type {{ material: number, start: number, end: number }[]} */
+  /** @type {(Run & { material: number })[]} */
   const batches = [];
-  /** @type {Map<number, { start: number, end: number }[]>} */
+  /** @type {Map<number, Run[]>} */
   const runsOfModel = new Map();
   let end = 0;
   for (const { first, count, material, model } of faces) {
     const start = end;
     for (let last = first + 2; last < first + count; last++) {
-      indices.set([first, last, last - 1], end);
-      end += 3;
+      indices[end++] = first;
+      indices[end++] = last;
+      indices[end++] = last - 1;
     }
     const batch = batches.at(-1);
     if (batch?.material === material) batch.end = end;
@@ -185,18 +220,15 @@ function triangulate(faces) {
 
 /**
  * @param {WebGL2RenderingContext} gl
- * @param {Float32Array} vertices
- * @param {Uint32Array} indices
+ * @param {WebGLBuffer} vertices
  */
-function uploadMesh(gl, vertices, indices) {
+function createMesh(gl, vertices) {
   const mesh = gl.createVertexArray();
   const word = Float32Array.BYTES_PER_ELEMENT;
   const stride = VERTEX_WORDS * word;
   gl.bindVertexArray(mesh);
-  gl.bindBuffer(gl.ARRAY_BUFFER, gl.createBuffer());
-  gl.bufferData(gl.ARRAY_BUFFER, vertices, gl.STATIC_DRAW);
+  gl.bindBuffer(gl.ARRAY_BUFFER, vertices);
   gl.bindBuffer(gl.ELEMENT_ARRAY_BUFFER, gl.createBuffer());
-  gl.bufferData(gl.ELEMENT_ARRAY_BUFFER, indices, gl.DYNAMIC_DRAW);
   gl.vertexAttribPointer(0, 3, gl.FLOAT, false, stride, 0);
   gl.vertexAttribPointer(1, 2, gl.FLOAT, false, stride, 3 * word);
   gl.vertexAttribPointer(2, 3, gl.FLOAT, false, stride, 5 * word);

@@ -36,6 +36,17 @@ export function uploadTextures(gl, level) {
 }
 
 /**
+ * Whether `uploadTextures` would make the same of two levels.
+ * @param {Level} one
+ * @param {Level} other
+ */
+export const haveSameTextures = (one, other) =>
+  one.pixels.buffer === other.pixels.buffer &&
+  one.palettes.buffer === other.palettes.buffer &&
+  JSON.stringify(one.materials) === JSON.stringify(other.materials);
+
+/**
+ * Fills the texture that is bound.
  * @param {WebGL2RenderingContext} gl
  * @param {Level} level
  */
@@ -43,7 +54,6 @@ export function uploadLightmap(gl, { lightmap, lightmapSize: [width, height] }) 
   if (Math.max(width, height) > gl.getParameter(gl.MAX_TEXTURE_SIZE)) {
     throw new Error(`this graphics card cannot hold a lightmap of ${width} x ${height}`);
   }
-  gl.bindTexture(gl.TEXTURE_2D, gl.createTexture());
   gl.pixelStorei(gl.UNPACK_ALIGNMENT, 1);
   gl.texImage2D(gl.TEXTURE_2D, 0, gl.RGB8, width, height, 0, gl.RGB, gl.UNSIGNED_BYTE, lightmap);
   gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_MIN_FILTER, gl.LINEAR);

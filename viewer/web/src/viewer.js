@@ -10,6 +10,8 @@ import { trace } from "#world";
 /** How fast the eye follows the feet up a step, in units a second. */
 const STAIR_SPEED = 200;
 const MOST_LAG = 12;
+/** A player on the ground is no farther from it than this. */
+const FLOOR_REACH = 1;
 /** A larger number in a URL is no position. */
 const FARTHEST = 1e7;
 
@@ -48,6 +50,18 @@ export class Viewer {
     this.pitch = 0;
     this.yaw = 0;
     this.turn(pitch, yaw);
+  }
+
+  /**
+   * Stays at the same place in another level: flying, if that takes away the floor or the room to stand.
+   * @param {Level} level
+   */
+  load(level) {
+    this.level = level;
+    const { origin, onGround } = this.player;
+    if (this.flying) return;
+    const below = trace(level, origin, raise(origin, -FLOOR_REACH));
+    if (below.stuck || (onGround && below.fraction === 1)) this.#put(origin, true);
   }
 
   toggleFlight() {

@@ -1,0 +1,12 @@
+// The page that `brushwork export` writes, which holds its map.
+
+import { Controls } from "#controls";
+import { canvas, createPage, giveUp, run } from "#main";
+import { loadMap } from "#map";
+
+async function start() {
+  const page = createPage(await loadMap());
+  run(page, new Controls(canvas, page.viewer, page.actions()));
+}
+
+start().catch(giveUp);
