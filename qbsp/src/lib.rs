@@ -19,6 +19,7 @@ mod load;
 mod matter;
 
 mod options;
+mod placed;
 mod reuse;
 mod scene;
 mod solid;
@@ -26,9 +27,10 @@ mod space;
 mod tree;
 
 pub use emit::replace_entities;
-pub use leak::{BrushLine, Hole, Leak, Occupant};
+pub use leak::{BrushLine, ChangedBrush, Hole, Leak, Occupant, brush_prints, changed_brushes};
 pub use load::{convert, load, load_with};
 pub use options::{Fill, Instructions, Options, SourceOptions, TextureOptions};
+pub use placed::PlacedBrush;
 pub use reuse::{compile_for_reuse, reuse, write_geometry};
 pub use scene::Scene;
 

@@ -5,6 +5,7 @@ mod project;
 mod bad_input;
 mod build;
 mod build_tools;
+mod changed_brushes;
 mod check;
 mod diff;
 mod every_flag;

@@ -1,5 +1,6 @@
 //! Finds the holes of a leaking hull: the least area that parts its entities from the void.
 
+mod changes;
 mod cover;
 mod graph;
 mod hole;
@@ -10,6 +11,7 @@ mod search;
 mod sight;
 mod trail;
 
+pub use changes::{ChangedBrush, brush_prints, changed_brushes};
 pub use report::{BrushLine, Hole, Leak, Occupant};
 
 use crate::clip_hull;

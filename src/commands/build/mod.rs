@@ -10,6 +10,7 @@ pub(super) mod listing;
 mod pictures;
 pub(super) mod plan;
 pub(super) mod report;
+mod sealed;
 #[allow(dead_code)]
 pub(super) mod session;
 pub(super) mod settings;

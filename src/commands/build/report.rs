@@ -6,6 +6,7 @@ use std::sync::Mutex;
 use std::time::Duration;
 
 use brushwork_common::{Bsp, Diagnostic, Error, Severity};
+use brushwork_qbsp::ChangedBrush;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -31,6 +32,8 @@ pub(crate) struct Remarks {
     pub(crate) leaks: Vec<LeakPlace>,
     /// What qbsp prints, if the map leaks.
     pub(crate) leak_report: Option<String>,
+    /// Those beside a leak that are not as they were when the map last sealed.
+    pub(crate) changed_brushes: Vec<ChangedBrush>,
     pub(super) counts: Option<BspCounts>,
 }
 
@@ -48,6 +51,15 @@ pub(crate) struct LeakPlace {
 impl Remarks {
     pub(crate) fn leaks(&self) -> bool {
         self.leak_report.is_some()
+    }
+
+    pub(crate) fn print_leak(&self, console: &Console) {
+        if let Some(report) = &self.leak_report {
+            console.alert(report);
+        }
+        for brush in &self.changed_brushes {
+            console.alert(brush);
+        }
     }
 
     pub(super) fn add_leak(&mut self, leak: &brushwork_qbsp::Leak) {
@@ -178,9 +190,7 @@ impl MapBuild {
         static TURN: Mutex<()> = Mutex::new(());
         let _turn = TURN.lock();
         console.diagnostics(&self.remarks.diagnostics);
-        if let Some(report) = &self.remarks.leak_report {
-            console.alert(report);
-        }
+        self.remarks.print_leak(console);
         if let Some(error) = &self.error {
             console.error(error);
             return;
@@ -223,6 +233,7 @@ impl MapBuild {
             "counts": self.remarks.counts,
             "diagnostics": self.remarks.diagnostics.iter().map(diagnostic_json).collect::<Value>(),
             "leaks": self.remarks.leaks,
+            "changed_brushes": self.remarks.changed_brushes,
             "outputs": self.outputs.iter().map(|path| text(path)).collect::<Value>(),
             "error": self.error.as_ref().map(error_json),
         })

@@ -20,6 +20,7 @@ use super::lighting::DIRECT_LIGHT;
 use super::pictures;
 use super::plan::Job;
 use super::report::{MapBuild, StageTime};
+use super::sealed;
 use super::session::{Draft, Live};
 use crate::outputs::{Digest, Outputs};
 use crate::qbsp::SideFile;
@@ -70,6 +71,7 @@ impl<'a> Stages<'a> {
         let (compiled, scene) = self.qbsp()?;
         let mut side_files = self.job.qbsp.flags.side_files(&compiled);
         let Compiled { mut bsp, portals, leak, surface_flags, leaf_flags, .. } = compiled;
+        self.build.remarks.changed_brushes = sealed::compare(&scene, leak.as_ref(), &self.job.files);
         if let Some(leak) = leak {
             self.build.remarks.add_leak(&leak);
             match live {
