@@ -8,6 +8,7 @@ mod info;
 mod inspecting;
 mod manual;
 mod render;
+mod serve;
 mod test;
 mod trace;
 mod trenchbroom;
@@ -42,6 +43,8 @@ struct Cli {
 enum Task {
     /// Run qbsp, vis and light on maps, redoing only what has changed
     Build(build::Flags),
+    /// Show a map in a browser, and keep it up to date as it is saved
+    Serve(serve::Flags),
     /// Build, check and diff a pack of maps against what was approved
     Test(Box<test::Flags>),
     /// Draw a BSP as an engine would, or show its leafs, hulls or load
@@ -66,6 +69,7 @@ impl Cli {
     fn run(&self, matches: &ArgMatches, console: &Console) -> Result<ExitCode> {
         match &self.command {
             Task::Build(flags) => build::run(flags, &self.machine, console),
+            Task::Serve(flags) => serve::run(flags, &self.machine, console),
             Task::Test(flags) => {
                 let (_, matches) = matches.subcommand().expect("clap requires one");
                 test::run(flags, matches, &self.machine, console)

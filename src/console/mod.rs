@@ -18,8 +18,7 @@ use clap::builder::styling::{AnsiColor, Style};
 use indicatif::MultiProgress;
 
 pub(crate) use progress::Meter;
-use text::QuotedFiles;
-pub(crate) use text::{printable, printable_json};
+pub(crate) use text::{QuotedFiles, printable, printable_json};
 
 /// How many diagnostics of one kind are shown before the rest are only counted.
 const SHOWN_PER_KIND: usize = 5;

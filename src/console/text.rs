@@ -45,11 +45,11 @@ pub(super) fn terminal_has_color() -> bool {
 
 /// The files that diagnostics point into, each read once.
 #[derive(Default)]
-pub(super) struct QuotedFiles(HashMap<PathBuf, Vec<u8>>);
+pub(crate) struct QuotedFiles(HashMap<PathBuf, Vec<u8>>);
 
 impl QuotedFiles {
     /// Line `number` of `file`, counted from 1.
-    pub(super) fn line(&mut self, file: &Path, number: u32) -> Option<String> {
+    pub(crate) fn line(&mut self, file: &Path, number: u32) -> Option<String> {
         let text = self.0.entry(file.to_owned()).or_insert_with(|| read_text(file).unwrap_or_default());
         let line = text.split(|&byte| byte == b'\n').nth(number.checked_sub(1)? as usize)?;
         let quote: String = to_unicode(line).trim().chars().take(LONGEST_QUOTE).collect();

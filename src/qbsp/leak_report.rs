@@ -4,8 +4,8 @@ use brushwork_common::Bsp;
 use brushwork_qbsp::Leak;
 use brushwork_viewer::{LeakFinding, LeakKind, LeakReport};
 
-/// The bytes of `X.leak.json`.
-pub(super) fn write(leak: &Leak, bsp: &Bsp) -> Vec<u8> {
+/// What `X.leak.json` holds.
+pub(crate) fn of(leak: &Leak, bsp: &Bsp) -> LeakReport {
     // A leak displays as one line for each of these, in this order.
     let holes = leak.holes.iter().map(|hole| (LeakKind::Hole, hole.centre, Some(hole.viewpoint)));
     let strays = leak.strays.iter().map(|stray| (LeakKind::Stray, stray.origin, None));
@@ -17,5 +17,5 @@ pub(super) fn write(leak: &Leak, bsp: &Bsp) -> Vec<u8> {
         place: place.to_array(),
         viewpoint: viewpoint.map(Into::into),
     });
-    LeakReport { geometry_crc: bsp.geometry_crc(), findings: findings.collect() }.write()
+    LeakReport { geometry_crc: bsp.geometry_crc(), findings: findings.collect() }
 }

@@ -1,7 +1,7 @@
 //! The `qbsp` program's files and messages.
 
 mod flags;
-mod leak_report;
+pub(crate) mod leak_report;
 
 use std::process::ExitCode;
 
@@ -148,8 +148,8 @@ impl Flags {
         };
         let mut files = vec![
             (".pts", compiled.leak.as_ref().map(trail)),
-            (".leak.prt", compiled.leak.as_ref().and_then(outlines)),
-            (".leak.json", compiled.leak.as_ref().map(|leak| leak_report::write(leak, &compiled.bsp))),
+            (".leak.prt", compiled.leak.as_ref().and_then(outlines).as_ref().map(Portals::write)),
+            (".leak.json", compiled.leak.as_ref().map(|leak| leak_report::of(leak, &compiled.bsp).write())),
         ];
         if portals.is_some() || !self.keepprt {
             files.push((".prt", portals));
@@ -158,14 +158,14 @@ impl Flags {
     }
 }
 
-/// The holes as a portal file, which editors can show.
-fn outlines(leak: &Leak) -> Option<Vec<u8>> {
+/// The holes as portals, which editors can show.
+pub(crate) fn outlines(leak: &Leak) -> Option<Portals> {
     let mut portals = Portals::new(vec![0, 1], 2);
     let outlines = leak.holes.iter().flat_map(|hole| &hole.outlines);
     for outline in outlines.filter(|outline| outline.len() >= 3) {
         portals.push([0, 1], outline);
     }
-    if portals.is_empty() { None } else { Some(portals.write()) }
+    if portals.is_empty() { None } else { Some(portals) }
 }
 
 fn counts(bsp: &Bsp) -> String {

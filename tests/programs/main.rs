@@ -21,6 +21,7 @@ mod qbsp_flags;
 mod random_edits;
 mod regression;
 mod safety;
+mod serve;
 mod stored;
 mod systems;
 mod trenchbroom;

@@ -11,13 +11,12 @@ mod pictures;
 pub(super) mod plan;
 pub(super) mod report;
 mod sealed;
-#[allow(dead_code)]
 pub(super) mod session;
 pub(super) mod settings;
 pub(super) mod snapshot;
 mod stage_settings;
 mod stages;
-mod watch;
+pub(super) mod watch;
 
 use std::path::PathBuf;
 use std::process::ExitCode;

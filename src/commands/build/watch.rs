@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use notify::{Event, RecommendedWatcher, RecursiveMode, Watcher};
 
@@ -21,9 +21,10 @@ const SHORTEST_SLEEP: Duration = Duration::from_millis(20);
 /// Network drives send no notices, and nor do folders that are yet to be made.
 const LONGEST_SLEEP: Duration = Duration::from_millis(500);
 
-pub(super) struct Watch {
+pub(crate) struct Watch {
     /// How each input looked when the latest build began. `None` counts as changed.
     seen: BTreeMap<PathBuf, Option<CacheKey>>,
+    last_look: Instant,
     watcher: Option<RecommendedWatcher>,
     notices: Receiver<()>,
     /// Keeps the channel open even if there is no watcher.
@@ -31,7 +32,7 @@ pub(super) struct Watch {
 }
 
 impl Watch {
-    pub(super) fn new() -> Self {
+    pub(crate) fn new() -> Self {
         let (sender, notices) = sync_channel(1);
         let _sender = sender.clone();
         let watcher = notify::recommended_watcher(move |event: notify::Result<Event>| {
@@ -40,12 +41,12 @@ impl Watch {
                 _ = sender.try_send(());
             }
         });
-        Self { seen: BTreeMap::new(), watcher: watcher.ok(), notices, _sender }
+        Self { seen: BTreeMap::new(), last_look: Instant::now(), watcher: watcher.ok(), notices, _sender }
     }
 
     /// Watches a file from now on, whether or not it exists. So that a save during a build starts another,
     /// one that is watched already keeps its older look.
-    pub(super) fn add_input(&mut self, path: &Path, run: &Snapshots) {
+    pub(crate) fn add_input(&mut self, path: &Path, run: &Snapshots) {
         if self.seen.contains_key(path) {
             return;
         }
@@ -57,13 +58,27 @@ impl Watch {
     }
 
     /// Returns once an input has changed, or `other_change` says so, and all have then been still for a moment.
-    pub(super) fn wait(&mut self, other_change: impl Fn() -> bool) {
+    pub(crate) fn wait(&mut self, other_change: impl Fn() -> bool) {
         while !self.look_again() && !other_change() {
             _ = self.notices.recv_timeout(LONGEST_SLEEP);
             std::thread::sleep(SHORTEST_SLEEP);
         }
+        self.settle(SETTLING);
+    }
+
+    /// Waits for one notice, for no longer than `patience`, and says whether an input has changed.
+    pub(crate) fn poll(&mut self, patience: Duration) -> bool {
+        if self.notices.recv_timeout(patience).is_err() && self.last_look.elapsed() < LONGEST_SLEEP {
+            return false;
+        }
+        std::thread::sleep(SHORTEST_SLEEP.saturating_sub(self.last_look.elapsed()));
+        self.look_again()
+    }
+
+    /// Returns once no input has changed for some time.
+    pub(crate) fn settle(&mut self, time: Duration) {
         loop {
-            std::thread::sleep(SETTLING);
+            std::thread::sleep(time);
             if !self.look_again() {
                 return;
             }
@@ -77,6 +92,7 @@ impl Watch {
             changed |= *seen != now;
             *seen = now;
         }
+        self.last_look = Instant::now();
         changed
     }
 }

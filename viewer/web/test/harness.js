@@ -10,7 +10,7 @@ import { chromium } from "playwright-core";
 import { readMap } from "#map";
 
 const ROOT = resolve(import.meta.dirname, "../../..");
-const PROGRAMS = resolve(process.env.BRUSHWORK_BIN ?? join(process.env.CARGO_TARGET_DIR ?? join(ROOT, "target"), "debug"));
+export const PROGRAMS = resolve(process.env.BRUSHWORK_BIN ?? join(process.env.CARGO_TARGET_DIR ?? join(ROOT, "target"), "debug"));
 
 export const scratch = mkdtempSync(join(tmpdir(), "brushwork-"));
 process.on("exit", () => rmSync(scratch, { recursive: true }));
@@ -52,7 +52,7 @@ export function launch() {
 }
 
 /**
- * Opens a page, and lists its errors and its requests for anything but itself.
+ * Opens an exported page, and lists its errors and its requests for anything but itself.
  * @param {Browser} browser
  * @param {string} file
  * @param {string} fragment
@@ -61,6 +61,18 @@ export function launch() {
 export async function open(browser, file, fragment = "", device = {}) {
   const page = await browser.newPage({ offline: true, viewport: { width: 320, height: 240 }, ...device });
   const address = pathToFileURL(join(scratch, file)).href;
+  const faults = faultsOf(page, address);
+  await page.goto(address + fragment);
+  await page.locator("#state:not(:empty)").waitFor();
+  return { page, faults };
+}
+
+/**
+ * A list that grows by a page's errors, and by its requests for anything that is not under an address.
+ * @param {Page} page
+ * @param {string} address
+ */
+export function faultsOf(page, address) {
   /** @type {string[]} */
   const faults = [];
   page.on("pageerror", (error) => faults.push(error.message));
@@ -72,7 +84,5 @@ export async function open(browser, file, fragment = "", device = {}) {
     if (!request.url().startsWith(address) && !/^(data|blob):/.test(request.url())) faults.push(request.url());
   });
   page.setDefaultTimeout(120_000);
-  await page.goto(address + fragment);
-  await page.locator("#state:not(:empty)").waitFor();
-  return { page, faults };
+  return faults;
 }
