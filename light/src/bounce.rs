@@ -1,7 +1,7 @@
 //! Light that faces pass on to each other.
 
+use crate::colour::unit_colour;
 use crate::context::{BATCH, BakeContext};
-use crate::exposure::unit_colour;
 use crate::face::{FaceLight, light_luxels};
 use crate::layers::{Layers, Term};
 use crate::options::{EmissiveQuality, Preview, Quality};

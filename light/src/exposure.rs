@@ -1,11 +1,10 @@
 //! Turns light into what is stored.
 
+use crate::colour::WHITE;
 use crate::scene::LightScene;
 use brushwork_common::light_keys::WorldKeys;
 use glam::Vec3A;
 
-/// The brightest that a byte holds.
-pub(crate) const WHITE: f32 = 255.0;
 /// `_maxlight` is given in stored light at the usual range, which is half of what arrives.
 const MAXLIGHT_SCALE: f32 = 2.0;
 /// Keeps an extreme gamma's result finite.
@@ -64,9 +63,4 @@ pub(crate) fn colour_bytes(colour: Vec3A) -> [u8; 3] {
     let too_bright = colour.cmpgt(Vec3A::splat(WHITE)).any();
     let held = if too_bright { colour * (WHITE / colour.max_element()) } else { colour };
     (held + ROUNDING).to_array().map(|part| part as u8)
-}
-
-/// A colour of bytes on the scale of 0 to 1.
-pub(crate) fn unit_colour(bytes: [u8; 3]) -> Vec3A {
-    Vec3A::from(bytes.map(f32::from)) / WHITE
 }

@@ -1,7 +1,7 @@
 //! One face's direct light. Each term is sampled as densely as it needs, and only luxels are kept.
 
+use crate::colour::WHITE;
 use crate::context::BakeContext;
-use crate::exposure::WHITE;
 use crate::lanes::Lanes3;
 use crate::layers::{Layer, Layers, Term};
 use crate::luxels::LuxelGrid;

@@ -1,7 +1,8 @@
 //! From a face's light to its lightmaps: minlights, negative lights and exposure.
 
+use crate::colour::unit_colour;
 use crate::context::BakeContext;
-use crate::exposure::{Exposure, unit_colour};
+use crate::exposure::Exposure;
 use crate::face::FaceLight;
 use crate::layers::{Layer, Term};
 use crate::luxels::LuxelGrid;

@@ -10,6 +10,7 @@ mod angles;
 mod bounce;
 mod box3;
 mod bvh;
+mod colour;
 mod context;
 mod entities;
 mod exposure;

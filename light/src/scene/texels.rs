@@ -1,6 +1,6 @@
 //! A material's colours.
 
-use crate::exposure::{WHITE, unit_colour};
+use crate::colour::{WHITE, unit_colour};
 use brushwork_common::{Error, Material, Result};
 use glam::{IVec2, Vec3A};
 

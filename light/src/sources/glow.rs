@@ -4,7 +4,7 @@ use super::dirt::Dirt;
 use super::elements::FaceElement;
 use super::emitters::{Emission, Emitter, EmitterTree, Lobe};
 use super::light_entity::LightEntity;
-use crate::exposure::unit_colour;
+use crate::colour::unit_colour;
 use crate::scene::LightScene;
 use crate::scene::texels::require_pixels;
 use crate::settings::BakeSettings;
