@@ -43,13 +43,14 @@ pub(super) fn keep_building(
         watch.add_input(&map.path, &snapshots);
         let mut round = Round::begin(board, &name);
         let planned = plan::plan(std::slice::from_ref(map), settings, machine);
-        let (build, is_outdated) = round.build(&mut session, &planned[0], &mut watch);
+        let (build, was_cancelled) = round.build(&mut session, &planned[0], &mut watch);
         for path in &build.inputs {
             watch.add_input(path, &snapshots);
         }
 
         let outcome = build.error.clone().map_or_else(|| round.shown.clone(), Err);
-        if !is_outdated && !(outcome.is_err() && changes_within(&mut watch, GRACE)) {
+        let is_outdated = was_cancelled || (outcome.is_err() && changes_within(&mut watch, GRACE));
+        if !is_outdated {
             round.finish(&build, &outcome);
             round.print(&build, &outcome, &mut printed, console);
             drop((round, outcome));
