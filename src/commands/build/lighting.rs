@@ -16,8 +16,8 @@ use brushwork_light::{Baked, LightMemory, LightOptions, Rebake, Rebaked};
 use brushwork_qbsp::Scene;
 
 use super::cache::{Cache, CacheKey, Entry};
+use super::live::{Draft, DraftStep, Live, cancelled};
 use super::plan::Job;
-use super::session::{Draft, DraftStep, Live, cancelled};
 use super::stages::Stages;
 
 /// The kind of cache entry that holds a [`LightMemory`]. That knows for itself what it is good for, so its key

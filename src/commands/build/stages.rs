@@ -17,11 +17,11 @@ use brushwork_qbsp::{Compiled, Scene};
 
 use super::cache::{Cache, CacheKey, Entry};
 use super::lighting::DIRECT_LIGHT;
+use super::live::{Draft, Live};
 use super::pictures;
 use super::plan::Job;
 use super::report::{MapBuild, StageTime};
 use super::sealed;
-use super::session::{Draft, Live};
 use crate::outputs::{Digest, Outputs};
 use crate::qbsp::SideFile;
 

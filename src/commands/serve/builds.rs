@@ -11,9 +11,9 @@ use super::notices::{self, NoticeKind};
 use super::shown::ShownMap;
 use crate::commands::build::job::without_panic;
 use crate::commands::build::listing::ListedMap;
+use crate::commands::build::live::{Draft, DraftStep, LiveBuilder};
 use crate::commands::build::plan::{self, PlannedMap};
 use crate::commands::build::report::{MapBuild, seconds};
-use crate::commands::build::session::{Draft, DraftStep, Session};
 use crate::commands::build::settings::BuildSettings;
 use crate::commands::build::snapshot::Snapshots;
 use crate::commands::build::watch::Watch;
@@ -36,14 +36,14 @@ pub(super) fn keep_building(
     board: &Board,
 ) -> ! {
     let name = map.path.file_stem().unwrap_or_default().to_string_lossy();
-    let (mut session, mut watch) = (Session::new(), Watch::new());
+    let (mut builder, mut watch) = (LiveBuilder::new(), Watch::new());
     let mut printed = vec![];
     loop {
         let snapshots = Snapshots::new();
         watch.add_input(&map.path, &snapshots);
         let mut round = Round::begin(board, &name);
         let planned = plan::plan(std::slice::from_ref(map), settings, machine);
-        let (build, was_cancelled) = round.build(&mut session, &planned[0], &mut watch);
+        let (build, was_cancelled) = round.build(&mut builder, &planned[0], &mut watch);
         for path in &build.inputs {
             watch.add_input(path, &snapshots);
         }
@@ -93,7 +93,12 @@ impl<'a> Round<'a> {
     }
 
     /// Also says whether a newer save cancelled it.
-    fn build(&mut self, session: &mut Session, planned: &PlannedMap, watch: &mut Watch) -> (MapBuild, bool) {
+    fn build(
+        &mut self,
+        builder: &mut LiveBuilder,
+        planned: &PlannedMap,
+        watch: &mut Watch,
+    ) -> (MapBuild, bool) {
         let (cancel, is_over) = (AtomicBool::new(false), AtomicBool::new(false));
         let build = std::thread::scope(|threads| {
             threads.spawn(|| {
@@ -103,7 +108,7 @@ impl<'a> Round<'a> {
                     }
                 }
             });
-            let build = session.build(planned, &cancel, &mut |draft| {
+            let build = builder.build(planned, &cancel, &mut |draft| {
                 if !cancel.load(Ordering::Relaxed) {
                     self.shown = without_panic(|| self.show(draft));
                     self.elapsed = self.started.elapsed();

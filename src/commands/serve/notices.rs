@@ -10,8 +10,8 @@ use brushwork_common::{Bsp, Diagnostic, Severity};
 use glam::DVec3;
 use serde::Serialize;
 
+use crate::commands::build::live::Draft;
 use crate::commands::build::report::Remarks;
-use crate::commands::build::session::Draft;
 
 const MOST_LISTED: usize = 200;
 /// From a point to the sides of the box that marks it.

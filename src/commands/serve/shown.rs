@@ -8,7 +8,7 @@ use brushwork_common::{Level, Result};
 use brushwork_viewer::{LeakFiles, PageData};
 use serde::Serialize;
 
-use crate::commands::build::session::Draft;
+use crate::commands::build::live::Draft;
 use crate::qbsp;
 
 #[derive(Serialize)]

@@ -8,7 +8,7 @@ use brushwork_qbsp::{PlacedBrush, Scene};
 use glam::DVec3;
 use serde::Serialize;
 
-use crate::commands::build::session::Draft;
+use crate::commands::build::live::Draft;
 
 /// How far from its brush the page may put a point, since it has only 32-bit corners.
 const SLACK: f64 = 0.1;

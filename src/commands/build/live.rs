@@ -19,12 +19,12 @@ use super::stages::Stages;
 use crate::outputs::Outputs;
 
 /// What the last build left. Each part is replaced by the next, so it does not grow.
-pub(crate) struct Session {
+pub(crate) struct LiveBuilder {
     cache: Cache,
     memory: LightMemory,
 }
 
-/// What a session adds to the stages.
+/// What a [`LiveBuilder`] adds to the stages.
 pub(super) struct Live<'a> {
     pub(super) memory: &'a mut LightMemory,
     pub(super) cancel: &'a AtomicBool,
@@ -41,7 +41,7 @@ pub(super) fn cancelled() -> Error {
     Error::malformed("the build was cancelled")
 }
 
-impl Session {
+impl LiveBuilder {
     pub(crate) fn new() -> Self {
         Self { cache: Cache::in_memory(), memory: LightMemory::default() }
     }
@@ -162,33 +162,35 @@ mod tests {
     use crate::machine::Machine;
 
     #[test]
-    fn a_session_shows_direct_light_first_and_writes_nothing() {
+    fn direct_light_is_shown_first_and_no_output_is_written() {
         let folder = tempfile::tempdir().unwrap();
         let listed = [ListedMap { path: folder.path().join("m.map"), found_in: None }];
         let matches = BuildSettings::augment_args(Command::new("build")).get_matches_from(["build"]);
         let settings = BuildSettings::from_arg_matches(&matches).unwrap();
-        let save = |session: &mut Session, lamp_height: i32, is_cancelled: bool| {
+        let save = |builder: &mut LiveBuilder, lamp_height: i32, is_cancelled: bool| {
             let room = Source::room([-128, -128, 0], [128, 128, 192]).key("_bounce", 1);
             let source = room.point("info_player_start", [64, 0, 24]).point("light", [0, 0, lamp_height]);
             std::fs::write(&listed[0].path, source.to_string()).unwrap();
             let (planned, mut drafts) = (plan(&listed, &settings, &Machine::default()), vec![]);
-            let build = session.build(&planned[0], &is_cancelled.into(), &mut |draft| drafts.push(draft));
+            let build = builder.build(&planned[0], &is_cancelled.into(), &mut |draft| drafts.push(draft));
             assert_eq!(build.error.is_some(), is_cancelled);
             assert!(build.inputs.contains(&brushwork_testmaps::wad()));
             drafts
         };
         let steps = |drafts: &[Draft]| drafts.iter().map(|draft| draft.step).collect::<Vec<_>>();
 
-        let mut session = Session::new();
-        assert_eq!(steps(&save(&mut session, 65, false)), [DraftStep::Direct, DraftStep::Finished]);
-        assert_eq!(steps(&save(&mut session, 65, false)), [DraftStep::Finished]);
-        assert_eq!(steps(&save(&mut session, 900, false)), [DraftStep::Leaked]);
-        assert_eq!(steps(&save(&mut session, 100, true)), []);
-        let finished = save(&mut session, 129, false).remove(1);
+        let mut builder = LiveBuilder::new();
+        assert_eq!(steps(&save(&mut builder, 65, false)), [DraftStep::Direct, DraftStep::Finished]);
+        assert_eq!(steps(&save(&mut builder, 65, false)), [DraftStep::Finished]);
+        assert_eq!(steps(&save(&mut builder, 900, false)), [DraftStep::Leaked]);
+        assert_eq!(steps(&save(&mut builder, 100, true)), []);
+        let finished = save(&mut builder, 129, false).remove(1);
         assert!(
-            finished.bsp.write().unwrap() == save(&mut Session::new(), 129, false)[1].bsp.write().unwrap()
+            finished.bsp.write().unwrap()
+                == save(&mut LiveBuilder::new(), 129, false)[1].bsp.write().unwrap()
         );
-        assert_eq!(folder.path().read_dir().unwrap().count(), 1);
+        let entries = folder.path().read_dir().unwrap().map(|entry| entry.unwrap().path());
+        assert_eq!(entries.filter(|path| path.is_file()).collect::<Vec<_>>(), [listed[0].path.clone()]);
 
         let level = finished.level().unwrap();
         let holds_the_middle = |face: usize| {
