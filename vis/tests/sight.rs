@@ -157,6 +157,7 @@ fn threads_simd_and_the_portal_file_change_no_byte() {
     let mut grid = Grid::random(3, [9, 9, 3], &[0.01, 17.3, 64.0, 100.0], 0.75);
     grid.placement = DAffine3::from_quat(DQuat::from_scaled_axis(dvec3(0.2, 0.5, 1.0)));
     let read_back = Portals::read(&grid.portals().write()).unwrap();
+    #[cfg_attr(not(target_arch = "x86_64"), expect(unused_mut, clippy::useless_vec))]
     let mut levels = vec![Level::baseline(), Level::new()];
     #[cfg(target_arch = "x86_64")]
     levels.extend(
