@@ -44,7 +44,7 @@ impl FaceLight {
         let (scene, settings) = (&context.scene, &context.settings);
         if settings.preview.is_none() {
             if let Some(probe) = stand_in {
-                self.raise_to_stand_in(scene, probe);
+                self.apply_stand_in(scene, probe);
             }
             if !scene.flags(self.face).no_minlight {
                 self.raise_to_local_minlights(context);
@@ -132,14 +132,42 @@ impl FaceLight {
         }
     }
 
-    /// A door's side that starts in a wall is seen once the door moves, so it must not stay black. One that
-    /// is partly in the open needs no stand-in: its buried luxels have taken the light of the others.
-    fn raise_to_stand_in(&mut self, scene: &LightScene, probe: &Probe) {
-        let is_buried = self.coverage.iter().all(|luxel| luxel.valid == 0.0)
-            && self.coverage.iter().any(|luxel| luxel.buried > 0.0);
-        if is_buried || scene.model_of(self.face).keys.auto_minlight == Some(true) {
+    /// A door's side that starts in a wall is seen once the door moves, so it must not stay black.
+    fn apply_stand_in(&mut self, scene: &LightScene, probe: &Probe) {
+        let open: f32 = self.coverage.iter().map(|luxel| luxel.valid).sum();
+        let buried: f32 = self.coverage.iter().map(|luxel| luxel.buried).sum();
+        let is_hidden = buried > 0.0 && open == 0.0;
+        if is_hidden || scene.model_of(self.face).keys.auto_minlight == Some(true) {
             for &(style, colour) in probe {
                 self.raise(style, |_, _| (colour, 1.0));
+            }
+        } else if buried > open {
+            self.replace_deep_luxels(probe);
+        }
+    }
+
+    /// Buried luxels have taken the light of those in the open, but the top of a lift says little about the side
+    /// that is deep in its shaft. Those next to the open keep that light, since engines blend them into view.
+    fn replace_deep_luxels(&mut self, probe: &Probe) {
+        let LuxelGrid { width, height, .. } = self.luxels;
+        let around = |at: usize, end: usize| at.saturating_sub(1)..end.min(at + 2);
+        let is_near_the_open = |luxel: usize| {
+            around(luxel / width, height)
+                .any(|y| around(luxel % width, width).any(|x| self.coverage[y * width + x].valid > 0.0))
+        };
+        let deep: Vec<_> = (0..width * height).filter(|&luxel| !is_near_the_open(luxel)).collect();
+        if deep.is_empty() {
+            return;
+        }
+        for layer in self.layers.0.iter_mut().filter(|layer| layer.term == Term::Light) {
+            for &luxel in &deep {
+                layer.values[luxel] = Vec3A::ZERO;
+            }
+        }
+        for &(style, colour) in probe {
+            let values = self.layers.entry(style, Term::Light, width * height);
+            for &luxel in &deep {
+                values[luxel] += colour;
             }
         }
     }

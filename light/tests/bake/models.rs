@@ -139,18 +139,27 @@ fn the_buried_side_of_a_door_takes_the_light_at_its_middle() {
 
 #[test]
 fn the_buried_part_of_a_side_takes_the_light_of_its_visible_part() {
-    let frame = [([-256, 0], [-40, 256]), ([40, 0], [256, 256]), ([-40, 120], [40, 256])]
-        .map(|([south, bottom], [north, top])| Brush::cuboid([-8, south, bottom], [8, north, top], "stone"));
-    let door = room().brushes(frame).entity("func_door").brushes([Brush::cuboid(
-        [-4, -64, 0],
-        [4, 64, 128],
-        "stone",
-    )]);
-    let lit = light(door.point("light", [64, 0, 64]).key("delay", 3).key("_anglescale", 0));
-    for y in [0, 40, 60] {
-        let sides = [lit.seen(1, [-99, y, 64], DVec3::X, 0).x, lit.seen(1, [99, y, 64], -DVec3::X, 0).x];
-        assert_eq!(sides, [0.0, 150.0], "at y = {y}");
+    // With the lower lintel most of its luxels are buried, and only those at the frame take that light.
+    for (lintel, farthest) in [(136, 60), (120, 48)] {
+        let frame = [([-256, 0], [-40, 256]), ([40, 0], [256, 256]), ([-40, lintel], [40, 256])].map(
+            |([south, bottom], [north, top])| Brush::cuboid([-8, south, bottom], [8, north, top], "stone"),
+        );
+        let slab = Brush::cuboid([-4, -64, 0], [4, 64, 128], "stone");
+        let door = room().brushes(frame).entity("func_door").brushes([slab]);
+        let lit = light(door.point("light", [64, 0, 64]).key("delay", 3).key("_anglescale", 0));
+        for y in [0, 40, farthest] {
+            let sides = [lit.seen(1, [-99, y, 64], DVec3::X, 0).x, lit.seen(1, [99, y, 64], -DVec3::X, 0).x];
+            assert_eq!(sides, [0.0, 150.0], "at y = {y}");
+        }
     }
+}
+
+#[test]
+fn a_side_that_is_deep_in_a_shaft_takes_the_light_of_the_model() {
+    let lift = room().entity("func_plat").brushes([Brush::cuboid([-16, -16, -128], [16, 16, 16], "stone")]);
+    let lit = light(lift.point("light", [64, 0, 8]).key("delay", 3).key("_anglescale", 0));
+    let [top, bottom] = [8, -120].map(|z| lit.seen(1, [-99, 0, z], DVec3::X, 0).x);
+    assert_eq!([top, bottom], [0.0, 75.0]);
 }
 
 #[test]
