@@ -93,7 +93,7 @@ impl Program for Flags {
         outputs.check_ahead(&[&files.bsp])?;
         let (bsp, portals) = rayon::join(|| files::read_bsp(&files.bsp), || read_portals(files));
         let mut bsp = bsp?;
-        bsp.game.require_quake(Self::NAME).map_err(|error| error.in_file(&files.bsp))?;
+        bsp.game.require_polygons(Self::NAME).map_err(|error| error.in_file(&files.bsp))?;
         let (portals, surfaces) = (portals?, read_surfaces(files, &bsp)?);
         let (leafs, clusters) = (portals.leaf_clusters().len(), portals.cluster_count());
         console.statistic(format_args!("{leafs} leafs, {clusters} clusters, {} portals", portals.len()));

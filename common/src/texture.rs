@@ -83,7 +83,7 @@ impl Texture {
         (0..level).map(|level| self.mip_size(level)).sum()
     }
 
-    fn mip_size(&self, level: usize) -> usize {
+    pub(crate) fn mip_size(&self, level: usize) -> usize {
         (self.width as usize >> level) * (self.height as usize >> level)
     }
 

@@ -85,7 +85,8 @@ fn pak(file: &[u8]) {
     let path = FOLDER.path().join("a.pak");
     std::fs::write(&path, file).unwrap();
     let options = SearchOptions { paths: vec![path], default_paths: false, ..SearchOptions::default() };
-    _ = SearchPath::new(Path::new("a.map"), &options).and_then(|search| search.texture(b"wall"));
+    _ = SearchPath::new(Path::new("a.map"), &options, &brushwork_common::game::QUAKE)
+        .and_then(|search| search.texture(b"wall"));
 }
 
 /// The first byte chooses between the two files of a shader folder.

@@ -35,7 +35,7 @@ impl<'a> BakeContext<'a> {
         options: &LightOptions,
         diagnostics: &mut Vec<Diagnostic>,
     ) -> Result<Self> {
-        level.game.require_quake("light")?;
+        level.game.require_polygons("light")?;
         let mut entities = level.entities.clone();
         diagnostics.extend(entities::review(&entities)?);
         let settings = BakeSettings::new(options, &entities)?;

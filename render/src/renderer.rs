@@ -25,7 +25,7 @@ pub struct Renderer<'a> {
 impl<'a> Renderer<'a> {
     /// Prepares a map. Fails if it is of a game whose maps cannot be drawn.
     pub fn new(level: &'a Level<'a>) -> Result<Self> {
-        level.game.require_quake("render")?;
+        level.game.require_polygons("render")?;
         Ok(Self {
             level,
             animation: Animation::new(level),

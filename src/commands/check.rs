@@ -146,7 +146,7 @@ fn game_folders(bsp: &Path, map: Option<&Path>, flags: &Checking) -> Result<Opti
         base_dir: flags.basedir.clone(),
         ..SearchOptions::default()
     };
-    let search = SearchPath::new(installed.unwrap_or(bsp), &options)?;
+    let search = SearchPath::new(installed.unwrap_or(bsp), &options, &brushwork_common::game::QUAKE)?;
     // A mistyped folder would lack every file.
     let exists = |folder: &Path| search.folders().any(|found| found.ends_with(folder) && found.is_dir());
     if let Some(folder) = flags.gamedir.iter().chain(&flags.basedir).find(|folder| !exists(folder)) {

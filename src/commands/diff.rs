@@ -230,8 +230,8 @@ fn compare(
     console: &Console,
 ) -> Result<(Diff, Option<MapReport>)> {
     let (new, reference) = (files::read_bsp(&files.new)?, files::read_bsp(&files.reference)?);
-    new.game.require_quake("diff").map_err(|error| error.in_file(&files.new))?;
-    reference.game.require_quake("diff").map_err(|error| error.in_file(&files.reference))?;
+    new.game.require_polygons("diff").map_err(|error| error.in_file(&files.new))?;
+    reference.game.require_polygons("diff").map_err(|error| error.in_file(&files.reference))?;
     let new = inspecting::level(&new, &files.new, console)?;
     let reference = inspecting::level(&reference, &files.reference, console)?;
     let source = files.source.as_deref().map(|map| read_source(map, &mut vec![])).transpose()?;

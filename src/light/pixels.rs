@@ -38,7 +38,7 @@ pub(crate) fn find(
 
     // The folders are for the search alone, and must not reach the BSP.
     let stored_world = std::mem::replace(&mut level.entities[0], world);
-    let search = SearchPath::new(&files.bsp, &shared.search_options())?;
+    let search = SearchPath::new(&files.bsp, &shared.search_options(), level.game)?;
     level.find_pixels(files::folder_of(&files.bsp), &search)?;
     level.entities[0] = stored_world;
     Ok(search.consulted())

@@ -189,7 +189,7 @@ fn convert(
     console: &Console,
 ) -> Result<ExitCode> {
     let (syntax, suffix) = format.syntax_and_suffix();
-    let search = SearchPath::new(&files.map, &options.textures.search)?;
+    let search = SearchPath::new(&files.map, &options.textures.search, &brushwork_common::game::QUAKE)?;
     let (text, warnings) = brushwork_qbsp::convert(&files.map, syntax, options, &search)?;
     console.diagnostics(&warnings);
     let mut outputs = Outputs::default();

@@ -60,7 +60,7 @@ pub fn compute(
     options: &VisOptions,
     progress: &dyn Progress,
 ) -> Result<Computed> {
-    bsp.game.require_quake("vis")?;
+    bsp.game.require_polygons("vis")?;
     let prepare = || {
         let graph = Graph::new(portals);
         (ClusterTree::new(bsp, &graph), graph)

@@ -6,6 +6,7 @@ pub mod pts;
 pub mod search;
 pub mod side_files;
 pub mod wad;
+pub mod wal;
 
 mod archive;
 mod pak;

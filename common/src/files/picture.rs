@@ -71,14 +71,22 @@ impl Texture {
     /// A texture in the palette's nearest colours, none of them fullbright. In a fence texture, what
     /// is more than half transparent becomes a hole.
     pub fn from_picture(name: impl Into<BString>, picture: &RgbaImage) -> Self {
+        let name = name.into();
+        let fence = Material::named(&QUAKE, &name).is_hole(palette::TRANSPARENT);
+        Self::in_colours(name, picture, &palette::PALETTE[..palette::FIRST_FULLBRIGHT.into()], fence)
+    }
+
+    /// The same in the nearest of `colours`, which begin a palette.
+    pub(crate) fn in_colours(name: BString, picture: &RgbaImage, colours: &[[u8; 3]], fence: bool) -> Self {
         let mut texture = Self::new(name, picture.width(), picture.height(), vec![]);
-        let fence = Material::named(&QUAKE, &texture.name).is_hole(palette::TRANSPARENT);
         let mut nearest = FxHashMap::default();
         for level in 0..MIP_LEVELS {
             for y in 0..texture.height >> level {
                 for x in 0..texture.width >> level {
                     texture.pixels.push(match mean(picture, [x << level, y << level], 1 << level, fence) {
-                        Some(colour) => *nearest.entry(colour).or_insert_with(|| palette::nearest(colour)),
+                        Some(colour) => {
+                            *nearest.entry(colour).or_insert_with(|| palette::nearest_in(colours, colour))
+                        }
                         None => palette::TRANSPARENT,
                     });
                 }

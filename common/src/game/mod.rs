@@ -30,6 +30,10 @@ pub const MAX_COORDINATE: f64 = 1_000_000.0;
 pub struct Game {
     /// As players write it.
     pub name: &'static str,
+    /// As `brushwork.toml` writes it.
+    pub key: &'static str,
+    /// The flag that has qbsp compile for it, if it needs one.
+    pub flag: Option<&'static str>,
     /// The folder of its own files, beside which mods have theirs.
     pub base_folder: &'static str,
     /// The boxes that move through its maps, from a point on. A game with clip hulls has a hull for each.
@@ -95,6 +99,8 @@ const QUAKE_PLAYER: Hull = hull("player", [-16.0, -16.0, -24.0], [16.0, 16.0, 32
 /// Quake, with QuakeWorld's movement.
 pub static QUAKE: Game = Game {
     name: "Quake",
+    key: "quake",
+    flag: None,
     base_folder: "id1",
     hulls: &[POINT, QUAKE_PLAYER, hull("large", [-32.0, -32.0, -24.0], [32.0, 32.0, 64.0])],
     eye_height: 22.0,
@@ -115,6 +121,8 @@ pub static QUAKE: Game = Game {
 /// Hexen II. The last two hulls have the mission pack's sizes, which today's compilers build.
 pub static HEXEN_2: Game = Game {
     name: "Hexen II",
+    key: "hexen2",
+    flag: Some("-hexen2"),
     base_folder: "data1",
     hulls: &[
         POINT,
@@ -126,13 +134,15 @@ pub static HEXEN_2: Game = Game {
     ],
     eye_height: 26.0,
     movement: None,
-    palette: None,
+    palette: Some(&palette::HEXEN_2),
     materials: MaterialRules::QuakeNames,
 };
 
 /// Half-Life.
 pub static HALF_LIFE: Game = Game {
     name: "Half-Life",
+    key: "halflife",
+    flag: Some("-hlbsp"),
     base_folder: "valve",
     hulls: &[
         POINT,
@@ -149,6 +159,8 @@ pub static HALF_LIFE: Game = Game {
 /// Quake II. The large box is a tank's.
 pub static QUAKE_2: Game = Game {
     name: "Quake II",
+    key: "quake2",
+    flag: Some("-q2bsp"),
     base_folder: "baseq2",
     hulls: &[
         POINT,
@@ -158,13 +170,15 @@ pub static QUAKE_2: Game = Game {
     ],
     eye_height: 22.0,
     movement: None,
-    palette: None,
+    palette: Some(&palette::QUAKE_2),
     materials: MaterialRules::Flags,
 };
 
 /// Quake III.
 pub static QUAKE_3: Game = Game {
     name: "Quake III",
+    key: "quake3",
+    flag: None,
     base_folder: "baseq3",
     hulls: &[
         POINT,
@@ -189,12 +203,20 @@ impl Game {
         self.hulls[Self::PLAYER_HULL].bounds
     }
 
-    /// Refuses every game but Quake, for a job that is built for Quake alone.
-    pub fn require_quake(&self, job: &str) -> Result<()> {
-        if *self == QUAKE {
+    /// The game of a name, however it is spaced and numbered: `quake2`, `Quake 2` or `Quake II`.
+    pub fn named(name: &str) -> Option<&'static Self> {
+        let letters = |name: &str| name.replace(|letter: char| !letter.is_alphanumeric(), "").to_lowercase();
+        let name = letters(name);
+        let games = [&QUAKE, &HEXEN_2, &HALF_LIFE, &QUAKE_2, &QUAKE_3];
+        games.into_iter().find(|game| game.key == name || letters(game.name) == name)
+    }
+
+    /// Refuses Quake III, for a job that needs faces to be polygons.
+    pub fn require_polygons(&self, job: &str) -> Result<()> {
+        if *self != QUAKE_3 {
             return Ok(());
         }
-        let message = format!("this is a {} BSP; {job} takes only Quake's", self.name);
+        let message = format!("this is a {} BSP, which {job} does not take", self.name);
         Err(Error::new(ErrorKind::Unsupported, message))
     }
 }

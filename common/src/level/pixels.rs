@@ -2,9 +2,11 @@
 
 use super::Level;
 use crate::Result;
+use crate::bsp::Textures;
 use crate::files::search::{SearchPath, path_from_map};
 use crate::files::wad::Wad;
 use bstr::ByteSlice;
+use rustc_hash::FxHashMap;
 use std::borrow::Cow;
 use std::path::Path;
 
@@ -16,6 +18,9 @@ impl Level<'_> {
             |material: &crate::Material| !material.name.is_empty() && material.pixels().is_none();
         if !self.materials.iter().any(lacks_pixels) {
             return Ok(());
+        }
+        if matches!(self.bsp.textures, Textures::Wal(_)) {
+            return self.find_wals(search);
         }
         let wads = self.open_wads(folder, search)?;
         for material in self.materials.iter_mut().filter(|material| lacks_pixels(material)) {
@@ -31,6 +36,18 @@ impl Level<'_> {
             if let Some(texture) = found {
                 material.texture = Some(Cow::Owned(texture));
             }
+        }
+        Ok(())
+    }
+
+    /// Quake II has a material for each texinfo, so many have one name.
+    fn find_wals(&mut self, search: &SearchPath) -> Result<()> {
+        let mut found = FxHashMap::default();
+        for material in self.materials.iter_mut().filter(|material| !material.name.is_empty()) {
+            if !found.contains_key(&material.name) {
+                found.insert(material.name.clone(), search.wal(&material.name)?);
+            }
+            material.texture = found[&material.name].as_ref().map(|wal| Cow::Owned(wal.texture.clone()));
         }
         Ok(())
     }

@@ -83,7 +83,7 @@ impl Check {
 
 /// Checks a BSP from any compiler. Only one of another game, or too damaged to examine, is an error.
 pub fn check(level: &Level, options: &CheckOptions) -> Result<Check> {
-    level.game.require_quake("check")?;
+    level.game.require_polygons("check")?;
     let (bsp, survey) = (level.bsp, Survey::new(level)?);
     let source = options.source.map(|source| source.matched_to(&survey, options.tolerance));
     let roster = Roster::new(&survey, source.as_ref());

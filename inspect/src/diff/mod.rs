@@ -42,8 +42,8 @@ pub fn diff(
     source: Option<&MapSource>,
     options: &DiffOptions,
 ) -> Result<Diff> {
-    new.game.require_quake("diff")?;
-    reference.game.require_quake("diff")?;
+    new.game.require_polygons("diff")?;
+    reference.game.require_polygons("diff")?;
     let (ours, theirs) = rayon::join(|| Survey::new(new), || Survey::new(reference));
     let (ours, theirs) = (ours?, theirs?);
     let both = Comparison::new(&ours, &theirs, source, options);

@@ -15,7 +15,7 @@ use rustc_hash::FxHashMap;
 /// Returns whether the BSP is now the fresh build in all but vis and light, so that its side files fit.
 /// That is not so if it came from another compiler or other settings.
 pub fn replace_entities(bsp: &mut Bsp, fresh: &Bsp, scene: &Scene) -> Result<bool> {
-    bsp.game.require_quake("qbsp")?;
+    bsp.game.require_polygons("qbsp")?;
     if fresh.models.len() != bsp.models.len() {
         let [now, then] = [fresh.models.len(), bsp.models.len()].map(|models| models.saturating_sub(1));
         let message = format!("the map has {now} brush entities but the BSP has {then}; compile it in full");

@@ -28,7 +28,7 @@ use std::path::Path;
 
 /// Reads a map with the external maps and textures that it names.
 pub fn load(map: &Path, options: &Options) -> Result<Scene> {
-    load_with(map, options, &SearchPath::new(map, &options.textures.search)?)
+    load_with(map, options, &SearchPath::new(map, &options.textures.search, &brushwork_common::game::QUAKE)?)
 }
 
 /// Like [`load`]. The search path learns of every file that is looked for, even if loading fails.

@@ -100,7 +100,11 @@ impl<'a> Stages<'a> {
     fn qbsp(&mut self) -> Result<(Compiled, Arc<Scene>)> {
         let (started, settings) = (Instant::now(), &self.job.qbsp);
         let options = settings.flags.options(&settings.shared);
-        let search = SearchPath::new(&self.job.files.map, &settings.shared.search_options())?;
+        let search = SearchPath::new(
+            &self.job.files.map,
+            &settings.shared.search_options(),
+            &brushwork_common::game::QUAKE,
+        )?;
         // Much of loading is one thread's work, so another reads the largest entries in case they are wanted.
         let (scene, (earlier, direct_light)) = rayon::join(
             || brushwork_qbsp::load_with(&self.job.files.map, &options, &search),

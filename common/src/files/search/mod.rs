@@ -3,8 +3,8 @@
 use crate::files::pak::Pak;
 use crate::files::picture;
 use crate::files::wad::Wad;
-use crate::game::QUAKE;
-use crate::{Error, Result, Texture};
+use crate::game::palette::Palette;
+use crate::{Error, Game, Result, Texture};
 use bstr::{BString, ByteSlice};
 use image::RgbaImage;
 use std::collections::BTreeSet;
@@ -44,14 +44,16 @@ pub struct SearchPath {
     /// Each is opened when a search first gets to it: most maps need nothing from the game's PAKs.
     places: Vec<(PathBuf, OnceLock<Result<Vec<Root>>>)>,
     archives_first: bool,
+    /// Quake II's, once a texture has needed it.
+    pub(super) palette: OnceLock<Result<Box<Palette>>>,
     consulted: Mutex<BTreeSet<PathBuf>>,
 }
 
 impl SearchPath {
     /// The search path for a map or BSP. What does not exist is passed over, and a damaged archive
     /// among [`SearchOptions::paths`] is an error.
-    pub fn new(map: &Path, options: &SearchOptions) -> Result<Self> {
-        let paths = options.paths.iter().rev().cloned().chain(game_folders(map, options));
+    pub fn new(map: &Path, options: &SearchOptions, game: &Game) -> Result<Self> {
+        let paths = options.paths.iter().rev().cloned().chain(game_folders(map, options, game.base_folder));
         let places = paths.map(|path| (path, OnceLock::new())).collect();
         let search = Self { places, archives_first: options.archives_first, ..Self::default() };
         for place in 0..options.paths.len() {
@@ -156,8 +158,8 @@ impl SearchPath {
 }
 
 /// The mod's folder, then the base game's. A map under `GAME/maps` belongs to `GAME`, beside which
-/// lies `id1`; any other map stands in its own game folder.
-fn game_folders(map: &Path, options: &SearchOptions) -> Vec<PathBuf> {
+/// lies `base_folder`; any other map stands in its own game folder.
+fn game_folders(map: &Path, options: &SearchOptions, base_folder: &str) -> Vec<PathBuf> {
     let map = std::path::absolute(map).unwrap_or_else(|_| map.into());
     let is_maps = |folder: &&Path| folder.file_name().is_some_and(|name| name.eq_ignore_ascii_case("maps"));
     let game = map.ancestors().find(is_maps).and_then(Path::parent);
@@ -168,8 +170,8 @@ fn game_folders(map: &Path, options: &SearchOptions) -> Vec<PathBuf> {
     };
     let named_game = options.game_dir.as_ref().map(|folder| place(folder, &options.base_dir));
     let named_base = options.base_dir.as_ref().map(|folder| place(folder, &named_game));
-    let id1 = named_game.as_deref().or(game).map(|game| game.with_file_name(QUAKE.base_folder));
-    let mut folders: Vec<_> = [(named_game, Some(guess.into())), (named_base, id1)]
+    let base = named_game.as_deref().or(game).map(|game| game.with_file_name(base_folder));
+    let mut folders: Vec<_> = [(named_game, Some(guess.into())), (named_base, base)]
         .into_iter()
         .filter_map(|(named, guess)| named.or(guess.filter(|_| options.default_paths)))
         .collect();

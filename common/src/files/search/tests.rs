@@ -1,4 +1,5 @@
 use super::*;
+use crate::game::QUAKE;
 use crate::game::palette::{PALETTE, TRANSPARENT};
 use image::{ImageFormat, Rgba};
 use std::fs;
@@ -56,8 +57,9 @@ fn paths_come_before_the_mod_and_the_mod_before_the_base() {
         ("other/d", b"other"),
         ("secret", b"outside"),
     ]);
-    let with =
-        |options: SearchOptions| SearchPath::new(&game.path().join("mod/maps/src/x.map"), &options).unwrap();
+    let with = |options: SearchOptions| {
+        SearchPath::new(&game.path().join("mod/maps/src/x.map"), &options, &QUAKE).unwrap()
+    };
     let search = with(SearchOptions::default());
     let found = ["a", "gfx\\b", "C", "d", "../secret"].map(|name| text(&search, name).unwrap_or_default());
     assert_eq!(found, ["pak1", "pak0", "loose", "mod", ""]);
@@ -80,7 +82,8 @@ fn paths_come_before_the_mod_and_the_mod_before_the_base() {
 #[test]
 fn a_damaged_pak_of_the_game_matters_only_to_a_search_that_reaches_it() {
     let game = folder(&[("id1/pak0.pak", b"version https://git-lfs.github.com"), ("mod/a", b"mod")]);
-    let search = SearchPath::new(&game.path().join("mod/maps/x.map"), &SearchOptions::default()).unwrap();
+    let search =
+        SearchPath::new(&game.path().join("mod/maps/x.map"), &SearchOptions::default(), &QUAKE).unwrap();
     assert_eq!(text(&search, "a").unwrap(), "mod");
     assert!(search.read(b"b").unwrap_err().message.contains("LFS"));
 }
@@ -92,7 +95,7 @@ fn pictures_become_textures() {
         ("textures/base/{fence.tga", &encoded(71, ImageFormat::Tga)),
         ("pak0.pak", &pak(&[("textures/grey.jpg", &encoded(8, ImageFormat::Jpeg))])),
     ]);
-    let search = SearchPath::new(&game.path().join("x.map"), &SearchOptions::default()).unwrap();
+    let search = SearchPath::new(&game.path().join("x.map"), &SearchOptions::default(), &QUAKE).unwrap();
     assert_eq!(search.texture(b"*water").unwrap(), Some(plain("*water", 70)));
     assert_eq!(search.texture(b"grey").unwrap(), Some(plain("grey", 8)));
     assert_eq!(
@@ -158,7 +161,7 @@ fn a_cut_or_corrupt_archive_or_picture_is_refused_or_whole() {
         let options = SearchOptions { paths, ..SearchOptions::default() };
         let texture = |bytes: &[u8]| {
             fs::write(game.path().join(name), bytes).unwrap();
-            SearchPath::new(&game.path().join("x.map"), &options)?.texture(b"brick")
+            SearchPath::new(&game.path().join("x.map"), &options, &QUAKE)?.texture(b"brick")
         };
         assert!(texture(&bytes).unwrap().is_some() && texture(&bytes[..30]).is_err(), "{name}");
         for _ in 0..100 {
