@@ -6,7 +6,7 @@ use brushwork_common::files::prt::Portals;
 use brushwork_common::files::side_files::{SurfaceFlags, read_surface_flags};
 use brushwork_common::provenance::Stage;
 use brushwork_common::{Bsp, Error, ErrorKind, Result, handover};
-use brushwork_vis::VisOptions;
+use brushwork_vis::{Computed, VisOptions};
 use bstr::ByteSlice;
 
 use crate::console::Console;
@@ -28,6 +28,9 @@ pub(crate) struct Flags {
     /// Let sight end at this distance; 0, the default, is no limit
     #[arg(long, value_name = "UNITS", help_heading = "Visibility")]
     visdist: Option<f64>,
+    /// Quake II: keep the PVS, and only work out again what is heard (the PHS)
+    #[arg(long, help_heading = "Visibility")]
+    phsonly: bool,
 
     /// No ambient sound at all
     #[arg(long, help_heading = "Ambient sound")]
@@ -58,6 +61,20 @@ impl Flags {
             simd: shared.simd_level(),
         }
     }
+
+    fn compute(&self, files: &Files, shared: &Shared, console: &Console) -> Result<(Bsp, Computed)> {
+        let (bsp, portals) = rayon::join(|| files::read_bsp(&files.bsp), || read_portals(files));
+        let bsp = bsp?;
+        bsp.game.require_polygons(Self::NAME).map_err(|error| error.in_file(&files.bsp))?;
+        let (portals, surfaces) = (portals?, read_surfaces(files, &bsp)?);
+        let (leafs, clusters) = (bsp.visibility.world_leafs().len(), portals.cluster_count());
+        console.statistic(format_args!("{leafs} leafs, {clusters} clusters, {} portals", portals.len()));
+
+        let pvs =
+            brushwork_vis::compute(&bsp, &surfaces, &portals, &self.options(shared), &console.meter(""))
+                .map_err(|error| error.in_file(files.beside(".prt")))?;
+        Ok((bsp, pvs))
+    }
 }
 
 impl Program for Flags {
@@ -69,7 +86,6 @@ impl Program for Flags {
         Foreign::noted("nostate autoclean noautoclean", Takes::Nothing, "no state file is written"),
         Foreign::noted("targetchecks", Takes::Values(1), "it tunes a search that is not used here"),
         Foreign::noted("credits", Takes::Nothing, "the credits are in the README"),
-        Foreign::refused("phsonly", "Quake II support"),
     ];
 
     fn has_same_effect(&self, other: &Self) -> bool {
@@ -83,7 +99,7 @@ impl Program for Flags {
                 ambient_lava,
                 simd: _,
             } = flags.options(&Shared::default());
-            (fast, max_distance, [ambient_sky, ambient_water, ambient_slime, ambient_lava])
+            (fast, max_distance, flags.phsonly, [ambient_sky, ambient_water, ambient_slime, ambient_lava])
         };
         effect(self) == effect(other)
     }
@@ -91,19 +107,18 @@ impl Program for Flags {
     fn run(&self, files: &Files, shared: &Shared, console: &Console) -> Result<ExitCode> {
         let mut outputs = Outputs::updating(&files.bsp);
         outputs.check_ahead(&[&files.bsp])?;
-        let (bsp, portals) = rayon::join(|| files::read_bsp(&files.bsp), || read_portals(files));
-        let mut bsp = bsp?;
-        bsp.game.require_polygons(Self::NAME).map_err(|error| error.in_file(&files.bsp))?;
-        let (portals, surfaces) = (portals?, read_surfaces(files, &bsp)?);
-        let (leafs, clusters) = (portals.leaf_clusters().len(), portals.cluster_count());
-        console.statistic(format_args!("{leafs} leafs, {clusters} clusters, {} portals", portals.len()));
-
-        let pvs =
-            brushwork_vis::compute(&bsp, &surfaces, &portals, &self.options(shared), &console.meter(""))
-                .map_err(|error| error.in_file(files.beside(".prt")))?;
+        let (mut bsp, pvs) = if self.phsonly {
+            let bsp = files::read_bsp(&files.bsp)?;
+            let pvs = brushwork_vis::renew_phs(&bsp).map_err(|error| error.in_file(&files.bsp))?;
+            (bsp, pvs)
+        } else {
+            self.compute(files, shared, console)?
+        };
         console.diagnostics(&pvs.diagnostics);
         bsp.visibility = pvs.visibility;
-        shared.record(&mut bsp)?;
+        if !self.phsonly {
+            shared.record(&mut bsp)?;
+        }
         let (average, size) = (pvs.average_leafs_visible, bsp.visibility.lump().len());
         console.statistic(format_args!("{average:.0} leafs visible on average, {size} bytes of PVS"));
 

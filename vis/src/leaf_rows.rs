@@ -47,17 +47,20 @@ impl LeafRows {
             }
             all.starts[cluster as usize] = Some(start as u32);
         }
-        if i32::try_from(all.lump.len()).is_err() {
-            return Err(Error::limit(
-                "the PVS is over 2 GB, which no BSP can hold; make more brushes detail",
-            ));
-        }
+        check_size(all.lump.len())?;
         Ok(all)
     }
 }
 
+pub(crate) fn check_size(lump: usize) -> Result<()> {
+    if i32::try_from(lump).is_err() {
+        return Err(Error::limit("the PVS is over 2 GB, which no BSP can hold; make more brushes detail"));
+    }
+    Ok(())
+}
+
 /// A row of `length` bytes in the run-length code, without expanding its long runs of zeros.
-fn encode(row: &Row, length: usize) -> Vec<u8> {
+pub(crate) fn encode(row: &Row, length: usize) -> Vec<u8> {
     // A word's bytes, and two for the run of zeros before it.
     let mut code = Vec::with_capacity((row.words().len() + 1) * (WORD_BYTES + 2));
     let mut written = 0;

@@ -1,4 +1,4 @@
-//! Computes a Quake BSP's potentially visible sets (PVS) and ambient sound levels.
+//! Computes a BSP's potentially visible sets (PVS), and its ambient sound levels or hearable sets (PHS).
 //!
 //! Sight is swept outward from each side of each cluster, nearest clusters first. All the lines that reach
 //! a portal, by whatever way, are merged into one bound of sixteen numbers before they go on. Chains of
@@ -8,6 +8,7 @@
 mod ambient;
 mod beam;
 mod clique;
+mod cluster_rows;
 mod exit;
 mod fast;
 mod flow;
@@ -30,10 +31,10 @@ mod window;
 
 pub use options::VisOptions;
 
-use brushwork_common::bsp::{LeafRow, LeafVisibility, Visibility};
+use brushwork_common::bsp::{ClusterVisibility, LeafRow, LeafVisibility, Visibility};
 use brushwork_common::files::prt::Portals;
 use brushwork_common::files::side_files::SurfaceFlags;
-use brushwork_common::{Bsp, Diagnostic, Progress, Result};
+use brushwork_common::{Bsp, Diagnostic, Error, Progress, Result};
 use graph::Graph;
 use leaf_rows::LeafRows;
 use order::ClusterTree;
@@ -50,7 +51,7 @@ pub struct Computed {
     pub diagnostics: Vec<Diagnostic>,
 }
 
-/// A BSP's PVS and ambient sound levels. `surface_flags` are by texinfo, and may be empty.
+/// A BSP's PVS, with its ambient sound levels or its PHS. `surface_flags` are by texinfo, and may be empty.
 ///
 /// Fails if the portals belong to another build.
 pub fn compute(
@@ -69,6 +70,10 @@ pub fn compute(
     let diagnostics = mismatch?.into_iter().collect();
     let rows = rows::keep_mutual(&sweep_all(&graph, &tree, options, progress));
 
+    let model_leafs = match &bsp.visibility {
+        Visibility::ByLeaf(stored) => stored.model_leafs.clone(),
+        Visibility::ByCluster(stored) => return Ok(Computed { diagnostics, ..by_cluster(stored, &rows)? }),
+    };
     let leaf_clusters = portals.leaf_clusters();
     let coded = LeafRows::new(&rows, leaf_clusters)?;
     let ambient = ambient::by_cluster(bsp, surface_flags, &rows, leaf_clusters, options);
@@ -76,14 +81,32 @@ pub fn compute(
     for (leaf, &cluster) in leafs[bsp.visibility.world_leafs()].iter_mut().zip(leaf_clusters) {
         *leaf = LeafRow { start: coded.starts[cluster as usize], ambient: ambient[cluster as usize] };
     }
-    let model_leafs = match &bsp.visibility {
-        Visibility::ByLeaf(old) => old.model_leafs.clone(),
-        Visibility::ByCluster(_) => vec![],
-    };
     Ok(Computed {
         visibility: Visibility::ByLeaf(LeafVisibility { rows: coded.lump, leafs, model_leafs }),
         average_leafs_visible: coded.leafs_seen as f64 / leaf_clusters.len().max(1) as f64,
         diagnostics,
+    })
+}
+
+/// A Quake II BSP's present PVS, with its PHS made anew.
+pub fn renew_phs(bsp: &Bsp) -> Result<Computed> {
+    bsp.game.require_polygons("vis")?;
+    match &bsp.visibility {
+        Visibility::ByCluster(stored) => by_cluster(stored, &cluster_rows::read(stored)?),
+        Visibility::ByLeaf(_) => {
+            Err(Error::malformed(format!("this is a {} BSP; only Quake II's have a PHS", bsp.game.name)))
+        }
+    }
+}
+
+fn by_cluster(stored: &ClusterVisibility, rows: &[Row]) -> Result<Computed> {
+    Ok(Computed {
+        visibility: Visibility::ByCluster(ClusterVisibility {
+            rows: cluster_rows::lump(rows)?,
+            ..stored.clone()
+        }),
+        average_leafs_visible: cluster_rows::average_leafs_visible(rows, stored),
+        diagnostics: vec![],
     })
 }
 

@@ -1,6 +1,6 @@
 //! Whether a portal file and a BSP come from the same run of qbsp.
 
-use brushwork_common::bsp::Child;
+use brushwork_common::bsp::{Child, Visibility};
 use brushwork_common::files::prt::{Portal, Portals};
 use brushwork_common::math::{Bounds, area_vector, centre};
 use brushwork_common::{Bsp, Diagnostic, Error, Result, handover};
@@ -18,11 +18,8 @@ pub(crate) fn check(bsp: &Bsp, portals: &Portals) -> Result<Option<Diagnostic>> 
     let another_build = |why: String| {
         Err(Error::malformed(format!("the portals belong to another build ({why}); run qbsp again")))
     };
-    let (leafs, counted) = (bsp.visibility.world_leafs().len(), portals.leaf_clusters().len());
-    if counted != leafs {
-        let forced = counted < leafs && counted == portals.cluster_count();
-        let hint = if forced { ", or were written with -forceprt1" } else { "" };
-        return another_build(format!("they are for {counted} leafs and the BSP has {leafs}{hint}"));
+    if let Some(why) = miscount(bsp, portals) {
+        return another_build(why);
     }
     if let Some(handover) = handover::read(bsp)? {
         if handover.portals_crc != Some(portals.crc()) {
@@ -41,6 +38,33 @@ pub(crate) fn check(bsp: &Bsp, portals: &Portals) -> Result<Option<Diagnostic>> 
         return another_build(what);
     }
     Ok(Some(Diagnostic::warning("stray-portals", format!("the portals may belong to another build: {what}"))))
+}
+
+/// How the portals' count of leafs or clusters does not fit the BSP.
+fn miscount(bsp: &Bsp, portals: &Portals) -> Option<String> {
+    if let Visibility::ByCluster(stored) = &bsp.visibility {
+        let last = stored.leafs.iter().filter_map(|leaf| leaf.cluster).max()? as usize;
+        let counted = portals.cluster_count();
+        if last < counted {
+            return None;
+        }
+        return Some(format!("they are for {counted} clusters and the BSP has {}", last + 1));
+    }
+    let (leafs, counted) = (bsp.visibility.world_leafs().len(), portals.leaf_clusters().len());
+    if counted == leafs {
+        return None;
+    }
+    let forced = counted < leafs && counted == portals.cluster_count();
+    let hint = if forced { ", or were written with -forceprt1" } else { "" };
+    Some(format!("they are for {counted} leafs and the BSP has {leafs}{hint}"))
+}
+
+/// `None` for solid.
+fn cluster_of(bsp: &Bsp, portals: &Portals, leaf: usize) -> Option<u32> {
+    match &bsp.visibility {
+        Visibility::ByCluster(stored) => stored.leafs[leaf].cluster,
+        Visibility::ByLeaf(_) => portals.leaf_clusters().get(leaf.checked_sub(1)?).copied(),
+    }
 }
 
 /// The area over the longest chord.
@@ -62,11 +86,10 @@ fn lies_between_its_clusters(bsp: &Bsp, portals: &Portals, portal: Portal) -> bo
                     pending.push(node.children[usize::from(height >= 0.0)]);
                 }
             }
-            // Solid detail may stand in a portal, and says nothing of its cluster.
-            Child::Leaf(0) => return true,
             Child::Leaf(leaf) => {
-                let cluster = portals.leaf_clusters().get(leaf as usize - 1);
-                missing = [0, 1].map(|side| missing[side] && cluster != Some(&portal.clusters[side]));
+                // Solid detail may stand in a portal, and says nothing of its cluster.
+                let Some(cluster) = cluster_of(bsp, portals, leaf as usize) else { return true };
+                missing = [0, 1].map(|side| missing[side] && cluster != portal.clusters[side]);
             }
         }
     }

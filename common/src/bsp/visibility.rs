@@ -142,22 +142,36 @@ fn expand_row(rows: &[u8], start: usize, bits: usize) -> Option<Vec<u8>> {
 }
 
 impl ClusterVisibility {
-    fn row(&self, cluster: usize) -> Option<Vec<u8>> {
-        let word = |index: usize| {
-            let (word, _) = U32::read_from_prefix(self.rows.get(index * size_of::<U32>()..)?).ok()?;
-            Some(word.get() as usize)
-        };
-        let clusters = word(0)?;
-        if cluster >= clusters || clusters > self.rows.len() {
+    /// How many clusters have rows: none until vis has run, or if the lump is too short for its count.
+    pub fn cluster_count(&self) -> usize {
+        self.word(0).filter(|&count| count <= self.rows.len()).unwrap_or(0)
+    }
+
+    /// A bit for each cluster that one may see, low bit first. `None` if its row is damaged.
+    pub fn row(&self, cluster: usize) -> Option<Vec<u8>> {
+        if cluster >= self.cluster_count() {
             return None;
         }
         if self.coded {
             // Each cluster has the offset of what it sees, then of what it hears.
-            return expand_row(&self.rows, word(1 + 2 * cluster)?, clusters);
+            return expand_row(&self.rows, self.word(1 + 2 * cluster)?, self.cluster_count());
         }
-        let (header, length) = (2 * size_of::<U32>(), word(1)?);
+        let (header, length) = (2 * size_of::<U32>(), self.word(1)?);
         let start = cluster.checked_mul(length)?.checked_add(header)?;
         Some(self.rows.get(start..)?.get(..length)?.to_vec())
+    }
+
+    /// The same for those that it may hear (the PHS). Only coded rows have one.
+    pub fn heard_row(&self, cluster: usize) -> Option<Vec<u8>> {
+        if !self.coded || cluster >= self.cluster_count() {
+            return None;
+        }
+        expand_row(&self.rows, self.word(2 + 2 * cluster)?, self.cluster_count())
+    }
+
+    fn word(&self, index: usize) -> Option<usize> {
+        let (word, _) = U32::read_from_prefix(self.rows.get(index * size_of::<U32>()..)?).ok()?;
+        Some(word.get() as usize)
     }
 }
 
