@@ -1,7 +1,7 @@
 //! All that is known before any face is lit.
 
 use crate::options::LightOptions;
-use crate::scene::LightScene;
+use crate::scene::{LightScene, texels};
 use crate::settings::{self, BakeSettings};
 use crate::sources::LightSources;
 use crate::styles::SwitchedStyles;
@@ -38,7 +38,8 @@ impl<'a> BakeContext<'a> {
         level.game.require_polygons("light")?;
         let mut entities = level.entities.clone();
         diagnostics.extend(entities::review(&entities)?);
-        let settings = BakeSettings::new(options, &entities)?;
+        let settings = BakeSettings::new(level.bsp, options, &entities)?;
+        diagnostics.extend(entities::review_foreign_keys(&settings.rules, &entities)?);
         diagnostics.extend(settings::note_on_flag_keys(&entities));
         diagnostics.extend(settings.remarks(options));
         if settings.files_only && !level.lighting.has_grey() {
@@ -48,13 +49,13 @@ impl<'a> BakeContext<'a> {
         }
         luxels::check_limits(level, &settings)?;
 
-        let world = settings::world_keys(options, &entities)?;
+        let world = settings::world_keys(&settings.rules, options, &entities)?;
         let mut styles = if settings.files_only {
             SwitchedStyles::keep(level, &mut entities, &world, diagnostics)?
         } else {
             SwitchedStyles::assign(&mut entities, &world, diagnostics)?
         };
-        let scene = LightScene::new(level, world, &entities, &styles);
+        let scene = LightScene::new(level, settings.rules.clone(), world, &entities, &styles);
         let (sources, (occluders, sky)) = rayon::join(
             || {
                 LightSources::new(
@@ -70,6 +71,7 @@ impl<'a> BakeContext<'a> {
         );
         occluders.check_pixels(&scene)?;
         diagnostics.extend(occluders::warnings_of_missing_shadows(&scene, &entities));
+        diagnostics.extend(texels::warning_of_missing_wals(level));
         let dirt_rays = DirtRays::new(&scene.world, settings.dirt_spokes);
         Ok(Self {
             settings,

@@ -1,8 +1,10 @@
 //! Which entities and keys lighting looks at.
 
+use crate::games::{LightRules, Tradition, valve};
 use crate::styles::{LAMP_STYLE, SHADOW_STYLE};
 use brushwork_common::light_keys::{
-    self, BrushKeys, FlagKeys, KeyTable, LampKeys, ModelKeys, WorldKeys, is_lamp,
+    self, ArghradKeys, BrushKeys, FlagKeys, GameKeys, KeyTable, LampKeys, ModelKeys, ValveKeys, WorldKeys,
+    is_lamp,
 };
 use brushwork_common::{Diagnostic, Entity, Error, Result};
 use glam::Vec3A;
@@ -22,6 +24,7 @@ pub fn reads(entities: &[Entity]) -> Vec<bool> {
         is_read.push(
             is_lamp(entity)
                 || entity.model().is_some()
+                || valve::lists_texture_lights(entity)
                 || entity.get("_switchableshadow_target").is_some()
                 || !light_keys::shadow_keys(entity).is_empty()
                 || light_keys::review(entity).is_ok_and(|warnings| !warnings.is_empty()),
@@ -36,13 +39,19 @@ pub fn reads(entities: &[Entity]) -> Vec<bool> {
 
 /// An entity without the keys that affect neither the lightmaps nor the warnings, such as a `message`.
 pub fn without_idle_keys(entity: &Entity) -> Entity {
-    const IN_NO_TABLE: [&str; 5] = ["classname", "model", "targetname", LAMP_STYLE, SHADOW_STYLE];
+    const ALWAYS_READ: [&str; 6] =
+        ["classname", "model", "targetname", "zhlt_lightflags", LAMP_STYLE, SHADOW_STYLE];
+    if valve::lists_texture_lights(entity) {
+        return entity.clone();
+    }
     let is_world = entity.model() == Some(0);
     let has_lamp_keys = is_lamp(entity) || entity.get("_switchableshadow_target").is_some();
     let is_read = |name: &[u8]| {
-        IN_NO_TABLE.iter().any(|known| name.eq_ignore_ascii_case(known.as_bytes()))
+        ALWAYS_READ.iter().any(|known| name.eq_ignore_ascii_case(known.as_bytes()))
             || (has_lamp_keys && LampKeys::find(name).is_some())
             || (is_world && (WorldKeys::find(name).is_some() || FlagKeys::find(name).is_some()))
+            || (is_lamp(entity) && (ValveKeys::find(name).is_some() || ArghradKeys::find(name).is_some()))
+            || (is_world && GameKeys::find(name).is_some())
             || ModelKeys::find(name).is_some()
             || BrushKeys::find(name).is_some()
     };
@@ -93,9 +102,29 @@ pub(crate) fn describe(entity: &Entity) -> String {
 
 /// Refuses a value that cannot be read, and warns of keys that have no effect.
 pub(crate) fn review(entities: &[Entity]) -> Result<Vec<Diagnostic>> {
+    review_each(entities, light_keys::review)
+}
+
+/// The same for the keys of lights that only other games' compilers read.
+pub(crate) fn review_foreign_keys(rules: &LightRules, entities: &[Entity]) -> Result<Vec<Diagnostic>> {
+    let table = match rules.tradition {
+        Tradition::Valve => ValveKeys::KEYS,
+        _ if rules.keys.arghrad => ArghradKeys::KEYS,
+        _ => return Ok(vec![]),
+    };
+    review_each(
+        entities,
+        |entity| if is_lamp(entity) { light_keys::review_table(entity, table) } else { Ok(vec![]) },
+    )
+}
+
+fn review_each(
+    entities: &[Entity],
+    review: impl Fn(&Entity) -> Result<Vec<Diagnostic>>,
+) -> Result<Vec<Diagnostic>> {
     let mut warnings = vec![];
     for (index, entity) in entities.iter().enumerate() {
-        let about_it = light_keys::review(entity).map_err(|error| Error { entity: Some(index), ..error })?;
+        let about_it = review(entity).map_err(|error| Error { entity: Some(index), ..error })?;
         warnings.extend(about_it.into_iter().map(|warning| Diagnostic { entity: Some(index), ..warning }));
     }
     Ok(warnings)

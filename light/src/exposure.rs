@@ -28,7 +28,11 @@ impl Exposure {
         let (keys, flags) = (&scene.model_of(face).brush_keys, scene.flags(face));
         let own_maxlight = keys.maxlight.or(scene.own_flag(face, |flags| flags.maxlight)).unwrap_or(0.0);
         Self {
-            maxlight: if own_maxlight > 0.0 { own_maxlight } else { scene.world.maxlight },
+            maxlight: if own_maxlight > 0.0 {
+                own_maxlight * scene.rules.maxlight_unit()
+            } else {
+                scene.world.maxlight
+            },
             saturation: keys.saturation.or(flags.lightcolorscale).unwrap_or(1.0),
             ..Self::of_world(&scene.world)
         }

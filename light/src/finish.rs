@@ -4,6 +4,7 @@ use crate::colour::unit_colour;
 use crate::context::BakeContext;
 use crate::exposure::Exposure;
 use crate::face::FaceLight;
+use crate::games::Tradition;
 use crate::layers::{Layer, Term};
 use crate::luxels::LuxelGrid;
 use crate::noise::mottle;
@@ -70,6 +71,11 @@ impl FaceLight {
                 maps.push(StyleMap { style: context.styles.number(style), colours, directions });
             }
         }
+        if maps.is_empty() && scene.rules.is_quake_2() {
+            // Its OpenGL renderer draws a face without a lightmap fully bright.
+            let colours = vec![Vec3A::ZERO; self.luxels.count()];
+            maps.push(StyleMap { style: context.styles.number(Style::STEADY), colours, directions: vec![] });
+        }
         maps.sort_by(|a, b| b.total().total_cmp(&a.total()));
         FinishedFace { face: self.face, luxels: self.luxels, maps }
     }
@@ -103,11 +109,12 @@ impl FaceLight {
         let (keys, flags) = (&scene.model_of(self.face).brush_keys, scene.flags(self.face));
         let mut level = world.minlight;
         let mut colour = world.minlight_colour.unit();
+        // Only in Quake is the world's a floor under the face's own.
         if let Some(own_level) = keys.minlight.or(scene.own_flag(self.face, |flags| flags.minlight))
-            && own_level > level
+            && (own_level > level || scene.rules.tradition != Tradition::Quake)
         {
             let own_colour = keys.minlight_colour.map(|colour| colour.unit());
-            level = own_level;
+            level = own_level * scene.rules.minlight_unit();
             colour = own_colour.or(flags.minlight_color.map(unit_colour)).unwrap_or(colour);
         }
         if level != 0.0 {

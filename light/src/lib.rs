@@ -16,6 +16,7 @@ mod entities;
 mod exposure;
 mod face;
 mod finish;
+mod games;
 mod lanes;
 mod layers;
 mod luxels;
@@ -43,6 +44,7 @@ use brushwork_common::bsp::BakedLight;
 use brushwork_common::{Diagnostic, Entity, Level, Progress, Result};
 use context::{BATCH, BakeContext};
 use face::FaceLight;
+use games::LightRules;
 use layers::Term;
 use luxels::LuxelGrid;
 use output::grid::GridPoints;
@@ -107,12 +109,15 @@ impl<'a> Bake<'a> {
         Ok(Self { faces: LuxelGrid::all(scene, settings), context, grid_points, diagnostics })
     }
 
-    /// Adds the light grid to the lit faces.
+    /// Adds the light grid and the normals to the lit faces.
     fn finish(self, faces: &[EncodedFace], bounces: &[EmitterTree], progress: &dyn Progress) -> Baked {
         let grid =
             self.grid_points.map(|points| output::grid::bake(&self.context, bounces, points, progress));
         progress.begin("storing", 1);
-        let baked = self.lay_out(faces, grid);
+        let mut baked = self.lay_out(faces, grid);
+        if self.context.settings.normals && !self.context.settings.files_only {
+            baked.lighting.normals = Some(output::normals::lump(&self.context.scene));
+        }
         Baked { entities: self.context.entities, ..baked }
     }
 
@@ -145,7 +150,8 @@ impl<'a> Bake<'a> {
 
 /// Gives switchable lights and shadows the styles that [`bake`] gives them, and returns how many there are.
 pub fn assign_styles(entities: &mut [Entity], options: &LightOptions) -> Result<usize> {
-    let world = settings::world_keys(options, entities)?;
+    // Styles are the same in every game.
+    let world = settings::world_keys(&LightRules::default(), options, entities)?;
     Ok(SwitchedStyles::assign(entities, &world, &mut vec![])?.count())
 }
 
@@ -154,7 +160,7 @@ pub fn assign_styles(entities: &mut [Entity], options: &LightOptions) -> Result<
 pub fn update_entities(level: &Level, options: &LightOptions) -> Result<Baked> {
     let mut entities = level.entities.clone();
     let mut diagnostics = entities::review(&entities)?;
-    let world = settings::world_keys(options, &entities)?;
+    let world = settings::world_keys(&LightRules::default(), options, &entities)?;
     let styles = SwitchedStyles::keep(level, &mut entities, &world, &mut diagnostics)?;
     Ok(Baked { entities, diagnostics, switchable_styles: styles.count(), ..Baked::default() })
 }

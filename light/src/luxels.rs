@@ -5,6 +5,7 @@ use crate::scene::LightScene;
 use crate::settings::BakeSettings;
 use brushwork_common::game::LUXEL_SIZE;
 use brushwork_common::level::{Lattice, Surface};
+use brushwork_common::material::MaterialKind;
 use brushwork_common::{Error, Level, Result};
 use glam::{Vec2, Vec3A};
 use rayon::prelude::*;
@@ -13,6 +14,8 @@ const MAX_LIGHTMAP_SIDE: u32 = 1024;
 const MAX_LUXELS: usize = 1 << 27;
 /// Luxels that are this far apart belong to a texture that is edge-on to its face.
 const EDGE_ON: f32 = 1e5;
+/// The size of a sky's decoupled luxels. They are never drawn.
+const SKY_LUXEL: f32 = 512.0;
 
 /// Refuses a level with too many luxels, before any time or memory is spent on it.
 pub(crate) fn check_limits(level: &Level, settings: &BakeSettings) -> Result<()> {
@@ -22,8 +25,7 @@ pub(crate) fn check_limits(level: &Level, settings: &BakeSettings) -> Result<()>
             return Ok(0);
         }
         let lattice = lattice(surface, settings);
-        let sizes = [lattice.size, surface.extents().size];
-        if sizes.iter().all(|size| size.min_element() >= 1 && size.max_element() <= MAX_LIGHTMAP_SIDE) {
+        if fits(surface, lattice) {
             return Ok(lattice.luxels());
         }
         let [x, y, z] = surface.corners().next().unwrap_or_default().as_vec3().to_array();
@@ -42,17 +44,36 @@ pub(crate) fn check_limits(level: &Level, settings: &BakeSettings) -> Result<()>
     Ok(())
 }
 
+fn fits(surface: Surface, lattice: Lattice) -> bool {
+    let sizes = [lattice.size, surface.extents().size];
+    sizes.iter().all(|size| size.min_element() >= 1 && size.max_element() <= MAX_LIGHTMAP_SIDE)
+}
+
 fn is_lit(surface: Surface, settings: &BakeSettings) -> bool {
-    !settings.no_lightmaps
-        && surface.takes_light()
-        && surface.model().is_some()
-        && surface.corners().len() >= 3
+    let material = surface.material();
+    if settings.no_lightmaps || surface.model().is_none() || surface.corners().len() < 3 {
+        return false;
+    }
+    if surface.takes_light() || !settings.rules.is_quake_2() {
+        return surface.takes_light() && !material.is_hidden_trigger();
+    }
+    let is_of_use = match material.kind {
+        // Without a light grid, a model takes its light from the face below it.
+        MaterialKind::Sky => settings.light_grid.is_none(),
+        // Later engines draw liquids with their lightmaps.
+        MaterialKind::Liquid => true,
+        // Q2RTX makes a glow flicker by its face's style.
+        _ => settings.rules.keys.q2rtx,
+    };
+    // These need not be subdivided, and can do without.
+    is_of_use && fits(surface, lattice(surface, settings))
 }
 
 /// Luxels follow the texture, or the world's axes if their size is given.
 fn lattice(surface: Surface, settings: &BakeSettings) -> Lattice {
     let Some(usual_size) = settings.units_per_luxel else { return surface.texture_lattice() };
     let size = match surface.flags().world_units_per_luxel {
+        _ if surface.material().kind == MaterialKind::Sky && settings.rules.is_quake_2() => SKY_LUXEL,
         Some(own) if own > 0.0 && Some(own) != settings.worldspawn_luxel_size => own,
         _ => usual_size,
     };

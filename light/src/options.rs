@@ -113,6 +113,8 @@ pub struct LightOptions {
     pub light_grid: bool,
     /// How far apart its points are.
     pub light_grid_step: Option<[f32; 3]>,
+    /// Also store the normals that faces are shaded with.
+    pub normals: bool,
     /// Something to store in place of light.
     pub preview: Option<Preview>,
     /// The vector instructions to use; by default the processor's best.

@@ -1,9 +1,10 @@
 //! The options and worldspawn's keys, merged and checked.
 
+use crate::games::LightRules;
 use crate::options::{Blur, Destination, EmissiveQuality, LightOptions, Preview, Quality};
 use brushwork_common::files::side_files::SurfaceFlags;
-use brushwork_common::light_keys::{FlagKeys, KeyTable, WorldKeys};
-use brushwork_common::{Diagnostic, Entity, Error, Result};
+use brushwork_common::light_keys::{FlagKeys, GameKeys, KeyTable, WorldKeys};
+use brushwork_common::{Bsp, Diagnostic, Entity, Error, Result};
 use fearless_simd::Level as SimdLevel;
 use glam::Vec3A;
 use std::ops::RangeInclusive;
@@ -25,6 +26,9 @@ pub(crate) struct Density {
 /// [`LightOptions`] describes the fields that have no comment here.
 #[derive(Debug)]
 pub(crate) struct BakeSettings {
+    pub rules: LightRules,
+    /// Whether the BSP's own lighting lump is in colour.
+    pub has_coloured_lump: bool,
     pub simd: SimdLevel,
     pub quality: Quality,
     /// The samples for light with sharp shadows, and for light without.
@@ -57,12 +61,15 @@ pub(crate) struct BakeSettings {
     pub worldspawn_luxel_size: Option<f32>,
     /// How far apart the light grid's points are, if there is to be one.
     pub light_grid: Option<Vec3A>,
+    pub normals: bool,
     pub preview: Option<Preview>,
 }
 
 impl BakeSettings {
-    pub fn new(options: &LightOptions, entities: &[Entity]) -> Result<Self> {
-        let keys = worldspawn(entities).map_or_else(FlagKeys::default, FlagKeys::of);
+    pub fn new(bsp: &Bsp, options: &LightOptions, entities: &[Entity]) -> Result<Self> {
+        let rules = LightRules::new(bsp.game, options, entities)?;
+        let keys: FlagKeys = rules.world_table(entities);
+        let has_coloured_lump = bsp.format.bytes_per_luxel() > 1;
         let (sun_thinning, dirt_spokes, tolerance) = match options.quality {
             Quality::Fast => (8, 5, 8.0),
             Quality::Standard => (3, 16, 2.0),
@@ -106,7 +113,10 @@ impl BakeSettings {
             units_per_luxel: if units_per_luxel == 0.0 { None } else { Some(units_per_luxel) },
             worldspawn_luxel_size: world_flags(entities).world_units_per_luxel,
             light_grid: if options.light_grid || keys.light_grid { Some(grid_step) } else { None },
+            normals: options.normals || keys.normals || rules.keys.q2rtx,
             preview: options.preview,
+            rules,
+            has_coloured_lump,
         };
         settings.check()?;
         Ok(settings)
@@ -114,8 +124,11 @@ impl BakeSettings {
 
     /// Tells of what was asked for and comes to nothing, given the rest.
     pub fn remarks(&self, options: &LightOptions) -> Vec<Diagnostic> {
-        let wants_lumps =
-            self.colour.lump || self.hdr.lump || self.direction.lump || self.light_grid.is_some();
+        let wants_lumps = self.colour.lump
+            || self.hdr.lump
+            || self.direction.lump
+            || self.light_grid.is_some()
+            || self.normals;
         let remarks = [
             (
                 options.light_grid_step.is_some() && self.light_grid.is_none(),
@@ -125,6 +138,10 @@ impl BakeSettings {
                 options.blur == Some(Blur::Auto) && self.fine.blur == 0 && self.quality != Quality::Fast,
                 "a blur without a radius has no effect on one sample a luxel",
             ),
+            (
+                self.has_coloured_lump && self.colour.anywhere(),
+                "this game's lightmaps are in colour, so no .lit file or RGBLIGHTING lump is made",
+            ),
             (self.files_only && wants_lumps, "no BSPX lump is stored when only the .lit file is made"),
             (
                 self.hdr.lump && self.colour.file && !self.hdr.file,
@@ -132,11 +149,18 @@ impl BakeSettings {
             ),
         ];
         let given = remarks.into_iter().filter(|&(applies, _)| applies);
-        given.map(|(_, message)| Diagnostic::note("light-option", message)).collect()
+        given
+            .map(|(_, message)| Diagnostic::note("light-option", message))
+            .chain(self.rules.remark())
+            .collect()
     }
 
     fn check(&self) -> Result<()> {
         require((1..=4).contains(&self.face_styles), "a face keeps from 1 to 4 styles")?;
+        require(
+            !self.files_only || !self.has_coloured_lump,
+            "this game keeps colour in the BSP and has no .lit file; light the map in full",
+        )?;
         require(self.gate >= 0.0, "the gate must be 0 or more")?;
         require(self.surface_light_spacing >= 1.0, "surface lights must be at least 1 unit apart")?;
         require(self.units_per_luxel.is_none_or(|size| size > 0.0), "a luxel's size must be above 0")?;
@@ -201,7 +225,7 @@ pub(crate) fn note_on_flag_keys(entities: &[Entity]) -> Option<Diagnostic> {
     ))
 }
 
-fn worldspawn(entities: &[Entity]) -> Option<&Entity> {
+pub(crate) fn worldspawn(entities: &[Entity]) -> Option<&Entity> {
     entities.iter().find(|entity| entity.model() == Some(0))
 }
 
@@ -211,9 +235,15 @@ pub(crate) fn world_flags(entities: &[Entity]) -> SurfaceFlags {
 }
 
 /// Worldspawn's keys, with the options over them.
-pub(crate) fn world_keys(options: &LightOptions, entities: &[Entity]) -> Result<WorldKeys> {
-    let mut world = worldspawn(entities).map_or_else(WorldKeys::default, WorldKeys::of);
+pub(crate) fn world_keys(
+    rules: &LightRules,
+    options: &LightOptions,
+    entities: &[Entity],
+) -> Result<WorldKeys> {
+    let mut world: WorldKeys = rules.world_table(entities);
     overrule(&mut world, options)?;
+    world.minlight *= rules.minlight_unit();
+    world.maxlight *= rules.maxlight_unit();
     match options.preview {
         Some(Preview::Dirt) => world.dirt = true,
         Some(Preview::Bounce) => world.bounces = world.bounces.max(1),
@@ -222,12 +252,13 @@ pub(crate) fn world_keys(options: &LightOptions, entities: &[Entity]) -> Result<
     Ok(world)
 }
 
-fn overrule(world: &mut WorldKeys, options: &LightOptions) -> Result<()> {
+/// Gives one of worldspawn's tables those of the options that belong to it.
+pub(crate) fn overrule<T: KeyTable>(table: &mut T, options: &LightOptions) -> Result<()> {
     for (name, value) in &options.world_keys {
-        let Some(index) = WorldKeys::find(name.as_bytes()) else {
+        if WorldKeys::find(name.as_bytes()).is_none() && GameKeys::find(name.as_bytes()).is_none() {
             return Err(Error::malformed(format!("{name} is not one of worldspawn's light keys")));
-        };
-        if !world.set(index, value.as_bytes()) {
+        }
+        if T::find(name.as_bytes()).is_some_and(|index| !table.set(index, value.as_bytes())) {
             return Err(Error::malformed(format!("\"{value}\" is not a value for {name}")));
         }
     }

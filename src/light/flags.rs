@@ -19,8 +19,6 @@ pub(super) const FOREIGN: &[Foreign] = &[
     Foreign::noted("surflightbouncescale", Takes::Values(1), "glowing faces bounce as -bouncescale says"),
     Foreign::refused("lit2", ".lit2 output"),
     Foreign::refused("lightmap_scale lmscale lmshift", "scaled lightmaps; use -world_units_per_luxel"),
-    Foreign::refused("wrnormals", "FACENORMALS lump"),
-    Foreign::refused("arghradcompat", "Quake II support"),
     Foreign::refused("exportobj phongdebug_obj", "OBJ output; use `brushwork export` or -phongdebug"),
     Foreign::refused("surflight_dump", "dump of surface lights"),
     Foreign::refused("highlightseams debugneighbours", "such preview; use -debugoccluded"),
@@ -114,6 +112,9 @@ pub(crate) struct Flags {
     /// Its lump; only `octree` is built
     #[arg(long, value_name = "FORMAT", value_parser = ["octree"], ignore_case = true, help_heading = "Output")]
     lightgrid_format: Option<String>,
+    /// Also store the normals that faces are shaded with
+    #[arg(long, help_heading = "Output")]
+    wrnormals: bool,
     /// The most styles that a face keeps, up to 4
     #[arg(long, value_name = "N", help_heading = "Output")]
     facestyles: Option<u32>,
@@ -178,6 +179,7 @@ impl Flags {
             units_per_luxel: self.world_units_per_luxel,
             light_grid: self.lightgrid,
             light_grid_step: self.lightgrid_dist.as_deref().and_then(|step| step.try_into().ok()),
+            normals: self.wrnormals,
             preview: self.preview(),
             simd: Some(VectorWidth(shared.simd_level())),
         }

@@ -4,9 +4,17 @@ use brushwork_common::light_keys::{KeyScope, LightKey, ValueShape};
 use brushwork_common::number::read_number;
 use clap::{Arg, ArgMatches, Args, Command, FromArgMatches, value_parser};
 
+/// This key's flag is one that all three programs share.
+pub(super) const Q2RTX: &str = "_q2rtx";
+
 /// The keys that were given, with their values as a map would hold them.
 #[derive(Clone, Debug, Default)]
 pub(super) struct WorldFlags(pub(super) Vec<(String, String)>);
+
+fn keys() -> impl Iterator<Item = &'static LightKey> {
+    let all = [KeyScope::World, KeyScope::Game].into_iter().flat_map(LightKey::all);
+    all.filter(|key| key.names[0] != Q2RTX)
+}
 
 fn flag(name: &str) -> String {
     name.trim_start_matches('_').to_ascii_lowercase()
@@ -40,7 +48,7 @@ fn arg(key: &LightKey) -> Arg {
 
 impl Args for WorldFlags {
     fn augment_args(command: Command) -> Command {
-        command.args(LightKey::all(KeyScope::World).iter().map(arg))
+        command.args(keys().map(arg))
     }
 
     fn augment_args_for_update(command: Command) -> Command {
@@ -55,7 +63,7 @@ impl FromArgMatches for WorldFlags {
     }
 
     fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
-        for key in LightKey::all(KeyScope::World) {
+        for key in keys() {
             let name = key.names[0];
             let value = match key.shape {
                 ValueShape::Switch => matches.get_one::<bool>(name).map(|&on| u8::from(on).to_string()),

@@ -8,7 +8,7 @@ use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
 pub const HDR_ONE: f32 = 128.0;
 
 /// Lumps of other compilers that describe the lightmaps that they stored.
-const FOREIGN_LUMPS: [&str; 6] = ["LMSHIFT", "LMOFFSET", "LMSTYLE", "LMSTYLE16", "LIGHTGRIDS", "FACENORMALS"];
+const FOREIGN_LUMPS: [&str; 5] = ["LMSHIFT", "LMOFFSET", "LMSTYLE", "LMSTYLE16", "LIGHTGRIDS"];
 
 /// A BSPX lump of light.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,6 +23,8 @@ pub enum LightLump {
     Decoupled,
     /// Light for moving things.
     Grid,
+    /// The normals that the corners of faces are shaded with.
+    Normals,
 }
 
 impl LightLump {
@@ -34,6 +36,7 @@ impl LightLump {
             Self::Hdr => "LIGHTING_E5BGR9",
             Self::Decoupled => "DECOUPLED_LM",
             Self::Grid => "LIGHTGRID_OCTREE",
+            Self::Normals => "FACENORMALS",
         }
     }
 }
@@ -45,7 +48,7 @@ pub struct BakedLight {
     pub faces: Vec<FaceLightmaps>,
     /// The lighting lump. Empty if the light is in `colours` alone.
     pub grey: Vec<u8>,
-    /// For [`LightLump::Colours`].
+    /// For [`LightLump::Colours`], or for the lighting lump where that is in colour.
     pub colours: Option<Vec<[u8; 3]>>,
     /// For [`LightLump::Directions`].
     pub directions: Option<Vec<[u8; 3]>>,
@@ -55,6 +58,8 @@ pub struct BakedLight {
     pub decoupled: Option<Vec<Option<DecoupledLightmap>>>,
     /// The bytes of [`LightLump::Grid`].
     pub grid: Option<Vec<u8>>,
+    /// The bytes of [`LightLump::Normals`].
+    pub normals: Option<Vec<u8>>,
 }
 
 /// A face's styles, and the lightmaps that follow its texture.
@@ -76,7 +81,7 @@ impl FaceLightmaps {
 pub struct DecoupledLightmap {
     /// Luxels across and down.
     pub size: [u16; 2],
-    /// Where they start in the lighting lump.
+    /// Where they start: the luxel in a [`BakedLight`], and the byte of the lighting lump in a BSP.
     pub start: u32,
     /// From a point of the model to luxels across and down, as `x y z offset`.
     pub projection: [[f32; 4]; 2],
@@ -91,11 +96,11 @@ struct DecoupledRecord {
 }
 
 impl DecoupledRecord {
-    fn new(lightmap: &Option<DecoupledLightmap>) -> Self {
+    fn new(lightmap: &Option<DecoupledLightmap>, luxel_bytes: u32) -> Self {
         match lightmap {
             Some(lightmap) => Self {
                 size: lightmap.size.map(U16::new),
-                start: I32::new(lightmap.start as i32),
+                start: I32::new((lightmap.start * luxel_bytes) as i32),
                 projection: lightmap.projection.map(|axis| axis.map(F32::new)),
             },
             None => Self { size: [U16::ZERO; 2], start: I32::new(-1), projection: [[F32::ZERO; 4]; 2] },
@@ -104,24 +109,32 @@ impl DecoupledRecord {
 }
 
 impl Bsp {
-    /// Replaces all of the map's light. The format must be one with grey luxels.
-    pub fn store_light(&mut self, light: BakedLight) {
+    /// Replaces all of the map's light.
+    pub fn store_light(&mut self, mut light: BakedLight) {
+        let luxel_bytes = self.format.bytes_per_luxel() as u32;
         if let Some(faces) = self.edge_faces_mut() {
             for (face, lightmaps) in faces.list.iter_mut().zip(light.faces) {
-                (face.styles, face.lightmap) = (lightmaps.styles, lightmaps.start);
+                face.styles = lightmaps.styles;
+                face.lightmap = lightmaps.start.map(|luxel| luxel * luxel_bytes);
             }
         }
-        self.lighting = light.grey;
+        self.lighting = if luxel_bytes == 1 {
+            light.grey
+        } else {
+            light.colours.take().unwrap_or_default().into_flattened()
+        };
         for name in FOREIGN_LUMPS {
             self.set_bspx_lump(name, None);
         }
-        let decoupled = light.decoupled.map(|all| all.iter().map(DecoupledRecord::new).collect::<Vec<_>>());
+        let record = |lightmap: &_| DecoupledRecord::new(lightmap, luxel_bytes);
+        let decoupled = light.decoupled.map(|all| all.iter().map(record).collect::<Vec<_>>());
         let lumps = [
             (LightLump::Colours, light.colours.map(Vec::into_flattened)),
             (LightLump::Directions, light.directions.map(Vec::into_flattened)),
             (LightLump::Hdr, light.hdr.map(Vec::into_flattened)),
             (LightLump::Decoupled, decoupled.map(|records| records.as_bytes().to_vec())),
             (LightLump::Grid, light.grid),
+            (LightLump::Normals, light.normals),
         ];
         for (lump, data) in lumps {
             self.set_bspx_lump(lump.name(), data);

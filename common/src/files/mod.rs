@@ -3,6 +3,7 @@
 pub mod lit;
 pub mod prt;
 pub mod pts;
+pub mod rad;
 pub mod search;
 pub mod side_files;
 pub mod wad;

@@ -1,7 +1,7 @@
 //! One face of a level.
 
 use super::{Chart, Lattice, Level};
-use crate::bsp::{Extents, Face, Mesh, MeshFaces, Slice, Texinfo};
+use crate::bsp::{Extents, Face, Mesh, MeshFaces, Slice, Texinfo, Textures};
 use crate::files::side_files::SurfaceFlags;
 use crate::game::MaterialRules;
 use crate::math::Plane;
@@ -64,6 +64,18 @@ impl<'a> Surface<'a> {
     #[inline]
     pub fn flags(&self) -> &'a SurfaceFlags {
         self.level.surface_flags.get(self.face.texinfo as usize).unwrap_or(&self.level.no_flags)
+    }
+
+    /// Only faces of one group are shaded smooth together. In Quake II, the value of a face that gives no light
+    /// is its group.
+    #[inline]
+    pub fn phong_group(&self) -> i32 {
+        match &self.level.bsp.textures {
+            Textures::Wal(textures) if self.flags().phong_group == 0 && self.material().emission == 0.0 => {
+                textures.get(self.material_number()).map_or(0, |texture| texture.value)
+            }
+            _ => self.flags().phong_group,
+        }
     }
 
     /// A polygon's corners, clockwise from its front. A mesh has none.

@@ -2,6 +2,7 @@
 //! its flag and its row in the manual all come from that.
 
 mod brushes;
+mod games;
 mod lamps;
 mod review;
 mod slips;
@@ -10,8 +11,9 @@ mod values;
 mod world;
 
 pub use brushes::{BrushKeys, DEFAULT_PHONG_ANGLE, ModelKeys};
+pub use games::{ArghradKeys, GameKeys, ValveKeys};
 pub use lamps::{LampKeys, is_lamp};
-pub use review::{review, review_group, shadow_keys};
+pub use review::{review, review_group, review_table, shadow_keys};
 pub use table::{KeyTable, LightKey};
 pub use values::{Delay, KeyColour, LampStrength, ValueShape};
 pub use world::{FlagKeys, WorldKeys};
@@ -29,6 +31,12 @@ pub enum KeyScope {
     Model,
     /// Brush entities, groups and detail: [`BrushKeys`].
     Brushes,
+    /// Worldspawn: [`GameKeys`].
+    Game,
+    /// Lights and brush entities in a map for Valve's tools: [`ValveKeys`].
+    Valve,
+    /// Lights in a map for ArghRad: [`ArghradKeys`].
+    Arghrad,
 }
 
 impl LightKey {
@@ -40,6 +48,9 @@ impl LightKey {
             KeyScope::Light => LampKeys::KEYS,
             KeyScope::Model => ModelKeys::KEYS,
             KeyScope::Brushes => BrushKeys::KEYS,
+            KeyScope::Game => GameKeys::KEYS,
+            KeyScope::Valve => ValveKeys::KEYS,
+            KeyScope::Arghrad => ArghradKeys::KEYS,
         }
     }
 }

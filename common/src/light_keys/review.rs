@@ -1,6 +1,7 @@
 //! Refuses the values that cannot be read, and warns of the keys that will not do as they seem to.
 
 use super::brushes::{BrushKeys, ModelKeys};
+use super::games::GameKeys;
 use super::lamps::{LampKeys, is_lamp};
 use super::slips::Reading;
 use super::table::{KeyTable, LightKey};
@@ -14,7 +15,7 @@ const LUXEL_SCALE_KEYS: [&str; 2] = ["_lightmap_scale", "_lmscale"];
 const USUAL_LUXEL_SCALE: f64 = crate::game::LUXEL_SIZE;
 
 /// Flags of light that do not act as keys of worldspawn.
-const FLAGS_WITHOUT_KEYS: [&str; 13] = [
+const FLAGS_WITHOUT_KEYS: [&str; 12] = [
     "_fast",
     "_full",
     "_litonly",
@@ -27,7 +28,6 @@ const FLAGS_WITHOUT_KEYS: [&str; 13] = [
     "_debugmottle",
     "_lit2",
     "_lmshift",
-    "_wrnormals",
 ];
 
 /// Reviews the light keys of an entity that reaches the BSP.
@@ -35,7 +35,7 @@ pub fn review(entity: &Entity) -> Result<Vec<Diagnostic>> {
     let mut review = KeyReview { entity, warnings: vec![] };
     match entity.model() {
         Some(0) => {
-            review.values(&[WorldKeys::KEYS, FlagKeys::KEYS, BrushKeys::KEYS])?;
+            review.values(&[WorldKeys::KEYS, FlagKeys::KEYS, GameKeys::KEYS, BrushKeys::KEYS])?;
             review.part_of_the_world();
             for key in FLAGS_WITHOUT_KEYS {
                 if entity.get(key).is_some_and(|value| value != "0") {
@@ -75,6 +75,14 @@ pub fn review_group(group: &Entity, has_faces: bool) -> Result<Vec<Diagnostic>> 
         review.no_effect("_shadow", "it has no faces; for an unseen shadow, use a func_wall of skip");
     }
     review.luxel_scale();
+    Ok(review.warnings)
+}
+
+/// Reviews the values of a table that only some maps are lit by. Keys that all lights have are left to [`review`].
+pub fn review_table(entity: &Entity, table: &[LightKey]) -> Result<Vec<Diagnostic>> {
+    let is_own = |key: &&LightKey| LampKeys::find(key.names[0].as_bytes()).is_none();
+    let mut review = KeyReview { entity, warnings: vec![] };
+    review.values(&[&table.iter().filter(is_own).copied().collect::<Vec<_>>()])?;
     Ok(review.warnings)
 }
 

@@ -61,13 +61,16 @@ pub trait KeyTable: Clone + Default {
         LightKey::position(Self::KEYS, name)
     }
 
+    /// Sets the field of the key with a name, and says whether there is one and the value could be read.
+    fn set_named(&mut self, name: &[u8], value: &[u8]) -> bool {
+        Self::find(name).is_some_and(|index| self.set(index, value))
+    }
+
     /// An entity's values. One that cannot be read leaves the default; [`review`](super::review) tells of those.
     fn of(entity: &Entity) -> Self {
         let mut keys = Self::default();
         for (name, value) in &entity.pairs {
-            if let Some(index) = Self::find(name) {
-                keys.set(index, value);
-            }
+            keys.set_named(name, value);
         }
         keys
     }

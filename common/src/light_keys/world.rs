@@ -147,6 +147,8 @@ table!(
     light_grid: bool = "0", "_lightgrid";
     /// How far apart its points are
     light_grid_step: Vec3A = "32 32 32" within (1.0, 1e6), "_lightgrid_dist";
+    /// Also store the normals that faces are shaded with
+    normals: bool = "0", "_wrnormals";
     /// The most styles that a face keeps
     face_styles: i32 = "4" within (1.0, 4.0), "_facestyles";
     /// Give switchable lights their styles, and store no lightmaps

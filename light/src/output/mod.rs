@@ -3,6 +3,7 @@
 mod encode;
 pub(crate) mod grid;
 pub(crate) mod lost_styles;
+pub(crate) mod normals;
 
 pub(crate) use encode::EncodedFace;
 
@@ -69,6 +70,9 @@ impl LaidOut {
         if settings.hdr.file {
             return Some(lit::write_hdr(&self.bytes.hdr));
         }
+        if settings.has_coloured_lump {
+            return None;
+        }
         let is_coloured =
             || self.bytes.colours.iter().any(|&[red, green, blue]| red != green || green != blue);
         // Engines would take an ordinary file in place of the high-range lump.
@@ -86,14 +90,16 @@ impl LaidOut {
         // Some engines take a .lit file only if the grey is its brightest channel.
         let grey =
             colours.par_iter().with_min_len(1 << 16).map(|&[red, green, blue]| red.max(green).max(blue));
+        let has_no_grey = settings.no_vanilla || settings.has_coloured_lump;
         BakedLight {
             faces: self.faces,
-            grey: if settings.no_vanilla { vec![] } else { grey.collect() },
-            colours: if settings.colour.lump || settings.no_vanilla { Some(colours) } else { None },
+            grey: if has_no_grey { vec![] } else { grey.collect() },
+            colours: if settings.colour.lump || has_no_grey { Some(colours) } else { None },
             directions: if settings.direction.lump { Some(directions) } else { None },
             hdr: if settings.hdr.lump { Some(hdr) } else { None },
             decoupled: if settings.units_per_luxel.is_some() { Some(self.decoupled) } else { None },
             grid,
+            normals: None,
         }
     }
 }

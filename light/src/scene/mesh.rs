@@ -186,7 +186,7 @@ impl MeshBuilder<'_> {
             Some(angle) if angle > 0.0 => angle,
             _ if keys.phong == Some(true) => DEFAULT_PHONG_ANGLE,
             _ if flags.phong_angle > 0.0 => flags.phong_angle,
-            _ if flags.phong_group != 0 => DEFAULT_PHONG_ANGLE,
+            _ if surface.phong_group() != 0 => DEFAULT_PHONG_ANGLE,
             _ => 0.0,
         };
         let concave = if flags.phong_angle_concave > 0.0 { flags.phong_angle_concave } else { convex };
@@ -194,9 +194,9 @@ impl MeshBuilder<'_> {
     }
 
     /// Faces are shaded smooth together only if this is the same for both.
-    fn smoothing_group(&self, face: usize) -> (Option<usize>, i32, bool) {
+    fn smoothing_group(&self, face: usize) -> (Option<usize>, i32, bool, u32) {
         let surface = self.level.surface(face);
-        (surface.model(), surface.flags().phong_group, surface.is_fullbright())
+        (surface.model(), surface.phong_group(), surface.is_fullbright(), surface.material().smoothing_kind())
     }
 
     /// The faces that share a vertex with this one and are shaded smooth with it, itself among them.

@@ -7,6 +7,7 @@ pub(crate) mod solids;
 pub(crate) mod texels;
 
 use crate::box3::Box3;
+use crate::games::LightRules;
 use crate::polygon;
 use crate::settings::world_flags;
 use crate::styles::SwitchedStyles;
@@ -24,6 +25,7 @@ use std::sync::OnceLock;
 
 pub(crate) struct LightScene<'a> {
     pub level: &'a Level<'a>,
+    pub rules: LightRules,
     pub world: WorldKeys,
     pub models: Vec<PlacedModel>,
     /// One for each of the level's surfaces.
@@ -34,15 +36,34 @@ pub(crate) struct LightScene<'a> {
     world_flags: SurfaceFlags,
     /// One for each material, worked out when it is first wanted.
     mean_colours: Vec<OnceLock<Vec3A>>,
+    /// For each material, the one whose mean colour it shares.
+    first_of_texture: Vec<usize>,
 }
 
 impl<'a> LightScene<'a> {
-    pub fn new(level: &'a Level<'a>, world: WorldKeys, entities: &[Entity], styles: &SwitchedStyles) -> Self {
-        let models = models::all(level, &world, entities, styles);
+    pub fn new(
+        level: &'a Level<'a>,
+        rules: LightRules,
+        world: WorldKeys,
+        entities: &[Entity],
+        styles: &SwitchedStyles,
+    ) -> Self {
+        let models = models::all(level, &rules, &world, entities, styles);
         let (faces, pvs) = rayon::join(|| mesh::faces(level, &models, world.phong), || Pvs::new(level));
         let solids = SolidTree::new(level, &models);
         let mean_colours = vec![OnceLock::new(); level.materials.len()];
-        Self { level, world, models, faces, solids, pvs, world_flags: world_flags(entities), mean_colours }
+        Self {
+            level,
+            rules,
+            world,
+            models,
+            faces,
+            solids,
+            pvs,
+            world_flags: world_flags(entities),
+            mean_colours,
+            first_of_texture: texels::first_of_each_texture(level),
+        }
     }
 
     pub fn flags(&self, face: usize) -> &SurfaceFlags {
@@ -77,8 +98,15 @@ impl<'a> LightScene<'a> {
         self.material(face).kind == MaterialKind::Liquid
     }
 
+    /// How much light a face stops by its material alone, from 0 to 1.
+    pub fn opacity(&self, face: usize) -> f32 {
+        if self.rules.is_quake_2() { self.material(face).alpha } else { 1.0 }
+    }
+
+    /// Whether suns shine from a face.
     pub fn is_sky(&self, face: usize) -> bool {
-        self.material(face).kind == MaterialKind::Sky
+        let must_glow = self.rules.keys.arghrad && self.rules.is_quake_2();
+        self.material(face).kind == MaterialKind::Sky && (!must_glow || self.material(face).emission != 0.0)
     }
 
     pub fn is_fence(&self, face: usize) -> bool {
@@ -108,7 +136,8 @@ impl<'a> LightScene<'a> {
     /// The mean colour of a face's texture from 0 to 1.
     pub fn mean_colour(&self, face: usize) -> Vec3A {
         let surface = self.level.surface(face);
-        *self.mean_colours[surface.material_number()].get_or_init(|| texels::mean(surface.material()))
+        let mean = || texels::deepened(texels::mean(surface.material()), self.rules.keys.saturation_boost);
+        *self.mean_colours[self.first_of_texture[surface.material_number()]].get_or_init(mean)
     }
 
     pub fn leaf_at(&self, point: Vec3A) -> u32 {

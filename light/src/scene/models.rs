@@ -2,6 +2,7 @@
 
 use crate::box3::Box3;
 use crate::entities::Targets;
+use crate::games::{LightRules, Tradition, valve};
 use crate::styles::{Style, SwitchedStyles};
 use brushwork_common::bsp::Child;
 use brushwork_common::light_keys::{BrushKeys, KeyTable, ModelKeys, WorldKeys};
@@ -36,6 +37,7 @@ impl PlacedModel {
 
 pub(super) fn all(
     level: &Level,
+    rules: &LightRules,
     world: &WorldKeys,
     entities: &[Entity],
     styles: &SwitchedStyles,
@@ -53,10 +55,13 @@ pub(super) fn all(
     let mut models = vec![];
     for (number, (model, owner)) in level.bsp.models.iter().zip(owners).enumerate() {
         let keys = owner.map_or_else(ModelKeys::default, ModelKeys::of);
-        let brush_keys = match owner {
+        let mut brush_keys = match owner {
             Some(entity) => BrushKeys::of(entity),
             None => BrushKeys { phong_angle: Some(world.phong_angle), ..BrushKeys::default() },
         };
+        if rules.tradition == Tradition::Valve && owner.is_some_and(valve::casts_shadows) {
+            brush_keys.shadow = 1;
+        }
         let switch = styles.of_shadow(number);
         let offset = keys.origin;
         let bounds =

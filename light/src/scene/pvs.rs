@@ -1,8 +1,10 @@
 //! The PVS, reduced to zones: runs of leafs that share a row. It only ever saves work.
 
+use super::solids::buries;
 use crate::box3::Box3;
 use crate::lanes::ones;
 use brushwork_common::Level;
+use brushwork_common::bsp::Visibility;
 use brushwork_common::game::Contents;
 use brushwork_common::material::MaterialKind;
 use rayon::prelude::*;
@@ -69,7 +71,7 @@ impl Pvs {
         let mut bounds = vec![Box3::EMPTY; count];
         let mut has_sky = vec![false; count];
         for (number, leaf) in level.bsp.leafs.iter().enumerate() {
-            if is_open(leaf.contents) {
+            if is_open(level, number) {
                 let zone = usize::from(leaf_zones[number]);
                 let leaf_bounds = Box3 { min: leaf.bounds.min.as_vec3a(), max: leaf.bounds.max.as_vec3a() };
                 bounds[zone] = bounds[zone].union(leaf_bounds);
@@ -127,17 +129,21 @@ impl Pvs {
     }
 }
 
-fn is_open(contents: Contents) -> bool {
-    contents == Contents::EMPTY || contents.is_liquid()
+fn is_open(level: &Level, leaf: usize) -> bool {
+    match level.bsp.visibility {
+        // A window is solid to players, but has a cluster.
+        Visibility::ByCluster(_) => !buries(level, leaf),
+        Visibility::ByLeaf(_) => !matches!(level.bsp.leafs[leaf].contents, Contents::SOLID | Contents::SKY),
+    }
 }
 
 /// The zone of each leaf, and for each zone one leaf of each of its clusters.
 fn divide(level: &Level) -> (Vec<Zone>, Vec<Vec<usize>>) {
     let (leafs, visibility) = (&level.bsp.leafs, &level.bsp.visibility);
     let mut by_cluster = BTreeMap::<u32, Vec<usize>>::new();
-    for (number, leaf) in leafs.iter().enumerate() {
+    for number in 0..leafs.len() {
         if visibility.world_leafs().contains(&number)
-            && is_open(leaf.contents)
+            && is_open(level, number)
             && let Some(cluster) = visibility.cluster(number)
         {
             by_cluster.entry(cluster).or_default().push(number);

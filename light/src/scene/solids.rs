@@ -5,8 +5,9 @@ use crate::box3::Box3;
 use crate::lanes::{LaneMask, Wide3, bits};
 use crate::polygon::{self, ConvexPolygon};
 use brushwork_common::Level;
-use brushwork_common::bsp::Child;
+use brushwork_common::bsp::{Child, Collision};
 use brushwork_common::files::side_files::LeafFlags;
+use brushwork_common::game::ContentsMask;
 use fearless_simd::prelude::*;
 use glam::{Vec3, Vec3A};
 use smallvec::SmallVec;
@@ -20,6 +21,16 @@ pub(crate) const NUDGE: f32 = 2.0;
 pub(super) fn at_and_around(point: Vec3A, step: f32) -> impl Iterator<Item = Vec3A> {
     let around = Vec3A::AXES.into_iter().flat_map(move |axis| [point - axis * step, point + axis * step]);
     std::iter::once(point).chain(around)
+}
+
+/// Whether light cannot be sampled in a leaf. It can be in a window.
+pub(super) fn buries(level: &Level, leaf: usize) -> bool {
+    if let Collision::Brushes(brushes) = &level.bsp.collision
+        && let Some(contents) = brushes.leafs[leaf].contents
+    {
+        return contents.contains(ContentsMask::SOLID);
+    }
+    level.leaf_flags(leaf).intersects(LeafFlags::SOLID | LeafFlags::SKY | LeafFlags::DETAIL_WALL)
 }
 
 #[derive(Clone, Copy)]
@@ -40,7 +51,6 @@ pub(crate) struct SolidTree {
 
 impl SolidTree {
     pub(super) fn new(level: &Level, models: &[PlacedModel]) -> Self {
-        let solid = LeafFlags::SOLID | LeafFlags::SKY | LeafFlags::DETAIL_WALL;
         let bsp = level.bsp;
         let nodes = bsp.nodes.iter().map(|node| {
             let plane = &bsp.planes[node.plane as usize];
@@ -48,7 +58,7 @@ impl SolidTree {
         });
         Self {
             nodes: nodes.collect(),
-            solid_leafs: (0..bsp.leafs.len()).map(|leaf| level.leaf_flags(leaf).intersects(solid)).collect(),
+            solid_leafs: (0..bsp.leafs.len()).map(|leaf| buries(level, leaf)).collect(),
             world_root: models[0].root,
             burying: (1..models.len())
                 .filter(|&at| models[at].shades_all && !models[at].is_glass())

@@ -50,8 +50,9 @@ impl Receiver {
     pub fn of_face(context: &BakeContext, number: usize) -> Self {
         let scene = &context.scene;
         let (face, flags, model) = (&scene.faces[number], scene.flags(number), scene.model_of(number));
-        let two_sided = model.is_glass() || flags.light_twosided.unwrap_or(scene.is_liquid(number));
-        let clean = scene.is_liquid(number) || model.brush_keys.dirt.map_or(flags.no_dirt, |key| key == -1);
+        let is_translucent = scene.is_liquid(number) || scene.opacity(number) < 1.0;
+        let two_sided = model.is_glass() || flags.light_twosided.unwrap_or(is_translucent);
+        let clean = is_translucent || model.brush_keys.dirt.map_or(flags.no_dirt, |key| key == -1);
         Self {
             model: face.model,
             switch: model.switch,

@@ -5,7 +5,7 @@ use brushwork_common::light_keys::Delay;
 use fearless_simd::prelude::*;
 
 /// The distance at which the inverse laws give a lamp's own level.
-const UNIT_DISTANCE: f32 = 128.0;
+pub(crate) const UNIT_DISTANCE: f32 = 128.0;
 /// Stands in for a gate of zero, which the inverse laws never reach.
 const LOWEST_GATE: f32 = 1e-6;
 

@@ -3,12 +3,13 @@
 use super::attenuation::Attenuation;
 use super::projector::Projector;
 use crate::entities::{Targets, describe, warning};
+use crate::games::{Tradition, valve};
 use crate::scene::LightScene;
 use crate::scene::texels::require_pixels;
 use crate::settings::BakeSettings;
 use crate::styles::{Style, SwitchedStyles};
 use brushwork_common::bsp::Face;
-use brushwork_common::light_keys::{KeyColour, KeyTable, LampKeys, is_lamp};
+use brushwork_common::light_keys::{KeyColour, LampKeys, is_lamp};
 use brushwork_common::{Diagnostic, Entity, Error, Result};
 use glam::Vec3A;
 use std::sync::Arc;
@@ -49,17 +50,27 @@ pub(super) fn read_all(
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Result<Vec<LightEntity>> {
     let mut reader = LightReader { scene, targets: Targets::new(entities), styles, diagnostics };
+    let is_valves = scene.rules.tradition == Tradition::Valve;
     let mut lights = vec![];
+    let mut sun = None;
     for (index, entity) in entities.iter().enumerate() {
-        if is_lamp(entity) && !settings.no_light_entities {
-            lights.extend(reader.read(Some(index), entity)?);
+        if !is_lamp(entity) || settings.no_light_entities {
+            continue;
+        }
+        for keys in scene.rules.lights_of(entity) {
+            // Maps for Valve's tools repeat their sun in each yard, and only one shines.
+            if !is_valves || !(keys.sun || keys.upper_dome) || *sun.get_or_insert(index) == index {
+                lights.extend(reader.read(Some(index), entity, keys)?);
+            }
         }
     }
-    for entity in extra_lights {
-        // A list that serves many maps names textures that this one lacks.
-        let texture = LampKeys::of(entity).surface;
-        if texture.is_empty() || scene.level.material_named(&texture).is_some() {
-            lights.extend(reader.read(None, entity)?);
+    let listed = if is_valves { &valve::texture_lights(extra_lights, entities) } else { extra_lights };
+    for entity in listed {
+        for keys in scene.rules.lights_of(entity) {
+            // A list that serves many maps names textures that this one lacks.
+            if keys.surface.is_empty() || scene.level.material_named(&keys.surface).is_some() {
+                lights.extend(reader.read(None, entity, keys)?);
+            }
         }
     }
     Ok(lights)
@@ -74,8 +85,8 @@ struct LightReader<'a> {
 
 impl LightReader<'_> {
     /// `None` if it gives no light.
-    fn read(&mut self, index: Option<usize>, entity: &Entity) -> Result<Option<LightEntity>> {
-        let (keys, level) = (LampKeys::of(entity), self.scene.level);
+    fn read(&mut self, index: Option<usize>, entity: &Entity, keys: LampKeys) -> Result<Option<LightEntity>> {
+        let level = self.scene.level;
         let mut warn = |code: &str, what: String| {
             self.diagnostics.push(warning(code, index, format!("{} {what}", describe(entity))));
         };

@@ -15,7 +15,7 @@ mod surface_lamps;
 use crate::bvh::Bvh;
 use crate::scene::LightScene;
 use crate::settings::BakeSettings;
-use crate::styles::SwitchedStyles;
+use crate::styles::{Style, SwitchedStyles};
 use brushwork_common::{Diagnostic, Entity, Error, Result};
 use dirt::Dirt;
 use glow::Glow;
@@ -72,6 +72,10 @@ impl LightSources {
             } else {
                 surface_lamps::place(scene, light, settings.surface_light_spacing, add_lamps)?;
             }
+        }
+        if scene.rules.keys.q2rtx {
+            lamps.retain(|lamp| lamp.style != Style::STEADY);
+            suns.retain(|sun| sun.style != Style::STEADY);
         }
         lamps.sort_by_cached_key(|lamp| lamp.identity);
         suns.sort_by_cached_key(Sun::fingerprint);

@@ -3,6 +3,7 @@
 use crate::scene::LightScene;
 use crate::scene::models::{DEFAULT_CHANNEL, PlacedModel};
 use crate::styles::Style;
+use brushwork_common::material::MaterialKind;
 
 /// What passes a face.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -47,10 +48,10 @@ impl Caster {
         let number = scene.faces[face].model?;
         let model = &scene.models[number as usize];
         let flags = scene.flags(face);
-        if flags.no_shadow {
+        if flags.no_shadow || scene.material(face).kind == MaterialKind::Nodraw {
             return None;
         }
-        let alpha = flags.light_alpha.or(model.keys.alpha).unwrap_or(1.0);
+        let alpha = flags.light_alpha.or(model.keys.alpha).unwrap_or(scene.opacity(face));
         let opacity = if alpha < 1.0 {
             Opacity::Glass(alpha.max(0.0))
         } else if scene.is_fence(face) {

@@ -121,6 +121,9 @@ fn the_manual_lists_every_key_with_its_default() {
         (KeyScope::Light, "Lights"),
         (KeyScope::Model, "Brush entities"),
         (KeyScope::Brushes, "Brush entities, groups and detail"),
+        (KeyScope::Game, "Worldspawn: other games"),
+        (KeyScope::Valve, "Maps for Valve's tools"),
+        (KeyScope::Arghrad, "Lights under `-arghradcompat`"),
     ] {
         write!(tables, "\n### {title}\n\n| Key | Default | Meaning |\n|---|---|---|\n").unwrap();
         for key in LightKey::all(scope) {

@@ -1,0 +1,19 @@
+//! What Quake II's flags and names say about light.
+
+use super::Material;
+use crate::game::MaterialRules;
+
+/// Sky, warp, both translucencies, flowing and nodraw.
+const DRAWING_FLAGS: u32 = 0xfc;
+
+impl Material<'_> {
+    /// Faces are shaded smooth together only if this is the same for both.
+    pub fn smoothing_kind(&self) -> u32 {
+        self.flags & DRAWING_FLAGS
+    }
+
+    /// Whether it is Quake II's texture for the volumes that the game hides. That has no flag to say so.
+    pub fn is_hidden_trigger(&self) -> bool {
+        self.game.materials == MaterialRules::Flags && self.name.ends_with(b"/trigger")
+    }
+}
