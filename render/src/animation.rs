@@ -1,5 +1,6 @@
 //! What changes with time: light styles and texture frames.
 
+use brushwork_common::bsp::{Textures, WalTexture};
 use brushwork_common::light_keys::is_lamp;
 use brushwork_common::{Entity, Level};
 use std::collections::BTreeMap;
@@ -27,7 +28,8 @@ const LETTERS_A_SECOND: f64 = 10.0;
 /// What each letter after `a` adds to the factor of a style's luxels.
 const LETTER_STEP: f32 = 22.0 / 256.0;
 
-const FRAMES_A_SECOND: f64 = 5.0;
+/// A chain of frames is followed no further than this.
+const MOST_FRAMES: usize = 256;
 
 /// The game switches the styles from this one on.
 const FIRST_SWITCHED_STYLE: u8 = 32;
@@ -42,12 +44,18 @@ pub struct Animation {
     off: Vec<u8>,
     /// For each material, the frames of its main cycle in order; none if it is still.
     cycles: Vec<Vec<usize>>,
+    frame_rate: f64,
 }
 
 impl Animation {
     /// Time stands still at first.
     pub fn new(level: &Level) -> Self {
-        Self { time: None, off: styles_that_start_off(&level.entities), cycles: cycles(level) }
+        let cycles = match &level.bsp.textures {
+            Textures::Wal(textures) => (0..textures.len()).map(|first| chain(textures, first)).collect(),
+            _ => named_cycles(level),
+        };
+        let frame_rate = level.game.drawing.frame_rate;
+        Self { time: None, off: styles_that_start_off(&level.entities), cycles, frame_rate }
     }
 
     pub(crate) fn set_time(&mut self, time: Option<f64>) {
@@ -71,7 +79,7 @@ impl Animation {
         }
     }
 
-    /// The materials that show in turn in place of one, five a second. None if it is still.
+    /// The materials that show in turn in place of one, at the game's frame rate. None if it is still.
     pub fn cycle(&self, material: usize) -> &[usize] {
         self.cycles.get(material).map_or(&[], Vec::as_slice)
     }
@@ -87,7 +95,7 @@ impl Animation {
     pub(crate) fn frame(&self, material: usize) -> usize {
         match self.cycle(material) {
             [] => material,
-            cycle => cycle[(self.seconds() * FRAMES_A_SECOND) as usize % cycle.len()],
+            cycle => cycle[(self.seconds() * self.frame_rate) as usize % cycle.len()],
         }
     }
 }
@@ -108,7 +116,21 @@ fn styles_that_start_off(entities: &[Entity]) -> Vec<u8> {
     styles
 }
 
-fn cycles(level: &Level) -> Vec<Vec<usize>> {
+/// The frames that follow one another from `first`, until they end or come round.
+fn chain(textures: &[WalTexture], first: usize) -> Vec<usize> {
+    let (mut frames, mut last) = (vec![first], first);
+    while let Ok(next @ 1..) = usize::try_from(textures[last].next_frame)
+        && next < textures.len()
+        && next != first
+        && frames.len() < MOST_FRAMES
+    {
+        frames.push(next);
+        last = next;
+    }
+    if frames.len() > 1 { frames } else { vec![] }
+}
+
+fn named_cycles(level: &Level) -> Vec<Vec<usize>> {
     let mut by_name = BTreeMap::<_, BTreeMap<u8, usize>>::new();
     for (number, material) in level.materials.iter().enumerate() {
         if let Some(frame) = &material.frame {

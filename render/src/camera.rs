@@ -2,17 +2,18 @@
 
 use brushwork_common::game::Contents;
 use brushwork_common::math::Bounds;
-use brushwork_common::{Bsp, Entity, Level};
+use brushwork_common::{Bsp, Entity, Game, Level};
 use glam::DVec3;
 
 /// The classes that give a view, in order of preference.
-const VIEW_CLASSES: [&str; 6] = [
+const VIEW_CLASSES: [&str; 7] = [
     "info_player_start",
     "info_player_deathmatch",
     "info_player_coop",
     "info_player_start2",
     "testplayerstart",
     "info_intermission",
+    "info_player_intermission",
 ];
 
 /// Quake's field of view, in degrees across.
@@ -78,13 +79,25 @@ pub struct Viewpoint {
     pub camera: Camera,
 }
 
+impl Viewpoint {
+    /// Whether it is the view between two levels.
+    pub fn is_intermission(&self) -> bool {
+        self.class.ends_with("intermission")
+    }
+
+    /// Whether a player starts there.
+    pub fn is_start(&self) -> bool {
+        self.class.contains("player") && !self.is_intermission()
+    }
+}
+
 /// The player starts and intermission cameras, the single player's start first.
 /// A map with none gets one view from its largest room.
 pub fn viewpoints(level: &Level) -> Vec<Viewpoint> {
     let mut views = vec![];
     for class in VIEW_CLASSES {
         for entity in level.entities.iter().filter(|entity| entity.classname() == class) {
-            views.push(Viewpoint { class, camera: camera_of(entity, level.game.eye_height) });
+            views.push(Viewpoint { class, camera: camera_of(entity, level.game) });
         }
     }
     if views.is_empty() {
@@ -93,13 +106,15 @@ pub fn viewpoints(level: &Level) -> Vec<Viewpoint> {
     views
 }
 
-fn camera_of(entity: &Entity, eye_height: f64) -> Camera {
+fn camera_of(entity: &Entity, game: &Game) -> Camera {
     let origin = entity.vector("origin").unwrap_or_default();
     let facing = DVec3::new(0.0, entity.number("angle").unwrap_or(0.0), 0.0);
     let (eye, key) = if entity.classname() == "info_intermission" {
         (origin, "mangle")
+    } else if entity.classname() == "info_player_intermission" {
+        (origin, "angles")
     } else {
-        (origin + DVec3::Z * eye_height, "angles")
+        (origin + DVec3::Z * (game.hull_lift + game.eye_height), "angles")
     };
     let angles = entity.vector(key).unwrap_or(facing);
     Camera::new(eye, angles.x, angles.y)

@@ -2,10 +2,9 @@
 
 use crate::viewport::Viewport;
 use brushwork_common::bsp::{Child, LeafSet};
-use brushwork_common::game::Contents;
-use brushwork_common::level::Surface;
+use brushwork_common::level::{Look, Surface};
 use brushwork_common::math::Bounds;
-use brushwork_common::{Level, text};
+use brushwork_common::{Entity, Level};
 use glam::DVec3;
 
 /// An eye nearer than this to a face's plane sees it edge on.
@@ -19,9 +18,14 @@ const MODEL_MARGIN: f64 = 2.0;
 pub(crate) struct PlacedFace {
     pub face: usize,
     pub offset: DVec3,
+    pub look: Look,
 }
 
 impl PlacedFace {
+    fn new(level: &Level, face: usize, owner: Option<&Entity>, offset: DVec3) -> Self {
+        Self { face, offset, look: level.look(level.surface(face).material_number(), owner) }
+    }
+
     pub fn corners(self, level: &Level) -> impl Iterator<Item = DVec3> {
         level.surface(self.face).corners().map(move |corner| corner + self.offset)
     }
@@ -29,7 +33,7 @@ impl PlacedFace {
 
 pub(crate) struct Culler<'a> {
     level: &'a Level<'a>,
-    /// The leaf whose PVS is marked.
+    /// The leaf whose PVS is marked. Without one, all is.
     marked_from: Option<usize>,
     seen: LeafSet,
     /// Whether a leaf below each node is in the PVS.
@@ -41,15 +45,19 @@ pub(crate) struct Culler<'a> {
 impl<'a> Culler<'a> {
     pub fn new(level: &'a Level<'a>) -> Self {
         let (nodes, faces) = (vec![false; level.bsp.nodes.len()], vec![false; level.surface_count()]);
-        Self { level, marked_from: None, seen: LeafSet::default(), nodes, faces }
+        let mut culler =
+            Self { level, marked_from: None, seen: level.bsp.visibility.everything(), nodes, faces };
+        culler.mark_below(level.bsp.models[0].root);
+        culler
     }
 
-    /// Marks the leafs that one leaf sees, and their ancestors. Leaf 0 sees all.
-    pub fn mark_leafs(&mut self, from: usize) {
-        if self.marked_from != Some(from) {
-            self.marked_from = Some(from);
+    /// Marks the leafs that one leaf sees, and their ancestors. Without a leaf it marks all.
+    pub fn mark_leafs(&mut self, from: Option<usize>) {
+        if self.marked_from != from {
+            self.marked_from = from;
             let visibility = &self.level.bsp.visibility;
-            self.seen = visibility.seen_from(from).unwrap_or_else(|_| visibility.everything());
+            let seen = from.and_then(|leaf| visibility.seen_from(leaf).ok());
+            self.seen = seen.unwrap_or_else(|| visibility.everything());
             self.mark_below(self.level.bsp.models[0].root);
         }
     }
@@ -85,7 +93,7 @@ impl<'a> Culler<'a> {
         match at {
             Child::Leaf(number) => {
                 let leaf = &bsp.leafs[number as usize];
-                if leaf.contents != Contents::SOLID && view.sees(&leaf.bounds) {
+                if !bsp.is_opaque(number as usize) && view.sees(&leaf.bounds) {
                     for &face in self.level.marked_by(number as usize) {
                         self.faces[face as usize] = true;
                     }
@@ -100,7 +108,7 @@ impl<'a> Culler<'a> {
                 self.visit(node.children[near], view, faces);
                 for face in node.faces.range() {
                     if self.faces[face] && faces_eye(self.level.surface(face), view.eye) {
-                        faces.push(PlacedFace { face, offset: DVec3::ZERO });
+                        faces.push(PlacedFace::new(self.level, face, None, DVec3::ZERO));
                     }
                 }
                 self.visit(node.children[1 - near], view, faces);
@@ -108,21 +116,23 @@ impl<'a> Culler<'a> {
         }
     }
 
-    /// The front faces of the brush entities that touch the PVS. Triggers hide their models.
+    /// The front faces of the brush entities that touch the PVS.
     pub fn brush_entities(&self, view: &Viewport) -> Vec<PlacedFace> {
         let bsp = self.level.bsp;
         let mut faces = vec![];
-        for entity in
-            self.level.entities.iter().filter(|entity| !text::starts_with(entity.classname(), "trigger_"))
-        {
+        for entity in &self.level.entities {
             let Some(number @ 1..) = entity.model() else { continue };
             let Some(model) = bsp.models.get(number) else { continue };
             let offset = entity.vector("origin").unwrap_or_default();
             let bounds =
                 Bounds { min: model.bounds.min + offset, max: model.bounds.max + offset }.grown(MODEL_MARGIN);
-            if view.sees(&bounds) && self.touches_pvs(bsp.models[0].root, &bounds) {
+            if view.sees(&bounds)
+                && self.level.shows_model(entity)
+                && self.touches_pvs(bsp.models[0].root, &bounds)
+            {
                 let front = |&face: &usize| faces_eye(self.level.surface(face), view.eye - offset);
-                faces.extend(model.faces.range().filter(front).map(|face| PlacedFace { face, offset }));
+                let placed = |face| PlacedFace::new(self.level, face, Some(entity), offset);
+                faces.extend(model.faces.range().filter(front).map(placed));
             }
         }
         faces

@@ -1,14 +1,16 @@
 //! A software renderer that works as Quake's does, so that it shows the faults that an engine would.
 //!
 //! The world is culled by PVS and frustum and walked front to back. An edge list turns its faces into
-//! spans that touch each pixel once and fill a z-buffer, against which fences, brush entities and
+//! spans that touch each pixel once and fill a z-buffer, against which fences, brush entities, glass and
 //! markers are drawn afterwards. The same input gives the same pixels on every machine.
 
 mod animation;
 mod camera;
+mod colormap;
 mod culling;
 mod edges;
 mod framebuffer;
+mod hull;
 mod leak;
 mod markers;
 mod options;

@@ -4,7 +4,7 @@ use crate::animation::Animation;
 use crate::edges::EdgeList;
 use crate::framebuffer::Framebuffer;
 use crate::paint::{PLAIN_LIGHT, Paint, facing_shade};
-use crate::spans::{self, DepthMode};
+use crate::spans::{self, DepthMode, Pass};
 use brushwork_common::bsp::{Hit, HitPart, Texinfo};
 use brushwork_common::game::Contents;
 use brushwork_common::level::Lighting;
@@ -33,6 +33,9 @@ const ITEM_SIZE: f64 = 24.0;
 const LAMP_SIZE: f64 = 8.0;
 const OTHER_SIZE: f64 = 12.0;
 
+/// Fog would hide what markers are there to show.
+const OVER_ALL: Pass = Pass { depth: DepthMode::Test, opacity: 1.0, fog: None };
+
 pub(crate) fn draw(
     frame: &mut Framebuffer,
     level: &Level,
@@ -51,7 +54,7 @@ pub(crate) fn draw(
                 let paint = Paint::Flat(lit.to_array().map(|value| value as u8));
                 edges.add(&view, corners.into_iter().map(|corner| corner + origin));
                 let gradients = view.gradients(plane, &Texinfo::default(), origin);
-                spans::draw(frame, edges.scan(&view), &gradients, &paint, DepthMode::Test);
+                spans::draw(frame, edges.scan(&view), &gradients, &paint, OVER_ALL);
             }
         }
     }
@@ -86,11 +89,13 @@ fn light_below(level: &Level, lighting: &Lighting, now: &Animation, origin: DVec
 fn marker(game: &Game, class: &[u8]) -> (Bounds, Vec3A) {
     let cube = |size: f64| Bounds { min: DVec3::splat(-size / 2.0), max: DVec3::splat(size / 2.0) };
     let is = |prefix: &str| class.starts_with(prefix.as_bytes());
+    let lift = DVec3::Z * game.hull_lift;
+    let player = Bounds { min: game.player().min + lift, max: game.player().max + lift };
     if is("info_player") {
-        (game.player(), GREEN)
+        (player, GREEN)
     } else if is("monster") {
-        (game.player(), RED)
-    } else if is("item") || is("weapon") {
+        (player, RED)
+    } else if is("item") || is("weapon") || is("ammo") {
         (cube(ITEM_SIZE), BLUE)
     } else if is("light") {
         (cube(LAMP_SIZE), YELLOW)

@@ -38,10 +38,12 @@ pub struct RenderOptions {
     pub gamma: f64,
     /// Whether to cull by the PVS.
     pub pvs: bool,
-    /// Whether to keep to the 256 colours of the original engine.
+    /// Whether to keep to the 256 colours of each texture's palette, as the original engine does.
     pub palette: bool,
     /// Whether to use the map's coloured light, if it has any, in place of its grey.
     pub coloured_light: bool,
+    /// Whether to draw the map's fog, if it has any. A plan and the original engine have none.
+    pub fog: bool,
     /// Whether to draw doors, lifts and other brush entities.
     pub brush_entities: bool,
     /// Whether to draw point entities as boxes.
@@ -61,6 +63,7 @@ impl Default for RenderOptions {
             pvs: true,
             palette: false,
             coloured_light: true,
+            fog: true,
             brush_entities: true,
             markers: false,
             shade_unlit: false,

@@ -1,24 +1,15 @@
 //! What a face is painted with: a texture, under a light.
 
-use brushwork_common::Texture;
+use crate::colormap::Colormap;
+use brushwork_common::Material;
 use brushwork_common::bsp::Extents;
 use brushwork_common::game::LUXEL_SIZE;
-use brushwork_common::game::palette::{self, FIRST_FULLBRIGHT, PALETTE, TRANSPARENT};
+use brushwork_common::game::palette::{PALETTE, Palette, TRANSPARENT};
+use brushwork_common::level::{PLAIN_LUXEL, Skybox};
 use glam::{DAffine2, DVec2, DVec3, UVec2, Vec3A};
-use std::sync::LazyLock;
+use std::sync::Arc;
 
-/// The luxel under which a texture has its own colour.
-pub(crate) const PLAIN_LIGHT: f32 = 128.0;
-
-/// The original engine has this many levels of light, from none to double.
-const LIGHT_LEVELS: usize = 64;
-
-/// For each level of light, the palette index that each index becomes.
-static COLORMAP: LazyLock<Vec<[u8; 256]>> = LazyLock::new(|| {
-    let lit = |value: u8, level: usize| (usize::from(value) * level / (LIGHT_LEVELS / 2)).min(255) as u8;
-    let row = |level| PALETTE.map(|colour| palette::nearest(colour.map(|value| lit(value, level))));
-    (0..LIGHT_LEVELS).map(row).collect()
-});
+pub(crate) const PLAIN_LIGHT: f32 = PLAIN_LUXEL as f32;
 
 /// Red, green, blue, and [`OPAQUE`] unless it is a hole.
 pub(crate) type Texel = [u8; 4];
@@ -31,14 +22,21 @@ pub(crate) enum Paint<'a> {
     Cached(&'a LitTexels),
     /// Lit pixel by pixel.
     Direct(LitTexture<'a>),
+    /// The texture has slid this many texels along s, and the light has not.
+    Flowing {
+        texture: LitTexture<'a>,
+        shift: f64,
+    },
     Liquid {
         texture: LitTexture<'a>,
+        shift: f64,
         seconds: f64,
     },
-    Sky {
+    Clouds {
         mip: MipLevel<'a>,
         seconds: f64,
     },
+    Skybox(&'a Skybox),
 }
 
 /// One level of a texture.
@@ -49,22 +47,36 @@ pub(crate) struct MipLevel<'a> {
     /// Its texels for each of the full texture's.
     scale: f64,
     pixels: &'a [u8],
+    palette: &'a Palette,
 }
 
 impl<'a> MipLevel<'a> {
     /// Stands in for a missing texture: two greys, in squares of 8 texels.
-    const CHECKERS: Self = Self { width: 2, height: 2, scale: 1.0 / 8.0, pixels: &[4, 9, 9, 4] };
+    const CHECKERS: Self =
+        Self { width: 2, height: 2, scale: 1.0 / 8.0, pixels: &[4, 9, 9, 4], palette: &PALETTE };
 
     /// A level of a texture, or the nearest finer one that it has.
-    pub fn of(texture: Option<&'a Texture>, wanted: usize) -> Self {
-        let Some(texture) = texture else { return Self::CHECKERS };
+    pub fn of(material: &'a Material, wanted: usize) -> Self {
+        let Some(texture) = material.pixels() else { return Self::CHECKERS };
         for level in (0..=wanted).rev() {
             if let Some(pixels) = texture.mip(level) {
                 let (width, height) = (texture.width >> level, texture.height >> level);
-                return Self { width, height, scale: 1.0 / f64::from(1 << level), pixels };
+                let scale = 1.0 / f64::from(1 << level);
+                return Self { width, height, scale, pixels, palette: material.palette() };
             }
         }
         Self::CHECKERS
+    }
+
+    pub fn palette(&self) -> &'a Palette {
+        self.palette
+    }
+
+    /// The colour of a palette index.
+    #[inline]
+    pub fn unlit(&self, index: u8) -> Texel {
+        let [red, green, blue] = self.palette[usize::from(index)];
+        [red, green, blue, OPAQUE]
     }
 
     /// The texture repeats without end.
@@ -106,10 +118,9 @@ impl SummedLightmap {
 }
 
 /// How a texel and its light make a colour.
-#[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Blend {
     Multiply,
-    Colormap,
+    Colormap(Arc<Colormap>),
     LightOnly,
 }
 
@@ -118,11 +129,12 @@ pub(crate) struct LitTexture<'a> {
     pub mip: MipLevel<'a>,
     pub light: SummedLight,
     pub fence: bool,
+    pub first_fullbright: Option<u8>,
     pub blend: Blend,
 }
 
 impl LitTexture<'_> {
-    /// The texture at one texel under the light at another: they differ where a liquid sways.
+    /// The texture at one texel under the light at another: they differ where it sways or flows.
     #[inline]
     pub fn at(&self, texel: DVec2, lit_at: DVec2) -> Texel {
         let [x, y] = (texel * self.mip.scale).to_array().map(floor);
@@ -135,16 +147,13 @@ impl LitTexture<'_> {
             SummedLight::Luxels(lightmap) => lightmap.at(lit_at),
         };
         let opaque = |colour: Vec3A| [colour.x as u8, colour.y as u8, colour.z as u8, OPAQUE];
-        match self.blend {
+        match &self.blend {
             Blend::LightOnly => opaque(light),
-            _ if index >= FIRST_FULLBRIGHT => unlit(index),
-            Blend::Colormap => {
-                let level = (light.x as usize * LIGHT_LEVELS / 256).min(LIGHT_LEVELS - 1);
-                unlit(COLORMAP[level][usize::from(index)])
-            }
-            Blend::Multiply => {
-                opaque(Vec3A::from(PALETTE[usize::from(index)].map(f32::from)) * (light / PLAIN_LIGHT))
-            }
+            _ if self.first_fullbright.is_some_and(|first| index >= first) => self.mip.unlit(index),
+            Blend::Colormap(colormap) => self.mip.unlit(colormap.lit(index, light.max_element())),
+            Blend::Multiply => opaque(
+                Vec3A::from(self.mip.palette[usize::from(index)].map(f32::from)) * (light / PLAIN_LIGHT),
+            ),
         }
     }
 }
@@ -156,11 +165,6 @@ fn floor(value: f64) -> i32 {
     const ROUNDER: f64 = 6_755_399_441_055_744.0;
     const NEARLY_HALF: f64 = 0.499_999;
     (value - NEARLY_HALF + ROUNDER).to_bits() as i32
-}
-
-pub(crate) fn unlit(index: u8) -> Texel {
-    let [red, green, blue] = PALETTE[usize::from(index)];
-    [red, green, blue, OPAQUE]
 }
 
 /// A face's lit texels at one mip level.

@@ -6,12 +6,12 @@ use crate::culling::{Culler, PlacedFace};
 use crate::edges::EdgeList;
 use crate::framebuffer::Framebuffer;
 use crate::options::{MAX_SIDE, RenderMode, RenderOptions};
-use crate::spans::{self, DepthMode};
+use crate::spans::{self, DepthMode, Pass};
 use crate::surface_cache::SurfaceCache;
 use crate::viewport::Viewport;
-use crate::{markers, structure};
+use crate::{hull, markers, structure};
 use brushwork_common::material::MaterialKind;
-use brushwork_common::{Level, Result};
+use brushwork_common::{Level, Result, math};
 
 /// Draws frames of one map, and keeps its lit surfaces between them.
 pub struct Renderer<'a> {
@@ -23,7 +23,7 @@ pub struct Renderer<'a> {
 }
 
 impl<'a> Renderer<'a> {
-    /// Prepares a map. Fails if it is of a game whose maps cannot be drawn.
+    /// Prepares a map. Fails if it is made of meshes.
     pub fn new(level: &'a Level<'a>) -> Result<Self> {
         level.game.require_polygons("render")?;
         Ok(Self {
@@ -38,28 +38,26 @@ impl<'a> Renderer<'a> {
     /// Draws one frame.
     pub fn render(&mut self, camera: &Camera, options: &RenderOptions) -> Framebuffer {
         let view = Viewport::new(camera, options.width.clamp(1, MAX_SIDE), options.height.clamp(1, MAX_SIDE));
-        let leaf = if camera.is_plan() { 0 } else { self.level.bsp.leaf_at(camera.position) };
-        let mut frame = Framebuffer::new(view, leaf != 0);
+        let bsp = self.level.bsp;
+        let leaf =
+            Some(bsp.leaf_at(camera.position)).filter(|&leaf| !camera.is_plan() && !bsp.is_opaque(leaf));
+        let mut frame = Framebuffer::new(view, leaf.is_some());
         self.animation.set_time(options.time);
-        self.culler.mark_leafs(if options.pvs { leaf } else { 0 });
+        self.culler.mark_leafs(leaf.filter(|_| options.pvs));
 
         let world = self.culler.front_to_back(&view);
-        let is_fence =
-            |placed: &PlacedFace| self.level.surface(placed.face).material().kind == MaterialKind::Fence;
-        let (mut later, opaque): (Vec<_>, Vec<_>) = world.into_iter().partition(is_fence);
-        if options.brush_entities {
-            later.extend(self.culler.brush_entities(&view));
-        }
-        if let RenderMode::Hull(hull) = options.mode {
-            structure::draw_hull(&mut frame, self.level.bsp, hull);
+        let entities = if options.brush_entities { self.culler.brush_entities(&view) } else { vec![] };
+        if let RenderMode::Hull(number) = options.mode {
+            hull::draw(&mut frame, bsp, number);
         } else {
-            self.draw_faces(&mut frame, &opaque, DepthMode::Write, options);
-            for placed in &later {
-                self.draw_faces(&mut frame, &[*placed], DepthMode::Test, options);
-            }
+            let has_fog =
+                options.fog && options.mode == RenderMode::Textured && !options.palette && !camera.is_plan();
+            let pass =
+                Pass { depth: DepthMode::Write, opacity: 1.0, fog: self.level.fog().filter(|_| has_fog) };
+            self.draw_scene(&mut frame, &world, &entities, pass, options);
         }
 
-        let faces = [opaque, later].concat();
+        let faces = [world, entities].concat();
         frame.faces = faces.len();
         match options.mode {
             RenderMode::Wireframe => structure::draw_edges(&mut frame, self.level, &faces),
@@ -83,12 +81,56 @@ impl<'a> Renderer<'a> {
         frame
     }
 
+    /// The solid world comes first, then fences and entities, and last what can be seen through, from the back.
+    fn draw_scene(
+        &mut self,
+        frame: &mut Framebuffer,
+        world: &[PlacedFace],
+        entities: &[PlacedFace],
+        pass: Pass,
+        options: &RenderOptions,
+    ) {
+        let level = self.level;
+        // The other modes are about the faces themselves.
+        let is_clear =
+            |placed: &&PlacedFace| placed.look.opacity < 1.0 && options.mode == RenderMode::Textured;
+        let is_fence =
+            |placed: &PlacedFace| level.surface(placed.face).material().kind == MaterialKind::Fence;
+        let (fences, solid): (Vec<_>, Vec<_>) =
+            world.iter().filter(|placed| !is_clear(placed)).copied().partition(is_fence);
+        self.draw_faces(frame, &solid, pass, options);
+
+        let pass = Pass { depth: DepthMode::Test, ..pass };
+        for placed in fences.iter().chain(entities.iter().filter(|placed| !is_clear(placed))) {
+            self.draw_faces(frame, &[*placed], pass, options);
+        }
+
+        // The tree does not order an entity's faces, so each goes before the first of the world's that is nearer.
+        let eye = frame.view.eye;
+        let distance =
+            |placed: &PlacedFace| math::centre(&placed.corners(level).collect::<Vec<_>>()).distance(eye);
+        let mut loose: Vec<_> =
+            entities.iter().filter(is_clear).map(|placed| (distance(placed), placed)).collect();
+        loose.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let mut clear = vec![];
+        for placed in world.iter().rev().filter(is_clear) {
+            while let Some((_, farther)) = loose.pop_if(|(away, _)| *away > distance(placed)) {
+                clear.push(farther);
+            }
+            clear.push(placed);
+        }
+        clear.extend(loose.into_iter().rev().map(|(_, placed)| placed));
+        for placed in clear {
+            self.draw_faces(frame, &[*placed], Pass { opacity: placed.look.opacity, ..pass }, options);
+        }
+    }
+
     /// Draws faces that are in front-to-back order.
     fn draw_faces(
         &mut self,
         frame: &mut Framebuffer,
         faces: &[PlacedFace],
-        depth: DepthMode,
+        pass: Pass,
         options: &RenderOptions,
     ) {
         let view = frame.view;
@@ -98,11 +140,12 @@ impl<'a> Renderer<'a> {
         }
         for spans in self.edges.scan(&view).chunk_by(|a, b| a.polygon == b.polygon) {
             let polygon = spans[0].polygon as usize;
-            let PlacedFace { face: number, offset } = faces[polygon];
+            let PlacedFace { face: number, offset, look } = faces[polygon];
             let surface = self.level.surface(number);
             let gradients = view.gradients(surface.plane(), surface.projection(), offset);
-            let paint = self.cache.paint(surface, view.focal / nearest[polygon], &self.animation, options);
-            spans::draw(frame, spans, &gradients, &paint, depth);
+            let magnification = view.focal / nearest[polygon];
+            let paint = self.cache.paint(surface, magnification, look.flow, &self.animation, options);
+            spans::draw(frame, spans, &gradients, &paint, pass);
         }
     }
 }

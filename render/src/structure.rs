@@ -3,9 +3,6 @@
 use crate::culling::PlacedFace;
 use crate::edges::EdgeList;
 use crate::framebuffer::{Framebuffer, TEXT_HEIGHT};
-use crate::paint::facing_shade;
-use brushwork_common::game::Contents;
-use brushwork_common::math::Plane;
 use brushwork_common::{Bsp, Level};
 use glam::{DVec3, IVec2, Vec3};
 use std::collections::BTreeMap;
@@ -31,9 +28,6 @@ const LEAST_SHADE: f32 = 0.25;
 const BEFORE_SURFACE: f64 = 0.25;
 const DEPTH_ROUNDING: f64 = 1e-6;
 
-/// No hull reaches farther than this past the world's faces.
-const HULL_OVERHANG: f64 = 128.0;
-
 pub(crate) fn draw_edges(frame: &mut Framebuffer, level: &Level, faces: &[PlacedFace]) {
     tint(frame, |_, _| BETWEEN_WIRES);
     for face in faces {
@@ -49,7 +43,13 @@ pub(crate) fn tint_by_leaf(frame: &mut Framebuffer, bsp: &Bsp) {
 pub(crate) fn tint_by_load(frame: &mut Framebuffer, bsp: &Bsp) {
     let mut by_row = BTreeMap::new();
     let mut loads = vec![0; bsp.leafs.len()];
-    for leaf in bsp.visibility.world_leafs() {
+    // Where leafs are in clusters, solid ones and those of brush entities are listed too, and have none.
+    let is_room = |&leaf: &usize| {
+        bsp.brushes().is_none()
+            || !bsp.visibility.is_built()
+            || (!bsp.is_opaque(leaf) && bsp.visibility.cluster(leaf).is_some())
+    };
+    for leaf in bsp.visibility.world_leafs().filter(is_room) {
         loads[leaf] = *by_row.entry(bsp.visibility.cluster(leaf)).or_insert_with(|| bsp.faces_in_pvs(leaf));
     }
     let most = loads.iter().copied().fold(1, usize::max);
@@ -78,26 +78,6 @@ pub(crate) fn tint_by_overdraw(
     draw_scale(frame, most, "faces over a pixel");
 }
 
-/// A clip hull has no faces, so each pixel is traced. Solid around the eye is seen through.
-pub(crate) fn draw_hull(frame: &mut Framebuffer, bsp: &Bsp, hull: usize) {
-    let view = frame.view;
-    let world = bsp.models[0].bounds;
-    let far = view.eye.distance(world.centre()) + world.size().length() + HULL_OVERHANG;
-    for ((x, y, pixel), nearness) in frame.image.enumerate_pixels_mut().zip(&mut frame.nearness) {
-        let mut in_the_open = false;
-        let enters_solid = |contents| {
-            let solid = contents == Contents::SOLID || contents == Contents::SKY;
-            in_the_open |= !solid;
-            solid && in_the_open
-        };
-        let [start, end] = [view.near, far].map(|depth| view.eye + view.ray(x, y) * depth);
-        let Some(hit) = bsp.hull(0, hull).trace(start, end, enters_solid) else { continue };
-        let Some(plane) = hit.plane else { continue };
-        pixel.0 = bytes(colour_of_plane(&plane) * facing_shade(plane.normal));
-        *nearness = (1.0 / (view.near + (far - view.near) * hit.fraction)) as f32;
-    }
-}
-
 /// Colours the grey of each drawn pixel, by its number and by a point just before its surface.
 fn tint(frame: &mut Framebuffer, colour: impl Fn(usize, DVec3) -> Vec3) {
     let view = frame.view;
@@ -111,25 +91,17 @@ fn tint(frame: &mut Framebuffer, colour: impl Fn(usize, DVec3) -> Vec3) {
     }
 }
 
-fn bytes(colour: Vec3) -> [u8; 3] {
+pub(crate) fn bytes(colour: Vec3) -> [u8; 3] {
     colour.to_array().map(|value| value as u8)
 }
 
 /// A colour that is not too dark. Neighbouring numbers get unlike ones.
-fn colour_of(number: u32) -> Vec3 {
+pub(crate) fn colour_of(number: u32) -> Vec3 {
     const SCRAMBLERS: [u32; 2] = [0x9e37_79b9, 0x85eb_ca6b];
     const DARKEST: f32 = 63.0;
     let mixed = number.wrapping_mul(SCRAMBLERS[0]);
     let [red, green, blue, _] = (mixed ^ mixed >> 15).wrapping_mul(SCRAMBLERS[1]).to_be_bytes();
     Vec3::from([red, green, blue].map(f32::from)) * (1.0 - DARKEST / 255.0) + DARKEST
-}
-
-/// A pale colour that goes by where a plane lies, not by its number, so that two builds agree on it.
-fn colour_of_plane(plane: &Plane) -> Vec3 {
-    const NORMAL_WEIGHTS: DVec3 = DVec3::new(331.0, 617.0, 953.0);
-    const STEPS_IN_A_UNIT: f64 = 8.0;
-    let name = (plane.normal.dot(NORMAL_WEIGHTS) + plane.dist * STEPS_IN_A_UNIT).round() as i32;
-    (colour_of(name as u32) + 255.0) / 2.0
 }
 
 fn heat(value: usize, most: usize) -> Vec3 {

@@ -1,6 +1,7 @@
 //! Choosing each face's paint, and keeping its lit texels from frame to frame.
 
 use crate::animation::Animation;
+use crate::colormap::Colormap;
 use crate::options::{RenderMode, RenderOptions};
 use crate::paint::{
     Blend, LitTexels, LitTexture, MipLevel, PLAIN_LIGHT, Paint, SummedLight, SummedLightmap, facing_shade,
@@ -8,10 +9,13 @@ use crate::paint::{
 use brushwork_common::Level;
 use brushwork_common::bsp::{Face, Texinfo};
 use brushwork_common::game::LUXEL_SIZE;
+use brushwork_common::game::palette::Palette;
 use brushwork_common::level::{Chart, Lighting, Surface};
 use brushwork_common::material::MaterialKind;
 use brushwork_common::texture::MIP_LEVELS;
 use glam::{DAffine2, DVec2, DVec3, UVec2, Vec3, Vec3A};
+use std::collections::BTreeMap;
+use std::sync::Arc;
 
 /// The cache is emptied when it passes this many texels.
 const CACHE_TEXELS: usize = 16 << 20;
@@ -37,7 +41,7 @@ struct Appearance {
     material: usize,
     /// By slot.
     brightness: [f32; Face::MAX_STYLES],
-    blend: Blend,
+    light_only: bool,
     palette: bool,
     coloured_light: bool,
     shade_unlit: bool,
@@ -54,30 +58,31 @@ pub(crate) struct SurfaceCache<'a> {
     /// By face and mip level.
     faces: Vec<[Option<Box<CachedFace>>; MIP_LEVELS]>,
     texels: usize,
+    colormaps: BTreeMap<&'a Palette, Arc<Colormap>>,
 }
 
 impl<'a> SurfaceCache<'a> {
     pub fn new(level: &'a Level<'a>) -> Self {
         let faces = level.surfaces().map(|_| Default::default()).collect();
-        Self { level, grey: level.lighting.without_colour(), faces, texels: 0 }
+        Self { level, grey: level.lighting.without_colour(), faces, texels: 0, colormaps: BTreeMap::new() }
     }
 
     pub fn lighting(&self, coloured: bool) -> &Lighting<'a> {
         if coloured { &self.level.lighting } else { &self.grey }
     }
 
-    /// `magnification` is the pixels that a unit covers at the face's nearest corner.
+    /// `magnification` is the pixels that a unit covers at the face's nearest corner. `flow` is in texels a second.
     pub fn paint(
         &mut self,
         surface: Surface<'a>,
         magnification: f64,
+        flow: f32,
         now: &Animation,
         options: &RenderOptions,
     ) -> Paint<'_> {
-        let blend = match options.mode {
-            RenderMode::Textured if options.palette => Blend::Colormap,
-            RenderMode::Textured => Blend::Multiply,
-            RenderMode::Lightmap => Blend::LightOnly,
+        let light_only = match options.mode {
+            RenderMode::Textured => false,
+            RenderMode::Lightmap => true,
             _ => return Paint::Flat([(BARE_GREY * facing_shade(surface.plane().normal)) as u8; 3]),
         };
         let mut brightness = [0.0; Face::MAX_STYLES];
@@ -87,19 +92,21 @@ impl<'a> SurfaceCache<'a> {
         let appearance = Appearance {
             material: now.frame(surface.material_number()),
             brightness,
-            blend,
+            light_only,
             palette: options.palette,
             coloured_light: options.coloured_light && !options.palette,
             shade_unlit: options.shade_unlit,
         };
         let (mip, extents, seconds) =
             (mip_level(surface.projection(), magnification), surface.extents(), now.seconds());
+        let shift = f64::from(flow) * seconds;
         match surface.material().kind {
-            MaterialKind::Sky => {
-                return Paint::Sky { mip: MipLevel::of(surface.material().pixels(), 0), seconds };
-            }
+            MaterialKind::Sky => return self.sky(surface, seconds, options),
             MaterialKind::Liquid => {
-                return Paint::Liquid { texture: self.lit_texture(surface, mip, appearance), seconds };
+                return Paint::Liquid { texture: self.lit_texture(surface, mip, appearance), shift, seconds };
+            }
+            _ if shift != 0.0 => {
+                return Paint::Flowing { texture: self.lit_texture(surface, mip, appearance), shift };
             }
             _ => {}
         }
@@ -108,7 +115,7 @@ impl<'a> SurfaceCache<'a> {
             return Paint::Direct(self.lit_texture(surface, mip, appearance));
         }
         if self.texels > CACHE_TEXELS {
-            *self = Self::new(self.level);
+            *self = Self { colormaps: std::mem::take(&mut self.colormaps), ..Self::new(self.level) };
         }
         let cached = match self.faces[surface.number][mip].take() {
             Some(cached) if cached.appearance == appearance => cached,
@@ -121,13 +128,28 @@ impl<'a> SurfaceCache<'a> {
         Paint::Cached(&self.faces[surface.number][mip].insert(cached).texels)
     }
 
-    fn lit_texture(&self, surface: Surface, mip: usize, appearance: Appearance) -> LitTexture<'a> {
-        LitTexture {
-            mip: MipLevel::of(self.level.materials[appearance.material].pixels(), mip),
-            light: self.light(surface, appearance),
-            fence: surface.material().kind == MaterialKind::Fence,
-            blend: appearance.blend,
+    fn sky(&self, surface: Surface<'a>, seconds: f64, options: &RenderOptions) -> Paint<'a> {
+        // The original engines of the games with clouds know no skybox.
+        let prefers_clouds = options.palette && self.level.game.drawing.default_skybox.is_none();
+        match &self.level.skybox {
+            Some(skybox) if !prefers_clouds => Paint::Skybox(skybox),
+            _ => Paint::Clouds { mip: MipLevel::of(surface.material(), 0), seconds },
         }
+    }
+
+    fn lit_texture(&mut self, surface: Surface, mip: usize, appearance: Appearance) -> LitTexture<'a> {
+        let mip = MipLevel::of(&self.level.materials[appearance.material], mip);
+        let first_fullbright = self.level.game.drawing.first_fullbright;
+        let blend = if appearance.light_only {
+            Blend::LightOnly
+        } else if appearance.palette {
+            let make = || Arc::new(Colormap::new(mip.palette(), first_fullbright));
+            Blend::Colormap(self.colormaps.entry(mip.palette()).or_insert_with(make).clone())
+        } else {
+            Blend::Multiply
+        };
+        let fence = surface.material().kind == MaterialKind::Fence;
+        LitTexture { mip, light: self.light(surface, appearance), fence, first_fullbright, blend }
     }
 
     fn light(&self, surface: Surface, appearance: Appearance) -> SummedLight {
@@ -135,15 +157,16 @@ impl<'a> SurfaceCache<'a> {
         if lighting.is_empty() && appearance.shade_unlit {
             return SummedLight::Even(SHADED_LIGHT * facing_shade(surface.plane().normal));
         }
-        // The original engine lights no liquid, and knows only the lightmaps that follow the texture.
-        let chart =
-            if appearance.palette { surface.vanilla_chart().or(surface.chart()) } else { surface.chart() };
-        let is_unlit_liquid =
-            surface.material().kind == MaterialKind::Liquid && (chart.is_none() || appearance.palette);
-        if lighting.is_empty() || is_unlit_liquid || surface.is_fullbright() {
-            return SummedLight::Even(PLAIN_LIGHT);
+        if let Some(light) = self.level.even_light(surface) {
+            return SummedLight::Even(light.into());
         }
-        let Some(chart) = chart else { return SummedLight::Even(0.0) };
+        // The original engine lights no liquid, and knows only the lightmaps that follow the texture.
+        let chart = match surface.material().kind {
+            MaterialKind::Liquid if appearance.palette => None,
+            _ if appearance.palette => surface.vanilla_chart().or(surface.chart()),
+            _ => surface.chart(),
+        };
+        let Some(chart) = chart else { return SummedLight::Even(PLAIN_LIGHT) };
         let size = chart.lattice.size;
         let mut luxels = Vec::with_capacity(chart.lattice.luxels());
         for y in 0..size.y {

@@ -18,8 +18,8 @@ mod visibility;
 
 pub use codec::{Lump, LumpSize};
 pub use collision::{
-    BrushSide, Brushes, ClipChild, Clipnode, Collision, Hit, HitPart, HullTree, Hulls, LeafBrushes,
-    MAX_CLIP_HULLS, StoredBrush,
+    BrushSide, Brushes, ClipChild, Clipnode, Collision, GrownSolids, Hit, HitPart, HullTree, Hulls,
+    LeafBrushes, MAX_CLIP_HULLS, StoredBrush,
 };
 pub(crate) use extensions::read_versioned_json;
 pub use faces::{EdgeFaces, Extents, Face, Faces, Texinfo};

@@ -82,6 +82,8 @@ bitflags::bitflags! {
         const PLAYER_CLIP = 0x1_0000;
         /// Stops monsters alone.
         const MONSTER_CLIP = 0x2_0000;
+        /// Can be climbed, in Quake II.
+        const LADDER = 0x2000_0000;
         const _ = !0;
     }
 }

@@ -1,9 +1,13 @@
 //! One row of rules for each game, and the limits that all of them share.
 
 mod contents;
+mod drawing;
+mod movement;
 pub mod palette;
 
 pub use contents::{Contents, ContentsMask};
+pub use drawing::Drawing;
+pub use movement::Movement;
 
 use crate::math::Bounds;
 use crate::{Error, ErrorKind, Result};
@@ -40,6 +44,10 @@ pub struct Game {
     pub hulls: &'static [Hull],
     /// How far the player's eye is above the origin of the player's hull.
     pub eye_height: f64,
+    /// How far the origin of the player's hull is above that of the player's entity.
+    pub hull_lift: f64,
+    /// How its engines draw.
+    pub drawing: Drawing,
     /// How its players move, if that is known.
     pub movement: Option<Movement>,
     /// The colours of textures that bring none, if they are known.
@@ -55,27 +63,6 @@ pub struct Hull {
     pub name: &'static str,
     /// About its origin.
     pub bounds: Bounds,
-}
-
-/// The constants of a player's movement, in units and seconds.
-#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
-pub struct Movement {
-    /// The fastest run.
-    pub top_speed: f64,
-    /// How many times the wished speed is gained in a second.
-    pub acceleration: f64,
-    /// In the air, speed is gained only up to this much along the wished direction.
-    pub air_control: f64,
-    /// How many times its speed a sliding player loses in a second.
-    pub friction: f64,
-    /// Below this speed friction stops easing off, so that the player comes to rest.
-    pub stop_speed: f64,
-    /// Downward acceleration.
-    pub gravity: f64,
-    /// The upward speed that a jump starts with.
-    pub jump_speed: f64,
-    /// The highest stair.
-    pub step_height: f64,
 }
 
 /// What gives a texture its meaning.
@@ -104,16 +91,9 @@ pub static QUAKE: Game = Game {
     base_folder: "id1",
     hulls: &[POINT, QUAKE_PLAYER, hull("large", [-32.0, -32.0, -24.0], [32.0, 32.0, 64.0])],
     eye_height: 22.0,
-    movement: Some(Movement {
-        top_speed: 320.0,
-        acceleration: 10.0,
-        air_control: 30.0,
-        friction: 4.0,
-        stop_speed: 100.0,
-        gravity: 800.0,
-        jump_speed: 270.0,
-        step_height: 18.0,
-    }),
+    hull_lift: 0.0,
+    drawing: drawing::QUAKE,
+    movement: Some(movement::QUAKE),
     palette: Some(&palette::PALETTE),
     materials: MaterialRules::QuakeNames,
 };
@@ -133,7 +113,9 @@ pub static HEXEN_2: Game = Game {
         hull("large", [-28.0, -28.0, -40.0], [28.0, 28.0, 40.0]),
     ],
     eye_height: 26.0,
-    movement: None,
+    hull_lift: 24.0,
+    drawing: drawing::HEXEN_2,
+    movement: Some(movement::HEXEN_2),
     palette: Some(&palette::HEXEN_2),
     materials: MaterialRules::QuakeNames,
 };
@@ -151,7 +133,9 @@ pub static HALF_LIFE: Game = Game {
         hull("crouching", [-16.0, -16.0, -18.0], [16.0, 16.0, 18.0]),
     ],
     eye_height: 28.0,
-    movement: None,
+    hull_lift: 0.0,
+    drawing: drawing::HALF_LIFE,
+    movement: Some(movement::HALF_LIFE),
     palette: None,
     materials: MaterialRules::HalfLifeNames,
 };
@@ -169,7 +153,9 @@ pub static QUAKE_2: Game = Game {
         hull("crouching", [-16.0, -16.0, -24.0], [16.0, 16.0, 4.0]),
     ],
     eye_height: 22.0,
-    movement: None,
+    hull_lift: 0.0,
+    drawing: drawing::QUAKE_2,
+    movement: Some(movement::QUAKE_2),
     palette: Some(&palette::QUAKE_2),
     materials: MaterialRules::Flags,
 };
@@ -186,10 +172,23 @@ pub static QUAKE_3: Game = Game {
         hull("crouching", [-15.0, -15.0, -24.0], [15.0, 15.0, 16.0]),
     ],
     eye_height: 26.0,
+    hull_lift: 0.0,
+    drawing: drawing::QUAKE_3,
     movement: None,
     palette: None,
     materials: MaterialRules::Flags,
 };
+
+impl Hull {
+    /// The contents that stop it, where collision is by brushes.
+    pub fn stopped_by(&self) -> ContentsMask {
+        match self.name {
+            "point" => ContentsMask::STOPS_SHOT,
+            "player" | "crouching" => ContentsMask::STOPS_PLAYER,
+            _ => ContentsMask::STOPS_MONSTER,
+        }
+    }
+}
 
 impl Game {
     /// The number of the hull that is a point. It is the draw tree.

@@ -4,19 +4,26 @@
 //! for every game, and are reached through [`Level::bsp`].
 
 mod chart;
+mod fog;
 mod lighting;
+mod look;
 mod pixels;
 mod side_data;
+mod skybox;
 mod surface;
 
 pub use chart::{Chart, Lattice};
+pub use fog::Haze;
 pub use lighting::Lighting;
+pub use look::{Look, PLAIN_LUXEL, is_volume};
 pub use side_data::SideData;
+pub use skybox::Skybox;
 pub use surface::Surface;
 
 use crate::bsp::DecoupledLightmap;
 use crate::files::side_files::{LeafFlags, SurfaceFlags};
 use crate::{Bsp, Entity, Game, Material, Result};
+use std::sync::Arc;
 
 /// A BSP with its meaning resolved.
 pub struct Level<'a> {
@@ -30,6 +37,8 @@ pub struct Level<'a> {
     pub materials: Vec<Material<'a>>,
     /// Its luxels.
     pub lighting: Lighting<'a>,
+    /// What sky faces show in place of their textures; see [`Level::find_skybox`].
+    pub skybox: Option<Arc<Skybox>>,
     /// By face: the first model that has it.
     face_models: Vec<Option<u32>>,
     /// By texinfo. May be empty.
@@ -63,6 +72,7 @@ impl<'a> Level<'a> {
             entities,
             materials: Material::all_of(bsp),
             lighting: Lighting::new(bsp, side.colour),
+            skybox: bsp.game.drawing.default_skybox.map(|_| Arc::new(Skybox::plain())),
             face_models,
             surface_flags: side.surface_flags,
             no_flags: SurfaceFlags::default(),

@@ -3,6 +3,7 @@
 //! Only this module knows what a texture's name or a game's flags stand for.
 
 mod light;
+mod motion;
 mod names;
 pub mod properties;
 pub mod shader;

@@ -6,6 +6,7 @@ use crate::bsp::{Bsp, Child, Faces, MeshKind, Slice, Textures};
 use crate::game::{Contents, ContentsMask};
 use crate::math::{Bounds, Plane};
 use glam::DVec3;
+use smallvec::{SmallVec, smallvec};
 
 /// A box this near to a node's plane may touch what lies beyond it.
 const NEAR: f64 = 1.0;
@@ -94,7 +95,8 @@ impl Brushes {
         contents.strongest()
     }
 
-    fn planes(&self, bsp: &Bsp, brush: &StoredBrush) -> impl Iterator<Item = Plane> {
+    /// A brush's sides and bevels, facing out.
+    pub fn planes(&self, bsp: &Bsp, brush: &StoredBrush) -> impl Iterator<Item = Plane> {
         self.sides[brush.sides.range()].iter().map(|side| bsp.planes[side.plane as usize].wide())
     }
 
@@ -151,9 +153,11 @@ impl Brushes {
 }
 
 /// The leafs that a box may touch on its way.
-fn leafs_touched(bsp: &Bsp, root: Child, size: &Bounds, segment: [DVec3; 2]) -> Vec<usize> {
-    let (mut leafs, mut pending) = (vec![], vec![root]);
-    while let Some(at) = pending.pop() {
+fn leafs_touched(bsp: &Bsp, root: Child, size: &Bounds, [start, end]: [DVec3; 2]) -> Vec<usize> {
+    let (centre, half) = (size.centre(), size.size() / 2.0);
+    let mut leafs = vec![];
+    let mut pending: SmallVec<[_; 32]> = smallvec![(root, 0.0, 1.0)];
+    while let Some((at, near, far)) = pending.pop() {
         let node = match at {
             Child::Leaf(leaf) => {
                 leafs.push(leaf as usize);
@@ -162,13 +166,17 @@ fn leafs_touched(bsp: &Bsp, root: Child, size: &Bounds, segment: [DVec3; 2]) -> 
             Child::Node(node) => &bsp.nodes[node as usize],
         };
         let plane = bsp.planes[node.plane as usize].wide();
-        let [from, to] = segment.map(|end| plane.height(end + size.centre()));
-        let reach = plane.normal.abs().dot(size.size()) / 2.0 + NEAR;
-        if from.max(to) >= -reach {
-            pending.push(node.children[0]);
-        }
-        if from.min(to) <= reach {
-            pending.push(node.children[1]);
+        let (height, climb) = (plane.height(start + centre), plane.normal.dot(end - start));
+        let reach = plane.normal.abs().dot(half) + NEAR;
+        for (child, sign) in node.children.into_iter().zip([1.0, -1.0]) {
+            // Each child gets the stretch along which the box reaches into its side.
+            let (depth, gain) = (sign * height + reach, sign * climb);
+            match (depth + gain * near >= 0.0, depth + gain * far >= 0.0) {
+                (true, true) => pending.push((child, near, far)),
+                (true, false) => pending.push((child, near, -depth / gain)),
+                (false, true) => pending.push((child, -depth / gain, far)),
+                (false, false) => {}
+            }
         }
     }
     leafs.sort_unstable();

@@ -17,6 +17,13 @@ pub(super) struct Impact {
     pub side: Option<(usize, Plane)>,
 }
 
+/// The plane that a box's origin is on when the box touches an outward plane.
+#[inline]
+pub(super) fn pushed_out(plane: Plane, size: &Bounds) -> Plane {
+    let leading_corner = DVec3::select(plane.normal.cmplt(DVec3::ZERO), size.max, size.min);
+    Plane { normal: plane.normal, dist: plane.dist - plane.normal.dot(leading_corner) }
+}
+
 /// Where a box's origin first comes behind all of some outward planes. A box that only touches stays out.
 pub(super) fn enter(
     planes: impl Iterator<Item = Plane>,
@@ -25,8 +32,7 @@ pub(super) fn enter(
 ) -> Option<Impact> {
     let (mut entry, mut exit) = (Impact { fraction: 0.0, side: None }, 1.0);
     for (index, plane) in planes.enumerate() {
-        let leading_corner = DVec3::select(plane.normal.cmplt(DVec3::ZERO), size.max, size.min);
-        let pushed = Plane { normal: plane.normal, dist: plane.dist - plane.normal.dot(leading_corner) };
+        let pushed = pushed_out(plane, size);
         let (from, to) = (pushed.height(start), pushed.height(end));
         if from >= 0.0 && to >= 0.0 {
             return None;

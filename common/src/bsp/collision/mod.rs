@@ -2,9 +2,11 @@
 
 mod brushes;
 mod facets;
+mod grown;
 mod hulls;
 
 pub use brushes::{BrushSide, Brushes, LeafBrushes, StoredBrush};
+pub use grown::GrownSolids;
 pub use hulls::{ClipChild, Clipnode, HullTree, Hulls, MAX_CLIP_HULLS};
 
 use super::Bsp;
@@ -83,6 +85,15 @@ impl Bsp {
         match &self.collision {
             Collision::Brushes(brushes) => brushes.contents_at(self, point),
             Collision::Hulls(_) => self.leafs[self.leaf_at(point)].contents,
+        }
+    }
+
+    /// Whether a leaf is solid that cannot be seen through, as the space outside a sealed map is.
+    #[inline]
+    pub fn is_opaque(&self, leaf: usize) -> bool {
+        match self.brushes().and_then(|brushes| brushes.leafs[leaf].contents) {
+            Some(contents) => contents.contains(ContentsMask::SOLID),
+            None => self.leafs[leaf].contents == Contents::SOLID,
         }
     }
 

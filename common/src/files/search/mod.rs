@@ -137,7 +137,12 @@ impl SearchPath {
     pub fn picture(&self, name: &[u8]) -> Result<Option<RgbaImage>> {
         let mut stems = vec![name.replace("*", "#"), name.to_vec()];
         stems.dedup();
-        let file = |stem: &[u8], extension: &str| [b"textures/", stem, b".", extension.as_bytes()].concat();
+        self.picture_among(&stems.iter().map(|stem| [b"textures/", &stem[..]].concat()).collect::<Vec<_>>())
+    }
+
+    /// The first picture at any of some paths, which lack their `.png`, `.tga`, `.jpg` or `.jpeg`.
+    pub(crate) fn picture_among(&self, stems: &[Vec<u8>]) -> Result<Option<RgbaImage>> {
+        let file = |stem: &[u8], extension: &str| [stem, b".", extension.as_bytes()].concat();
         let files: Vec<_> =
             stems.iter().flat_map(|stem| ["png", "tga", "jpg", "jpeg"].map(|end| file(stem, end))).collect();
         let found = self
