@@ -2,12 +2,11 @@
 
 use crate::survey::polygon;
 use brushwork_common::bsp::{Hit, HitPart};
-use brushwork_common::game::ContentsMask;
-use brushwork_common::level::Surface;
+use brushwork_common::level::{Surface, is_volume};
 use brushwork_common::material::properties::SurfaceProperties;
 use brushwork_common::material::{self, MaterialKind};
 use brushwork_common::math::Bounds;
-use brushwork_common::{Entity, Error, Game, Level, Result, text};
+use brushwork_common::{Entity, Error, Game, Level, Result};
 use glam::DVec3;
 use serde::Serialize;
 
@@ -20,8 +19,8 @@ const TOUCHING: f64 = 0.05;
 /// Faces whose cosines to the stop's plane differ by less than this oppose a box equally.
 const AS_SQUARE: f64 = 0.01;
 
-/// Brush entities that nothing runs into, besides triggers.
-const PASSABLE: [&str; 3] = ["func_illusionary", "func_ladder", "func_water"];
+/// Brush entities that are drawn, but that nothing runs into.
+const PASSABLE: [&str; 2] = ["func_illusionary", "func_water"];
 
 /// What to move, and what may stop it.
 #[derive(Clone, Debug)]
@@ -80,11 +79,7 @@ pub fn trace(level: &Level, start: DVec3, end: DVec3, options: &TraceOptions) ->
             options.hull, game.name
         )));
     };
-    let mask = match hull.name {
-        "point" => ContentsMask::STOPS_SHOT,
-        "player" | "crouching" => ContentsMask::STOPS_PLAYER,
-        _ => ContentsMask::STOPS_MONSTER,
-    };
+    let mask = hull.stopped_by();
     let hits = obstacles(level, options).into_iter().filter_map(|obstacle| {
         let (from, to) = (start - obstacle.origin, end - obstacle.origin);
         Some((level.bsp.trace(obstacle.model, &hull.bounds, from, to, mask)?, obstacle))
@@ -109,8 +104,7 @@ pub fn trace(level: &Level, start: DVec3, end: DVec3, options: &TraceOptions) ->
 }
 
 pub(crate) fn is_solid(entity: &Entity) -> bool {
-    let class = entity.classname();
-    !text::starts_with(class, "trigger_") && !PASSABLE.iter().any(|passable| class == passable)
+    !is_volume(entity) && !PASSABLE.iter().any(|passable| entity.classname() == passable)
 }
 
 /// The world, then the solid brush entities.

@@ -8,7 +8,7 @@ use brushwork_common::files::pts;
 use brushwork_common::{Error, ErrorKind, Result};
 use brushwork_viewer::{LeakFiles, LeakReport, export_glb, export_html};
 
-use super::inspecting;
+use super::inspecting::{self, PictureFlags};
 use crate::console::Console;
 use crate::files;
 use crate::outputs::Outputs;
@@ -20,6 +20,8 @@ pub(crate) struct Flags {
     /// The .html or .glb file to write [default: X.html beside the BSP]
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
+    #[command(flatten)]
+    pictures: PictureFlags,
 }
 
 pub(crate) fn run(flags: &Flags, console: &Console) -> Result<ExitCode> {
@@ -30,7 +32,8 @@ pub(crate) fn run(flags: &Flags, console: &Console) -> Result<ExitCode> {
         return Err(Error::new(ErrorKind::Unsupported, "the name must end in .html or .glb").in_file(output));
     }
     let bsp = files::read_bsp(&path)?;
-    let level = inspecting::level(&bsp, &path, console)?;
+    let mut level = inspecting::level(&bsp, &path, console)?;
+    flags.pictures.find(&mut level, &path, console)?;
     let name = path.file_stem().unwrap_or_default().to_string_lossy();
     let file = if is_page {
         let leak = LeakFiles {

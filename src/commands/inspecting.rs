@@ -1,10 +1,13 @@
 //! What the commands that inspect a BSP have in common.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::sync::Arc;
 
+use brushwork_common::files::search::{SearchOptions, SearchPath};
 use brushwork_common::level::SideData;
-use brushwork_common::{Bsp, Level, Result, game};
+use brushwork_common::{Bsp, Diagnostic, Level, Result, game};
 use brushwork_inspect::{Engine, Finding};
 
 use crate::console::{Console, printable, printable_json};
@@ -26,6 +29,56 @@ pub(crate) fn level<'a>(bsp: &'a Bsp, path: &Path, console: &Console) -> Result<
     let side = SideData::for_viewing(bsp, path, &mut warnings)?;
     console.diagnostics(&warnings);
     Level::with(bsp, side).map_err(|error| error.in_file(path))
+}
+
+/// Where the textures and the skybox are that a BSP only names.
+#[derive(clap::Args, Default)]
+#[command(about = None, long_about = None)]
+pub(crate) struct PictureFlags {
+    /// Also look for WADs, textures and the skybox in this folder or PAK; may be repeated
+    #[arg(long, value_name = "PATH", help_heading = "Finding files")]
+    path: Vec<PathBuf>,
+    /// The mod's folder; by default, the folder above the map's `maps` folder
+    #[arg(long, value_name = "DIR", help_heading = "Finding files")]
+    gamedir: Option<PathBuf>,
+    /// The base game's folder; by default, `id1`, `data1`, `valve` or `baseq2` beside the mod's folder
+    #[arg(long, value_name = "DIR", help_heading = "Finding files")]
+    basedir: Option<PathBuf>,
+}
+
+impl PictureFlags {
+    /// Gives the level of the BSP at `path` its skybox and the pixels that it lacks, and warns of those not found.
+    pub(crate) fn find(&self, level: &mut Level, path: &Path, console: &Console) -> Result<()> {
+        let options = SearchOptions {
+            paths: self.path.clone(),
+            game_dir: self.gamedir.clone(),
+            base_dir: self.basedir.clone(),
+            ..SearchOptions::default()
+        };
+        let search = SearchPath::new(path, &options, level.game)?;
+        level.find_pixels(files::folder_of(path), &search)?;
+        let warn = |kind, what: String| {
+            let message = format!("{what}; name the game's folder with --gamedir or --path");
+            console.diagnostics(&[Diagnostic::warning(kind, message).in_file(path)]);
+        };
+        if let Some(skybox) = level.find_skybox(&search)? {
+            level.skybox = Some(Arc::new(skybox));
+        } else if let Some(name) = level.skybox_name() {
+            let folder = level.game.drawing.skybox_folder;
+            warn(
+                "missing-skybox",
+                format!("no picture of the skybox was found, such as {folder}{name}up.tga"),
+            );
+        }
+        let shown = level.surfaces().map(|surface| surface.material());
+        let lacking = shown.filter(|material| material.pixels().is_none() && !material.name.is_empty());
+        let missing: BTreeSet<_> = lacking.map(|material| &material.name).collect();
+        if let Some(first) = missing.first() {
+            let count = missing.len();
+            warn("missing-texture", format!("{count} of the textures were not found, such as {first}"));
+        }
+        Ok(())
+    }
 }
 
 pub(crate) fn print_json(console: &Console, value: &impl serde::Serialize) {

@@ -11,7 +11,7 @@ use brushwork_render::{
 use glam::DVec3;
 use serde_json::json;
 
-use super::inspecting::{self, amount, number};
+use super::inspecting::{self, PictureFlags, amount, number};
 use crate::console::Console;
 use crate::files;
 use crate::outputs::Outputs;
@@ -66,7 +66,7 @@ pub(crate) struct Flags {
     /// What to show
     #[arg(long, value_enum, default_value = "textured", help_heading = "Picture")]
     mode: ModeFlag,
-    /// The hull that `--mode hull` shows. In Quake 0 is for a point, 1 for the player, 2 for a large monster
+    /// The hull that `--mode hull` shows. 0 is for a point, 1 for the player; `brushwork trace` has the same numbers
     #[arg(long, value_name = "N", default_value = "1", help_heading = "Picture")]
     hull: usize,
     /// Animate lights, textures, sky and liquids to this time [default: still, with every light on]
@@ -90,6 +90,12 @@ pub(crate) struct Flags {
     /// Leave out doors, lifts and other brush entities
     #[arg(long, help_heading = "Picture")]
     no_brush_entities: bool,
+    /// Leave out the fog of worldspawn's `fog` key
+    #[arg(long, help_heading = "Picture")]
+    no_fog: bool,
+
+    #[command(flatten)]
+    pictures: PictureFlags,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -117,7 +123,10 @@ pub(crate) fn run(flags: &Flags, console: &Console) -> Result<ExitCode> {
         return Err(Error::malformed("pictures are PNG files; end the name in .png").in_file(output));
     }
     let bsp = files::read_bsp(&path)?;
-    let level = inspecting::level(&bsp, &path, console)?;
+    let mut level = inspecting::level(&bsp, &path, console)?;
+    if matches!(flags.mode, ModeFlag::Textured | ModeFlag::Lightmap) {
+        flags.pictures.find(&mut level, &path, console)?;
+    }
     let mut renderer = Renderer::new(&level).map_err(|error| error.in_file(&path))?;
     let last_hull = level.game.hulls.len() - 1;
     if flags.hull > last_hull {
@@ -130,7 +139,7 @@ pub(crate) fn run(flags: &Flags, console: &Console) -> Result<ExitCode> {
         Some(file) => pts::read(&files::read_text(file)?).map_err(|error| error.in_file(file))?,
         None => vec![],
     };
-    let cameras = flags.cameras(&bsp, viewpoints(&level), console).map_err(|error| error.in_file(&path))?;
+    let cameras = flags.cameras(&bsp, &viewpoints(&level), console).map_err(|error| error.in_file(&path))?;
 
     let (mut pictures, mut views, mut whole) = (vec![], vec![], true);
     for (name, camera) in cameras {
@@ -188,6 +197,7 @@ impl Flags {
             pvs: !self.no_pvs,
             palette: self.palette,
             coloured_light: !self.palette,
+            fog: !self.no_fog,
             brush_entities: !self.no_brush_entities,
             markers: self.markers,
             shade_unlit: false,
@@ -195,22 +205,23 @@ impl Flags {
     }
 
     /// The views that were asked for, with their names.
-    fn cameras(&self, bsp: &Bsp, offered: Vec<Viewpoint>, console: &Console) -> Result<Vec<(&str, Camera)>> {
+    fn cameras(&self, bsp: &Bsp, offered: &[Viewpoint], console: &Console) -> Result<Vec<(&str, Camera)>> {
         let (width, height) = self.size;
         if self.plan {
             let mut bounds = bsp.models[0].bounds.grown(PLAN_CLEARANCE);
             bounds.max.z = self.cut.unwrap_or(bounds.max.z);
             return Ok(vec![("plan", Camera::plan(&bounds, f64::from(width) / f64::from(height)))]);
         }
-        let mut cameras: Vec<_> = offered.into_iter().map(|view| (view.class, view.camera)).collect();
+        let of_kind = |wanted: fn(&Viewpoint) -> bool| -> Vec<_> {
+            offered.iter().filter(|view| wanted(view)).map(|view| (view.class, view.camera)).collect()
+        };
+        let mut cameras = of_kind(|_| true);
         if let Some(&[x, y, z, pitch, yaw]) = self.view.as_deref() {
             cameras = vec![("view", Camera::new(DVec3::new(x, y, z), pitch, yaw))];
         } else if let Some(number) = self.intermission {
-            cameras.retain(|(class, _)| *class == "info_intermission");
-            cameras = vec![nth(&cameras, number, "intermission camera")?];
+            cameras = vec![nth(&of_kind(Viewpoint::is_intermission), number, "intermission camera")?];
         } else if let Some(number) = self.start {
-            cameras.retain(|(class, _)| class.contains("player"));
-            cameras = vec![nth(&cameras, number, "player start")?];
+            cameras = vec![nth(&of_kind(Viewpoint::is_start), number, "player start")?];
         }
         let most = if self.sheet { SHEET_PIXELS / (width * height) as usize } else { 1 };
         if self.sheet && cameras.len() > most {

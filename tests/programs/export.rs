@@ -1,6 +1,5 @@
 //! `brushwork export`. What the files look like is tested in a browser, in `viewer/web/test`.
 
-use brushwork_common::bsp::Collision;
 use brushwork_common::{Bsp, Entity, Level, game};
 use brushwork_inspect::movement::World;
 use brushwork_testmaps::{Brush, Source};
@@ -183,14 +182,9 @@ fn no_folder_is_exported_even_if_the_bsp_has_them() {
 #[test]
 fn a_game_that_cannot_be_exported_or_walked_is_named() {
     let mut bsp = built().bsp("m.bsp");
-    bsp.game = &game::HEXEN_2;
-    let refusal = |bsp: &Bsp| export_glb(&Level::new(bsp).unwrap(), "m").unwrap_err().message;
-    assert_eq!(refusal(&bsp), "this is a Hexen II BSP, whose colours cannot be exported");
-    assert!(World::new(&bsp).is_err_and(|error| error.message.contains("Hexen II")));
-    bsp.game = &game::QUAKE_2;
-    bsp.collision = Collision::Brushes(Default::default());
-    assert!(refusal(&bsp).contains("Quake II"));
-    assert!(World::new(&bsp).is_err_and(|error| error.message.contains("clip hulls")));
+    bsp.game = &game::QUAKE_3;
+    assert!(export_glb(&Level::new(&bsp).unwrap(), "m").unwrap_err().message.contains("Quake III"));
+    assert!(World::new(&bsp).is_err_and(|error| error.message.contains("Quake III")));
 }
 
 #[test]

@@ -1,15 +1,13 @@
 //! All of a map's lightmaps in one picture.
 
 use brushwork_common::bsp::Face;
-use brushwork_common::level::{Chart, Surface};
+use brushwork_common::level::{Chart, PLAIN_LUXEL, Surface};
 use brushwork_common::material::MaterialKind;
 use brushwork_common::{Error, Level, Result};
 use glam::{DVec2, DVec3, UVec2, Vec2};
 use image::RgbImage;
 use std::cmp::Reverse;
 
-/// The luxel that leaves a texture as it is.
-pub(crate) const PLAIN: u8 = 128;
 /// The largest texture that graphics cards commonly take.
 const LONGEST_SIDE: u32 = 16384;
 /// What a face of a map with no light gains by turning toward each axis, so that the map's shape shows.
@@ -77,17 +75,13 @@ impl Atlas {
 
 impl Light {
     fn of(level: &Level, surface: Surface) -> Self {
-        if let Some(chart) = surface.chart() {
-            Self::Stored(chart)
-        } else if matches!(surface.material().kind, MaterialKind::Sky | MaterialKind::Liquid) {
-            Self::Even(PLAIN)
-        } else if level.lighting.is_empty() {
-            Self::Even((f64::from(PLAIN) + surface.plane().normal.dot(SHADING)) as u8)
-        } else if surface.is_fullbright() {
-            Self::Even(PLAIN)
-        } else {
-            // No light reached it.
-            Self::Even(0)
+        let is_shaded = !matches!(surface.material().kind, MaterialKind::Sky | MaterialKind::Liquid);
+        if level.lighting.is_empty() && is_shaded {
+            return Self::Even((f64::from(PLAIN_LUXEL) + surface.plane().normal.dot(SHADING)) as u8);
+        }
+        match (level.even_light(surface), surface.chart()) {
+            (None, Some(chart)) => Self::Stored(chart),
+            (even, _) => Self::Even(even.unwrap_or(PLAIN_LUXEL)),
         }
     }
 

@@ -5,6 +5,7 @@ mod exhibit;
 mod gltf;
 mod leak;
 mod page;
+mod wardrobe;
 
 pub use gltf::export_glb;
 pub use leak::{LeakFiles, LeakFinding, LeakKind, LeakReport};

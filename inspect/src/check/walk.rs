@@ -48,21 +48,27 @@ struct Walker<'a> {
     world: World<'a>,
     /// Beyond this there is nothing to land on.
     bounds: Bounds,
+    /// From a start up to where the game puts the origin of the player's hull.
+    lift: DVec3,
 }
 
 /// Where a run had footing, and what it found.
 type Footsteps = (Vec<DVec3>, Option<Finding>);
 
 pub(super) fn faults(bsp: &Bsp, roster: &Roster) -> Result<Vec<Finding>> {
-    if bsp.clipnodes().is_empty() {
+    if bsp.brushes().is_none() && bsp.clipnodes().is_empty() {
         return Ok(vec![Finding::error(
             "player-falls",
             "the map has no clip hulls, so nothing holds a player",
         )]);
     }
-    let walker = Walker { world: World::new(bsp)?, bounds: bsp.models[0].bounds.grown(OUTSIDE) };
-    let starts =
-        roster.members.iter().filter(|member| member.entity.classname().starts_with(b"info_player_"));
+    let walker = Walker {
+        world: World::new(bsp)?,
+        bounds: bsp.models[0].bounds.grown(OUTSIDE),
+        lift: DVec3::Z * bsp.game.hull_lift + PLAYER_LIFT,
+    };
+    let is_start = |class: &[u8]| class.starts_with(b"info_player_") && !class.ends_with(b"intermission");
+    let starts = roster.members.iter().filter(|member| is_start(member.entity.classname()));
     let mut outcomes: Vec<Footsteps> = starts.map(|start| walker.drop_at(start)).collect();
     let (mut findings, mut visited) = (vec![], FxHashSet::default());
     while !outcomes.is_empty() {
@@ -87,7 +93,7 @@ fn cube(point: DVec3) -> IVec3 {
 
 impl Walker<'_> {
     fn drop_at(&self, start: &Member) -> Footsteps {
-        let origin = start.entity.vector("origin").unwrap_or_default() + PLAYER_LIFT;
+        let origin = start.entity.vector("origin").unwrap_or_default() + self.lift;
         match rescues(origin).find(|&place| !self.world.trace(place, place).stuck) {
             Some(place) => self.run(Player::at(place), Command::default()),
             None => {

@@ -1,8 +1,9 @@
-//! QuakeWorld's player movement, at a fixed time step.
+//! QuakeWorld's player movement with each game's numbers, at a fixed time step.
 //!
 //! [`World::step`] is a pure function, so the same commands from the same state give the same path on every
 //! machine. That is what client prediction rests on. The exported page has the same code in JavaScript.
 
+mod fixtures;
 mod outline;
 mod physics;
 mod player;
@@ -10,6 +11,7 @@ mod slide;
 mod step;
 mod world;
 
+pub use fixtures::{Obstacle, Pool, Teleporter, is_door};
 pub use physics::{Physics, TICK};
 pub use player::{Command, Player};
-pub use world::{Obstacle, Teleporter, World, is_door};
+pub use world::{World, as_felt};

@@ -1,6 +1,7 @@
 //! The numbers that shape the player's movement. The exported page gets them as data.
 
-use brushwork_common::{Error, ErrorKind, Game, Result};
+use brushwork_common::Game;
+use brushwork_common::game::Movement;
 use serde::Serialize;
 
 /// The seconds that one [`Command`](super::Command) lasts.
@@ -25,6 +26,8 @@ pub struct Physics {
     pub top_speed: f64,
     /// How many times the wished speed is gained in a second.
     pub acceleration: f64,
+    /// The same in the air.
+    pub air_acceleration: f64,
     /// In the air, speed is gained only up to this much along the wished direction.
     pub air_control: f64,
     /// How many times the speed is lost in a second.
@@ -50,6 +53,8 @@ pub struct Physics {
 
     /// The share of the wished speed that a swimmer gets.
     pub swim_share: f64,
+    /// A swimmer's friction, for each level of water.
+    pub water_friction: f64,
     /// The downward speed that an idle swimmer wishes for.
     pub sink_speed: f64,
     /// How fast the jump key lifts a swimmer in water.
@@ -64,17 +69,22 @@ pub struct Physics {
     pub bank_heights: [f64; 2],
     /// The speed of that leap, ahead and up.
     pub leap_speeds: [f64; 2],
+
+    /// The speed up and down a ladder.
+    pub ladder_speed: f64,
+    /// The most speed across a ladder, and into it.
+    pub ladder_drift: f64,
+    /// How far ahead a player feels for a ladder.
+    pub ladder_reach: f64,
+    /// A climber who looks more degrees than this below the horizon goes down.
+    pub ladder_pitch: f64,
 }
 
 impl Physics {
     /// The game's own numbers, and QuakeWorld's for the finer points.
-    pub(super) fn of(game: &Game) -> Result<Self> {
-        let Some(movement) = game.movement else {
-            let message = format!("this is a {} BSP, and that game's movement is not built", game.name);
-            return Err(Error::new(ErrorKind::Unsupported, message));
-        };
+    pub(super) fn of(game: &Game, movement: &Movement) -> Self {
         let player = game.player();
-        Ok(Self {
+        Self {
             tick: TICK,
             feet: -player.min.z,
             waist: player.centre().z,
@@ -82,25 +92,31 @@ impl Physics {
             half_width: player.max.x,
             top_speed: movement.top_speed,
             acceleration: movement.acceleration,
+            air_acceleration: movement.air_acceleration,
             air_control: movement.air_control,
             friction: movement.friction,
             stop_speed: movement.stop_speed,
             ledge_drop: 34.0,
-            ledge_friction: 2.0,
+            ledge_friction: movement.ledge_friction,
             gravity: movement.gravity,
             jump_speed: movement.jump_speed,
             take_off_speed: 180.0,
             step_height: movement.step_height,
             floor_normal: 0.7,
-            teleport_speed: 300.0,
-            swim_share: 0.7,
+            teleport_speed: movement.teleport_speed,
+            swim_share: movement.swim_share,
+            water_friction: movement.water_friction,
             sink_speed: 60.0,
             water_rise: 100.0,
             slime_rise: 80.0,
             lava_rise: 50.0,
             bank_reach: 24.0,
             bank_heights: [8.0, 32.0],
-            leap_speeds: [50.0, 310.0],
-        })
+            leap_speeds: [50.0, movement.leap_speed],
+            ladder_speed: movement.ladder_speed.unwrap_or_default(),
+            ladder_drift: 25.0,
+            ladder_reach: 2.0,
+            ladder_pitch: 15.0,
+        }
     }
 }

@@ -34,6 +34,8 @@ pub struct Player {
     pub velocity: DVec3,
     /// Whether it stands on a floor.
     pub on_ground: bool,
+    /// Whether it holds on to a ladder.
+    pub on_ladder: bool,
     /// 0 when dry; 1, 2 and 3 for liquid at the feet, waist and eyes.
     pub water_level: u8,
     /// The yaw of the destination, if the last tick ended in a teleport.

@@ -20,12 +20,15 @@ impl World<'_> {
     /// The player one [`TICK`] later.
     #[must_use]
     pub fn step(&self, before: &Player, command: &Command) -> Player {
-        let mut player = Player { teleported: None, ..*before };
+        let mut player = Player { teleported: None, on_ladder: false, ..*before };
         self.find_footing(&mut player);
         self.climb_out(&mut player, command);
         self.jump(&mut player, command);
         self.apply_friction(&mut player);
-        self.travel(&mut player, command);
+        match self.ladder_velocity(&player, command) {
+            Some(velocity) => player = self.slide(Player { velocity, on_ladder: true, ..player }),
+            None => self.travel(&mut player, command),
+        }
         player.origin = self.room_near(player.origin).unwrap_or(before.origin);
         if let Some(teleporter) = self.teleporter_at(player.origin) {
             player.origin = teleporter.destination;
@@ -132,7 +135,7 @@ impl World<'_> {
     fn drag(&self, player: &Player, speed: f64) -> f64 {
         let physics = &self.physics;
         if player.swims() {
-            return speed * physics.friction * f64::from(player.water_level);
+            return speed * physics.water_friction * f64::from(player.water_level);
         }
         if !player.on_ground {
             return 0.0;
@@ -143,6 +146,27 @@ impl World<'_> {
         speed.max(physics.stop_speed) * physics.friction * if at_ledge { physics.ledge_friction } else { 1.0 }
     }
 
+    /// A player who faces a ladder climbs by going ahead, hangs when idle, and lets go by going back.
+    fn ladder_velocity(&self, player: &Player, command: &Command) -> Option<DVec3> {
+        let physics = &self.physics;
+        if self.ladders.is_empty() || command.forward < 0.0 {
+            return None;
+        }
+        let ahead = direction(command.yaw, 0.0);
+        let hands = player.origin + ahead * physics.ladder_reach;
+        let mut rise = command.forward.min(physics.ladder_speed);
+        if command.pitch > physics.ladder_pitch {
+            rise = -rise;
+        }
+        if (player.on_ground && rise <= 0.0) || !self.ladders.iter().any(|ladder| ladder.contains(hands)) {
+            return None;
+        }
+        let drift = |speed: f64| speed.clamp(-physics.ladder_drift, physics.ladder_drift);
+        let across =
+            ahead * drift(command.forward) + direction(command.yaw - 90.0, 0.0) * drift(command.side);
+        Some(across.with_z(rise))
+    }
+
     fn travel(&self, player: &mut Player, command: &Command) {
         let physics = &self.physics;
         let ahead = direction(command.yaw, if player.swims() { -command.pitch } else { 0.0 });
@@ -151,26 +175,27 @@ impl World<'_> {
         if player.swims() {
             let idle = command.forward == 0.0 && command.side == 0.0 && command.up == 0.0;
             let rise = if idle { -physics.sink_speed } else { command.up };
-            self.accelerate(player, capped(wish + DVec3::Z * rise) * physics.swim_share, physics.top_speed);
+            let wish = capped(wish + DVec3::Z * rise) * physics.swim_share;
+            accelerate(player, wish, physics.top_speed, physics.acceleration);
             *player = self.swim(*player);
         } else if player.on_ground {
             player.velocity.z = 0.0;
-            self.accelerate(player, capped(wish), physics.top_speed);
+            accelerate(player, capped(wish), physics.top_speed, physics.acceleration);
             *player = self.walk(*player);
         } else {
-            self.accelerate(player, capped(wish), physics.air_control);
+            accelerate(player, capped(wish), physics.air_control, physics.air_acceleration);
             player.velocity.z -= physics.gravity * TICK;
             *player = self.slide(*player);
         }
     }
+}
 
-    /// Gains speed along `wish` until the player has `most` of it.
-    fn accelerate(&self, player: &mut Player, wish: DVec3, most: f64) {
-        let speed = wish.length();
-        if speed > 0.0 && !player.climbing_out {
-            let way = wish / speed;
-            let lacking = speed.min(most) - player.velocity.dot(way);
-            player.velocity += way * lacking.min(self.physics.acceleration * speed * TICK).max(0.0);
-        }
+/// Gains speed along `wish` until the player has `most` of it.
+fn accelerate(player: &mut Player, wish: DVec3, most: f64, acceleration: f64) {
+    let speed = wish.length();
+    if speed > 0.0 && !player.climbing_out {
+        let way = wish / speed;
+        let lacking = speed.min(most) - player.velocity.dot(way);
+        player.velocity += way * lacking.min(acceleration * speed * TICK).max(0.0);
     }
 }

@@ -1,8 +1,9 @@
 //! Textures and light as pictures.
 
 use super::file::Glb;
-use crate::atlas::PLAIN;
-use crate::exhibit::{Exhibit, Skin};
+use crate::exhibit::Exhibit;
+use crate::wardrobe::Swatch;
+use brushwork_common::level::PLAIN_LUXEL;
 use brushwork_common::material::MaterialKind;
 use image::codecs::png::PngEncoder;
 use image::{ExtendedColorType, ImageEncoder, RgbImage};
@@ -15,22 +16,31 @@ const LINEAR: u32 = 9729;
 const LINEAR_MIPMAP_LINEAR: u32 = 9987;
 const CLAMP_TO_EDGE: u32 = 33071;
 
-/// Adds a material for each of `used_skins`, shaded by the lightmap.
-pub(super) fn add(file: &mut Glb, exhibit: &Exhibit, used_skins: &[usize], lightmap: &RgbImage) {
-    let skins: Vec<&Skin> = used_skins.iter().map(|&skin| &exhibit.skins[skin]).collect();
-    let (occlusion, pictures): (_, Vec<_>) =
-        rayon::join(|| occlusion(lightmap), || skins.par_iter().map(|skin| picture(skin)).collect());
+/// Adds a material for each skin, shaded by the lightmap.
+pub(super) fn add(file: &mut Glb, exhibit: &Exhibit, lightmap: &RgbImage) {
+    let mut used: Vec<usize> = exhibit.skins.iter().map(|skin| skin.swatch).collect();
+    used.sort_unstable();
+    used.dedup();
+    let pictures = || used.par_iter().map(|&swatch| picture(&exhibit.swatches[swatch])).collect();
+    let (occlusion, pictures): (_, Vec<_>) = rayon::join(|| occlusion(lightmap), pictures);
     let occlusion = add_light_texture(file, "occlusion", &occlusion);
     let crisp = file.add("samplers", &json!({ "magFilter": NEAREST, "minFilter": LINEAR_MIPMAP_LINEAR }));
-    for (skin, picture) in skins.iter().zip(pictures) {
-        let texture = add_texture(file, &skin.name, &picture, crisp);
-        let material = json!({
-            "name": skin.name,
-            "pbrMetallicRoughness": { "baseColorTexture": { "index": texture }, "metallicFactor": 0 },
+    let mut textures = vec![0; exhibit.swatches.len()];
+    for (&swatch, picture) in used.iter().zip(pictures) {
+        textures[swatch] = add_texture(file, &exhibit.swatches[swatch].name, &picture, crisp);
+    }
+    for skin in &exhibit.skins {
+        let mut material = json!({
+            "name": exhibit.swatches[skin.swatch].name,
+            "pbrMetallicRoughness": { "baseColorTexture": { "index": textures[skin.swatch] }, "metallicFactor": 0 },
             "occlusionTexture": { "index": occlusion, "texCoord": 1 },
             "alphaMode": if skin.material.kind == MaterialKind::Fence { "MASK" } else { "OPAQUE" },
             "extras": skin.properties,
         });
+        if skin.look.opacity < 1.0 {
+            material["alphaMode"] = "BLEND".into();
+            material["pbrMetallicRoughness"]["baseColorFactor"] = json!([1, 1, 1, skin.look.opacity]);
+        }
         file.add("materials", &material);
     }
 }
@@ -56,23 +66,23 @@ fn add_texture(file: &mut Glb, name: &str, png: &[u8], sampler: usize) -> usize 
 /// Occlusion is one number, which can only darken. A luxel's brightest part gives it, whatever its hue.
 fn occlusion(lightmap: &RgbImage) -> Vec<u8> {
     let grey = lightmap.pixels().map(|&image::Rgb([red, green, blue])| {
-        let light = red.max(green).max(blue).min(PLAIN);
-        (u32::from(light) * u32::from(u8::MAX) / u32::from(PLAIN)) as u8
+        let light = red.max(green).max(blue).min(PLAIN_LUXEL);
+        (u32::from(light) * u32::from(u8::MAX) / u32::from(PLAIN_LUXEL)) as u8
     });
     png(&grey.collect::<Vec<_>>(), lightmap.dimensions().into(), ExtendedColorType::L8)
 }
 
-fn picture(skin: &Skin) -> Vec<u8> {
-    let colour = |index: u8| skin.material.palette()[usize::from(index)];
-    if skin.material.kind != MaterialKind::Fence {
-        let pixels: Vec<u8> = skin.pixels.iter().flat_map(|&index| colour(index)).collect();
-        return png(&pixels, skin.size, ExtendedColorType::Rgb8);
+fn picture(swatch: &Swatch) -> Vec<u8> {
+    let colour = |index: u8| swatch.material.palette()[usize::from(index)];
+    if swatch.material.kind != MaterialKind::Fence {
+        let pixels: Vec<u8> = swatch.pixels.iter().flat_map(|&index| colour(index)).collect();
+        return png(&pixels, swatch.size, ExtendedColorType::Rgb8);
     }
     let with_alpha = |&index: &u8| {
         let [red, green, blue] = colour(index);
-        if skin.material.is_hole(index) { [0; 4] } else { [red, green, blue, u8::MAX] }
+        if swatch.material.is_hole(index) { [0; 4] } else { [red, green, blue, u8::MAX] }
     };
-    png(&skin.pixels.iter().flat_map(with_alpha).collect::<Vec<_>>(), skin.size, ExtendedColorType::Rgba8)
+    png(&swatch.pixels.iter().flat_map(with_alpha).collect::<Vec<_>>(), swatch.size, ExtendedColorType::Rgba8)
 }
 
 fn png(pixels: &[u8], [width, height]: [u32; 2], layout: ExtendedColorType) -> Vec<u8> {

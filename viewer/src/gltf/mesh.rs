@@ -16,20 +16,14 @@ const ELEMENT_ARRAY_BUFFER: u32 = 34963;
 /// The parts of a vertex, in order, and how many numbers each has.
 const ATTRIBUTES: [(&str, usize); 4] = [("POSITION", 3), ("NORMAL", 3), ("TEXCOORD_0", 2), ("TEXCOORD_1", 2)];
 
-/// Adds the faces of one model. `used_skins` has the skin of each of the file's materials.
-pub(super) fn add(
-    file: &mut Glb,
-    exhibit: &Exhibit,
-    atlas: &Atlas,
-    faces: &[DrawnFace],
-    used_skins: &[usize],
-) -> usize {
+/// Adds the faces of one model. The file has a material for each skin.
+pub(super) fn add(file: &mut Glb, exhibit: &Exhibit, atlas: &Atlas, faces: &[DrawnFace]) -> usize {
     let mut faces = faces.to_vec();
     faces.sort_by_key(|face| face.skin);
     let mut primitives = vec![];
     for alike in faces.chunk_by(|a, b| a.skin == b.skin) {
         let mut primitive = Triangles::of(exhibit, atlas, alike).add_to(file);
-        primitive["material"] = used_skins.partition_point(|&skin| skin < alike[0].skin).into();
+        primitive["material"] = alike[0].skin.into();
         primitives.push(primitive);
     }
     file.add("meshes", &json!({ "name": format!("*{}", faces[0].model), "primitives": primitives }))

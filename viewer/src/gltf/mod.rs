@@ -4,8 +4,9 @@ mod file;
 mod materials;
 mod mesh;
 
-use crate::atlas::{Atlas, PLAIN, Styles};
+use crate::atlas::{Atlas, Styles};
 use crate::exhibit::{Exhibit, PublicKeys};
+use brushwork_common::level::PLAIN_LUXEL;
 use brushwork_common::math::sin_cos_degrees;
 use brushwork_common::text::to_unicode;
 use brushwork_common::{Entity, Level, Result};
@@ -30,21 +31,19 @@ pub fn export_glb(level: &Level, name: &str) -> Result<Vec<u8>> {
     let mut file = Glb::default();
     let mut root = json!({ "name": name });
 
-    let mut used_skins: Vec<usize> = exhibit.drawn.iter().map(|drawn| drawn.skin).collect();
-    used_skins.sort_unstable();
-    used_skins.dedup();
-    if !used_skins.is_empty() {
-        materials::add(&mut file, &exhibit, &used_skins, &atlas.image);
+    if !exhibit.skins.is_empty() {
+        materials::add(&mut file, &exhibit, &atlas.image);
         if !level.lighting.is_empty() {
             let lightmap = materials::add_lightmap(&mut file, &atlas.image);
-            root["extras"] = json!({ "lightmap": { "index": lightmap, "texCoord": 1, "neutral": PLAIN } });
+            root["extras"] =
+                json!({ "lightmap": { "index": lightmap, "texCoord": 1, "neutral": PLAIN_LUXEL } });
         }
     }
 
     let mut mesh_of_entity = vec![None; level.entities.len()];
     let mut unowned_world = None;
     for faces in exhibit.drawn.chunk_by(|a, b| a.model == b.model) {
-        let mesh = Some(mesh::add(&mut file, &exhibit, &atlas, faces, &used_skins));
+        let mesh = Some(mesh::add(&mut file, &exhibit, &atlas, faces));
         match exhibit.owners[faces[0].model] {
             Some(owner) => mesh_of_entity[owner] = mesh,
             None => unowned_world = mesh,

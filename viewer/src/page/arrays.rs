@@ -4,10 +4,10 @@ use crate::atlas::Atlas;
 use crate::exhibit::Exhibit;
 use crate::leak::LeakFiles;
 use base64::prelude::{BASE64_STANDARD, Engine};
-use brushwork_common::bsp::{Child, ClipChild};
-use brushwork_common::game::Contents;
-use brushwork_common::{Bsp, Result};
-use brushwork_inspect::movement::World;
+use brushwork_common::bsp::{Child, ClipChild, Visibility};
+use brushwork_common::game::{Contents, ContentsMask};
+use brushwork_common::{Bsp, Game, Result};
+use brushwork_inspect::movement::{World, as_felt};
 use glam::DVec3;
 use rayon::prelude::*;
 use std::collections::BTreeMap;
@@ -32,6 +32,10 @@ impl Array {
         self.0.extend(numbers.iter().flat_map(|number| number.to_le_bytes()));
     }
 
+    fn doubles(&mut self, numbers: &[f64]) {
+        self.0.extend(numbers.iter().flat_map(|number| number.to_le_bytes()));
+    }
+
     fn line(&mut self, from: DVec3, to: DVec3) {
         self.floats(&from.as_vec3().to_array());
         self.floats(&to.as_vec3().to_array());
@@ -45,14 +49,17 @@ pub(super) fn gather(exhibit: &Exhibit, atlas: &Atlas, leak: &LeakFiles) -> Arra
     for &[from, to] in leak.trail.array_windows() {
         trail.line(from, to);
     }
+    let skybox = exhibit.level.skybox.as_deref();
     let mut arrays = vec![
         ("lightmap", Array(atlas.image.to_vec())),
         ("holes", edges(holes.map(|hole| hole.winding))),
         ("trail", trail),
+        ("skybox", Array(skybox.map(|skybox| skybox.pixels.as_flattened().to_vec()).unwrap_or_default())),
     ];
     arrays.extend(mesh(exhibit, atlas));
     arrays.extend(textures(exhibit));
     arrays.extend(trees(exhibit.level.bsp));
+    arrays.extend(solids(exhibit.level.bsp));
     arrays.extend(leafs(exhibit.level.bsp));
     arrays.into_iter().map(|(name, array)| (name, array.0)).collect()
 }
@@ -100,9 +107,9 @@ fn mesh(exhibit: &Exhibit, atlas: &Atlas) -> [(&'static str, Array); 2] {
 
 fn textures(exhibit: &Exhibit) -> [(&'static str, Array); 2] {
     let (mut pixels, mut palettes) = (vec![], vec![]);
-    for skin in &exhibit.skins {
-        pixels.extend_from_slice(&skin.pixels);
-        palettes.extend_from_slice(skin.material.palette().as_flattened());
+    for swatch in &exhibit.swatches {
+        pixels.extend_from_slice(&swatch.pixels);
+        palettes.extend_from_slice(swatch.material.palette().as_flattened());
     }
     [("pixels", Array(pixels)), ("palettes", Array(palettes))]
 }
@@ -124,20 +131,75 @@ fn trees(bsp: &Bsp) -> [(&'static str, Array); 3] {
     [("planes", planes), ("nodes", nodes), ("clipnodes", clipnodes)]
 }
 
+/// What stops the player where there are no clipnodes. The planes keep all their digits, so that the page
+/// and Rust round alike.
+fn solids(bsp: &Bsp) -> [(&'static str, Array); 4] {
+    let grown = bsp.grown_solids(&bsp.game.player(), ContentsMask::STOPS_PLAYER);
+    let (mut sides, mut listed) = (Array::default(), Array::default());
+    for plane in &grown.planes {
+        sides.doubles(&plane.normal.extend(plane.dist).to_array());
+    }
+    for &solid in &grown.listed {
+        listed.integers(&[solid as i32]);
+    }
+    let [solids, lists] = [&grown.solids, &grown.leafs].map(|runs| {
+        let mut array = Array::default();
+        for run in runs {
+            array.integers(&[run.first as i32, run.count as i32]);
+        }
+        array
+    });
+    [("sides", sides), ("solids", solids), ("listed", listed), ("lists", lists)]
+}
+
 /// What the page needs to look up the PVS.
 fn leafs(bsp: &Bsp) -> [(&'static str, Array); 3] {
     let (mut leafs, mut marks) = (Array::default(), Array::default());
     for (index, leaf) in bsp.leafs.iter().enumerate() {
-        // With hulls, each of the world's leafs is a cluster of its own, and is known by where its row starts.
-        let cluster = index as i32 - bsp.visibility.world_leafs().start as i32;
-        let row = bsp.visibility.cluster(index).map_or(NONE, |row| row as i32);
+        let (cluster, row) = cluster_and_row(&bsp.visibility, index);
         let (first, count) = (leaf.marksurfaces.first as i32, leaf.marksurfaces.count as i32);
-        leafs.integers(&[leaf.contents.0, cluster, row, first, count]);
+        leafs.integers(&[as_felt(leaf.contents).0, cluster, row, first, count]);
     }
     for &face in &bsp.marksurfaces {
         marks.integers(&[face as i32]);
     }
     [("leafs", leafs), ("marks", marks), ("visibility", Array(bsp.visibility.lump().to_vec()))]
+}
+
+/// A leaf's bit in each row, and where its own row starts.
+fn cluster_and_row(visibility: &Visibility, leaf: usize) -> (i32, i32) {
+    let cluster = visibility.cluster(leaf);
+    match visibility {
+        // Each of the world's leafs is a cluster of its own, and is known by where its row starts.
+        Visibility::ByLeaf(_) => {
+            (leaf as i32 - visibility.world_leafs().start as i32, cluster.map_or(NONE, |row| row as i32))
+        }
+        // After the count, each cluster has the offset of what it sees and of what it hears.
+        Visibility::ByCluster(_) => {
+            let row = cluster.and_then(|cluster| lump_word(visibility, 1 + 2 * cluster as usize));
+            (cluster.map_or(NONE, |cluster| cluster as i32), row.unwrap_or(NONE))
+        }
+    }
+}
+
+/// How many bits a row has.
+pub(super) fn cluster_count(visibility: &Visibility) -> usize {
+    match visibility {
+        Visibility::ByLeaf(_) => visibility.world_leafs().len(),
+        Visibility::ByCluster(_) => lump_word(visibility, 0).unwrap_or(0).max(0) as usize,
+    }
+}
+
+fn lump_word(visibility: &Visibility, index: usize) -> Option<i32> {
+    visibility.lump().as_chunks().0.get(index).copied().map(i32::from_le_bytes)
+}
+
+/// Where a search for what stops the player starts in a model: in the draw tree if brushes do, or else in the clipnodes.
+pub(super) fn collision_root(bsp: &Bsp, model: usize) -> i32 {
+    match bsp.brushes() {
+        Some(_) => child(bsp.models[model].root),
+        None => clip_child(bsp.hull(model, Game::PLAYER_HULL).root),
+    }
 }
 
 pub(super) fn child(child: Child) -> i32 {
@@ -147,7 +209,7 @@ pub(super) fn child(child: Child) -> i32 {
     }
 }
 
-pub(super) fn clip_child(child: ClipChild) -> i32 {
+fn clip_child(child: ClipChild) -> i32 {
     match child {
         ClipChild::Node(node) => node as i32,
         ClipChild::Contents(Contents::SOLID) => Contents::SOLID.0,

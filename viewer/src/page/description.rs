@@ -1,15 +1,17 @@
 //! The JSON in the page. It is written straight from these records, which borrow what they can.
 
-use super::arrays::{child, clip_child};
+use super::arrays::{child, cluster_count, collision_root};
 use crate::atlas::Atlas;
-use crate::exhibit::{Exhibit, PublicKeys, Skin};
+use crate::exhibit::{Exhibit, PublicKeys};
 use crate::leak::{LeakFiles, LeakFinding, LeakKind};
+use crate::wardrobe::{Skin, Swatch};
+use brushwork_common::bsp::Visibility;
 use brushwork_common::game::Contents;
-use brushwork_common::game::palette::FIRST_FULLBRIGHT;
+use brushwork_common::level::Haze;
 use brushwork_common::material::MaterialKind;
 use brushwork_common::material::properties::SurfaceProperties;
 use brushwork_common::math::Bounds;
-use brushwork_common::{Bsp, Entity, Game, Level, Material};
+use brushwork_common::{Bsp, Entity, Level};
 use brushwork_inspect::movement::{Physics, World, is_door};
 use brushwork_render::{Animation, Camera, viewpoints};
 use glam::DVec3;
@@ -23,6 +25,8 @@ const BOX_MARGIN: f64 = 1.0;
 const VOID_DEPTH: f64 = 256.0;
 /// That of water and slime, unless worldspawn says otherwise.
 const WATER_OPACITY: f64 = 0.7;
+/// Past the last palette index.
+const NO_FULLBRIGHT: u16 = 256;
 
 type Point = [f64; 3];
 /// The lowest corner and the highest.
@@ -32,10 +36,13 @@ type Extremes = [Point; 2];
 #[serde(rename_all = "camelCase")]
 pub(super) struct Description<'a> {
     name: &'a str,
+    pictures: Vec<PagePicture>,
     materials: Vec<PageMaterial<'a>>,
     entities: Vec<PageEntity<'a>>,
     physics: Physics,
     obstacles: Vec<PageObstacle>,
+    pools: Vec<PagePool>,
+    ladders: Vec<Extremes>,
     teleporters: Vec<PageTeleporter>,
     /// For each light style, its brightness in turn.
     styles: Vec<Vec<f32>>,
@@ -44,20 +51,33 @@ pub(super) struct Description<'a> {
     bottom: f64,
     root: i32,
     clip_root: i32,
+    /// The player's box, if brushes stop it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    brush_box: Option<Extremes>,
     clusters: usize,
+    cluster_name: &'static str,
     lit: bool,
-    first_fullbright: u8,
+    first_fullbright: u16,
+    frame_rate: f64,
+    fog: Option<Haze>,
+    skybox_side: u32,
     lightmap_size: (u32, u32),
 }
 
 #[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct PageMaterial<'a> {
-    name: &'a str,
+struct PagePicture {
     size: [u32; 2],
     kind: &'static str,
+}
+
+#[derive(Serialize)]
+struct PageMaterial<'a> {
+    name: &'a str,
+    kind: &'static str,
     opacity: f64,
-    frames: Vec<usize>,
+    /// In widths of its picture a second.
+    flow: f32,
+    frames: &'a [usize],
     properties: &'a SurfaceProperties,
 }
 
@@ -76,6 +96,13 @@ struct PageObstacle {
     root: i32,
     origin: Point,
     reach: Extremes,
+}
+
+#[derive(Serialize)]
+struct PagePool {
+    root: i32,
+    origin: Point,
+    filling: i32,
 }
 
 #[derive(Serialize)]
@@ -108,10 +135,16 @@ impl<'a> Description<'a> {
     pub fn new(name: &'a str, exhibit: &'a Exhibit, world: &World, atlas: &Atlas, leak: &LeakFiles) -> Self {
         let (level, bsp) = (exhibit.level, exhibit.level.bsp);
         let animation = Animation::new(level);
-        let materials = exhibit.skins.iter().enumerate();
-        let materials = materials.map(|(index, skin)| PageMaterial::new(level, skin, animation.cycle(index)));
+        let picture =
+            |swatch: &Swatch| PagePicture { size: swatch.size, kind: kind_name(swatch.material.kind) };
+        let material = |skin: &'a Skin| PageMaterial::new(level, skin, &exhibit.swatches[skin.swatch]);
+        let pools = world.pools.iter().map(|pool| PagePool {
+            root: child(bsp.models[pool.model].root),
+            origin: pool.origin.into(),
+            filling: pool.filling.0,
+        });
         let obstacles = world.obstacles.iter().map(|obstacle| PageObstacle {
-            root: clip_child(bsp.hull(obstacle.model, Game::PLAYER_HULL).root),
+            root: collision_root(bsp, obstacle.model),
             origin: obstacle.origin.into(),
             reach: corners(obstacle.reach),
         });
@@ -125,46 +158,59 @@ impl<'a> Description<'a> {
         styles.push(vec![0.0]);
         Self {
             name,
-            materials: materials.collect(),
+            pictures: exhibit.swatches.iter().map(picture).collect(),
+            materials: exhibit.skins.iter().map(material).collect(),
             entities: level.entities.iter().map(|entity| PageEntity::new(bsp, entity)).collect(),
             physics: world.physics,
             obstacles: obstacles.collect(),
+            pools: pools.collect(),
+            ladders: world.ladders.iter().copied().map(corners).collect(),
             teleporters: teleporters.collect(),
             styles,
             starts: viewpoints(level).iter().map(|start| start.camera.into()).collect(),
             leak: leak.tour(level).into_iter().map(PageFinding::new).collect(),
             bottom: bsp.models[0].bounds.min.z - VOID_DEPTH,
             root: child(bsp.models[0].root),
-            clip_root: clip_child(bsp.hull(0, Game::PLAYER_HULL).root),
-            clusters: bsp.visibility.world_leafs().len(),
+            clip_root: collision_root(bsp, 0),
+            brush_box: bsp.brushes().map(|_| corners(level.game.player())),
+            clusters: cluster_count(&bsp.visibility),
+            cluster_name: if matches!(bsp.visibility, Visibility::ByLeaf(_)) { "leafs" } else { "clusters" },
             lit: !level.lighting.is_empty(),
-            first_fullbright: FIRST_FULLBRIGHT,
+            first_fullbright: level.game.drawing.first_fullbright.map_or(NO_FULLBRIGHT, u16::from),
+            frame_rate: level.game.drawing.frame_rate,
+            fog: level.fog(),
+            skybox_side: level.skybox.as_ref().map_or(0, |skybox| skybox.side),
             lightmap_size: atlas.image.dimensions(),
         }
     }
 }
 
 impl<'a> PageMaterial<'a> {
-    fn new(level: &Level, skin: &'a Skin, frames: &[usize]) -> Self {
-        let kind = match skin.material.kind {
-            MaterialKind::Opaque | MaterialKind::Nodraw => "wall",
-            MaterialKind::Fence => "fence",
-            MaterialKind::Liquid => "liquid",
-            MaterialKind::Sky => "sky",
-        };
+    fn new(level: &Level, skin: &'a Skin, swatch: &'a Swatch) -> Self {
         Self {
-            name: &skin.name,
-            size: skin.size,
-            kind,
-            opacity: opacity(level, skin.material),
-            frames: frames.to_vec(),
+            name: &swatch.name,
+            kind: kind_name(skin.material.kind),
+            opacity: opacity(level, skin),
+            flow: skin.look.flow / swatch.span()[0] as f32,
+            frames: &skin.frames,
             properties: &skin.properties,
         }
     }
 }
 
-fn opacity(level: &Level, material: &Material) -> f64 {
-    let Some(liquid) = material.liquid_class() else { return material.alpha.into() };
+fn kind_name(kind: MaterialKind) -> &'static str {
+    match kind {
+        MaterialKind::Opaque | MaterialKind::Nodraw => "wall",
+        MaterialKind::Fence => "fence",
+        MaterialKind::Liquid => "liquid",
+        MaterialKind::Sky => "sky",
+    }
+}
+
+fn opacity(level: &Level, skin: &Skin) -> f64 {
+    let Some(liquid) = skin.material.liquid_class().filter(|_| level.game.drawing.has_weather_keys) else {
+        return skin.look.opacity.into();
+    };
     let key = |key: String| level.entities.first()?.number(&key);
     match key(format!("_{liquid}alpha")).or(key(format!("{liquid}alpha"))) {
         Some(alpha) if alpha > 0.0 => alpha.min(1.0),

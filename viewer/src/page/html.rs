@@ -20,7 +20,7 @@ type Module = (&'static str, &'static str);
 
 const SHARED: &[Module] = &modules![
     "controls", "describe", "floor", "gl", "hud", "main", "map", "movement", "overlays", "page", "pvs",
-    "slide", "stick", "surfaces", "textures", "vector", "viewer", "world",
+    "slide", "solids", "stick", "surfaces", "textures", "vector", "viewer", "world",
 ];
 /// In these two, the first module starts the page.
 const EXPORTED: &[Module] = &modules!["exported"];

@@ -12,6 +12,9 @@ use glam::DVec3;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+/// The parts that the outline of the hull follows from.
+const COLLISION_PARTS: [&str; 7] = ["planes", "nodes", "clipnodes", "sides", "solids", "listed", "lists"];
+
 /// What an exported page would hold.
 pub struct PageData {
     /// The JSON, as `description`, and each array by its name. `bounce` is laid out like `lightmap`.
@@ -56,7 +59,7 @@ impl PageData {
 
     fn has_hull_of(&self, other: &Self) -> bool {
         self.obstacles == other.obstacles
-            && ["planes", "nodes", "clipnodes"].iter().all(|name| self.parts[name] == other.parts[name])
+            && COLLISION_PARTS.iter().all(|name| self.parts[name] == other.parts[name])
     }
 }
 

@@ -4,13 +4,16 @@
 
 /** @typedef {{ eye: Vector, pitch: number, yaw: number }} View */
 
+/** @typedef {"wall" | "fence" | "liquid" | "sky"} Kind */
+/** @typedef {{ size: [number, number], kind: Kind }} Picture */
+
 /**
  * @typedef {object} Material
  * @property {string} name
- * @property {[number, number]} size
- * @property {"wall" | "fence" | "liquid" | "sky"} kind
+ * @property {Kind} kind
  * @property {number} opacity
- * @property {number[]} frames The materials that show in its place, in turn.
+ * @property {number} flow How many times its picture slides past in a second.
+ * @property {number[]} frames The pictures that it shows, in turn.
  * @property {{ parms: string[], surface_flags: number, content_flags: number }} properties
  */
 
@@ -27,26 +30,35 @@
  *   | "tick" | "feet" | "waist" | "eyeHeight" | "halfWidth" | "topSpeed" | "acceleration" | "airControl"
  *   | "friction" | "stopSpeed" | "ledgeDrop" | "ledgeFriction" | "gravity" | "jumpSpeed" | "takeOffSpeed"
  *   | "stepHeight" | "floorNormal" | "teleportSpeed" | "swimShare" | "sinkSpeed" | "waterRise" | "slimeRise"
- *   | "lavaRise" | "bankReach", number> & Record<"bankHeights" | "leapSpeeds", [number, number]>} Physics
+ *   | "lavaRise" | "bankReach" | "airAcceleration" | "waterFriction" | "ladderSpeed" | "ladderDrift"
+ *   | "ladderReach" | "ladderPitch", number> & Record<"bankHeights" | "leapSpeeds", [number, number]>} Physics
  */
 
 /**
  * @typedef {object} Description
  * @property {string} name
+ * @property {Picture[]} pictures
  * @property {Material[]} materials
  * @property {Entity[]} entities
  * @property {Physics} physics
  * @property {{ root: number, origin: Vector, reach: Box }[]} obstacles
+ * @property {{ root: number, origin: Vector, filling: number }[]} pools
+ * @property {Box[]} ladders
  * @property {{ reach: Box, destination: Vector, yaw: number }[]} teleporters
  * @property {number[][]} styles For each light style, its brightness in turn.
  * @property {View[]} starts
  * @property {LeakFinding[]} leak
  * @property {number} bottom Below this there is nothing to land on.
  * @property {number} root
- * @property {number} clipRoot
+ * @property {number} clipRoot In `nodes` if there is a `brushBox`, or else in `clipnodes`. So are the obstacles' roots.
+ * @property {Box} [brushBox] The player's box, if `solids` stop it.
  * @property {number} clusters
+ * @property {string} clusterName What the game calls them.
  * @property {boolean} lit
  * @property {number} firstFullbright Palette indices from this one up take no light.
+ * @property {number} frameRate Of animated textures.
+ * @property {{ density: number, colour: Vector, skyShare: number } | null} fog
+ * @property {number} skyboxSide 0 if there is no skybox.
  * @property {[number, number]} lightmapSize
  */
 
@@ -78,14 +90,18 @@ export function levelOf(description, bytes) {
     /** In order of material. */
     faces: readFaces(bytes.faces),
     lightmap: new Uint8Array(bytes.lightmap),
-    /** A palette for each material, end to end. */
+    /** A palette for each picture, end to end. */
     palettes: new Uint8Array(bytes.palettes),
-    /** The materials' palette indices, end to end. */
+    /** The pictures' palette indices, end to end. */
     pixels: new Uint8Array(bytes.pixels),
+    /** Red, green and blue of the pictures toward +x, -x, +y, -y, +z and -z. */
+    skybox: new Uint8Array(bytes.skybox),
     /** A negative child is the complement of a leaf's number. */
     nodes: readNodes(bytes.nodes, bytes.planes),
     /** A negative child is contents. */
     clipnodes: readClipnodes(bytes.clipnodes, bytes.planes),
+    /** For each leaf, the numbers of the solids that touch it; and each solid's planes, grown by the player's box. */
+    solids: readSolids(bytes.lists, bytes.listed, bytes.solids, bytes.sides),
     /** `cluster` and `row`, the place of its PVS in `visibility`, are negative if it has none. */
     leafs: readLeafs(bytes.leafs, bytes.marks),
     visibility: new Uint8Array(bytes.visibility),
@@ -103,6 +119,13 @@ const readFaces = remembering((faces) =>
 );
 const readNodes = remembering(readTree);
 const readClipnodes = remembering(readTree);
+const readSolids = remembering((lists, listedBytes, solids, sideBytes) => {
+  const [listed, sides] = [new Int32Array(listedBytes), new Float64Array(sideBytes)];
+  return {
+    inLeaf: records(new Int32Array(lists), 2, ([first, count]) => listed.subarray(first, first + count)),
+    planes: records(new Int32Array(solids), 2, ([first, count]) => sides.subarray(4 * first, 4 * (first + count))),
+  };
+});
 const readLeafs = remembering((leafs, markBytes) => {
   const marks = new Int32Array(markBytes);
   return records(new Int32Array(leafs), 5, ([contents, cluster, row, firstMark, markCount]) => {

@@ -1,10 +1,10 @@
-// QuakeWorld's player movement. The twin of inspect/src/movement/step.rs, which gives the reasons;
+// QuakeWorld's player movement, with each game's numbers. The twin of inspect/src/movement/step.rs, which gives the reasons;
 // test/movement.test.js holds the two together.
 
 /** @import { Level } from "#map" */
 /** @import { Vector } from "#vector" */
 import { slide, swim, walk } from "#slide";
-import { ZERO, add, along, direction, dot, length, raise, scale, touches, withZ } from "#vector";
+import { ZERO, add, along, clamp, direction, dot, length, raise, scale, touches, withZ } from "#vector";
 import { EMPTY, LAVA, SLIME, SOLID, WATER, contentsAt, fits, trace } from "#world";
 
 /** @typedef {{ forward: number, side: number, up: number, jump: boolean, pitch: number, yaw: number }} Command */
@@ -14,6 +14,7 @@ import { EMPTY, LAVA, SLIME, SOLID, WATER, contentsAt, fits, trace } from "#worl
  * @property {Vector} origin
  * @property {Vector} velocity
  * @property {boolean} onGround
+ * @property {boolean} onLadder
  * @property {number} waterLevel 0 when dry; 1, 2 and 3 for liquid at the feet, waist and eyes.
  * @property {number} [teleported] The yaw of the destination.
  * @property {boolean} jumpHeld
@@ -32,7 +33,7 @@ const NUDGES = [0, -1, 1];
  * @returns {Player}
  */
 export function playerAt(origin) {
-  return { origin, velocity: ZERO, onGround: false, waterLevel: 0, jumpHeld: false, climbingOut: false };
+  return { origin, velocity: ZERO, onGround: false, onLadder: false, waterLevel: 0, jumpHeld: false, climbingOut: false };
 }
 
 /** @param {Player} player */
@@ -46,12 +47,13 @@ export const swims = (player) => player.waterLevel >= WAIST_DEEP;
  */
 export function step(level, before, command) {
   /** @type {Player} */
-  const start = { ...before, teleported: undefined };
+  const start = { ...before, teleported: undefined, onLadder: false };
   findFooting(level, start);
   climbOut(level, start, command);
   jump(level, start, command);
   applyFriction(level, start);
-  const player = travel(level, start, command);
+  const velocity = ladderVelocity(level, start, command);
+  const player = velocity ? slide(level, { ...start, velocity, onLadder: true }) : travel(level, start, command);
   player.origin = roomNear(level, player.origin) ?? before.origin;
   const teleporter = level.teleporters.find(({ reach }) => touches(reach, player.origin, player.origin));
   if (teleporter) {
@@ -176,12 +178,30 @@ function applyFriction(level, player) {
  * @param {number} speed
  */
 function drag(level, player, speed) {
-  const { friction, stopSpeed, halfWidth, feet, ledgeDrop, ledgeFriction } = level.physics;
-  if (swims(player)) return speed * friction * player.waterLevel;
+  const { friction, waterFriction, stopSpeed, halfWidth, feet, ledgeDrop, ledgeFriction } = level.physics;
+  if (swims(player)) return speed * waterFriction * player.waterLevel;
   if (!player.onGround) return 0;
   const toes = withZ(along(player.origin, player.velocity, halfWidth / speed), player.origin[2] - feet);
   const atLedge = trace(level, toes, raise(toes, -ledgeDrop)).fraction === 1;
   return Math.max(speed, stopSpeed) * friction * (atLedge ? ledgeFriction : 1);
+}
+
+/**
+ * A player who faces a ladder climbs by going ahead, hangs when idle, and lets go by going back.
+ * @param {Level} level
+ * @param {Player} player
+ * @param {Command} command
+ */
+function ladderVelocity({ physics, ladders }, player, { forward, side, pitch, yaw }) {
+  const { ladderSpeed, ladderDrift, ladderReach, ladderPitch } = physics;
+  if (forward < 0) return undefined;
+  const ahead = direction(yaw, 0);
+  const hands = along(player.origin, ahead, ladderReach);
+  const rise = Math.min(forward, ladderSpeed) * (pitch > ladderPitch ? -1 : 1);
+  if ((player.onGround && rise <= 0) || !ladders.some((ladder) => touches(ladder, hands, hands))) return undefined;
+  /** @param {number} speed */
+  const drift = (speed) => clamp(speed, -ladderDrift, ladderDrift);
+  return withZ(along(scale(ahead, drift(forward)), direction(yaw - 90, 0), drift(side)), rise);
 }
 
 /**
@@ -190,22 +210,22 @@ function drag(level, player, speed) {
  * @param {Command} command
  */
 function travel(level, player, { forward, side, up, pitch, yaw }) {
-  const { topSpeed, sinkSpeed, swimShare, airControl, gravity, tick } = level.physics;
+  const { topSpeed, sinkSpeed, swimShare, acceleration, airAcceleration, airControl, gravity, tick } = level.physics;
   const ahead = direction(yaw, swims(player) ? -pitch : 0);
   const wish = along(scale(ahead, forward), direction(yaw - 90, 0), side);
   /** @param {Vector} wish */
   const capped = (wish) => scale(wish, topSpeed / Math.max(length(wish), topSpeed));
   if (swims(player)) {
     const idle = forward === 0 && side === 0 && up === 0;
-    accelerate(level, player, scale(capped(raise(wish, idle ? -sinkSpeed : up)), swimShare), topSpeed);
+    accelerate(level, player, scale(capped(raise(wish, idle ? -sinkSpeed : up)), swimShare), topSpeed, acceleration);
     return swim(level, player);
   }
   if (player.onGround) {
     player.velocity = withZ(player.velocity, 0);
-    accelerate(level, player, capped(wish), topSpeed);
+    accelerate(level, player, capped(wish), topSpeed, acceleration);
     return walk(level, player);
   }
-  accelerate(level, player, capped(wish), airControl);
+  accelerate(level, player, capped(wish), airControl, airAcceleration);
   player.velocity = raise(player.velocity, -gravity * tick);
   return slide(level, player);
 }
@@ -216,13 +236,14 @@ function travel(level, player, { forward, side, up, pitch, yaw }) {
  * @param {Player} player
  * @param {Vector} wish
  * @param {number} most
+ * @param {number} acceleration
  */
-function accelerate({ physics }, player, wish, most) {
+function accelerate({ physics }, player, wish, most, acceleration) {
   const speed = length(wish);
   if (speed === 0 || player.climbingOut) return;
   /** @type {Vector} */
   const way = [wish[0] / speed, wish[1] / speed, wish[2] / speed];
   const lacking = Math.min(speed, most) - dot(player.velocity, way);
-  const gain = Math.min(lacking, physics.acceleration * speed * physics.tick);
+  const gain = Math.min(lacking, acceleration * speed * physics.tick);
   player.velocity = along(player.velocity, way, Math.max(gain, 0));
 }

@@ -4,15 +4,15 @@
 /** @import { Box, Vector } from "#vector" */
 import { link } from "#gl";
 import { VERTEX_WORDS } from "#map";
-import { haveSameTextures, uploadLightmap, uploadTextures } from "#textures";
-import { touches } from "#vector";
+import { haveSameTextures, uploadLightmap, uploadSkybox, uploadTextures } from "#textures";
+import { ZERO, touches } from "#vector";
 
 /** A door is not drawn while the eye is this near to it. */
 const DOOR_REACH = 96;
-const TEXTURE_FRAMES_PER_SECOND = 5;
 const STYLE_STEPS_PER_SECOND = 10;
 /** The shader's numbers for the kinds of material. */
-const KINDS = { wall: 0, fence: 1, liquid: 2, sky: 3 };
+const KINDS = { wall: 0, fence: 1, liquid: 2, sky: 3, skybox: 4 };
+const CLEAR_AIR = { density: 0, colour: ZERO, skyShare: 0 };
 const INDEX_BYTES = 4;
 
 const VERTEX = `
@@ -37,11 +37,12 @@ void main() {
 }`;
 
 const FRAGMENT = `
-uniform mediump sampler2DArray layers;
+uniform mediump sampler2DArray layers, sides;
 uniform sampler2D lightmap;
 uniform int kind;
 uniform bool lightOnly;
-uniform float time, opacity, gamma;
+uniform float time, shift, opacity, gamma, fogDensity, skyFog;
+uniform vec3 fogColour;
 in vec2 texel;
 centroid in vec3 luxel;
 in vec3 ray;
@@ -62,6 +63,15 @@ vec3 sky() {
   return crisp((at + time * 8.0) / 128.0, 0.0).rgb * (1.0 - front.a) + front.rgb;
 }
 
+// The side that the ray leaves by, and the place on it. common/src/level/skybox.rs has the same table.
+vec3 skybox() {
+  vec3 size = abs(ray), place;
+  if (size.x >= max(size.y, size.z)) place = ray.x > 0.0 ? vec3(-ray.y, -ray.z, 0) : vec3(ray.y, -ray.z, 1);
+  else if (size.y >= size.z) place = ray.y > 0.0 ? vec3(ray.x, -ray.z, 2) : vec3(-ray.x, -ray.z, 3);
+  else place = ray.z > 0.0 ? vec3(-ray.y, ray.x, 4) : vec3(-ray.y, -ray.x, 5);
+  return textureLod(sides, vec3(place.xy / max(size.x, max(size.y, size.z)) * 0.5 + 0.5, place.z), 0.0).rgb;
+}
+
 // The face's lightmaps lie side by side, one for each style. Half of full light leaves a texture as it is.
 vec3 light() {
   vec3 sum = vec3(0);
@@ -73,15 +83,21 @@ vec3 light() {
 
 void main() {
   vec3 shade;
-  if (kind == ${KINDS.sky}) {
+  float fog = skyFog;
+  if (kind == ${KINDS.skybox}) {
+    shade = skybox();
+  } else if (kind == ${KINDS.sky}) {
     shade = sky();
   } else {
     vec2 at = kind == ${KINDS.liquid} ? texel + sin(texel.yx * 6.2831853 + time) / 16.0 : texel;
+    at.x -= shift;
     vec4 lit = crisp(at, 0.0), glow = crisp(at, 1.0);
     if (kind == ${KINDS.fence} && lit.a < 0.5) discard;
     shade = lightOnly ? light() : (lit.rgb * light() * 2.0 + glow.rgb) / lit.a;
+    float thickness = fogDensity / gl_FragCoord.w;
+    fog = 1.0 - exp(-thickness * thickness);
   }
-  colour = vec4(pow(shade, vec3(gamma)), opacity);
+  colour = vec4(pow(mix(min(shade, 1.0), fogColour, fog), vec3(gamma)), opacity);
 }`;
 
 /** @typedef {{ projection: number[], eye: Vector, time: number, gamma: number, lightOnly: boolean }} Frame */
@@ -108,6 +124,9 @@ export class Surfaces {
     this.mesh = createMesh(gl, this.vertices);
     gl.activeTexture(gl.TEXTURE1);
     gl.bindTexture(gl.TEXTURE_2D, gl.createTexture());
+    gl.activeTexture(gl.TEXTURE2);
+    gl.bindTexture(gl.TEXTURE_2D_ARRAY, gl.createTexture());
+    uploadSkybox(gl, level);
     gl.activeTexture(gl.TEXTURE0);
     this.#textures = uploadTextures(gl, level);
     this.load(level);
@@ -121,6 +140,8 @@ export class Surfaces {
     const { gl } = this;
     gl.activeTexture(gl.TEXTURE1);
     uploadLightmap(gl, level);
+    gl.activeTexture(gl.TEXTURE2);
+    if (level.skybox.buffer !== this.level.skybox.buffer) uploadSkybox(gl, level);
     gl.activeTexture(gl.TEXTURE0);
     if (!haveSameTextures(level, this.level)) {
       for (const texture of this.#textures) gl.deleteTexture(texture);
@@ -152,14 +173,19 @@ export class Surfaces {
     gl.uniform3f(uniform("eye"), ...eye);
     gl.uniform4fv(uniform("brightness"), level.styles.map((steps) => inTurn(steps, time * STYLE_STEPS_PER_SECOND)));
     gl.uniform1i(uniform("lightmap"), 1);
+    gl.uniform1i(uniform("sides"), 2);
     gl.uniform1i(uniform("lightOnly"), Number(lightOnly));
     gl.uniform1f(uniform("time"), time);
     gl.uniform1f(uniform("gamma"), gamma);
+    const fog = level.fog && !lightOnly ? level.fog : CLEAR_AIR;
+    gl.uniform1f(uniform("fogDensity"), fog.density);
+    gl.uniform3f(uniform("fogColour"), ...fog.colour);
+    gl.uniform1f(uniform("skyFog"), fog.skyShare);
     for (const { material, start, end } of this.#batches) {
-      const { frames, kind, opacity } = level.materials[material];
-      const shown = frames.length > 0 ? inTurn(frames, time * TEXTURE_FRAMES_PER_SECOND) : material;
-      gl.bindTexture(gl.TEXTURE_2D_ARRAY, this.#textures[shown]);
-      gl.uniform1i(uniform("kind"), KINDS[kind]);
+      const { frames, kind, opacity, flow } = level.materials[material];
+      gl.bindTexture(gl.TEXTURE_2D_ARRAY, this.#textures[inTurn(frames, time * level.frameRate)]);
+      gl.uniform1i(uniform("kind"), KINDS[kind === "sky" && level.skyboxSide > 0 ? "skybox" : kind]);
+      gl.uniform1f(uniform("shift"), (time * flow) % 1);
       gl.uniform1f(uniform("opacity"), opacity);
       gl.depthMask(opacity === 1);
       gl.drawElements(gl.TRIANGLES, end - start, gl.UNSIGNED_INT, start * INDEX_BYTES);

@@ -1,29 +1,30 @@
 // Hands the map's pictures to the graphics card.
 
-/** @import { Level, Material } from "#map" */
+/** @import { Level, Picture } from "#map" */
 
 const PALETTE_BYTES = 256 * 3;
 const ANISOTROPY = 4;
+const SKYBOX_SIDES = 6;
 /** The palette indices that are seen through. */
 const FENCE_HOLE = 255;
 const SKY_HOLE = 0;
 
 /**
- * Each material's texture as two layers: the part that takes light and the part that glows, or a sky's back and front.
+ * Each picture as two layers: the part that takes light and the part that glows, or a sky's back and front.
  * @param {WebGL2RenderingContext} gl
  * @param {Level} level
  */
 export function uploadTextures(gl, level) {
   const anisotropy = gl.getExtension("EXT_texture_filter_anisotropic");
   let end = 0;
-  return level.materials.map((material, number) => {
-    const [width, height] = material.size;
+  return level.pictures.map((picture, number) => {
+    const [width, height] = picture.size;
     const start = end;
     end += width * height;
     const indices = level.pixels.subarray(start, end);
     const palette = level.palettes.subarray(number * PALETTE_BYTES, (number + 1) * PALETTE_BYTES);
-    const split = material.kind === "sky" && width % 2 === 0;
-    const pixels = split ? skyLayers(indices, width, palette) : litLayers(indices, material, palette, level.firstFullbright);
+    const split = picture.kind === "sky" && width % 2 === 0;
+    const pixels = split ? skyLayers(indices, width, palette) : litLayers(indices, picture, palette, level.firstFullbright);
     const handle = gl.createTexture();
     const target = gl.TEXTURE_2D_ARRAY;
     gl.bindTexture(target, handle);
@@ -43,7 +44,8 @@ export function uploadTextures(gl, level) {
 export const haveSameTextures = (one, other) =>
   one.pixels.buffer === other.pixels.buffer &&
   one.palettes.buffer === other.palettes.buffer &&
-  JSON.stringify(one.materials) === JSON.stringify(other.materials);
+  one.firstFullbright === other.firstFullbright &&
+  JSON.stringify(one.pictures) === JSON.stringify(other.pictures);
 
 /**
  * Fills the texture that is bound.
@@ -59,7 +61,20 @@ export function uploadLightmap(gl, { lightmap, lightmapSize: [width, height] }) 
   gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_MIN_FILTER, gl.LINEAR);
 }
 
-/** @type {(indices: Uint8Array, material: Material, palette: Uint8Array, firstFullbright: number) => Uint8Array} */
+/**
+ * Fills the texture that is bound, with a layer for each side. A level without a skybox gets a black one.
+ * @param {WebGL2RenderingContext} gl
+ * @param {Level} level
+ */
+export function uploadSkybox(gl, { skybox, skyboxSide }) {
+  const [target, side] = [gl.TEXTURE_2D_ARRAY, Math.max(skyboxSide, 1)];
+  gl.pixelStorei(gl.UNPACK_ALIGNMENT, 1);
+  gl.texImage3D(target, 0, gl.RGB8, side, side, SKYBOX_SIDES, 0, gl.RGB, gl.UNSIGNED_BYTE, skyboxSide > 0 ? skybox : null);
+  gl.texParameteri(target, gl.TEXTURE_MIN_FILTER, gl.LINEAR);
+  for (const way of [gl.TEXTURE_WRAP_S, gl.TEXTURE_WRAP_T]) gl.texParameteri(target, way, gl.CLAMP_TO_EDGE);
+}
+
+/** @type {(indices: Uint8Array, picture: Picture, palette: Uint8Array, firstFullbright: number) => Uint8Array} */
 const litLayers = (indices, { kind }, palette, firstFullbright) => {
   const pixels = new Uint8Array(indices.length * 8);
   indices.forEach((index, at) => {

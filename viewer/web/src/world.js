@@ -2,6 +2,7 @@
 
 /** @import { Level } from "#map" */
 /** @import { Vector } from "#vector" */
+import { firstGrownSolid } from "#solids";
 import { ZERO, along, dot, scale, subtract, touches } from "#vector";
 
 /**
@@ -21,7 +22,7 @@ const NO_LENGTH = 1e-12;
 
 /**
  * The number of the leaf that holds a point.
- * @param {Level} level
+ * @param {Pick<Level, "root" | "nodes">} tree
  * @param {Vector} point
  */
 export function leafAt({ root, nodes }, point) {
@@ -34,10 +35,20 @@ export function leafAt({ root, nodes }, point) {
 }
 
 /**
+ * What fills a point: the world's contents, or where that is empty a pool's.
  * @param {Level} level
  * @param {Vector} point
  */
-export const contentsAt = (level, point) => level.leafs[leafAt(level, point)].contents;
+export function contentsAt(level, point) {
+  const { leafs, nodes, pools } = level;
+  let { contents } = leafs[leafAt(level, point)];
+  for (const { root, origin, filling } of pools) {
+    if (contents !== EMPTY) break;
+    const inside = leafs[leafAt({ root, nodes }, subtract(point, origin))].contents;
+    contents = inside === SOLID ? filling : inside;
+  }
+  return contents;
+}
 
 /**
  * Whether the player's box is clear of all solids.
@@ -72,7 +83,8 @@ export function trace(level, start, end) {
  */
 function traceModel(level, root, origin, start, end) {
   const clear = { fraction: 1, end, normal: ZERO, gap: BACK_OFF, stuck: false };
-  const hit = firstSolid(level, root, subtract(start, origin), subtract(end, origin));
+  const [from, to] = [subtract(start, origin), subtract(end, origin)];
+  const hit = level.brushBox ? firstGrownSolid(level, level.brushBox, root, from, to) : firstSolid(level, root, from, to);
   if (!hit) return clear;
   if (!hit.normal) return { ...clear, fraction: 0, end: start, stuck: true };
   const approach = Math.abs(dot(hit.normal, subtract(start, end)));

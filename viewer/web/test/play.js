@@ -107,7 +107,7 @@ const distance = (a, b) => length(subtract(a, b));
  */
 const hangs = (level, player) =>
   follow(level, player, hold(ESCAPE_TICKS, {})).every(
-    (later) => !later.onGround && !swims(later) && distance(later.origin, player.origin) < 1,
+    (later) => !later.onGround && !later.onLadder && !swims(later) && distance(later.origin, player.origin) < 1,
   );
 
 /** @type {(level: Level, player: Player) => boolean} */
