@@ -129,7 +129,7 @@ impl<'a> LightScene<'a> {
     pub fn texel(&self, face: usize, at: Vec3A) -> Option<Vec3A> {
         let surface = self.level.surface(face);
         let in_model = (at - self.model_of(face).offset).extend(1.0);
-        let texel = surface.projection().axes.map(|axis| Vec4::from(axis).dot(in_model).floor() as i32);
+        let texel = surface.projection().axes.map(|axis| texel_along(axis.into(), in_model));
         texels::at(surface.material(), texel.into())
     }
 
@@ -163,5 +163,23 @@ impl<'a> LightScene<'a> {
     pub fn bounds(&self) -> Box3 {
         let faces = &self.faces[self.models[0].faces.clone()];
         Box3::of(faces.iter().flat_map(|face| &face.corners).map(|corner| corner.at.into()))
+    }
+}
+
+/// The sum is spelled out, since `Vec4::dot` adds in one order on x86 and in another on ARM.
+fn texel_along(axis: Vec4, point: Vec4) -> i32 {
+    let [x, y, z, offset] = (axis * point).to_array();
+    ((x + z) + (y + offset)).floor() as i32
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_point_on_a_texels_edge_rounds_alike_on_every_processor() {
+        // Adding x and y first would lose the step below 4096, and give texel 0.
+        let point = Vec4::new(4096.0, -1e-4, -4096.0, 1.0);
+        assert_eq!(texel_along(Vec4::new(1.0, 1.0, 1.0, 0.0), point), -1);
     }
 }
