@@ -7,6 +7,7 @@ use crate::matter::Matter;
 use crate::options::Options;
 use crate::solid::{Solid, Solids};
 use brushwork_common::files::prt::Portals;
+use glam::DVec3;
 use rayon::prelude::*;
 
 /// The most corners that other programs read on a portal.
@@ -23,36 +24,65 @@ struct ClusterRoot {
     medium: Matter,
 }
 
-pub(crate) fn portals(world: &DrawTree, solids: &Solids, options: &Options) -> Portals {
-    let nodes = &world.tree.nodes;
-    let mut roots: Vec<Option<ClusterRoot>> = vec![None; nodes.len()];
-    let (mut leaf_clusters, mut count) = (vec![], 0);
-    let mut splits = vec![];
-    let mut pending = vec![0];
-    while let Some(at) = pending.pop() {
-        if !is_cluster(world, at) {
-            splits.push(at);
-            pending.extend(nodes[at].children(at).into_iter().rev());
-            continue;
+/// The world's clusters and the ways between them.
+pub(crate) struct Clusters {
+    /// A point in each.
+    pub centres: Vec<DVec3>,
+    /// The cluster of each leaf that is not solid, in the BSP's order.
+    pub of_leafs: Vec<u32>,
+    pub passages: Vec<Passage>,
+}
+
+/// An opening between two clusters.
+pub(crate) struct Passage {
+    /// The clusters in front and behind.
+    pub ends: [u32; 2],
+    pub corners: Winding,
+    /// Whether sight passes. It does not at the surface of an opaque liquid.
+    is_clear: bool,
+}
+
+impl Clusters {
+    pub fn of(world: &DrawTree, solids: &Solids, options: &Options) -> Self {
+        let nodes = &world.tree.nodes;
+        let mut roots: Vec<Option<ClusterRoot>> = vec![None; nodes.len()];
+        let (mut of_leafs, mut centres) = (vec![], vec![]);
+        let mut splits = vec![];
+        let mut pending = vec![0];
+        while let Some(at) = pending.pop() {
+            if !is_cluster(world, at) {
+                splits.push(at);
+                pending.extend(nodes[at].children(at).into_iter().rev());
+                continue;
+            }
+            let leafs: Vec<_> = world.leafs_below(at).collect();
+            if let Some(medium) = leafs.iter().map(|&leaf| medium(world, leaf, solids, options)).min() {
+                let number = centres.len() as u32;
+                roots[at] = Some(ClusterRoot { number, medium });
+                of_leafs.extend(std::iter::repeat_n(number, leafs.len()));
+                centres.push(world.tree.regions[at].centre.unwrap_or_default());
+            }
         }
-        let leafs: Vec<_> = world.leafs_below(at).collect();
-        if let Some(medium) = leafs.iter().map(|&leaf| medium(world, leaf, solids, options)).min() {
-            roots[at] = Some(ClusterRoot { number: count, medium });
-            leaf_clusters.extend(std::iter::repeat_n(count, leafs.len()));
-            count += 1;
-        }
+        let passages =
+            splits.par_iter().with_min_len(32).flat_map_iter(|&at| passages_on(world, at, &roots)).collect();
+        Self { centres, of_leafs, passages }
     }
-    let found: Vec<_> =
-        splits.par_iter().with_min_len(32).flat_map_iter(|&at| portals_on(world, at, &roots)).collect();
-    let mut portals = Portals::new(leaf_clusters, count as usize);
-    for (ends, mut corners) in found {
-        while corners.len() > MAX_CORNERS {
-            portals.push(ends, &corners[..MAX_CORNERS]);
-            corners.drain(1..MAX_CORNERS - 1);
+
+    /// What vis is given. A BSP that holds each leaf's cluster needs no list of them here.
+    pub fn portals(&self, lists_leafs: bool) -> Portals {
+        let count = self.centres.len();
+        let of_leafs = if lists_leafs { self.of_leafs.clone() } else { (0..count as u32).collect() };
+        let mut portals = Portals::new(of_leafs, count);
+        for Passage { ends, corners, .. } in self.passages.iter().filter(|passage| passage.is_clear) {
+            let mut corners = Winding::from_slice(corners);
+            while corners.len() > MAX_CORNERS {
+                portals.push(*ends, &corners[..MAX_CORNERS]);
+                corners.drain(1..MAX_CORNERS - 1);
+            }
+            portals.push(*ends, &corners);
         }
-        portals.push(ends, &corners);
+        portals
     }
-    portals
 }
 
 fn is_cluster(world: &DrawTree, at: usize) -> bool {
@@ -69,18 +99,22 @@ fn medium(world: &DrawTree, leaf: usize, solids: &Solids, options: &Options) -> 
     }
 }
 
-/// The portals that lie on one split, with the clusters in front and behind.
-fn portals_on(world: &DrawTree, split: usize, roots: &[Option<ClusterRoot>]) -> Vec<([u32; 2], Winding)> {
+/// The passages that lie on one split.
+fn passages_on(world: &DrawTree, split: usize, roots: &[Option<ClusterRoot>]) -> Vec<Passage> {
     let section = world.tree.regions[split].section.as_deref().unwrap_or_default();
     let passable = |at: usize| roots[at].is_some_and(|root| !root.medium.is_opaque());
     let mut found = vec![];
     let collect = |ends: [usize; 2], portal: Patch| {
         if let [Some(front), Some(back)] = ends.map(|end| roots[end])
-            && front.medium == back.medium
+            && !back.medium.is_opaque()
             && let corners = portal.corners()
             && !winding::is_thin(&corners, SLIVER)
         {
-            found.push(([front.number, back.number], corners));
+            found.push(Passage {
+                ends: [front.number, back.number],
+                corners,
+                is_clear: front.medium == back.medium,
+            });
         }
     };
     descent::portals(&world.tree.nodes, (split, section), |at| is_cluster(world, at), passable, collect);

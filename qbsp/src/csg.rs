@@ -204,7 +204,7 @@ impl<'a> Csg<'a> {
             (SideRole::Hint, Matter::Air) => (Rank::Hint, None),
             (SideRole::Drawn, matter) if matter != Matter::Air => (rank, Some(look)),
             // The engine finds air on both sides.
-            (_, Matter::Air | Matter::Illusionary) => return None,
+            (_, Matter::Air | Matter::Illusionary) if solid.brush.mask.is_empty() => return None,
             _ => (rank, None),
         };
         Some(Facet { winding: side.winding[..].into(), plane: side.plane, rank, look })
@@ -213,9 +213,10 @@ impl<'a> Csg<'a> {
     fn fate(&self, index: usize, side: &SolidSide, other_index: usize, contact: Contact) -> Fate {
         let [own, other] = [index, other_index].map(|index| &self.solids.list[index]);
         let [matter, rival] = [own, other].map(|solid| solid.matter.unwrap_or_default());
-        // Detail must not open a hole in the surfaces that bound clusters.
-        let lost =
-            if own.structural && !other.structural { Fate::Undrawn(Rank::Structural) } else { Fate::Gone };
+        // Detail must not open a hole in the surfaces that bound clusters, nor may a brush's bits spill out of it.
+        let must_split = (own.structural && !other.structural)
+            || (!rival.is_opaque() && !other.brush.mask.contains(own.brush.mask));
+        let lost = if must_split { Fate::Undrawn(Rank::Structural) } else { Fate::Gone };
         if matter == Matter::Air {
             return if other.seals() { Fate::Gone } else { Fate::Kept };
         }

@@ -10,9 +10,11 @@ use crate::scene::Scene;
 use crate::solid::{Solid, Solids};
 use crate::space::{Blocks, Openness, Sealing, Seeds, Space};
 use crate::tree::{LeafCentre, Purpose, SplitTree, TreeBuilder};
+use brushwork_common::game::ContentsMask;
 use brushwork_common::math::Bounds;
 use brushwork_common::{Error, Result};
 use glam::DVec3;
+use rayon::prelude::*;
 
 /// The open space around a model that its outermost leafs hold.
 const MARGIN: f64 = 32.0;
@@ -21,12 +23,14 @@ pub(crate) struct DrawTree {
     pub tree: SplitTree,
     /// What each leaf holds. A split has `Some` only if it is not needed.
     pub matter: Vec<Option<Matter>>,
+    /// For the same nodes, the bits of all the brushes that hold it. Solid has none.
+    pub masks: Vec<ContentsMask>,
     pub mesh: FaceMesh,
     pub sealing: Sealing,
 }
 
 impl DrawTree {
-    /// The leafs under a node that are not leaf 0, in the BSP's order.
+    /// The leafs under a node that are not solid, in the BSP's order.
     pub fn leafs_below(&self, at: usize) -> impl Iterator<Item = usize> {
         let mut pending: smallvec::SmallVec<[usize; 32]> = smallvec::smallvec![at];
         std::iter::from_fn(move || {
@@ -63,8 +67,9 @@ pub(crate) fn build(solids: &Solids, scene: &Scene, seeds: Seeds, options: &Opti
     drop((facets, space));
     let mut matter = std::mem::take(&mut tree.matter);
     let polygons = faces::polygons(&mut tree, &solids.planes, &matter, texturings, options);
-    prune(&tree, &polygons, &mut matter);
-    Ok(DrawTree { tree, matter, mesh: FaceMesh::new(polygons, texturings, options), sealing })
+    let mut masks = masks(&tree, &matter, solids);
+    prune(&tree, &polygons, &mut matter, &mut masks);
+    Ok(DrawTree { tree, matter, masks, mesh: FaceMesh::new(polygons, texturings, options), sealing })
 }
 
 fn too_many_faces(largest: &Facet, solids: &Solids, scene: &Scene) -> Error {
@@ -150,8 +155,35 @@ fn matter_of(leaf: &LeafCentre, solids: &Solids, space: Option<&Space>) -> Matte
     }
 }
 
+fn masks(tree: &SplitTree, matter: &[Option<Matter>], solids: &Solids) -> Vec<ContentsMask> {
+    let counts = |solid: &Solid| solid.matter.is_some_and(|matter| !matter.is_opaque());
+    if !solids.list.iter().any(|solid| counts(solid) && !solid.brush.mask.is_empty()) {
+        return vec![ContentsMask::empty(); matter.len()];
+    }
+    let mask_of = |at: usize| {
+        let mut mask = ContentsMask::empty();
+        if let (Some(matter), Some(centre)) = (matter[at], tree.regions[at].centre)
+            && matter != Matter::Air
+            && !matter.is_opaque()
+        {
+            solids.each_at(centre, TOUCH, |solid| {
+                if counts(solid) {
+                    mask |= solid.brush.mask;
+                }
+            });
+        }
+        mask
+    };
+    (0..matter.len()).into_par_iter().with_min_len(1024).map(mask_of).collect()
+}
+
 /// Makes a leaf of each split that has no faces and the same thing on both sides.
-fn prune(tree: &SplitTree, polygons: &[faces::DrawFace], matter: &mut [Option<Matter>]) {
+fn prune(
+    tree: &SplitTree,
+    polygons: &[faces::DrawFace],
+    matter: &mut [Option<Matter>],
+    masks: &mut [ContentsMask],
+) {
     let mut needed = vec![false; matter.len()];
     for polygon in polygons {
         needed[polygon.node as usize] = true;
@@ -160,8 +192,10 @@ fn prune(tree: &SplitTree, polygons: &[faces::DrawFace], matter: &mut [Option<Ma
         if node.is_leaf() || needed[at] {
             continue;
         }
-        let [front, back] = node.children(at).map(|child| matter[child]);
-        let parts_clusters = tree.regions[at].section.is_some() && front != Some(Matter::Solid);
-        matter[at] = if front == back && !parts_clusters { front } else { None };
+        let [front, back] = node.children(at).map(|child| (matter[child], masks[child]));
+        let parts_clusters = tree.regions[at].section.is_some() && front.0 != Some(Matter::Solid);
+        if front == back && !parts_clusters {
+            (matter[at], masks[at]) = front;
+        }
     }
 }

@@ -1,23 +1,24 @@
-//! Compiles a Quake map's brushes into a BSP and locates its leaks.
+//! Compiles the brushes of a Quake, Hexen II, Half-Life or Quake II map into a BSP, and locates its leaks.
 //!
 //! [`load`] resolves a map into a [`Scene`], and [`compile`] does the geometry.
 
+mod areas;
 mod bevels;
 mod clip_hull;
 mod clusters;
 mod csg;
 mod draw_tree;
 mod emit;
-
 mod faces;
 mod facet;
+mod formats;
 mod geometry;
 mod growth;
 mod hulls;
+mod leaf_brushes;
 mod leak;
 mod load;
 mod matter;
-
 mod options;
 mod placed;
 mod reuse;
@@ -34,13 +35,16 @@ pub use placed::PlacedBrush;
 pub use reuse::{compile_for_reuse, reuse, write_geometry};
 pub use scene::Scene;
 
-use brushwork_common::bsp::{Format, Textures};
+use areas::Areas;
+use brushwork_common::bsp::Textures;
 use brushwork_common::files::prt::Portals;
 use brushwork_common::files::side_files::{LeafFlags, SurfaceFlags};
-use brushwork_common::{Bsp, Diagnostic, Error, Progress, Result};
+use brushwork_common::{Bsp, Diagnostic, Progress, Result};
+use clusters::Clusters;
 use draw_tree::DrawTree;
-use emit::{LumpWriter, SharedClipnodes};
+use emit::{LumpWriter, SharedClipnodes, Sight};
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 use scene::MissingTexture;
 use solid::Solids;
 use space::{FloodLog, Sealing, Seeds};
@@ -80,14 +84,20 @@ fn compile_and_log(
 
     let hulls = || rayon::join(|| job.draw_trees(), || job.clip_hulls());
     let (textures, (drawn, (clipnodes, leaking_hull))) = rayon::join(|| scene.textures.clone(), hulls);
-    let (writer, WorldReport { portals, leak, mut diagnostics }) = drawn?;
+    let (writer, WorldReport { portals, sight, leak, mut diagnostics }) = drawn?;
     let leak = leak.or_else(|| job.locate_leak(leaking_hull?));
-    let ((mut bsp, surface_flags, leaf_flags), ()) = rayon::join(|| writer.finish(clipnodes), || drop(job));
-    bsp.textures = Textures::Embedded(textures);
+    let finish = || {
+        if scene.keeps_brushes() {
+            writer.finish_with_brushes(sight)
+        } else {
+            writer.finish(clipnodes, textures)
+        }
+    };
+    let ((mut bsp, surface_flags, leaf_flags), ()) = rayon::join(finish, || drop(job));
     diagnostics.splice(..0, missing_textures(scene, &bsp));
     emit::add_bspx_lumps(scene, options, &mut bsp);
     brushwork_common::handover::store(&mut bsp, &surface_flags, &leaf_flags, portals.as_ref());
-    bsp.format = format_for(&bsp, options, &mut diagnostics)?;
+    bsp.format = formats::choose(&bsp, options, &mut diagnostics)?;
     Ok(Compiled { bsp, portals, surface_flags, leaf_flags, leak, diagnostics })
 }
 
@@ -104,6 +114,8 @@ struct Compilation<'a> {
 #[derive(Default)]
 struct WorldReport {
     portals: Option<Portals>,
+    /// For a sealed map whose BSP holds clusters and areas.
+    sight: Option<Sight>,
     leak: Option<Leak>,
     diagnostics: Vec<Diagnostic>,
 }
@@ -127,8 +139,9 @@ impl<'a> Compilation<'a> {
         let trees =
             self.each_model(|solids, seeds| draw_tree::build(solids, self.scene, seeds, self.options));
         let trees = trees.into_iter().collect::<Result<Vec<_>>>()?;
-        let survey = || trees.first().map(|world| self.survey(world)).unwrap_or_default();
-        Ok(rayon::join(|| LumpWriter::new(self.scene, &trees), survey))
+        let survey = || trees.first().map_or(Ok(WorldReport::default()), |world| self.survey(world));
+        let (writer, report) = rayon::join(|| LumpWriter::new(self.scene, &trees, &self.solids), survey);
+        Ok((writer, report?))
     }
 
     /// Also returns the first clip hull that leaks.
@@ -144,9 +157,9 @@ impl<'a> Compilation<'a> {
         (SharedClipnodes::of(&hulls), leaking.map(|index| index + 1))
     }
 
-    fn survey(&self, world: &DrawTree) -> WorldReport {
-        let diagnostics = match world.sealing {
-            Sealing::Leaks => return WorldReport { leak: self.locate_leak(0), ..WorldReport::default() },
+    fn survey(&self, world: &DrawTree) -> Result<WorldReport> {
+        let mut diagnostics = match world.sealing {
+            Sealing::Leaks => return Ok(WorldReport { leak: self.locate_leak(0), ..WorldReport::default() }),
             // A map without entities is the model of an item.
             Sealing::Unoccupied if !self.seeds.is_empty() => {
                 vec![Diagnostic::warning("unoccupied", "no entity is in open space, so nothing was filled")]
@@ -157,11 +170,14 @@ impl<'a> Compilation<'a> {
             }
             _ => vec![],
         };
-        WorldReport {
-            portals: Some(clusters::portals(world, &self.solids[0], self.options)),
-            leak: None,
-            diagnostics,
+        let clusters = Clusters::of(world, &self.solids[0], self.options);
+        let portals = Some(clusters.portals(!self.scene.keeps_brushes()));
+        let mut sight = None;
+        if self.scene.keeps_brushes() {
+            let areas = Areas::of(&clusters, &self.solids[0], self.scene, &mut diagnostics)?;
+            sight = Some(Sight { leaf_clusters: clusters.of_leafs, areas });
         }
+        Ok(WorldReport { portals, sight, leak: None, diagnostics })
     }
 
     fn locate_leak(&self, hull: usize) -> Option<Leak> {
@@ -174,11 +190,16 @@ fn missing_textures(scene: &Scene, bsp: &Bsp) -> Vec<Diagnostic> {
     if scene.missing_textures.is_empty() {
         return vec![];
     }
-    let mut is_shown = vec![false; scene.textures.len()];
+    let mut is_shown = vec![false; bsp.textures.count()];
     for (model, _) in bsp.models.iter().zip(&scene.models).filter(|(_, source)| !source.is_trigger) {
         for face in &bsp.edge_faces().list[model.faces.range()] {
             is_shown[bsp.face_texinfo(face).texture as usize] = true;
         }
+    }
+    if let Textures::Wal(uses) = &bsp.textures {
+        let shown: FxHashSet<_> =
+            uses.iter().zip(is_shown).filter(|pair| pair.1).map(|pair| &pair.0.name).collect();
+        is_shown = scene.textures.iter().flatten().map(|texture| shown.contains(&texture.name)).collect();
     }
     let warning = |missing: &MissingTexture| {
         let mut warning = missing.warning.clone();
@@ -188,17 +209,4 @@ fn missing_textures(scene: &Scene, bsp: &Bsp) -> Vec<Diagnostic> {
         warning
     };
     scene.missing_textures.iter().map(warning).collect()
-}
-
-/// The format that was asked for, or BSP2 if the map has outgrown it.
-fn format_for(bsp: &Bsp, options: &Options, diagnostics: &mut Vec<Diagnostic>) -> Result<Format> {
-    match bsp.exceeded_limit(options.format) {
-        None => Ok(options.format),
-        Some(limit) if options.allow_upgrade => {
-            diagnostics
-                .push(Diagnostic::warning("bsp2", format!("the map has {limit}, so it is written as BSP2")));
-            Ok(Format::Bsp2)
-        }
-        Some(limit) => Err(Error::limit(format!("the map has {limit}; simplify it, or write it as BSP2"))),
-    }
 }

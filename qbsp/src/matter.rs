@@ -11,6 +11,8 @@ pub(crate) enum Matter {
     /// Also the inside of a hint brush.
     #[default]
     Air,
+    /// A clip brush or an area portal, in a game whose leafs hold those.
+    Invisible,
     Illusionary,
     Water,
     Slime,
@@ -23,10 +25,11 @@ pub(crate) enum Matter {
 }
 
 impl Matter {
-    /// `None` for a clip brush.
+    /// `None` for a clip brush that only the clip hulls hold.
     pub fn of(brush: &SceneBrush) -> Option<Self> {
         Some(match (brush.contents, brush.class) {
-            (Contents::CLIP, _) => return None,
+            (Contents::CLIP, _) if brush.mask.is_empty() => return None,
+            (Contents::CLIP, _) => Self::Invisible,
             (_, BrushClass::Visblocker) => Self::Visblocker,
             (Contents::SKY, _) => Self::Sky,
             (Contents::LAVA, _) => Self::Lava,
@@ -61,14 +64,14 @@ impl Matter {
             Self::Solid | Self::Visblocker => true,
             Self::Sky => !options.transparent_sky,
             Self::Water | Self::Slime | Self::Lava => !options.transparent_liquids,
-            Self::Air | Self::Illusionary | Self::Fence | Self::Wall => false,
+            Self::Air | Self::Invisible | Self::Illusionary | Self::Fence | Self::Wall => false,
         }
     }
 
     /// What the engine is told.
     pub fn contents(self) -> Contents {
         match self {
-            Self::Air | Self::Illusionary | Self::Visblocker => Contents::EMPTY,
+            Self::Air | Self::Invisible | Self::Illusionary | Self::Visblocker => Contents::EMPTY,
             Self::Water => Contents::WATER,
             Self::Slime => Contents::SLIME,
             Self::Lava => Contents::LAVA,
@@ -80,7 +83,7 @@ impl Matter {
     /// What light is told.
     pub fn leaf_flags(self) -> LeafFlags {
         match self {
-            Self::Air => LeafFlags::default(),
+            Self::Air | Self::Invisible => LeafFlags::default(),
             Self::Illusionary => LeafFlags::MIST | LeafFlags::DETAIL | LeafFlags::TRANSLUCENT,
             Self::Water => LeafFlags::WATER,
             Self::Slime => LeafFlags::SLIME,

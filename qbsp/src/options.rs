@@ -1,15 +1,19 @@
 //! What a caller may choose.
 
+use brushwork_common::Game;
 use brushwork_common::bsp::Format;
 use brushwork_common::files::search::SearchOptions;
+use brushwork_common::game::{HALF_LIFE, QUAKE, QUAKE_2};
 use std::path::PathBuf;
 
 /// The settings of [`crate::load`] and [`crate::compile`].
 #[derive(Clone, Debug, PartialEq)]
 pub struct Options {
-    /// The encoding that is asked for.
+    /// The game that the map is compiled for: any but Quake III.
+    pub game: &'static Game,
+    /// The encoding that is asked for, which must be one of that game's.
     pub format: Format,
-    /// Whether a map past that encoding's limits becomes BSP2 instead of an error.
+    /// Whether a map past that encoding's limits becomes BSP2 or Qbism instead of an error.
     pub allow_upgrade: bool,
     /// Which space becomes solid.
     pub fill: Fill,
@@ -17,7 +21,7 @@ pub struct Options {
     pub fill_detail: bool,
     /// Whether the clip hulls are built.
     pub clip_hulls: bool,
-    /// Whether sight passes the surface of a liquid.
+    /// Whether sight passes the surface of every liquid, and not only of those that are marked so.
     pub transparent_liquids: bool,
     /// Whether sight passes sky.
     pub transparent_sky: bool,
@@ -42,6 +46,7 @@ pub struct Options {
 impl Default for Options {
     fn default() -> Self {
         Self {
+            game: &QUAKE,
             format: Format::Bsp29,
             allow_upgrade: true,
             fill: Fill::Inside,
@@ -57,6 +62,20 @@ impl Default for Options {
             brush_list: false,
             source: SourceOptions::default(),
             textures: TextureOptions::default(),
+        }
+    }
+}
+
+impl Options {
+    /// The defaults for a game, with its original encoding.
+    pub fn for_game(game: &'static Game) -> Self {
+        let quake = Self { game, ..Self::default() };
+        if *game == QUAKE_2 {
+            Self { format: Format::Ibsp38, transparent_liquids: false, ..quake }
+        } else if *game == HALF_LIFE {
+            Self { format: Format::Bsp30, ..quake }
+        } else {
+            quake
         }
     }
 }
@@ -133,7 +152,7 @@ pub struct TextureOptions {
     pub lit_liquids: Option<bool>,
     /// Whether sky is subdivided like any lit face.
     pub split_sky: bool,
-    /// Whether `skip` and its kin are drawn like any texture.
+    /// Whether `skip`, its kin and Quake II's nodraw faces are drawn like any texture.
     pub draw_skip: bool,
     /// Whether a face at exactly 45 degrees is projected along the last of z, x and y, not the first.
     pub last_axis: bool,

@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 use std::io::Write;
 
 /// The warnings that name no line and no entity, and so stay true.
-const LASTING_WARNINGS: [&str; 2] = ["unoccupied", "bsp2"];
+const LASTING_WARNINGS: [&str; 3] = ["unoccupied", "bsp2", "qbism"];
 
 /// A hasher is given this much at a time, which stays in the processor's cache.
 const RUN_BYTES: usize = 128 << 10;
@@ -96,6 +96,8 @@ pub fn write_geometry(scene: &Scene, hasher: &mut dyn Write) {
         models,
         texturings,
         textures,
+        next_frames,
+        area_portals,
         surface_properties,
         entities: _,
         missing_textures: _,
@@ -104,8 +106,8 @@ pub fn write_geometry(scene: &Scene, hasher: &mut dyn Write) {
         diagnostics: _,
     } = scene;
     let mut bytes = vec![];
-    let counts = [models.len(), texturings.len(), textures.len()];
-    _ = write!(bytes, "{:?}", (game.name, hulls, seeds.is_empty(), surface_properties, counts));
+    let counts = [models.len(), texturings.len(), textures.len(), area_portals.len()];
+    _ = write!(bytes, "{:?}", (game.name, hulls, seeds.is_empty(), surface_properties, next_frames, counts));
     for SceneModel { brushes, rotates, is_trigger, origin, entity: _ } in models {
         _ = write!(bytes, "{:?}", (brushes.len(), rotates, is_trigger, origin));
         for brush in brushes {
@@ -116,10 +118,14 @@ pub fn write_geometry(scene: &Scene, hasher: &mut dyn Write) {
             }
         }
     }
-    for Texturing { texinfo, role, subdivided, flags } in texturings {
+    for Texturing { texinfo, marks, role, subdivided, flags } in texturings {
         let has_flags = *flags != SurfaceFlags::default();
         bytes.extend(texinfo.axes.as_flattened().iter().flat_map(|number| number.to_le_bytes()));
-        bytes.extend([texinfo.texture, texinfo.flags].map(u32::to_le_bytes).as_flattened());
+        bytes.extend(
+            [texinfo.texture, texinfo.flags, marks.flags, marks.value as u32]
+                .map(u32::to_le_bytes)
+                .as_flattened(),
+        );
         bytes.extend([*role as u8, u8::from(*subdivided), u8::from(has_flags)]);
         if has_flags {
             _ = write!(bytes, "{flags:?}");
@@ -139,6 +145,8 @@ fn add_brush(bytes: &mut Vec<u8>, brush: &SceneBrush) {
     let SceneBrush {
         sides,
         contents,
+        mask,
+        area_portal,
         class,
         mirror_inside,
         clips_own_kind,
@@ -147,7 +155,7 @@ fn add_brush(bytes: &mut Vec<u8>, brush: &SceneBrush) {
         map: _,
         line: _,
     } = brush;
-    bytes.extend(contents.0.to_le_bytes());
+    bytes.extend([contents.0 as u32, mask.bits(), *area_portal].map(u32::to_le_bytes).as_flattened());
     bytes.extend([*class as u8, u8::from(*mirror_inside), u8::from(*clips_own_kind), hulls.0]);
     bytes.extend(sides.len().to_le_bytes());
     for SceneSide { plane, winding, texturing } in sides {

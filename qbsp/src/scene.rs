@@ -4,7 +4,7 @@ use crate::geometry::winding::Winding;
 use crate::hulls::HullSet;
 use brushwork_common::bsp::Texinfo;
 use brushwork_common::files::side_files::SurfaceFlags;
-use brushwork_common::game::Contents;
+use brushwork_common::game::{Contents, ContentsMask, MaterialRules};
 use brushwork_common::material::properties::SurfaceProperties;
 use brushwork_common::math::{Bounds, Plane};
 use brushwork_common::{Diagnostic, Entity, Game, Texture};
@@ -17,7 +17,7 @@ pub struct Scene {
     pub(crate) game: &'static Game,
     /// As they go into the BSP, `model` keys included. Worldspawn is first.
     pub(crate) entities: Vec<Entity>,
-    /// The box that each hull stands for. Hull 0's is a point.
+    /// The box that each hull stands for. Hull 0's is a point. A game that keeps brushes has no other.
     pub(crate) hulls: Vec<Bounds>,
     /// The places that must stay open.
     pub(crate) seeds: Vec<Seed>,
@@ -25,8 +25,12 @@ pub struct Scene {
     pub(crate) models: Vec<SceneModel>,
     /// Without repeats. Those that no face ends up with are dropped from the BSP.
     pub(crate) texturings: Vec<Texturing>,
-    /// As they go into the BSP.
+    /// As they go into the BSP. Where that only names them, they have no pixels.
     pub(crate) textures: Vec<Option<Texture>>,
+    /// For each of `textures`, the one that follows it in its animation. Empty where names say that.
+    pub(crate) next_frames: Vec<Option<u32>>,
+    /// The indices into `entities` of area portal 1, 2 and so on.
+    pub(crate) area_portals: Vec<usize>,
     /// Those that were not found. How much that matters is known once the faces are.
     pub(crate) missing_textures: Vec<MissingTexture>,
     /// One for each of `textures`, or none if no shaders were asked for.
@@ -38,6 +42,16 @@ pub struct Scene {
 }
 
 impl Scene {
+    /// The game that it is compiled for.
+    pub fn game(&self) -> &'static Game {
+        self.game
+    }
+
+    /// Whether the BSP holds brushes, clusters and areas, in place of clip hulls and a row for each leaf.
+    pub(crate) fn keeps_brushes(&self) -> bool {
+        self.game.materials == MaterialRules::Flags
+    }
+
     /// What was skipped, repaired or not found, but for textures: [`crate::compile`] reports those.
     pub fn diagnostics(&self) -> &[Diagnostic] {
         &self.diagnostics
@@ -107,8 +121,12 @@ pub(crate) struct SceneBrush {
     pub sides: Vec<SceneSide>,
     /// Around its sides' windings.
     pub bounds: Bounds,
-    /// `EMPTY` for a hint brush, and `CLIP` for one that only the clip hulls hold.
+    /// `EMPTY` for a hint brush, and `CLIP` for one that no one sees.
     pub contents: Contents,
+    /// The bits that the leafs in it get, in a game whose leafs say more than `contents` does.
+    pub mask: ContentsMask,
+    /// The number of the area portal that it belongs to, or 0.
+    pub area_portal: u32,
     pub class: BrushClass,
     /// Whether its faces are also drawn from inside. The default for its contents is applied.
     pub mirror_inside: bool,
@@ -122,7 +140,7 @@ pub(crate) struct SceneBrush {
 }
 
 impl SceneBrush {
-    /// Whether its sides bound clusters. Sky and liquids always do.
+    /// Whether its sides bound clusters. Sky always does.
     pub fn is_structural(&self) -> bool {
         matches!(self.class, BrushClass::Structural | BrushClass::Visblocker)
     }
@@ -160,12 +178,21 @@ pub(crate) struct SceneSide {
 /// How a side looks.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Texturing {
+    /// As Quake stores it, with an index into [`Scene::textures`].
     pub texinfo: Texinfo,
+    pub marks: SideMarks,
     pub role: SideRole,
     /// Whether large faces are cut to [`crate::Options::subdivide`].
     pub subdivided: bool,
     /// What light and vis are told about it.
     pub flags: SurfaceFlags,
+}
+
+/// What a side tells the game, where faces have flags.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct SideMarks {
+    pub flags: u32,
+    pub value: i32,
 }
 
 /// What becomes of a side.

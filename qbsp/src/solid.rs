@@ -76,6 +76,15 @@ impl<'a> Solids<'a> {
         strongest
     }
 
+    /// Visits the solids within `slack` of a point.
+    pub fn each_at(&self, point: DVec3, slack: f64, mut visit: impl FnMut(&Solid)) {
+        self.index.touching(&Bounds { min: point, max: point }.grown(slack), |index| {
+            if self.height_above(&self.list[index], point) <= slack + NOISE {
+                visit(&self.list[index]);
+            }
+        });
+    }
+
     /// How far a point lies above the side of a solid that it is most above: negative inside.
     fn height_above(&self, solid: &Solid, point: DVec3) -> f64 {
         solid.sides.iter().map(|side| self.planes[side.plane].height(point)).fold(f64::MIN, f64::max)

@@ -2,20 +2,25 @@
 
 use std::path::PathBuf;
 
-use brushwork_common::Diagnostic;
 use brushwork_common::bsp::Format;
+use brushwork_common::game::{HALF_LIFE, HEXEN_2, QUAKE_2};
 use brushwork_common::map::Syntax;
+use brushwork_common::{Diagnostic, Game};
 use brushwork_qbsp::{Fill, Instructions, Options, SourceOptions, TextureOptions};
 use clap::ValueEnum;
 
 use crate::flags::{Foreign, Shared, Takes};
 
 const TASK: &str = "Task";
+const GAME: &str = "Game (Quake by default)";
 const SOURCE: &str = "What is compiled";
 const TEXTURES: &str = "Textures";
 const SURFACES: &str = "Liquids, sky and faces";
 const SEALING: &str = "Sealing";
 const OUTPUT: &str = "Output";
+
+/// The most texels that a lit face spans in Quake II's OpenGL renderer, whose lightmaps may be 34 luxels wide.
+const OPENGL_SUBDIVIDE: u32 = 496;
 
 #[derive(clap::Args, Clone, Debug)]
 pub(crate) struct Flags {
@@ -25,6 +30,22 @@ pub(crate) struct Flags {
     /// Compile nothing; write the map as X-FORMAT.map
     #[arg(long, value_name = "FORMAT", ignore_case = true, help_heading = TASK)]
     pub(super) convert: Option<MapFormat>,
+
+    /// Compile for Hexen II
+    #[arg(long, conflicts_with_all = ["hlbsp", "q2bsp", "qbism", "q2rtx"], help_heading = GAME)]
+    hexen2: bool,
+    /// Compile for Half-Life
+    #[arg(long, conflicts_with_all = ["q2bsp", "qbism", "q2rtx", "bsp2", "bsp2_rmq"], help_heading = GAME)]
+    hlbsp: bool,
+    /// Compile for Quake II
+    #[arg(long, conflicts_with_all = ["bsp2", "bsp2_rmq"], help_heading = GAME)]
+    q2bsp: bool,
+    /// Compile for Quake II in the Qbism format, which has higher limits; implies -nosoftware
+    #[arg(long, conflicts_with_all = ["bsp2", "bsp2_rmq"], help_heading = GAME)]
+    qbism: bool,
+    /// Compile for Quake II RTX: -q2bsp, -noskip and -nosoftware
+    #[arg(long, conflicts_with_all = ["bsp2", "bsp2_rmq"], help_heading = GAME)]
+    q2rtx: bool,
 
     /// Append this map's entities and brushes; may be repeated
     #[arg(long, value_name = "MAP", help_heading = SOURCE)]
@@ -81,7 +102,7 @@ pub(crate) struct Flags {
     /// Store the surfaceparms of this folder's .shader files; may be repeated
     #[arg(long, value_name = "DIR", help_heading = TEXTURES)]
     shaders: Vec<PathBuf>,
-    /// Warn of texture sizes that the software engine rejects (on by default)
+    /// Allow for software renderers: warn of texture sizes, and cut Quake II's faces small (on by default)
     #[arg(long, help_heading = TEXTURES)]
     software: Option<bool>,
     /// Project textures on faces at 45 degrees as id's tools do (on by default)
@@ -94,7 +115,7 @@ pub(crate) struct Flags {
     /// Give liquids lightmaps (on by default)
     #[arg(long, alias = "splitturb", help_heading = SURFACES)]
     litwater: Option<bool>,
-    /// Let vis see through liquids (on by default)
+    /// Let vis see through liquids (on by default; in Quake II, only through translucent ones)
     #[arg(long, help_heading = SURFACES)]
     transwater: Option<bool>,
     /// Let vis see through sky
@@ -106,7 +127,7 @@ pub(crate) struct Flags {
     /// Both -splitsky and -litwater
     #[arg(long, help_heading = SURFACES)]
     splitspecial: bool,
-    /// The most texels that a lit face spans; 240 by default, 0 for no limit
+    /// The most texels that a lit face spans; 240 by default (496 in Quake II with -nosoftware), 0 for no limit
     #[arg(long, value_name = "TEXELS", value_parser = zero_or_at_least::<16>, help_heading = SURFACES)]
     subdivide: Option<u32>,
     /// The same as -subdivide 0
@@ -115,7 +136,7 @@ pub(crate) struct Flags {
     /// The most corners on a face; 60 by default, 0 for no limit
     #[arg(long, value_name = "N", value_parser = zero_or_at_least::<3>, help_heading = SURFACES)]
     maxedges: Option<u32>,
-    /// Draw skip faces like any others
+    /// Draw skip and nodraw faces like any others
     #[arg(long, alias = "includeskip", help_heading = SURFACES)]
     noskip: bool,
     /// Do not merge coplanar faces
@@ -153,7 +174,7 @@ pub(crate) struct Flags {
     /// Write 2PSB, the older form of BSP2
     #[arg(long = "2psb", overrides_with = "bsp2", help_heading = OUTPUT)]
     bsp2_rmq: bool,
-    /// Write BSP2 if the map is past BSP29's limits (on by default)
+    /// Write BSP2 or Qbism if the map is past its format's limits (on by default)
     #[arg(long, help_heading = OUTPUT)]
     allowupgrade: Option<bool>,
     /// Build no clip hulls
@@ -195,9 +216,6 @@ pub(super) const FOREIGN: &[Foreign] = &[
         "no debugging files are written; see `brushwork render` and `brushwork export`",
     ),
     Foreign::noted("debugexpand", Takes::Numbers(6), "`brushwork render` draws the clip hulls"),
-    Foreign::refused("q2bsp qbism", "Quake II support"),
-    Foreign::refused("hlbsp", "Half-Life support"),
-    Foreign::refused("hexen2", "Hexen II support"),
     Foreign::refused("lmscale", "LMSHIFT lump; use light's -world_units_per_luxel"),
 ];
 
@@ -249,10 +267,28 @@ fn zero_or_at_least<const LEAST: u32>(text: &str) -> Result<u32, String> {
 }
 
 impl Flags {
+    /// The game that the flags name, if any.
+    pub(crate) fn game(&self) -> Option<&'static Game> {
+        let choices = [(self.hexen2, &HEXEN_2), (self.hlbsp, &HALF_LIFE), (self.is_quake_2(), &QUAKE_2)];
+        choices.into_iter().find(|choice| choice.0).map(|choice| choice.1)
+    }
+
+    fn is_quake_2(&self) -> bool {
+        self.q2bsp || self.qbism || self.q2rtx
+    }
+
+    fn allows_for_software(&self) -> bool {
+        self.software.unwrap_or(!self.qbism && !self.q2rtx)
+    }
+
     pub(crate) fn options(&self, shared: &Shared) -> Options {
-        let default = Options::default();
+        let mut default = Options::for_game(self.game().unwrap_or_default());
+        if self.is_quake_2() && !self.allows_for_software() {
+            default.subdivide = OPENGL_SUBDIVIDE;
+        }
         Options {
-            format: self.format(),
+            game: default.game,
+            format: self.format().unwrap_or(default.format),
             allow_upgrade: self.allowupgrade.unwrap_or(default.allow_upgrade),
             fill: self.fill(),
             fill_detail: self.filldetail.unwrap_or(default.fill_detail),
@@ -282,6 +318,7 @@ impl Flags {
                 "-filltype outside",
             ),
             (self.omitdetail && self.nodetail, "-nodetail", "-omitdetail"),
+            (self.is_quake_2() && !self.shaders.is_empty(), "-shaders", "Quake II, whose faces have flags"),
         ];
         let mut warnings = vec![];
         for (is_idle, flag, other) in pairs {
@@ -292,14 +329,11 @@ impl Flags {
         warnings
     }
 
-    fn format(&self) -> Format {
-        if self.bsp2 {
-            Format::Bsp2
-        } else if self.bsp2_rmq {
-            Format::Bsp2Rmq
-        } else {
-            Format::Bsp29
-        }
+    /// `None` for the game's original one.
+    fn format(&self) -> Option<Format> {
+        let choices =
+            [(self.bsp2, Format::Bsp2), (self.bsp2_rmq, Format::Bsp2Rmq), (self.qbism, Format::Qbism)];
+        choices.into_iter().find(|choice| choice.0).map(|choice| choice.1)
     }
 
     fn fill(&self) -> Fill {
@@ -338,10 +372,10 @@ impl Flags {
             shader_folders: self.shaders.clone(),
             headers_only: self.notex,
             missing_as_zero_size: self.missing_textures_as_zero_size,
-            any_size: self.software == Some(false),
+            any_size: !self.allows_for_software(),
             lit_liquids: if self.splitspecial { self.litwater.or(Some(true)) } else { self.litwater },
             split_sky: self.splitsky || self.splitspecial,
-            draw_skip: self.noskip,
+            draw_skip: self.noskip || self.q2rtx,
             last_axis: self.oldaxis == Some(false),
             align_at_origin: self.oldrottex,
         }

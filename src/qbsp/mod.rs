@@ -30,7 +30,7 @@ const LEAST_SPACING: f64 = 0.25;
 impl Program for Flags {
     const STAGE: Stage = Stage::Qbsp;
     const NAME: &'static str = "qbsp";
-    const ABOUT: &'static str = "Compiles a Quake map into a BSP, and locates its leaks";
+    const ABOUT: &'static str = "Compiles a map into a BSP, and locates its leaks";
     const LOG_SUFFIX: &'static str = ".log";
     const TAKES_DESTINATION: bool = true;
     const FOREIGN: &'static [Foreign] = flags::FOREIGN;
@@ -172,7 +172,11 @@ fn counts(bsp: &Bsp) -> String {
     let [models, faces, leafs, nodes, clipnodes] =
         [bsp.models.len(), bsp.faces.count(), bsp.leafs.len(), bsp.nodes.len(), bsp.clipnodes().len()];
     let format = bsp.format.name();
-    format!("{format}: {models} models, {faces} faces, {leafs} leafs, {nodes} nodes, {clipnodes} clipnodes")
+    let collision = match bsp.brushes() {
+        Some(brushes) => format!("{} brush sides", brushes.sides.len()),
+        None => format!("{clipnodes} clipnodes"),
+    };
+    format!("{format}: {models} models, {faces} faces, {leafs} leafs, {nodes} nodes, {collision}")
 }
 
 fn write_beside(outputs: &mut Outputs, files: &Files, side_files: Vec<SideFile>) -> Result<()> {
@@ -189,7 +193,7 @@ fn convert(
     console: &Console,
 ) -> Result<ExitCode> {
     let (syntax, suffix) = format.syntax_and_suffix();
-    let search = SearchPath::new(&files.map, &options.textures.search, &brushwork_common::game::QUAKE)?;
+    let search = SearchPath::new(&files.map, &options.textures.search, options.game)?;
     let (text, warnings) = brushwork_qbsp::convert(&files.map, syntax, options, &search)?;
     console.diagnostics(&warnings);
     let mut outputs = Outputs::default();

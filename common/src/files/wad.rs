@@ -1,9 +1,9 @@
 //! Texture archives: Quake's WAD2, and Half-Life's WAD3, whose textures each bring a palette.
 
 use crate::files::archive::{Archive, ByteRun};
-use crate::game::{MAX_TEXTURE_NAME, QUAKE, palette};
+use crate::game::{HALF_LIFE, MAX_TEXTURE_NAME, QUAKE, palette};
 use crate::text::{from_padded, to_padded};
-use crate::{Material, Result, Texture};
+use crate::{Game, Material, Result, Texture};
 use bstr::{BStr, BString, ByteSlice};
 use rustc_hash::FxHashMap;
 use std::path::Path;
@@ -81,6 +81,16 @@ impl Wad {
 
     /// Reads the texture of this name, in any letter case, with its pixels in Quake's palette.
     pub fn texture(&self, name: &[u8]) -> Result<Option<Texture>> {
+        self.texture_for(&QUAKE, name)
+    }
+
+    /// Whether its textures bring their own palettes, as Half-Life's do.
+    pub fn has_palettes(&self) -> bool {
+        self.entries.values().any(|entry| entry.own_palette)
+    }
+
+    /// The same as [`Texture::fit_to`] leaves it for a game.
+    pub fn texture_for(&self, game: &'static Game, name: &[u8]) -> Result<Option<Texture>> {
         let Some(entry) = self.entries.get(name.to_ascii_lowercase().as_bstr()) else { return Ok(None) };
         let corrupt = |fault: &str| self.archive.corrupt(&format!("texture {} {fault}", entry.name));
         if entry.compressed {
@@ -96,10 +106,10 @@ impl Wad {
         if !texture.name.eq_ignore_ascii_case(&entry.name) {
             texture.name.clone_from(&entry.name);
         }
-        if entry.own_palette && !texture.pixels.is_empty() {
-            let colours = texture.palette.take().ok_or_else(|| corrupt("lacks its palette"))?;
-            remap(&mut texture, &colours);
+        if entry.own_palette && !texture.pixels.is_empty() && texture.palette.is_none() {
+            return Err(corrupt("lacks its palette"));
         }
+        texture.fit_to(game);
         Ok(Some(texture))
     }
 
@@ -128,15 +138,27 @@ impl Wad {
     }
 }
 
-fn remap(texture: &mut Texture, colours: &palette::Palette) {
-    if *colours == palette::PALETTE {
-        return;
-    }
-    let mut nearest = colours.map(palette::nearest);
-    if Material::named(&QUAKE, &texture.name).is_hole(palette::TRANSPARENT) {
-        nearest[usize::from(palette::TRANSPARENT)] = palette::TRANSPARENT;
-    }
-    for pixel in &mut texture.pixels {
-        *pixel = nearest[usize::from(*pixel)];
+impl Texture {
+    /// Makes it as a game's BSP holds it. In Half-Life pixels need a palette, which is Quake's if they bring
+    /// none. In the other games, pixels that bring one are changed to the nearest colours of the game's.
+    pub fn fit_to(&mut self, game: &'static Game) {
+        let own = self.palette.take();
+        if self.pixels.is_empty() {
+            return;
+        }
+        if *game == HALF_LIFE {
+            self.palette = own.or_else(|| Some(Box::new(palette::PALETTE)));
+            return;
+        }
+        let wanted = game.palette.unwrap_or(&palette::PALETTE);
+        let Some(colours) = own.filter(|colours| **colours != *wanted) else { return };
+        let lit = &wanted[..palette::FIRST_FULLBRIGHT.into()];
+        let mut nearest = colours.map(|colour| palette::nearest_in(lit, colour));
+        if Material::named(game, &self.name).is_hole(palette::TRANSPARENT) {
+            nearest[usize::from(palette::TRANSPARENT)] = palette::TRANSPARENT;
+        }
+        for pixel in &mut self.pixels {
+            *pixel = nearest[usize::from(*pixel)];
+        }
     }
 }

@@ -2,7 +2,8 @@
 
 use super::lexer::Lexer;
 use super::{Alignment, Face, Map, Syntax, parse};
-use crate::{Diagnostic, Result};
+use crate::game::{MaterialRules, QUAKE};
+use crate::{Diagnostic, Game, Result};
 use bstr::{BStr, ByteSlice, ByteVec};
 use glam::DVec2;
 use std::ops::Range;
@@ -30,8 +31,15 @@ pub struct Conversion<'a> {
 impl Conversion<'_> {
     /// The new text, and a warning for each face that loses something which the syntax cannot hold.
     pub fn apply(self, text: &[u8]) -> Result<(Vec<u8>, Vec<Diagnostic>)> {
+        self.apply_for(&QUAKE, text)
+    }
+
+    /// The same for a game's map. In Quake II's, flags stay in every syntax but Quake's, and a face that has
+    /// none gets none: zeros would override those of its texture.
+    pub fn apply_for(self, game: &Game, text: &[u8]) -> Result<(Vec<u8>, Vec<Diagnostic>)> {
         let map = parse::map(text)?;
         let mut rewriter = Rewriter {
+            keeps_flags: game.materials == MaterialRules::Flags && self.syntax != Syntax::Quake,
             conversion: self,
             text,
             lexer: Lexer { rest: text, line: 1 },
@@ -48,6 +56,7 @@ impl Conversion<'_> {
 /// Walks text that is known to parse, and copies all of it but what it replaces.
 struct Rewriter<'a, 'b> {
     conversion: Conversion<'b>,
+    keeps_flags: bool,
     text: &'a [u8],
     lexer: Lexer<'a>,
     newline: &'static str,
@@ -92,6 +101,7 @@ impl Rewriter<'_, '_> {
         let name = match self.conversion.syntax {
             Syntax::Quake => "Standard",
             Syntax::Quake2 => "Quake2",
+            Syntax::Valve if self.keeps_flags => "Quake2 (Valve)",
             Syntax::Valve => "Valve",
             Syntax::Primitives => "Quake3",
         };
@@ -139,6 +149,9 @@ impl Rewriter<'_, '_> {
         if !new.convert(syntax, size, last_axis) {
             let message = format!("texture {} loses its shear, which this format cannot hold", old.texture());
             self.warnings.push(Diagnostic::warning("lost-shear", message).at_line(old.line));
+        }
+        if self.keeps_flags {
+            new.surface = old.surface;
         }
         if old.surface.unwrap_or_default() != new.surface.unwrap_or_default() {
             let message = "a face loses its Quake II flags, which this format cannot hold";

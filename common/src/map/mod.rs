@@ -6,6 +6,7 @@
 mod ahead;
 mod alignment;
 mod convert;
+mod game_line;
 mod layers;
 mod lexer;
 mod parse;
@@ -13,6 +14,7 @@ mod shape;
 
 pub use alignment::{Alignment, Projection, Syntax};
 pub use convert::Conversion;
+pub use game_line::game_named_in;
 pub use shape::{Shape, Side, Winding};
 
 use crate::math::Plane;

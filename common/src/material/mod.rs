@@ -2,6 +2,7 @@
 //!
 //! Only this module knows what a texture's name or a game's flags stand for.
 
+pub mod face_flags;
 mod light;
 mod motion;
 mod names;

@@ -1,7 +1,7 @@
 //! Materials from texture names, as in Quake, Hexen II and Half-Life.
 
 use super::{Ambient, Material, MaterialKind, Tool};
-use crate::game::{Contents, Game, MaterialRules};
+use crate::game::{Contents, ContentsMask, Game, MaterialRules};
 use crate::text::starts_with;
 use bstr::BString;
 
@@ -27,6 +27,16 @@ const QUAKE_CONTENTS: [(&str, Contents); 4] =
 
 const HALF_LIFE_CONTENTS: [(&str, Contents); 3] =
     [("!lava", Contents::LAVA), ("!slime", Contents::SLIME), ("!", Contents::WATER)];
+
+/// In the order of their bits and of their contents' numbers.
+const CURRENTS: [&str; 6] = ["!cur_0", "!cur_90", "!cur_180", "!cur_270", "!cur_up", "!cur_dwn"];
+
+/// The contents of a Half-Life leaf whose water flows east. The other ways count down from it.
+const FIRST_CURRENT: i32 = -9;
+
+const FIRST_CURRENT_BIT: u32 = ContentsMask::CURRENTS.bits().trailing_zeros();
+
+const HALF_LIFE_SKIPS: [&str; 3] = ["!waterskip", "!slimeskip", "!lavaskip"];
 
 const SOUNDS: [(&str, Ambient); 5] = [
     ("sky", Ambient::Sky),
@@ -55,7 +65,11 @@ impl Material<'_> {
             return plain;
         }
         let is = |other: &str| name.eq_ignore_ascii_case(other.as_bytes());
-        let tool = TOOLS.into_iter().find(|(tool_name, _)| is(tool_name)).map(|(_, tool)| tool);
+        let is_half_life = game.materials == MaterialRules::HalfLifeNames;
+        let mut tool = TOOLS.into_iter().find(|(tool_name, _)| is(tool_name)).map(|(_, tool)| tool);
+        if is_half_life && HALF_LIFE_SKIPS.into_iter().any(is) {
+            tool = Some(Tool::Skip);
+        }
         let contents = if tool == Some(Tool::Clip) { Contents::CLIP } else { contents(game, name) };
         let kind = match contents {
             Contents::SKY => MaterialKind::Sky,
@@ -64,7 +78,25 @@ impl Material<'_> {
             _ => MaterialKind::Opaque,
         };
         let (ambient, frame) = (by_prefix(&SOUNDS, name), animation_frame(name));
-        Self { kind, contents, tool, ambient, frame, unlit: is("trigger") || is("skip"), ..plain }
+        let unlit = is("trigger") || is("skip") || (is_half_life && tool == Some(Tool::Trigger));
+        Self { kind, contents, tool, ambient, frame, unlit, ..plain }
+    }
+
+    /// Which of [`ContentsMask::CURRENTS`] its name gives to Half-Life's water, if any.
+    pub fn current(&self) -> ContentsMask {
+        if self.game.materials != MaterialRules::HalfLifeNames {
+            return ContentsMask::empty();
+        }
+        let way = CURRENTS.iter().position(|prefix| starts_with(&self.name, prefix));
+        way.map_or(ContentsMask::empty(), |way| {
+            ContentsMask::from_bits_retain(1 << (FIRST_CURRENT_BIT + way as u32))
+        })
+    }
+
+    /// Whether it is one of Half-Life's `-0name` to `-9name`, among which engines choose at random.
+    pub fn is_random_tile(&self) -> bool {
+        self.game.materials == MaterialRules::HalfLifeNames
+            && matches!(self.name[..], [b'-', b'0'..=b'9', ..])
     }
 
     /// Whether its name starts as a frame's does but names none, which stops engines from loading the map.
@@ -85,6 +117,16 @@ impl Material<'_> {
     pub fn is_sky_to_engines(&self) -> bool {
         self.kind == MaterialKind::Sky
             && (self.game.materials == MaterialRules::Flags || self.name.starts_with(b"sky"))
+    }
+}
+
+impl ContentsMask {
+    /// The contents of a Half-Life leaf whose water has these currents. Of several, the first counts.
+    pub fn flowing_water(self) -> Contents {
+        match (self & Self::CURRENTS).bits() {
+            0 => Contents::WATER,
+            bits => Contents(FIRST_CURRENT - (bits.trailing_zeros() - FIRST_CURRENT_BIT) as i32),
+        }
     }
 }
 

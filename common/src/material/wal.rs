@@ -1,27 +1,19 @@
 //! Materials from the flags of Quake II's texinfo.
 
+use super::face_flags::{ALPHA_TEST, FLOWING, HINT, LIGHT, NODRAW, SKIP, SKY, SLICK, TRANS33, TRANS66, WARP};
 use super::properties::SurfaceProperties;
 use super::{Material, MaterialKind, Tool};
 use crate::bsp::WalTexture;
 use crate::game::{Contents, Game};
 
-const LIGHT: u32 = 0x1;
-const SKY: u32 = 0x4;
-const WARP: u32 = 0x8;
-const ONE_THIRD_OPAQUE: u32 = 0x10;
-const TWO_THIRDS_OPAQUE: u32 = 0x20;
-const NODRAW: u32 = 0x80;
-const HINT: u32 = 0x100;
-const SKIP: u32 = 0x200;
-
 const SURFACE_FLAGS: [(&str, u32); 10] = [
     ("light", LIGHT),
-    ("slick", 0x2),
+    ("slick", SLICK),
     ("sky", SKY),
     ("warp", WARP),
-    ("trans33", ONE_THIRD_OPAQUE),
-    ("trans66", TWO_THIRDS_OPAQUE),
-    ("flowing", 0x40),
+    ("trans33", TRANS33),
+    ("trans66", TRANS66),
+    ("flowing", FLOWING),
     ("nodraw", NODRAW),
     ("hint", HINT),
     ("skip", SKIP),
@@ -53,15 +45,17 @@ pub(super) fn material(game: &'static Game, texture: &WalTexture, flags: u32) ->
         material.kind = MaterialKind::Nodraw;
     } else if has(WARP) {
         (material.kind, material.contents) = (MaterialKind::Liquid, Contents::WATER);
+    } else if has(ALPHA_TEST) {
+        material.kind = MaterialKind::Fence;
     }
     if has(HINT) {
         material.tool = Some(Tool::Hint);
     } else if has(SKIP) {
         material.tool = Some(Tool::Skip);
     }
-    if has(ONE_THIRD_OPAQUE) {
+    if has(TRANS33) {
         material.alpha = 0.33;
-    } else if has(TWO_THIRDS_OPAQUE) {
+    } else if has(TRANS66) {
         material.alpha = 0.66;
     }
     if has(LIGHT) {

@@ -14,7 +14,7 @@ use rayon::prelude::*;
 const BRUSH_LIST_VERSION: u32 = 1;
 
 pub(crate) fn add_bspx_lumps(scene: &Scene, options: &Options, bsp: &mut Bsp) {
-    if options.brush_list {
+    if options.brush_list && !scene.keeps_brushes() {
         let models: Vec<_> = scene.models.par_iter().enumerate().map(brush_list).collect();
         bsp.set_bspx_lump("BRUSHLIST", Some(models.concat()));
     }

@@ -6,6 +6,7 @@ use crate::faces::{DrawFace, VertexLoop};
 use crate::geometry::winding::edges;
 use crate::matter::Matter;
 use brushwork_common::bsp::{Child, Face, Leaf, Node, Slice};
+use brushwork_common::game::{Contents, ContentsMask};
 use brushwork_common::math::{Bounds, Plane};
 use glam::DVec3;
 use smallvec::SmallVec;
@@ -29,18 +30,21 @@ struct ModelInHand<'a> {
     first_face: usize,
     /// Pairs of a leaf of the tree and a face of the mesh, sorted; those still to be written.
     marks: &'a [(u32, u32)],
+    /// The same for leafs and the solids that they list.
+    listed: &'a [(u32, u32)],
     /// By vertex: the edges that end there.
     open_edges: Vec<SmallVec<[OpenEdge; 2]>>,
 }
 
 impl LumpWriter<'_> {
     /// Returns the root.
-    pub(super) fn draw_tree(&mut self, draw: &DrawTree) -> Child {
+    pub(super) fn draw_tree(&mut self, draw: &DrawTree, listed: &[(u32, u32)]) -> Child {
         let mut model = ModelInHand {
             draw,
             first_vertex: self.faces.vertices.len() as u32,
             first_face: self.faces.list.len(),
-            marks: &marks(draw),
+            marks: &marks(draw, self.scene.keeps_brushes()),
+            listed,
             open_edges: vec![SmallVec::new(); draw.mesh.vertices.len()],
         };
         self.faces.vertices.extend_from_slice(&draw.mesh.vertices);
@@ -92,7 +96,9 @@ impl LumpWriter<'_> {
     }
 
     fn leaf(&mut self, model: &mut ModelInHand, at: usize, matter: Matter) -> (Child, Bounds) {
-        if matter.is_leaf_zero() {
+        let count = model.listed.iter().take_while(|pair| pair.0 as usize == at).count();
+        let listed = model.listed.split_off(..count).unwrap_or_default();
+        if matter.is_leaf_zero() && listed.is_empty() {
             return (Child::Leaf(0), Bounds::EMPTY);
         }
         // A pruned split stands for all the leafs below it.
@@ -114,9 +120,19 @@ impl LumpWriter<'_> {
             }
         }
         let (bounds, marksurfaces) = (whole(bounds), (first..self.bsp.marksurfaces.len()).into());
-        self.bsp.leafs.push(Leaf { contents: matter.contents(), bounds, marksurfaces });
+        let mask = if matter.is_leaf_zero() { ContentsMask::SOLID } else { draw.masks[at] };
+        let contents = if self.scene.keeps_brushes() {
+            self.brushes.add_leaf(mask, listed.iter().map(|pair| pair.1));
+            mask.strongest()
+        } else if matter.contents() == Contents::WATER {
+            mask.flowing_water()
+        } else {
+            matter.contents()
+        };
+        self.bsp.leafs.push(Leaf { contents, bounds, marksurfaces });
         self.leaf_flags.push(matter.leaf_flags());
-        (Child::Leaf(self.bsp.leafs.len() as u32 - 1), bounds)
+        let drawn = if matter.is_leaf_zero() { Bounds::EMPTY } else { bounds };
+        (Child::Leaf(self.bsp.leafs.len() as u32 - 1), drawn)
     }
 
     /// An edge is shared by two faces that run it opposite ways and look into the same matter.
@@ -141,12 +157,12 @@ impl LumpWriter<'_> {
     }
 }
 
-/// Which leaf marks which face.
-fn marks(draw: &DrawTree) -> Vec<(u32, u32)> {
+/// Which leaf marks which face. `draws_fences` says whether engines heed the marks of a fence's leafs.
+fn marks(draw: &DrawTree, draws_fences: bool) -> Vec<(u32, u32)> {
     let mut marks = Vec::with_capacity(2 * draw.mesh.faces.len());
     for (face, number) in draw.mesh.faces.iter().zip(0..) {
         marks.extend(face.leafs.iter().map(|&leaf| (leaf, number)));
-        let fences = face.leafs.iter().filter(|&&leaf| is_fence(draw, leaf as usize));
+        let fences = face.leafs.iter().filter(|&&leaf| !draws_fences && is_fence(draw, leaf as usize));
         marks
             .extend(fences.filter_map(|&fence| Some((open_leaf_near(draw, fence as usize)? as u32, number))));
     }

@@ -2,9 +2,9 @@
 
 use crate::geometry::box_tree::BoxTree;
 use crate::geometry::winding::{self, Scratch};
-use crate::scene::Scene;
-use brushwork_common::bsp::{Face, Leaf, Model};
-use brushwork_common::game::{Contents, Game};
+use crate::scene::{Scene, SceneBrush};
+use brushwork_common::bsp::{BrushSide, Face, Leaf, Model, Textures, Visibility};
+use brushwork_common::game::{Contents, ContentsMask, Game};
 use brushwork_common::math::{self, Bounds};
 use brushwork_common::{Bsp, Material};
 use glam::{DVec2, DVec3};
@@ -25,22 +25,51 @@ pub(super) fn is_identical(a: &Bsp, b: &Bsp) -> bool {
     let (faces, others) = (a.edge_faces(), b.edge_faces());
     let is_same_face = |(face, other): (&Face, &Face)| {
         (face.plane, face.flipped, face.surfedges) == (other.plane, other.flipped, other.surfedges)
-            && a.face_texinfo(face) == b.face_texinfo(other)
+            && a.face_texinfo(face).axes == b.face_texinfo(other).axes
+            && shown(a, face.texinfo) == shown(b, other.texinfo)
             && a.face_texture_name(face).eq_ignore_ascii_case(b.face_texture_name(other))
     };
     // One of the two may have been through a file, which holds bounds less exactly.
     let is_same_leaf = |(a, b): (&Leaf, &Leaf)| (a.contents, a.marksurfaces) == (b.contents, b.marksurfaces);
     let stored =
         |model: &Model| (model.root, model.faces, model.bounds.min.as_vec3(), model.bounds.max.as_vec3());
-    (&a.planes, &a.nodes, &a.marksurfaces, &a.collision)
-        == (&b.planes, &b.nodes, &b.marksurfaces, &b.collision)
+    (&a.planes, &a.nodes, &a.marksurfaces) == (&b.planes, &b.nodes, &b.marksurfaces)
+        && has_same_collision(a, b)
+        && has_same_areas(a, b)
         && a.leafs.iter().zip(&b.leafs).all(is_same_leaf)
         && a.models.iter().map(stored).eq(b.models.iter().map(stored))
         && (&faces.vertices, &faces.edges, &faces.surfedges)
             == (&others.vertices, &others.edges, &others.surfedges)
-        && a.textures.count() == b.textures.count()
+        && a.embedded_textures().len() == b.embedded_textures().len()
         && faces.list.len() == others.list.len()
         && faces.list.iter().zip(&others.list).all(is_same_face)
+}
+
+/// A texinfo's flags, and its texture's number, or the name and value that stand in for that.
+fn shown(bsp: &Bsp, texinfo: u32) -> (u32, i64, &[u8]) {
+    let stored = &bsp.edge_faces().texinfo[texinfo as usize];
+    match &bsp.textures {
+        Textures::Wal(uses) => {
+            (stored.flags, uses[texinfo as usize].value.into(), &uses[texinfo as usize].name)
+        }
+        _ => (stored.flags, stored.texture.into(), b""),
+    }
+}
+
+fn has_same_collision(a: &Bsp, b: &Bsp) -> bool {
+    let (Some(own), Some(others)) = (a.brushes(), b.brushes()) else { return a.collision == b.collision };
+    let meaning = |bsp, side: &BrushSide| (side.plane, side.texture.map(|texinfo| shown(bsp, texinfo)));
+    (&own.list, &own.leaf_brushes, &own.leafs) == (&others.list, &others.leaf_brushes, &others.leafs)
+        && own.sides.iter().map(|side| meaning(a, side)).eq(others.sides.iter().map(|side| meaning(b, side)))
+}
+
+fn has_same_areas(a: &Bsp, b: &Bsp) -> bool {
+    match (&a.visibility, &b.visibility) {
+        (Visibility::ByCluster(a), Visibility::ByCluster(b)) => {
+            (&a.leafs, &a.areas, &a.area_portals) == (&b.leafs, &b.areas, &b.area_portals)
+        }
+        _ => true,
+    }
 }
 
 /// A model, and a place in it, where a fresh build of the scene differs from a BSP that was split in
@@ -60,17 +89,28 @@ pub(super) fn first_difference(old: &Bsp, fresh: &Bsp, scene: &Scene) -> Option<
 
 /// The middle of a clip brush that does not stop the player in a BSP.
 fn new_clip(bsp: &Bsp, scene: &Scene, model: usize) -> Option<DVec3> {
-    if bsp.clipnodes().is_empty() {
+    if bsp.clipnodes().is_empty() && bsp.brushes().is_none() {
         return None;
     }
+    let stops_player = |brush: &&SceneBrush| {
+        brush.hulls.holds(Game::PLAYER_HULL) || brush.mask.contains(ContentsMask::PLAYER_CLIP)
+    };
     let clips = scene.models[model]
         .brushes
         .iter()
-        .filter(|brush| brush.contents == Contents::CLIP && brush.hulls.holds(Game::PLAYER_HULL));
+        .filter(|brush| brush.contents == Contents::CLIP)
+        .filter(stops_player);
     let mut middles = clips.map(|brush| {
         math::centre(&brush.sides.iter().flat_map(|side| side.winding.clone()).collect::<Vec<_>>())
     });
-    middles.find(|&middle| bsp.hull(model, Game::PLAYER_HULL).contents_at(middle) != Contents::SOLID)
+    middles.find(|&middle| {
+        if bsp.brushes().is_none() {
+            return bsp.hull(model, Game::PLAYER_HULL).contents_at(middle) != Contents::SOLID;
+        }
+        // A compiler may drop a brush that lies in the void.
+        bsp.hull(model, Game::POINT_HULL).contents_at(middle) != Contents::SOLID
+            && bsp.trace(model, &bsp.game.player(), middle, middle, ContentsMask::STOPS_PLAYER).is_none()
+    })
 }
 
 struct ModelFaces<'a> {

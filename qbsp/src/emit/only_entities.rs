@@ -16,6 +16,10 @@ use rustc_hash::FxHashMap;
 /// That is not so if it came from another compiler or other settings.
 pub fn replace_entities(bsp: &mut Bsp, fresh: &Bsp, scene: &Scene) -> Result<bool> {
     bsp.game.require_polygons("qbsp")?;
+    if bsp.game != fresh.game {
+        let advice = crate::load::flag_advice(bsp.game, fresh.game);
+        return Err(Error::malformed(format!("this is a {} BSP; {advice}", bsp.game.name)));
+    }
     if fresh.models.len() != bsp.models.len() {
         let [now, then] = [fresh.models.len(), bsp.models.len()].map(|models| models.saturating_sub(1));
         let message = format!("the map has {now} brush entities but the BSP has {then}; compile it in full");
@@ -66,6 +70,10 @@ fn adopt_surfaces(bsp: &mut Bsp, fresh: &Bsp) {
         for (face, fresh) in faces.list.iter_mut().zip(&fresh.edge_faces().list) {
             face.texinfo = fresh.texinfo;
         }
+    }
+    if fresh.brushes().is_some() {
+        bsp.textures.clone_from(&fresh.textures);
+        bsp.collision.clone_from(&fresh.collision);
     }
     for (name, lump) in fresh.bspx.iter().filter(|(name, _)| name != provenance::LUMP) {
         bsp.set_bspx_lump(&name.to_string(), Some(lump.clone()));

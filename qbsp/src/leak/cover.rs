@@ -40,7 +40,8 @@ impl Kind {
             return Some(Self::BrushEntity);
         }
         match Matter::of(brush) {
-            None => Some(Self::Clip),
+            _ if brush.area_portal != 0 => None,
+            None | Some(Matter::Invisible) => Some(Self::Clip),
             Some(Matter::Air) => None,
             Some(Matter::Water | Matter::Slime | Matter::Lava) => Some(Self::Liquid),
             Some(Matter::Illusionary | Matter::Visblocker) => Some(Self::SeeThroughDetail),

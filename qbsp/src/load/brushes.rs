@@ -1,20 +1,22 @@
 //! Each brush's shape, contents and sides, found on all threads.
 
-use super::classes;
 use super::models::BrushSet;
+use super::nature::{Nature, SideNature};
 use super::textures::{NamedTexture, NamedTextures, is_whole_luxels};
 use super::texturing_key::TexturingKey;
+use super::{by_flags, by_names, classes};
 use crate::hulls::HullSet;
 use crate::options::Options;
 use crate::scene::Scene;
 use crate::scene::{BrushClass, SceneBrush, SceneSide, SideRole};
 use brushwork_common::files::side_files::SurfaceFlags;
-use brushwork_common::game::Contents;
+use brushwork_common::game::{Contents, HALF_LIFE};
 use brushwork_common::map::{self, Face, Projection};
-use brushwork_common::material::Tool;
+use brushwork_common::material::MaterialKind;
 use brushwork_common::{Diagnostic, Entity, Result};
 use glam::{DAffine3, DVec2, DVec3};
 use rayon::prelude::*;
+use smallvec::SmallVec;
 use std::borrow::Cow;
 
 /// The brushes that one thread drafts at a time.
@@ -42,8 +44,8 @@ struct Drafter<'a> {
     textures: &'a NamedTextures<'a>,
     options: &'a Options,
     lit_liquids: bool,
-    mirror_inside: Option<bool>,
-    clips_own_kind: bool,
+    /// Whether flags, and not names, say what a face is.
+    has_flags: bool,
     hulls: HullSet,
 }
 
@@ -78,10 +80,6 @@ pub(super) fn draft(
     drafts.into_iter().collect()
 }
 
-fn switch(keys: &Entity, key: &str) -> Option<bool> {
-    keys.number(key).map(|on| on != 0.0)
-}
-
 fn wants_lit_liquids(keys: &Entity) -> Option<bool> {
     keys.number("_litwater").or(keys.number("_splitturb")).map(|on| on > 0.0)
 }
@@ -94,6 +92,10 @@ impl<'a> Drafter<'a> {
             hulls = hulls.or(world.number("_hulls"));
         }
         let hulls = match hulls.map(|bits| bits as i64 as u8) {
+            _ if scene.keeps_brushes() => HullSet::ALL,
+            _ if *scene.game == HALF_LIFE && classes::switch(keys, "zhlt_noclip") == Some(true) => {
+                HullSet::DRAWN
+            }
             None | Some(0) => HullSet::ALL,
             Some(bits) => HullSet(bits),
         };
@@ -107,8 +109,7 @@ impl<'a> Drafter<'a> {
                 .or(options.textures.lit_liquids)
                 .or(wants_lit_liquids(world))
                 .unwrap_or(true),
-            mirror_inside: switch(keys, "_mirrorinside"),
-            clips_own_kind: switch(keys, "_noclipfaces") != Some(true),
+            has_flags: scene.keeps_brushes(),
             hulls: hulls.intersection(HullSet::first(scene.hulls.len())),
         }
     }
@@ -124,25 +125,27 @@ impl<'a> Drafter<'a> {
             let message = format!("a brush reaches past the world's extent of {extent} units");
             draft.warnings.push(Diagnostic::warning("world-extent", message).at_line(brush.line));
         }
-        let names: smallvec::SmallVec<[u32; 16]> =
-            brush.faces.iter().map(|face| self.textures.of(face)).collect();
-        let contents = self.contents(written, &names, &mut draft.warnings);
+        let names: SmallVec<[u32; 16]> = brush.faces.iter().map(|face| self.textures.of(face)).collect();
+        let named: SmallVec<[&NamedTexture; 16]> = names.iter().map(|&name| self.named(name)).collect();
+        let nature = if self.has_flags {
+            by_flags::nature(written, self.set, self.options, &mut draft.warnings)
+        } else {
+            Some(by_names::nature(written, &named, self.set, self.options, &mut draft.warnings))
+        };
+        let Some(Nature { contents, mask, class, hulls, mirrored, sides }) = nature else { return Ok(()) };
         for side in &shape.sides {
-            let face = &written.faces[side.face];
-            let look = match self.role(contents, self.named(names[side.face])) {
-                SideRole::Drawn => self.look(face, names[side.face], side.plane.normal, &mut draft.warnings),
+            let (face, name) = (&written.faces[side.face], names[side.face]);
+            let SideNature { role, kind, marks } = sides[side.face];
+            let mut look = match role {
+                SideRole::Drawn => self.look(face, name, kind, side.plane.normal, &mut draft.warnings),
                 role => TexturingKey::undrawn(role),
             };
-            draft.has_skip |= look.role == SideRole::Skip && contents != Contents::CLIP;
+            if let Some(marks) = marks {
+                (look.name, look.marks) = (Some(name), marks);
+            }
+            draft.has_skip |= role == SideRole::Skip && contents != Contents::CLIP;
             draft.sides.push((look, face.line));
         }
-        let (contents, class) = self.kind(contents);
-        let passable = matches!(class, BrushClass::Illusionary | BrushClass::Visblocker);
-        let hulls = match contents {
-            Contents::CLIP => HullSet::CLIP,
-            Contents::SOLID | Contents::SKY if !passable => HullSet::ALL,
-            _ => HullSet::DRAWN,
-        };
         draft.brushes.push(SceneBrush {
             sides: shape
                 .sides
@@ -151,12 +154,14 @@ impl<'a> Drafter<'a> {
                 .collect(),
             bounds: shape.bounds,
             contents,
+            mask,
+            area_portal: self.set.area_portal,
             class,
             mirror_inside: match class {
                 BrushClass::Structural | BrushClass::Detail if !contents.is_liquid() => false,
-                _ => self.mirror_inside.unwrap_or(contents.is_liquid() || class == BrushClass::Visblocker),
+                _ => self.set.mirror_inside.unwrap_or(mirrored),
             },
-            clips_own_kind: self.clips_own_kind,
+            clips_own_kind: self.set.clips_own_kind,
             hulls: hulls.intersection(self.hulls),
             map: self.set.map,
             line: brush.line,
@@ -168,49 +173,14 @@ impl<'a> Drafter<'a> {
         &self.textures.named[index as usize]
     }
 
-    /// One hint face makes a hint brush. Otherwise the first face decides.
-    fn contents(&self, brush: &map::Brush, names: &[u32], warnings: &mut Vec<Diagnostic>) -> Contents {
-        let mut all = names.iter().map(|&name| self.named(name));
-        if all.clone().any(|named| matches!(named.material.tool, Some(Tool::Hint | Tool::HintSkip))) {
-            return Contents::EMPTY;
-        }
-        let first = self.named(names[0]).material.contents;
-        if let Some(at) = all.position(|named| named.material.contents != first) {
-            let (first, other) = (first.name(), self.named(names[at]).material.contents.name());
-            let message =
-                format!("a brush mixes {first} and {other} textures; its first face makes it {first}");
-            warnings.push(Diagnostic::warning("mixed-contents", message).at_line(brush.faces[at].line));
-        }
-        first
-    }
-
-    /// What the brush's entity makes of the contents that its textures give it.
-    fn kind(&self, contents: Contents) -> (Contents, BrushClass) {
-        let in_model = self.set.model != 0;
-        let solid = contents == Contents::SOLID || (in_model && !self.options.source.model_contents);
-        match contents {
-            Contents::EMPTY | Contents::CLIP => (contents, BrushClass::Structural),
-            _ if self.set.class == BrushClass::Visblocker => (Contents::SOLID, BrushClass::Visblocker),
-            // Plain solid has no inside to see faces from; a fence has.
-            _ if solid && in_model && (self.mirror_inside == Some(true) || !self.clips_own_kind) => {
-                (Contents::SOLID, BrushClass::Fence)
-            }
-            _ if solid => (Contents::SOLID, self.set.class),
-            _ => (contents, BrushClass::Structural),
-        }
-    }
-
-    fn role(&self, contents: Contents, named: &NamedTexture) -> SideRole {
-        match (contents, named.material.tool) {
-            (Contents::EMPTY, Some(Tool::Hint)) => SideRole::Hint,
-            (Contents::EMPTY, _) => SideRole::HintSkip,
-            (Contents::CLIP, _) => SideRole::Skip,
-            (_, Some(Tool::Skip)) if !self.options.textures.draw_skip => SideRole::Skip,
-            _ => SideRole::Drawn,
-        }
-    }
-
-    fn look(&self, face: &Face, name: u32, normal: DVec3, warnings: &mut Vec<Diagnostic>) -> TexturingKey {
+    fn look(
+        &self,
+        face: &Face,
+        name: u32,
+        kind: MaterialKind,
+        normal: DVec3,
+        warnings: &mut Vec<Diagnostic>,
+    ) -> TexturingKey {
         let (named, options) = (self.named(name), &self.options.textures);
         let written_normal = if self.set.motion.is_some() {
             face.plane().map_or(normal, |plane| plane.normal)
@@ -240,11 +210,12 @@ impl<'a> Drafter<'a> {
                 projection = Projection::default_for(normal);
             }
         }
-        let special = match named.material.contents {
-            Contents::SKY => !options.split_sky,
-            contents => contents.is_liquid() && !self.lit_liquids,
+        let special = match kind {
+            MaterialKind::Sky => !options.split_sky,
+            MaterialKind::Liquid => !self.lit_liquids,
+            _ => false,
         };
-        TexturingKey::drawn(name, canonical(projection, named).to_texinfo_axes(), special)
+        TexturingKey::drawn(name, canonical(projection, named, kind).to_texinfo_axes(), special)
     }
 }
 
@@ -262,7 +233,11 @@ fn moved(brush: &map::Brush, motion: &DAffine3) -> map::Brush {
 
 /// One spelling for projections that look the same, so that their faces can merge: without an editor's
 /// rounding errors, and without whole repeats of the texture, which are also whole luxels.
-fn canonical(Projection { axes, offset }: Projection, named: &NamedTexture) -> Projection {
+fn canonical(
+    Projection { axes, offset }: Projection,
+    named: &NamedTexture,
+    kind: MaterialKind,
+) -> Projection {
     let axes = axes.map(|axis| {
         DVec3::select(
             axis.abs().cmplt(DVec3::splat(AXIS_NOISE * axis.abs().max_element())),
@@ -276,10 +251,10 @@ fn canonical(Projection { axes, offset }: Projection, named: &NamedTexture) -> P
         offset,
     );
     // Another frame or a texture that turns up later may have another size.
-
-    if named.material.contents == Contents::SOLID
-        && !named.name.starts_with(b"+")
-        && named.found.as_ref().is_some_and(is_whole_luxels)
+    if !matches!(kind, MaterialKind::Sky | MaterialKind::Liquid)
+        && named.material.contents == Contents::SOLID
+        && !named.has_frames()
+        && named.found.as_ref().is_some_and(|texture| texture.width > 0 && is_whole_luxels(texture))
     {
         offset -= (offset / named.size()).floor() * named.size();
     }

@@ -2,10 +2,10 @@
 
 use crate::scene::BrushClass;
 use brushwork_common::material::Tool;
-use brushwork_common::{Entity, Game, Material, game};
+use brushwork_common::{Entity, Material};
 
-/// The one game that maps are compiled for so far.
-pub(super) const GAME: &Game = &game::QUAKE;
+/// The class whose brushes part two areas, in a game that has those.
+pub(super) const AREA_PORTAL: &str = "func_areaportal";
 
 /// The class that takes its brushes from another map.
 pub(super) const EXTERNAL_MAP: &str = "misc_external_map";
@@ -34,12 +34,12 @@ pub(super) fn world_class(entity: &Entity) -> Option<BrushClass> {
 
 /// Whether an entity's brushes are to be dropped.
 pub(super) fn omits_brushes(entity: &Entity) -> bool {
-    entity.number("_omitbrushes").is_some_and(|on| on != 0.0)
+    switch(entity, "_omitbrushes") == Some(true)
 }
 
-/// What a texture's name says. It must be without folders.
-pub(super) fn material(name: &[u8]) -> Material<'static> {
-    Material::named(GAME, name)
+/// Whether a key is on, if it is given.
+pub(super) fn switch(entity: &Entity, key: &str) -> Option<bool> {
+    entity.number(key).map(|on| on != 0.0)
 }
 
 /// Whether a texture is there only to instruct the compiler, so that nobody need have its pixels.

@@ -5,7 +5,7 @@ use super::library::TextureLibrary;
 use super::textures::{FirstUse, NamedTexture, NamedTextures, is_whole_luxels};
 use crate::options::TextureOptions;
 use crate::scene::{MissingTexture, Scene};
-use brushwork_common::game::{Contents, MAX_TEXTURE_NAME};
+use brushwork_common::game::{Contents, HALF_LIFE, MAX_TEXTURE_NAME};
 use brushwork_common::material::{Tool, stored_name};
 use brushwork_common::{Diagnostic, Error, Result, Texture};
 use bstr::BString;
@@ -41,6 +41,9 @@ pub(super) fn textures(
         scene.textures.push(Some(skip(library, options)?));
         whole_names.push("skip".into());
     }
+    for texture in scene.textures.iter_mut().flatten() {
+        texture.fit_to(scene.game);
+    }
     Ok(whole_names)
 }
 
@@ -48,9 +51,11 @@ pub(super) fn textures(
 fn skip(library: &TextureLibrary, options: &TextureOptions) -> Result<Texture> {
     const SIDE: u32 = 16;
     const MIP_TEXELS: usize = 16 * 16 + 8 * 8 + 4 * 4 + 2 * 2;
-    let found = library.in_wads(b"skip")?.filter(is_whole_luxels);
+    // Half-Life stops at a texture that has no pixels and is in none of the player's WADs.
+    let needs_pixels = *library.game == HALF_LIFE;
+    let found = if needs_pixels { None } else { library.in_wads(b"skip")?.filter(is_whole_luxels) };
     let mut texture = found.unwrap_or_else(|| Texture::new("skip", SIDE, SIDE, vec![0; MIP_TEXELS]));
-    if options.headers_only {
+    if options.headers_only && !needs_pixels {
         texture.pixels.clear();
     }
     Ok(texture)
@@ -67,7 +72,7 @@ fn add_other_frames(all: &mut NamedTextures, library: &TextureLibrary) -> Result
     Ok(())
 }
 
-/// The frames of a texture's two cycles that are not `present` yet. Engines stop at a gap below a
+/// The frames of a texture's two cycles, or the random tiles of its set, that are not `present` yet. Engines stop at a gap below a
 /// cycle's last frame, so a missing frame there is listed too.
 fn other_frames(
     named: &NamedTexture,
@@ -75,7 +80,7 @@ fn other_frames(
     present: &mut FxHashSet<BString>,
 ) -> Result<Vec<NamedTexture>> {
     let mut frames = vec![];
-    if named.material.frame.is_none() {
+    if named.material.frame.is_none() && !named.material.is_random_tile() {
         return Ok(frames);
     }
     let from_wad = library.in_wads(&named.written)?.is_some();
@@ -85,7 +90,7 @@ fn other_frames(
         for &frame in cycle {
             let mut written = named.written.clone();
             written[mark] = frame;
-            let mut other = NamedTexture::new(&written);
+            let mut other = NamedTexture::new(library.game, &written);
             if present.contains(&other.name) {
                 has_later = true;
                 continue;

@@ -3,7 +3,8 @@
 use super::classes;
 use super::source_entity::SourceEntity;
 use crate::scene::BrushClass;
-use brushwork_common::{Diagnostic, Entity, Result, light_keys};
+use brushwork_common::game::MaterialRules;
+use brushwork_common::{Diagnostic, Entity, Game, Material, Result, light_keys};
 
 /// The keys that act on an entity's brushes.
 const BRUSH_KEYS: [&str; 7] =
@@ -20,7 +21,7 @@ const EXTERNAL_KEYS: [&str; 5] = [
     "_external_map_scale",
 ];
 
-pub(super) fn warnings(source: &SourceEntity) -> Vec<Diagnostic> {
+pub(super) fn warnings(source: &SourceEntity, game: &'static Game) -> Vec<Diagnostic> {
     let entity = &source.entity;
     let mut warnings = vec![];
     let mut warn = |keys: &[&str], why: &str| {
@@ -29,6 +30,9 @@ pub(super) fn warnings(source: &SourceEntity) -> Vec<Diagnostic> {
             warnings.push(Diagnostic::warning("idle-key", message).at_line(entity.line_of(key)));
         }
     };
+    if game.materials == MaterialRules::Flags {
+        warn(&["_hulls"], &format!("{} has no clip hulls", game.name));
+    }
     if !source.is_imported {
         warn(&EXTERNAL_KEYS, "only a misc_external_map imports a map");
     }
@@ -38,19 +42,19 @@ pub(super) fn warnings(source: &SourceEntity) -> Vec<Diagnostic> {
     }
     let is_opaque = matches!(class, Some(BrushClass::Structural | BrushClass::Detail | BrushClass::Wall));
     let is_asked = INSIDE_KEYS.iter().any(|key| asks_for_something(entity, key));
-    if is_asked && is_opaque && source.has_brushes() && !has_liquid(source) {
+    if is_asked && is_opaque && source.has_brushes() && !may_have_liquid(source, game) {
         warn(&INSIDE_KEYS, "nothing is seen inside solid; use func_detail_fence or func_detail_illusionary");
     }
     warnings
 }
 
 /// light never sees a group or detail, so their light keys are reviewed here.
-pub(super) fn light_warnings(source: &SourceEntity) -> Result<Vec<Diagnostic>> {
+pub(super) fn light_warnings(source: &SourceEntity, game: &'static Game) -> Result<Vec<Diagnostic>> {
     if classes::world_class(&source.entity).is_none() || classes::is(&source.entity, "worldspawn") {
         return Ok(vec![]);
     }
     let mut faces = source.parts.iter().flat_map(|part| &part.brushes).flat_map(|brush| &brush.faces);
-    let has_faces = faces.any(|face| !classes::is_invisible(&classes::material(face.bare_texture())));
+    let has_faces = faces.any(|face| !classes::is_invisible(&Material::named(game, face.bare_texture())));
     light_keys::review_group(&source.entity, has_faces || !source.has_brushes())
 }
 
@@ -59,10 +63,13 @@ fn asks_for_something(entity: &Entity, key: &str) -> bool {
     entity.get(key).is_some_and(|value| !value.is_empty() && entity.number(key) != Some(0.0))
 }
 
-fn has_liquid(source: &SourceEntity) -> bool {
+fn may_have_liquid(source: &SourceEntity, game: &'static Game) -> bool {
+    if game.materials == MaterialRules::Flags {
+        return true;
+    }
     let first_faces =
         source.parts.iter().flat_map(|part| &part.brushes).filter_map(|brush| brush.faces.first());
     first_faces
-        .map(|face| classes::material(face.bare_texture()))
+        .map(|face| Material::named(game, face.bare_texture()))
         .any(|material| material.contents.is_liquid())
 }

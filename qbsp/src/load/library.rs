@@ -1,16 +1,16 @@
 //! Where textures are found: the WADs that worldspawn names, then the search path.
 
-use super::classes::GAME;
-use crate::options::TextureOptions;
+use crate::options::{Options, TextureOptions};
 use brushwork_common::files::search::{SearchPath, path_from_map};
 use brushwork_common::files::wad::Wad;
-use brushwork_common::game::MAX_TEXTURE_NAME;
+use brushwork_common::game::{MAX_TEXTURE_NAME, MaterialRules, QUAKE, palette};
 use brushwork_common::material::stored_name;
-use brushwork_common::{Diagnostic, Entity, Result, Texture};
+use brushwork_common::{Diagnostic, Entity, Game, Result, Texture};
 use bstr::ByteSlice;
 use std::path::{Path, PathBuf};
 
 pub(super) struct TextureLibrary<'a> {
+    pub game: &'static Game,
     /// In the order of the `wad` key, each with whether its pixels stay out of the BSP.
     wads: Vec<(Wad, bool)>,
     search: &'a SearchPath,
@@ -18,14 +18,13 @@ pub(super) struct TextureLibrary<'a> {
 }
 
 impl<'a> TextureLibrary<'a> {
-    pub fn open(
-        world: &Entity,
-        map: &Path,
-        options: &TextureOptions,
-        search: &'a SearchPath,
-    ) -> Result<Self> {
-        let finder = WadFinder::new(map, options, search);
+    pub fn open(world: &Entity, map: &Path, options: &Options, search: &'a SearchPath) -> Result<Self> {
+        let (game, options) = (options.game, &options.textures);
         let (mut wads, mut warnings) = (vec![], vec![]);
+        if game.materials == MaterialRules::Flags {
+            return Ok(Self { game, wads, search, warnings });
+        }
+        let finder = WadFinder::new(map, game, options, search);
         let key = if world.get("_wad").is_some_and(|list| !list.is_empty()) { "_wad" } else { "wad" };
         let entries = world.get(key).unwrap_or_default().split_str(";").map(<[u8]>::trim_ascii);
         for entry in entries.filter(|entry| !entry.is_empty()) {
@@ -44,29 +43,44 @@ impl<'a> TextureLibrary<'a> {
         {
             wads.push((Wad::open(&namesake)?, finder.is_external(&namesake)));
         }
-        // The search path would give these too, but with their pixels.
+        // The search path would give these too, but with their pixels, and in Quake's colours.
         let is_wad = |path: &&PathBuf| path.extension().is_some_and(|end| end.eq_ignore_ascii_case("wad"));
         for path in options.search.paths.iter().rev().filter(is_wad) {
-            if finder.is_external(path) {
-                wads.insert(0, (Wad::open(path)?, true));
+            let is_external = finder.is_external(path);
+            if is_external || (*game != QUAKE && path.is_file()) {
+                wads.insert(0, (Wad::open(path)?, is_external));
             }
         }
-        Ok(Self { wads, search, warnings })
+        Ok(Self { game, wads, search, warnings })
+    }
+
+    /// Whether any of its WADs is of Half-Life's kind.
+    pub fn has_palettes(&self) -> bool {
+        self.wads.iter().any(|(wad, _)| wad.has_palettes())
     }
 
     /// A texture by the name that a face gives it. Any WAD wins over a picture.
     pub fn texture(&self, name: &[u8]) -> Result<Option<Texture>> {
-        match self.in_wads(name)? {
-            Some(texture) => Ok(Some(texture)),
-            None => spellings(name).iter().find_map(|name| self.search.texture(name).transpose()).transpose(),
+        if self.game.materials == MaterialRules::Flags {
+            return Ok(self.search.wal(name)?.map(|wal| wal.texture));
         }
+        if let Some(texture) = self.in_wads(name)? {
+            return Ok(Some(texture));
+        }
+        let mut found =
+            spellings(name).iter().find_map(|name| self.search.texture(name).transpose()).transpose()?;
+        if let Some(texture) = &mut found {
+            texture.palette.get_or_insert_with(|| Box::new(palette::PALETTE));
+            texture.fit_to(self.game);
+        }
+        Ok(found)
     }
 
     /// Of several WADs, the last wins.
     pub fn in_wads(&self, name: &[u8]) -> Result<Option<Texture>> {
         for spelling in spellings(name) {
             for (wad, external) in self.wads.iter().rev() {
-                if let Some(mut texture) = wad.texture(spelling)? {
+                if let Some(mut texture) = wad.texture_for(self.game, spelling)? {
                     if *external {
                         texture.pixels.clear();
                     }
@@ -96,10 +110,10 @@ struct WadFinder<'a> {
 }
 
 impl<'a> WadFinder<'a> {
-    fn new(map: &Path, options: &'a TextureOptions, search: &'a SearchPath) -> Self {
+    fn new(map: &Path, game: &Game, options: &'a TextureOptions, search: &'a SearchPath) -> Self {
         let mut folders = vec![PathBuf::new(), map.with_file_name("")];
         folders.extend(options.wad_folders.iter().chain(&options.external_wad_folders).cloned());
-        folders.extend(install_folders(map, options));
+        folders.extend(install_folders(map, game, options));
         Self { folders, external: &options.external_wad_folders, search }
     }
 
@@ -146,7 +160,7 @@ impl<'a> WadFinder<'a> {
 }
 
 /// The folders that hold the game's and the mod's folder. TrenchBroom names WADs from there.
-fn install_folders(map: &Path, options: &TextureOptions) -> Vec<PathBuf> {
+fn install_folders(map: &Path, game: &Game, options: &TextureOptions) -> Vec<PathBuf> {
     let named = [&options.search.game_dir, &options.search.base_dir].into_iter().flatten();
     let mut folders: Vec<PathBuf> = named.map(|folder| folder.join("..")).collect();
     if options.search.default_paths
@@ -155,7 +169,7 @@ fn install_folders(map: &Path, options: &TextureOptions) -> Vec<PathBuf> {
         let is_maps =
             |folder: &&Path| folder.file_name().is_some_and(|name| name.eq_ignore_ascii_case("maps"));
         let above_mod = || map.ancestors().find(is_maps)?.parent()?.parent();
-        let install = map.ancestors().find(|folder| folder.join(GAME.base_folder).is_dir());
+        let install = map.ancestors().find(|folder| folder.join(game.base_folder).is_dir());
         folders.extend(install.or_else(above_mod).map(Into::into));
     }
     folders

@@ -6,9 +6,11 @@ use super::source_entity::{SourceBrushes, SourceEntity};
 use crate::options::SourceOptions;
 use crate::scene::Scene;
 use crate::scene::{BrushClass, SceneModel};
+use brushwork_common::game::{ContentsMask, HALF_LIFE, MaterialRules, QUAKE};
 use brushwork_common::material::Tool;
+use brushwork_common::material::face_flags::FaceFlags;
 use brushwork_common::math::Bounds;
-use brushwork_common::{Diagnostic, Entity, Result, map, text};
+use brushwork_common::{Diagnostic, Entity, Game, Material, Result, map, text};
 use glam::{DAffine3, DVec3};
 use rayon::prelude::*;
 
@@ -20,7 +22,12 @@ pub(super) struct BrushSet<'a> {
     /// An index into [`Scene::maps`].
     pub map: u32,
     pub keys: &'a Entity,
+    /// What `_mirrorinside` and `_noclipfaces` say.
+    pub mirror_inside: Option<bool>,
+    pub clips_own_kind: bool,
     pub class: BrushClass,
+    /// The number of the area portal that they make, or 0.
+    pub area_portal: u32,
     /// From the file's space to the model's.
     pub motion: Option<DAffine3>,
     /// The part of that motion that undoes the model's origin.
@@ -32,6 +39,7 @@ struct BrushHome {
     /// An index into [`Scene::models`].
     model: usize,
     class: BrushClass,
+    area_portal: u32,
     /// The point of the world that is the model's origin.
     origin: DVec3,
 }
@@ -45,7 +53,9 @@ pub(super) fn plan<'a>(
 ) -> Result<Vec<BrushSet<'a>>> {
     let mut destinations = Vec::with_capacity(sources.len());
     // Few entities have an origin brush, but every brush must be looked at to know.
-    let has_origin = |part: &SourceBrushes| part.brushes.par_iter().with_min_len(256).any(is_origin);
+    let game = scene.game;
+    let has_origin =
+        |part: &SourceBrushes| part.brushes.par_iter().with_min_len(256).any(|brush| is_origin(game, brush));
     let have_origins: Vec<_> = sources.par_iter().map(|source| source.parts.iter().any(has_origin)).collect();
     for (index, has_origin) in have_origins.into_iter().enumerate() {
         let file = sources[index].map as usize;
@@ -55,7 +65,7 @@ pub(super) fn plan<'a>(
     }
     let scale = options.scale.unwrap_or(1.0);
     let mut sets = vec![];
-    for (source, BrushHome { model, mut class, origin }) in sources.iter().zip(destinations) {
+    for (source, BrushHome { model, mut class, area_portal, origin }) in sources.iter().zip(destinations) {
         if omitted(class, options) {
             continue;
         }
@@ -66,12 +76,16 @@ pub(super) fn plan<'a>(
         let to_model = DAffine3::from_translation(recentring) * DAffine3::from_scale(DVec3::splat(scale));
         for part in &source.parts {
             let motion = part.motion.map_or(to_model, |motion| to_model * motion);
+            let keys = part.keys.as_ref().unwrap_or(&source.entity);
             sets.push(BrushSet {
                 brushes: &part.brushes,
                 model,
                 map: part.map,
-                keys: part.keys.as_ref().unwrap_or(&source.entity),
+                keys,
+                mirror_inside: classes::switch(keys, "_mirrorinside"),
+                clips_own_kind: classes::switch(keys, "_noclipfaces") != Some(true),
                 class,
+                area_portal,
                 motion: if motion == DAffine3::IDENTITY { None } else { Some(motion) },
                 recentring,
             });
@@ -92,16 +106,21 @@ fn place(
     let source = &sources[index];
     let is_world = index == 0;
     if !is_world && let Some(class) = classes::world_class(&source.entity) {
-        return Ok(BrushHome { model: 0, class, origin: DVec3::ZERO });
+        return Ok(BrushHome { model: 0, class, area_portal: 0, origin: DVec3::ZERO });
     }
     let mut rotates = false;
     if origin.is_none() && text::starts_with(source.entity.classname(), "rotate_") {
         let axle = target_origin(source, sources, scene);
         origin = Some(axle);
-        rotates = axle != DVec3::ZERO;
+        // The engines of the other games widen a turning model's bounds themselves.
+        rotates = axle != DVec3::ZERO && [&QUAKE, &HALF_LIFE].contains(&scene.game);
     }
-    let mut model = 0;
-    if is_world || source.has_brushes() {
+    let (mut model, mut area_portal) = (0, 0);
+    if scene.keeps_brushes() && classes::is(&source.entity, classes::AREA_PORTAL) {
+        // Its brushes join the world.
+        scene.area_portals.push(scene.entities.len());
+        (area_portal, origin) = (scene.area_portals.len() as u32, None);
+    } else if is_world || source.has_brushes() {
         model = scene.models.len();
         scene.models.push(SceneModel {
             entity: scene.entities.len(),
@@ -120,12 +139,15 @@ fn place(
         if let Some(origin) = origin {
             entity.set("origin", vector_text(origin));
         }
+        if area_portal != 0 {
+            entity.set("style", area_portal.to_string());
+        }
         let mut warnings = vec![];
         entities::publish(&mut entity, &mut warnings)?;
         scene.warn_in(source.map, warnings);
         scene.entities.push(entity);
     }
-    Ok(BrushHome { model, class: BrushClass::Structural, origin: origin.unwrap_or_default() })
+    Ok(BrushHome { model, class: BrushClass::Structural, area_portal, origin: origin.unwrap_or_default() })
 }
 
 fn omitted(class: BrushClass, options: &SourceOptions) -> bool {
@@ -147,8 +169,12 @@ fn chop_order(keys: &Entity) -> i32 {
     }
 }
 
-fn is_origin(brush: &map::Brush) -> bool {
-    brush.faces.first().is_some_and(|face| classes::material(face.bare_texture()).tool == Some(Tool::Origin))
+fn is_origin(game: &'static Game, brush: &map::Brush) -> bool {
+    let Some(face) = brush.faces.first() else { return false };
+    if game.materials == MaterialRules::Flags {
+        return FaceFlags::new(face.surface.unwrap_or_default()).contents.contains(ContentsMask::ORIGIN);
+    }
+    Material::named(game, face.bare_texture()).tool == Some(Tool::Origin)
 }
 
 /// Removes an entity's origin brushes, and returns the origin that they give it.
@@ -159,7 +185,7 @@ fn take_origin_brushes(
     let mut origin = None;
     for part in parts {
         let file = &scene.maps[part.map as usize];
-        for brush in part.brushes.extract_if(.., |brush| is_origin(brush)) {
+        for brush in part.brushes.extract_if(.., |brush| is_origin(scene.game, brush)) {
             let mut warnings = vec![];
             let shape = brush.shape(&mut warnings).map_err(|error| error.in_file(file))?;
             let centre =

@@ -52,7 +52,8 @@ pub(super) fn read(
     }
     external::import(&mut sources, &options.source, search, scene)?;
     replace_textures(&mut sources, &options.textures.replacements, search)?;
-    let review = |source| (idle_keys::warnings(source), idle_keys::light_warnings(source));
+    let review =
+        |source| (idle_keys::warnings(source, options.game), idle_keys::light_warnings(source, options.game));
     let reviews: Vec<_> = sources.par_iter().with_min_len(32).map(review).collect();
     for (source, (warnings, about_light)) in sources.iter().zip(reviews) {
         scene.warn_in(source.map, warnings);
@@ -134,15 +135,22 @@ fn replace_textures(sources: &mut [SourceEntity], files: &[PathBuf], search: &Se
             let Some(from) = names.next() else { continue };
             let lone = || Error::malformed("a line needs two texture names: the old, then the new");
             let to = names.next().ok_or_else(|| lone().in_file(file).at_line(line))?;
-            replacements.insert(from.to_ascii_lowercase(), to.to_vec());
+            // Quake II's contents, flags and value may follow.
+            let (mut surface, numbers) =
+                (None, names.map_while(|word| word.to_str().ok()?.parse::<i64>().ok()));
+            for (index, number) in numbers.take(3).enumerate() {
+                surface.get_or_insert([0; 3])[index] = number as i32;
+            }
+            replacements.insert(from.to_ascii_lowercase(), (to.to_vec(), surface));
         }
     }
     if !replacements.is_empty() {
         let brushes =
             sources.iter_mut().flat_map(|source| &mut source.parts).flat_map(|part| &mut part.brushes);
         for face in brushes.flat_map(|brush| &mut brush.faces) {
-            if let Some(name) = replacements.get(&face.texture().to_ascii_lowercase()) {
+            if let Some((name, surface)) = replacements.get(&face.texture().to_ascii_lowercase()) {
                 face.set_texture(name);
+                face.surface = surface.or(face.surface);
             }
         }
     }

@@ -3,11 +3,11 @@
 use super::classes;
 use super::library::TextureLibrary;
 use super::models::BrushSet;
-
+use super::wals::Wals;
 use brushwork_common::game::LUXEL_SIZE;
 use brushwork_common::map::{Brush, Face};
 use brushwork_common::material::stored_name;
-use brushwork_common::{Material, Result, Texture};
+use brushwork_common::{Game, Material, Result, Texture};
 use bstr::{BString, ByteSlice};
 use glam::DVec2;
 use rayon::prelude::*;
@@ -24,15 +24,22 @@ pub(super) struct NamedTexture {
     pub name: BString,
     pub material: Material<'static>,
     pub found: Option<Texture>,
+    /// The name of its next frame, where its file and not its name says that.
+    pub next_frame: Option<BString>,
     /// Its index in the BSP, once a face draws it.
     slot: Option<u32>,
 }
 
 impl NamedTexture {
-    pub fn new(written: &[u8]) -> Self {
+    pub fn new(game: &'static Game, written: &[u8]) -> Self {
         let name = BString::from(stored_name::bare(written).to_ascii_lowercase());
-        let material = classes::material(&name);
-        Self { written: written.into(), name, material, found: None, slot: None }
+        let material = Material::named(game, &name);
+        Self { written: written.into(), name, material, found: None, next_frame: None, slot: None }
+    }
+
+    /// Whether the game may show another texture in its place, which may have another size.
+    pub fn has_frames(&self) -> bool {
+        self.name.starts_with(b"+") || self.material.is_random_tile() || self.next_frame.is_some()
     }
 
     pub fn size(&self) -> DVec2 {
@@ -63,15 +70,19 @@ pub(super) struct NamedTextures<'a> {
 
 impl<'a> NamedTextures<'a> {
     /// Looks up every name on the sets' faces.
-    pub fn find(sets: &[BrushSet<'a>], library: &TextureLibrary) -> Result<Self> {
+    pub fn find(sets: &[BrushSet<'a>], library: &TextureLibrary, wals: Option<&Wals>) -> Result<Self> {
         let (mut textures, mut by_name) = (Self::default(), FxHashMap::default());
-        for spelling in spellings(sets) {
+        for spelling in spellings(sets.iter().map(|set| set.brushes)) {
             textures.by_spelling.entry(spelling).or_insert_with(|| {
                 *by_name.entry(spelling.to_ascii_lowercase()).or_insert_with(|| {
-                    textures.named.push(NamedTexture::new(spelling));
+                    textures.named.push(NamedTexture::new(library.game, spelling));
                     textures.named.len() as u32 - 1
                 })
             });
+        }
+        if let Some(wals) = wals {
+            textures.named.iter_mut().for_each(|named| named.take_header(wals.of(&named.written)));
+            return Ok(textures);
         }
         let find = |named: &mut NamedTexture| {
             // Most maps name tools that no WAD of theirs has, and that is no reason to search the game.
@@ -102,8 +113,8 @@ impl<'a> NamedTextures<'a> {
 }
 
 /// The faces' texture names in file order, with few repeats.
-fn spellings<'a>(sets: &[BrushSet<'a>]) -> Vec<&'a [u8]> {
-    let runs: Vec<_> = sets.iter().flat_map(|set| set.brushes.chunks(256)).collect();
+pub(super) fn spellings<'a>(brushes: impl Iterator<Item = &'a [Brush]>) -> Vec<&'a [u8]> {
+    let runs: Vec<_> = brushes.flat_map(|brushes| brushes.chunks(256)).collect();
     let distinct = |run: &'a [Brush]| {
         let (mut seen, mut last) = (FxHashSet::default(), None);
         let names = run.iter().flat_map(|brush| &brush.faces).map(|face| face.texture().as_bytes());
@@ -113,6 +124,7 @@ fn spellings<'a>(sets: &[BrushSet<'a>]) -> Vec<&'a [u8]> {
 }
 
 pub(super) fn texel_size(texture: Option<&Texture>) -> DVec2 {
+    let texture = texture.filter(|texture| texture.width > 0 && texture.height > 0);
     texture.map_or(DEFAULT_SIZE, |texture| DVec2::new(texture.width.into(), texture.height.into()))
 }
 

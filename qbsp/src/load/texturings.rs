@@ -8,6 +8,7 @@ use crate::scene::Scene;
 use crate::scene::{SideRole, Texturing};
 use brushwork_common::bsp::Texinfo;
 use brushwork_common::files::side_files::SurfaceFlags;
+use brushwork_common::material::face_flags::{TRANS33, TRANS66};
 use rustc_hash::FxHashMap;
 
 /// Numbers the drafts' texturings in file order, and moves their brushes into the scene's models.
@@ -27,28 +28,36 @@ pub(super) fn resolve(
         let (set, shared_flags) = (&sets[set], place_in(&mut all_flags, flags));
         textures.has_skip |= has_skip;
         let varies = set.keys.pairs.iter().any(|pair| pair.0.starts_with(b"_minlight_exclude"));
-        for (side, (look, line)) in brushes.iter_mut().flat_map(|brush| &mut brush.sides).zip(sides) {
-            let flags = match look.role {
-                SideRole::Drawn if varies => {
-                    let name = &textures.named[look.name as usize].name;
+        // Where faces have flags, light has no name to tell it that a liquid casts no shadow.
+        let marks_liquids = scene.keeps_brushes() && set.keys.number("_shadow") != Some(1.0);
+        let all_sides = brushes.iter_mut().flat_map(|brush| {
+            let is_liquid = marks_liquids && brush.contents.is_liquid();
+            brush.sides.iter_mut().map(move |side| (side, is_liquid))
+        });
+        for ((side, is_liquid), (look, line)) in all_sides.zip(sides) {
+            let mut flags = match (look.role, look.name) {
+                (SideRole::Drawn, Some(name)) if varies => {
+                    let named = &textures.named[name as usize];
+                    let name = if scene.keeps_brushes() { &named.written } else { &named.name };
                     place_in(&mut all_flags, SurfaceFlags::from_keys(set.keys, &scene.entities[0], name))
                 }
-                SideRole::Drawn => shared_flags,
+                (SideRole::Drawn, _) => shared_flags,
                 _ => 0,
             };
+            if is_liquid && look.role == SideRole::Drawn && look.marks.flags & (TRANS33 | TRANS66) == 0 {
+                let shadowless = SurfaceFlags { no_shadow: true, ..all_flags[flags as usize].clone() };
+                flags = place_in(&mut all_flags, shadowless);
+            }
             side.texturing = *numbers.entry((look, flags)).or_insert_with(|| {
                 let texinfo = Texinfo {
                     axes: look.axes.map(|axis| axis.map(f32::from_bits)),
-                    texture: if look.role == SideRole::Drawn {
-                        textures.draw(look.name, set.map, line)
-                    } else {
-                        0
-                    },
+                    texture: look.name.map_or(0, |name| textures.draw(name, set.map, line)),
                     flags: if look.special { Texinfo::SPECIAL } else { 0 },
                 };
                 let flags = all_flags[flags as usize].clone();
                 scene.texturings.push(Texturing {
                     texinfo,
+                    marks: look.marks,
                     role: look.role,
                     subdivided: !look.special,
                     flags,
