@@ -1,6 +1,6 @@
 //! The options and worldspawn's keys, merged and checked.
 
-use crate::games::LightRules;
+use crate::games::{LightRules, Tradition};
 use crate::options::{Blur, Destination, EmissiveQuality, LightOptions, Preview, Quality};
 use brushwork_common::files::side_files::SurfaceFlags;
 use brushwork_common::light_keys::{FlagKeys, GameKeys, KeyTable, WorldKeys};
@@ -11,6 +11,8 @@ use std::ops::RangeInclusive;
 
 const SUN_SAMPLES: RangeInclusive<u32> = 8..=2048;
 const MAX_BLUR: u32 = 32;
+/// The most samples each way in a luxel for smooth light, in the games that are lit by glowing faces.
+const GLOW_SAMPLES: usize = 2;
 /// Below high emissive quality, light from one emitter that is weaker than this is dropped.
 const EMITTER_GATE: f32 = 0.01;
 
@@ -92,7 +94,7 @@ impl BakeSettings {
             simd: options.simd.map_or_else(SimdLevel::new, |chosen| chosen.0),
             quality: options.quality,
             fine,
-            coarse: Density { per_luxel: 1, blur: fine.blur / fine.per_luxel },
+            coarse: coarse_density(&rules, fine),
             gate: options.gate.unwrap_or(keys.gate),
             sun_samples: sun_samples.clamp(*SUN_SAMPLES.start(), *SUN_SAMPLES.end()) as usize,
             sun_thinning,
@@ -201,6 +203,12 @@ fn density(options: &LightOptions, keys: &FlagKeys) -> Result<Density> {
     };
     require(blur <= MAX_BLUR, &format!("a blur may be at most {MAX_BLUR} samples each way"))?;
     Ok(Density { per_luxel: per_luxel as usize, blur: blur as usize })
+}
+
+/// Where glowing faces are the main light, their shadows are seen, and one sample a luxel would leave them jagged.
+fn coarse_density(rules: &LightRules, fine: Density) -> Density {
+    let per_luxel = if rules.tradition == Tradition::Quake { 1 } else { fine.per_luxel.min(GLOW_SAMPLES) };
+    Density { per_luxel, blur: fine.blur * per_luxel / fine.per_luxel }
 }
 
 fn emissive_quality_named(name: &[u8]) -> Result<EmissiveQuality> {

@@ -136,6 +136,10 @@ fn disc(settings: &BakeSettings, towards: Vec3A, spread: f32) -> (Vec<SunRay>, S
     if spread <= 0.0 {
         // A sun along the grid puts whole rows of luxels exactly on its shadows' edges. They get half.
         if towards.abs().min_element() == 0.0 && settings.fine.per_luxel == 1 {
+            if settings.rules.is_quake_2() {
+                // Most of its maps have such a sun, and were tuned with those luxels all on or all off.
+                return (vec![SunRay { towards: towards + HAIR, share: 1.0 }], Shadows::Sharp);
+            }
             let halves = [towards + HAIR, towards - HAIR].map(|towards| SunRay { towards, share: 0.5 });
             return (halves.into(), Shadows::Sharp);
         }
