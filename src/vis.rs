@@ -86,6 +86,7 @@ impl Program for Flags {
         Foreign::noted("nostate autoclean noautoclean", Takes::Nothing, "no state file is written"),
         Foreign::noted("targetchecks", Takes::Values(1), "it tunes a search that is not used here"),
         Foreign::noted("credits", Takes::Nothing, "the credits are in the README"),
+        Foreign::noted("q2rtx", Takes::Nothing, "the PVS is the same for every engine"),
     ];
 
     fn has_same_effect(&self, other: &Self) -> bool {

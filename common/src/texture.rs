@@ -41,12 +41,14 @@ pub struct Texture {
     pub pixels: Vec<u8>,
     /// Its own colours, if it does not use the game's.
     pub palette: Option<Box<Palette>>,
+    /// The colour of its light and bounce, in place of its pixels' mean.
+    pub colour: Option<[u8; 3]>,
 }
 
 impl Texture {
     /// A texture in the game's palette, from its four mip levels laid end to end, or from no pixels at all.
     pub fn new(name: impl Into<BString>, width: u32, height: u32, pixels: Vec<u8>) -> Self {
-        Self { name: name.into(), width, height, pixels, palette: None }
+        Self { name: name.into(), width, height, pixels, palette: None, colour: None }
     }
 
     /// The grey chessboard that stands in for a missing texture, at the size that the original engine

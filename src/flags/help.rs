@@ -24,7 +24,9 @@ pub(crate) fn groups(command: &Command, foreign: &[&[Foreign]]) -> Vec<Group> {
         .get_arguments()
         .filter(|arg| arg.get_long().is_some() && !arg.is_hide_set())
         .map(|arg| (arg.get_help_heading().unwrap_or("Flags"), spelling(arg), meaning(arg)));
-    let mut foreign: Vec<_> = foreign.iter().copied().flatten().map(foreign_row).collect();
+    let is_declared = |name| command.get_arguments().any(|arg| arg.get_long() == Some(name));
+    let undeclared = foreign.iter().copied().flatten().filter(|row| !row.names().all(is_declared));
+    let mut foreign: Vec<_> = undeclared.map(foreign_row).collect();
     foreign.sort_by_key(|&(heading, ..)| heading);
 
     let mut groups: Vec<Group> = Vec::new();

@@ -65,10 +65,8 @@ pub(crate) struct Shared {
     pub(crate) run: Option<StageRun>,
 }
 
-pub(crate) const SHARED_FOREIGN: &[Foreign] = &[
-    Foreign::noted("tex_saturation_boost", Takes::Values(1), "it applies to Quake II textures"),
-    Foreign::refused("q2rtx", "Quake II support"),
-];
+pub(crate) const SHARED_FOREIGN: &[Foreign] =
+    &[Foreign::noted("tex_saturation_boost", Takes::Values(1), "only light uses it")];
 
 impl Shared {
     /// Notes in a BSP how this stage was run. Call it once the stage's output is stored there.

@@ -4,16 +4,12 @@ use brushwork_common::light_keys::{KeyScope, LightKey, ValueShape};
 use brushwork_common::number::read_number;
 use clap::{Arg, ArgMatches, Args, Command, FromArgMatches, value_parser};
 
-/// This key's flag is one that all three programs share.
-pub(super) const Q2RTX: &str = "_q2rtx";
-
 /// The keys that were given, with their values as a map would hold them.
 #[derive(Clone, Debug, Default)]
 pub(super) struct WorldFlags(pub(super) Vec<(String, String)>);
 
 fn keys() -> impl Iterator<Item = &'static LightKey> {
-    let all = [KeyScope::World, KeyScope::Game].into_iter().flat_map(LightKey::all);
-    all.filter(|key| key.names[0] != Q2RTX)
+    [KeyScope::World, KeyScope::Game].into_iter().flat_map(LightKey::all)
 }
 
 fn flag(name: &str) -> String {

@@ -178,7 +178,6 @@ fn each_program_takes_the_shared_flags() {
 
         assert!(project.succeeds(&format!("{program} -help")).stdout.contains("  -threads N"));
         project.run(&format!("{program} -nonesuch m")).exits(1).says("unknown flag -nonesuch");
-        project.run(&format!("{program} -q2rtx m")).exits(1).says("-q2rtx is not supported");
     }
     project.succeeds("qbsp -forcegoodtree -maxnodesize 512 m").says("NOTE: -maxnodesize has no effect");
 }

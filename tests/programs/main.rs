@@ -3,6 +3,7 @@
 mod project;
 
 mod bad_input;
+mod baking_games;
 mod build;
 mod build_tools;
 mod changed_brushes;

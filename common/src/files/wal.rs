@@ -56,8 +56,6 @@ pub struct Wal {
     pub value: i32,
     /// The name of the next frame. Empty for none.
     pub next_frame: BString,
-    /// The colour of its light and bounce, in place of its pixels' mean.
-    pub colour: Option<[u8; 3]>,
 }
 
 #[derive(Deserialize)]
@@ -92,7 +90,6 @@ impl Wal {
             contents: header.contents.get(),
             value: header.value.get(),
             next_frame: from_padded(&header.next_frame).into(),
-            colour: None,
         })
     }
 
@@ -110,7 +107,7 @@ impl Wal {
             self.next_frame = name.into();
         }
         self.value = json.value.unwrap_or(self.value);
-        self.colour = json.color;
+        self.texture.colour = json.color;
         if json.width.is_some() || json.height.is_some() {
             let width = json.width.unwrap_or(self.texture.width);
             let height = json.height.unwrap_or(self.texture.height);
@@ -158,7 +155,14 @@ fn resized(texture: &Texture, width: u32, height: u32) -> Texture {
             }
         }
     }
-    Texture { name: texture.name.clone(), width, height, pixels, palette: texture.palette.clone() }
+    Texture {
+        name: texture.name.clone(),
+        width,
+        height,
+        pixels,
+        palette: texture.palette.clone(),
+        colour: texture.colour,
+    }
 }
 
 /// The palette at the end of a PCX picture.

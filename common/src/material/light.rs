@@ -12,6 +12,16 @@ impl Material<'_> {
         self.flags & DRAWING_FLAGS
     }
 
+    /// The colour of its light and bounce, if that is given and not left to its pixels.
+    pub fn given_colour(&self) -> Option<[u8; 3]> {
+        self.texture.as_ref()?.colour
+    }
+
+    /// Whether its game keeps every texture in a file of its own.
+    pub fn lies_outside_the_bsp(&self) -> bool {
+        self.game.materials == MaterialRules::Flags
+    }
+
     /// Whether it is Quake II's texture for the volumes that the game hides. That has no flag to say so.
     pub fn is_hidden_trigger(&self) -> bool {
         self.game.materials == MaterialRules::Flags && self.name.ends_with(b"/trigger")

@@ -19,6 +19,9 @@ pub(super) fn at(material: &Material, texel: IVec2) -> Option<Vec3A> {
 
 /// The mean of its visible texels from 0 to 1, or grey if it has none.
 pub(super) fn mean(material: &Material) -> Vec3A {
+    if let Some(given) = material.given_colour() {
+        return unit_colour(given);
+    }
     let palette = material.palette();
     let mut sums = [0u64; 3];
     let mut count = 0;
@@ -57,7 +60,9 @@ pub(crate) fn warning_of_missing_wals(level: &Level) -> Option<Diagnostic> {
         return None;
     }
     let is_missed = |material: &&Material| {
-        material.texture.is_none() && (material.kind != MaterialKind::Nodraw || material.emission > 0.0)
+        material.pixels().is_none()
+            && material.given_colour().is_none()
+            && (material.kind != MaterialKind::Nodraw || material.emission > 0.0)
     };
     let shown = level.surfaces().map(|surface| surface.material());
     let names: BTreeSet<_> = shown.filter(is_missed).map(|material| &material.name).collect();
@@ -70,10 +75,11 @@ pub(crate) fn warning_of_missing_wals(level: &Level) -> Option<Diagnostic> {
 }
 
 /// Refuses a texture whose pixels were left out of the BSP and not found since, as the light would be wrong.
-/// One that its compiler did not find either has no size, and has always been lit without them.
+/// One that its compiler did not find either has no size, and has always been lit without them. Nor is one of
+/// Quake II refused, which [`warning_of_missing_wals`] names.
 pub(crate) fn require_pixels(material: &Material, needed_for: &str) -> Result<()> {
     let was_found = material.texture.as_ref().is_some_and(|texture| texture.width > 0 && texture.height > 0);
-    if was_found && material.pixels().is_none() {
+    if was_found && !material.lies_outside_the_bsp() && material.pixels().is_none() {
         return Err(Error::malformed(format!(
             "the pixels of {} are needed for {needed_for}, but are neither in the BSP nor in a WAD or picture that \
              can be found; put its WAD beside the BSP, or compile the map with its textures",

@@ -3,11 +3,14 @@
 
 mod brute_force;
 mod entities;
+mod game_rig;
+mod half_life;
 mod keys;
 mod lamps;
 mod locality;
 mod lumps;
 mod models;
+mod quake2;
 mod rebake;
 mod rig;
 mod samples;
