@@ -71,8 +71,11 @@ impl Stages<'_> {
     ) -> Result<[Option<Vec<u8>>; 2]> {
         let (job, started) = (self.job, Instant::now());
         let inputs = Arc::new(self.light_inputs(bsp, scene, side)?);
-        let pixels: Vec<_> =
-            inputs.textures.iter().map(|(at, found)| (at, blake3::hash(&found.pixels))).collect();
+        let look = |found: &Texture| {
+            let palette = found.palette.as_ref().map(|palette| blake3::hash(palette.as_flattened()));
+            (blake3::hash(&found.pixels), palette, found.colour)
+        };
+        let pixels: Vec<_> = inputs.textures.iter().map(|(at, found)| (at, look(found))).collect();
         let level_key = CacheKey::of(&(handed_on, pixels));
         let read = read_by_light(scene.entities());
         let lights =
