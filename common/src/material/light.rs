@@ -1,10 +1,10 @@
 //! What Quake II's flags and names say about light.
 
 use super::Material;
+use super::face_flags::{FLOWING, NODRAW, SKY, TRANS33, TRANS66, WARP};
 use crate::game::MaterialRules;
 
-/// Sky, warp, both translucencies, flowing and nodraw.
-const DRAWING_FLAGS: u32 = 0xfc;
+const DRAWING_FLAGS: u32 = SKY | WARP | TRANS33 | TRANS66 | FLOWING | NODRAW;
 
 impl Material<'_> {
     /// Faces are shaded smooth together only if this is the same for both.

@@ -100,7 +100,7 @@ impl<'a> LightScene<'a> {
 
     /// How much light a face stops by its material alone, from 0 to 1.
     pub fn opacity(&self, face: usize) -> f32 {
-        if self.rules.is_quake_2() { self.material(face).alpha } else { 1.0 }
+        if self.rules.is_quake_2() && !self.is_fence(face) { self.material(face).alpha } else { 1.0 }
     }
 
     /// Whether suns shine from a face.
