@@ -1,5 +1,6 @@
-//! The project's own textures. `cargo run -p brushwork-testmaps --example textures` renews the WAD.
+//! The project's own textures. `cargo run -p brushwork-testmaps --example textures` renews their files.
 
+pub mod games;
 mod noise;
 mod paint;
 
@@ -70,5 +71,12 @@ mod tests {
     #[test]
     fn the_committed_wad_holds_these_textures() {
         assert!(std::fs::read(crate::wad()).unwrap() == Wad::write(&super::all()), "renew the WAD");
+    }
+
+    #[test]
+    fn so_do_the_other_games_files() {
+        for (name, bytes) in super::games::files() {
+            assert!(std::fs::read(crate::wad().with_file_name(&name)).unwrap() == bytes, "renew {name}");
+        }
     }
 }
