@@ -7,10 +7,10 @@ use std::sync::LazyLock;
 use brushwork_common::files::prt::Portals;
 use brushwork_common::files::search::{SearchOptions, SearchPath};
 use brushwork_common::files::wad::Wad;
-use brushwork_common::files::{lit, pts, side_files};
-use brushwork_common::game::ContentsMask;
+use brushwork_common::files::{lit, pts, rad, side_files, wal};
+use brushwork_common::game::{ContentsMask, HALF_LIFE};
 use brushwork_common::map::{Conversion, Map, Syntax};
-use brushwork_common::{Bsp, Entity, Level, handover, material, number, provenance};
+use brushwork_common::{Bsp, Entity, Level, Texture, handover, material, number, provenance};
 use glam::DVec3;
 
 static FOLDER: LazyLock<tempfile::TempDir> = LazyLock::new(|| tempfile::tempdir().unwrap());
@@ -19,10 +19,16 @@ static FOLDER: LazyLock<tempfile::TempDir> = LazyLock::new(|| tempfile::tempdir(
 pub fn feed(format: &str, file: &[u8]) {
     match format {
         "map" => map(file),
+        "game-map" => game_map(file),
         "bsp" => bsp(file),
+        "check" => check(file),
         "entities" => entities(file),
         "numbers" => _ = number::read_numbers(file),
         "wad" => wad(file),
+        "wal" => _ = wal::Wal::read(file),
+        "wal_json" => wal_json(file),
+        "pcx" => _ = wal::pcx_palette(file),
+        "rad" => _ = rad::read(file),
         "pak" => pak(file),
         "prt" => portals(file),
         "pts" => _ = pts::read(file),
@@ -42,6 +48,14 @@ fn map(file: &[u8]) {
     }
     let texture_size = &mut |_: &_| Ok([64.0; 2].into());
     _ = Conversion { syntax: Syntax::Primitives, last_axis: false, texture_size }.apply(file);
+}
+
+/// A map, loaded for the game that its first line names.
+fn game_map(file: &[u8]) {
+    let path = FOLDER.path().join("a.map");
+    std::fs::write(&path, file).unwrap();
+    let game = brushwork_common::map::game_named_in(&path).unwrap_or_default();
+    _ = brushwork_qbsp::load(&path, &brushwork_qbsp::Options::for_game(game));
 }
 
 fn entities(file: &[u8]) {
@@ -68,6 +82,18 @@ fn bsp(file: &[u8]) {
     }
 }
 
+/// A BSP of any game, examined as `check` does.
+fn check(file: &[u8]) {
+    let Ok(bsp) = Bsp::read(file) else { return };
+    let options = brushwork_inspect::CheckOptions { rays: 100, ..Default::default() };
+    _ = Level::new(&bsp).and_then(|level| brushwork_inspect::check(&level, &options));
+}
+
+fn wal_json(file: &[u8]) {
+    let mut wal = wal::Wal { texture: Texture::placeholder("a", false), ..Default::default() };
+    _ = wal.amend(file);
+}
+
 fn fgd(file: &[u8]) {
     let path = FOLDER.path().join("a.fgd");
     std::fs::write(&path, file).unwrap();
@@ -77,7 +103,7 @@ fn fgd(file: &[u8]) {
 fn wad(file: &[u8]) {
     let Ok(wad) = Wad::from_bytes(Path::new("a.wad"), file.to_vec()) else { return };
     for name in wad.names() {
-        _ = wad.texture(name);
+        _ = (wad.texture(name), wad.texture_for(&HALF_LIFE, name));
     }
 }
 
