@@ -1,8 +1,8 @@
 //! What a BSP holds.
 
 use crate::limits::{self, Engine, Limit};
+use crate::survey::true_bounds;
 use brushwork_common::bsp::Lump;
-use brushwork_common::game::QUAKE;
 use brushwork_common::material::{self, properties::SurfaceProperties};
 use brushwork_common::{Level, Result, provenance, text};
 use serde::Serialize;
@@ -25,7 +25,7 @@ pub struct Info {
     pub bounds: [[f64; 3]; 2],
     /// The standard lumps, then those of BSPX.
     pub lumps: Vec<LumpUse>,
-    /// How much of each limit is used. Only those of Quake's engines are known.
+    /// How much of each limit is used. Those of Quake III's engines are not known.
     pub limits: Vec<Limit>,
     /// Which engines can load the map.
     pub engines: Vec<Engine>,
@@ -69,13 +69,8 @@ pub fn info(level: &Level, file: &[u8]) -> Result<Info> {
     for entity in &level.entities {
         *classes.entry(entity.classname().to_string()).or_default() += 1;
     }
-    let (mut limits, mut engines) = (vec![], vec![]);
-    if *level.game == QUAKE {
-        limits = limits::limits(level);
-        engines = limits::engines(&limits);
-    }
-    // Engines grow a model by a unit as they load it.
-    let world = level.bsp.models[0].bounds.grown(1.0);
+    let limits = limits::limits(level);
+    let (engines, world) = (limits::engines(level.game, &limits), true_bounds(level.bsp, 0));
     let title = level.entities.first().and_then(|world| world.get("message"));
     Ok(Info {
         game: level.game.name,
@@ -113,7 +108,7 @@ fn textures(level: &Level) -> Result<Vec<TextureUse>> {
     let properties = material::surface_properties(level.bsp)?;
     for ((material, surface), faces) in level.materials.iter().zip(properties).zip(faces) {
         let texture = material.texture.as_deref();
-        if texture.is_none() && !material.name.is_empty() {
+        if level.bsp.embedded_textures().is_empty() && !material.name.is_empty() {
             let key = (&material.name, surface.content_flags, surface.surface_flags);
             let first = *listed.entry(key).or_insert(entries.len());
             if let Some(earlier) = entries.get_mut(first) {

@@ -1,4 +1,4 @@
-//! Checks, compares and walks Quake BSPs.
+//! Checks, compares and walks BSPs.
 //!
 //! Two correct builds of a map split space differently, so these tools look at what a BSP means: what
 //! is where, what stops a player, what is drawn and how it is lit. They read any compiler's output.
@@ -21,6 +21,6 @@ pub use diff::{Aspect, Diff, DiffOptions, Difference, Entry, Figure, MapReport, 
 pub use fgd::Fgd;
 pub use finding::{Finding, Identity, Seriousness};
 pub use info::{Info, LumpUse, TextureUse, info};
-pub use limits::{ENGINES, Engine, Limit};
-pub use source::MapSource;
+pub use limits::{Engine, Limit, engines_of};
+pub use source::{MapSource, SourceRules};
 pub use trace::{Trace, TraceOptions, trace};

@@ -3,14 +3,14 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use brushwork_common::files::search::{self, SearchOptions, SearchPath};
-use brushwork_common::game::QUAKE;
-use brushwork_common::map::Map;
-use brushwork_common::{Error, ErrorKind, Level, Result};
-use brushwork_inspect::{Check, CheckOptions, ENGINES, Fgd, MapSource, Seriousness, check};
+use brushwork_common::files::search::{SearchOptions, SearchPath};
+use brushwork_common::game::{HALF_LIFE, HEXEN_2, QUAKE, QUAKE_2};
+use brushwork_common::{Bsp, Error, ErrorKind, Game, Level, Result};
+use brushwork_inspect::{Check, CheckOptions, Fgd, Seriousness, check, engines_of};
 use serde_json::json;
 
 use super::inspecting::{self, amount};
+use super::source::{Compilation, find_textures};
 use crate::console::Console;
 use crate::files;
 
@@ -21,6 +21,9 @@ pub(crate) struct Flags {
     /// Give each finding its line in this source, and hold collision and surfaces against its brushes
     #[arg(long, value_name = "FILE")]
     map: Option<PathBuf>,
+    /// The flags that qbsp was given, where they name files: --qbsp "-add extra.map"
+    #[arg(long, value_name = "FLAGS", allow_hyphen_values = true, requires = "map")]
+    qbsp: Vec<String>,
     #[command(flatten)]
     checking: Checking,
     /// Exit with 1 for warnings too
@@ -40,7 +43,7 @@ pub(super) struct Checking {
     pub walk: bool,
     /// Require that this engine can load the map [default: any one]
     #[arg(long, value_name = "NAME", value_delimiter = ',', ignore_case = true)]
-    #[arg(value_parser = clap::builder::PossibleValuesParser::new(ENGINES))]
+    #[arg(value_parser = clap::builder::PossibleValuesParser::new(engine_names()))]
     pub engine: Vec<String>,
     /// Also hold classes, keys and values against a mod's definitions; may be repeated
     #[arg(long, value_name = "FILE")]
@@ -48,7 +51,7 @@ pub(super) struct Checking {
     /// The mod's folder, to look for skyboxes, sounds and models in; by default, the one above `maps`
     #[arg(long, value_name = "DIR")]
     pub gamedir: Option<PathBuf>,
-    /// The base game's folder; by default, `id1` beside the mod's folder
+    /// The base game's folder; by default, `id1`, `data1`, `valve` or `baseq2` beside the mod's folder
     #[arg(long, value_name = "DIR")]
     pub basedir: Option<PathBuf>,
     /// How many lines of sight to hold against the PVS
@@ -59,9 +62,21 @@ pub(super) struct Checking {
     pub tolerance: f64,
 }
 
+fn engine_names() -> impl Iterator<Item = &'static str> {
+    [&QUAKE, &HEXEN_2, &HALF_LIFE, &QUAKE_2].into_iter().flat_map(engines_of).copied()
+}
+
 pub(crate) fn run(flags: &Flags, console: &Console) -> Result<ExitCode> {
     let path = inspecting::bsp_path(&flags.bsp);
-    let check = check_file(&path, flags.map.as_deref(), &flags.checking, &mut vec![])?;
+    let bsp = files::read_bsp(&path)?;
+    let mut compilation = Compilation::default();
+    if flags.map.is_some() {
+        compilation = Compilation::recorded(&bsp, &flags.qbsp, console)?;
+    }
+    let (search, checking) = (&mut compilation.search, &flags.checking);
+    search.game_dir = search.game_dir.take().or_else(|| checking.gamedir.clone());
+    search.base_dir = search.base_dir.take().or_else(|| checking.basedir.clone());
+    let check = check_file(&bsp, &path, flags.map.as_deref(), &compilation, checking, &mut vec![])?;
 
     let good = if flags.deny_warnings { check.findings.is_empty() } else { check.passes() };
     if flags.json {
@@ -89,19 +104,24 @@ fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
-/// Checks a BSP with its `.lit` file. `inputs` gets every file that was read, or looked for in vain.
+/// Checks the BSP that was read from `path`, with its `.lit` file. `inputs` gets every file that was read,
+/// or looked for in vain.
 pub(super) fn check_file(
+    bsp: &Bsp,
     path: &Path,
     map: Option<&Path>,
+    compilation: &Compilation,
     flags: &Checking,
     inputs: &mut Vec<PathBuf>,
 ) -> Result<Check> {
-    let bsp = files::read_bsp(path)?;
     let lit_path = path.with_extension("lit");
     let lit_file = files::read_optional(&lit_path)?;
-    let source = map.map(|map| read_source(map, inputs)).transpose()?;
+    let source = map.map(|map| compilation.read(map, bsp.game, inputs)).transpose()?;
     let fgd = if flags.fgd.is_empty() { None } else { Some(Fgd::read(&flags.fgd)?) };
-    let folders = game_folders(path, map, flags)?;
+    let folders = game_folders(path, map, flags, bsp.game)?;
+    let compilers_search = SearchPath::new(map.unwrap_or(path), &compilation.search, bsp.game)?;
+    let mut level = Level::new(bsp).map_err(|error| error.in_file(path))?;
+    find_textures(&mut level, files::folder_of(path), folders.as_ref().unwrap_or(&compilers_search))?;
     let engines: Vec<_> = flags.engine.iter().map(String::as_str).collect();
     let options = CheckOptions {
         source: source.as_ref(),
@@ -113,31 +133,16 @@ pub(super) fn check_file(
         tolerance: flags.tolerance,
         walk: flags.walk,
     };
-    let check =
-        Level::new(&bsp).and_then(|level| check(&level, &options)).map_err(|error| error.in_file(path))?;
+    let check = check(&level, &options).map_err(|error| error.in_file(path))?;
     inputs.extend([path.into(), lit_path]);
     inputs.extend(fgd.iter().flat_map(Fgd::files).cloned());
-    inputs.extend(folders.iter().flat_map(SearchPath::consulted));
+    inputs.extend(folders.iter().chain([&compilers_search]).flat_map(SearchPath::consulted));
     Ok(check)
 }
 
-/// A map with its external maps. `inputs` gets the files that were read.
-pub(super) fn read_source(path: &Path, inputs: &mut Vec<PathBuf>) -> Result<MapSource> {
-    inputs.push(path.into());
-    let external = |name: &[u8]| {
-        let name = search::path_from_map(name);
-        let found = search::locate(&files::folder_of(path).join(&name)).or_else(|| search::locate(&name));
-        let found =
-            found.ok_or_else(|| Error::malformed(format!("there is no external map {}", name.display())))?;
-        inputs.push(found.clone());
-        Map::read(&found)
-    };
-    MapSource::new(Map::read(path)?, external).map_err(|error| error.in_file(path))
-}
-
 /// The game's folders are known if a flag names one, or if the BSP or its map lies in an installed game.
-fn game_folders(bsp: &Path, map: Option<&Path>, flags: &Checking) -> Result<Option<SearchPath>> {
-    let installed = [bsp].into_iter().chain(map).find(|file| lies_in_a_game(file));
+fn game_folders(bsp: &Path, map: Option<&Path>, flags: &Checking, game: &Game) -> Result<Option<SearchPath>> {
+    let installed = [bsp].into_iter().chain(map).find(|file| lies_in_a_game(file, game));
     if installed.is_none() && flags.gamedir.is_none() && flags.basedir.is_none() {
         return Ok(None);
     }
@@ -146,7 +151,7 @@ fn game_folders(bsp: &Path, map: Option<&Path>, flags: &Checking) -> Result<Opti
         base_dir: flags.basedir.clone(),
         ..SearchOptions::default()
     };
-    let search = SearchPath::new(installed.unwrap_or(bsp), &options, &brushwork_common::game::QUAKE)?;
+    let search = SearchPath::new(installed.unwrap_or(bsp), &options, game)?;
     // A mistyped folder would lack every file.
     let exists = |folder: &Path| search.folders().any(|found| found.ends_with(folder) && found.is_dir());
     if let Some(folder) = flags.gamedir.iter().chain(&flags.basedir).find(|folder| !exists(folder)) {
@@ -155,12 +160,12 @@ fn game_folders(bsp: &Path, map: Option<&Path>, flags: &Checking) -> Result<Opti
     Ok(Some(search))
 }
 
-/// Whether a file lies under `GAME/maps`, with `id1` beside `GAME`.
-fn lies_in_a_game(file: &Path) -> bool {
+/// Whether a file lies under `GAME/maps`, with the game's base folder beside `GAME`.
+fn lies_in_a_game(file: &Path, game: &Game) -> bool {
     let Ok(file) = std::path::absolute(file) else { return false };
     let is_maps = |folder: &&Path| folder.file_name().is_some_and(|name| name.eq_ignore_ascii_case("maps"));
     file.ancestors()
         .find(is_maps)
         .and_then(Path::parent)
-        .is_some_and(|game| game.with_file_name(QUAKE.base_folder).is_dir())
+        .is_some_and(|folder| folder.with_file_name(game.base_folder).is_dir())
 }

@@ -5,13 +5,14 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use brushwork_common::files::search::SearchPath;
 use brushwork_common::{Error, Result};
 use brushwork_inspect::{Aspect, Diff, DiffOptions, MapReport, Report, diff};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde_json::json;
 
-use super::check::read_source;
 use super::inspecting::{self, amount};
+use super::source::{Compilation, find_textures};
 use crate::console::Console;
 use crate::exit::ExitStatus;
 use crate::files;
@@ -69,7 +70,7 @@ pub(super) struct Tolerances {
     /// The growth in faces drawn from the average place
     #[arg(long, value_name = "PERCENT", default_value_t = DiffOptions::default().load, value_parser = amount)]
     load: f64,
-    /// The growth in faces, leafs or clipnodes
+    /// The growth in faces, leafs, clipnodes or brush sides
     #[arg(long, value_name = "PERCENT", default_value_t = DiffOptions::default().counts, value_parser = amount)]
     counts: f64,
 }
@@ -232,9 +233,18 @@ fn compare(
     let (new, reference) = (files::read_bsp(&files.new)?, files::read_bsp(&files.reference)?);
     new.game.require_polygons("diff").map_err(|error| error.in_file(&files.new))?;
     reference.game.require_polygons("diff").map_err(|error| error.in_file(&files.reference))?;
-    let new = inspecting::level(&new, &files.new, console)?;
-    let reference = inspecting::level(&reference, &files.reference, console)?;
-    let source = files.source.as_deref().map(|map| read_source(map, &mut vec![])).transpose()?;
+    let (mut compilation, mut source) = (Compilation::default(), None);
+    if let Some(map) = &files.source {
+        compilation = Compilation::recorded(&new, &[], console)?;
+        source = Some(compilation.read(map, new.game, &mut vec![])?);
+    }
+    let mut new = inspecting::level(&new, &files.new, console)?;
+    let mut reference = inspecting::level(&reference, &files.reference, console)?;
+    let beside = files.source.as_ref().unwrap_or(&files.new);
+    let search = SearchPath::new(beside, &compilation.search, new.game)?;
+    find_textures(&mut new, files::folder_of(beside), &search)?;
+    let search = SearchPath::new(&files.reference, &compilation.search, reference.game)?;
+    find_textures(&mut reference, files::folder_of(&files.reference), &search)?;
     let diff = diff(&new, &reference, source.as_ref(), options).map_err(|error| error.in_file(&files.new))?;
     if !with_report {
         return Ok((diff, None));

@@ -7,7 +7,7 @@ use brushwork_common::files::search;
 use brushwork_common::files::wad::Wad;
 use brushwork_common::level::SideData;
 use brushwork_common::{Bsp, Level, Result};
-use brushwork_inspect::{ENGINES, Info, Limit, info};
+use brushwork_inspect::{Info, Limit, info};
 
 use super::inspecting;
 use crate::console::Console;
@@ -130,7 +130,7 @@ fn limits(info: &Info) -> Vec<String> {
         });
         format!("{:<32} {:>8}{}", limit.name, limit.used, shares.collect::<String>())
     };
-    let engines: String = ENGINES.iter().map(|name| format!(" {name:>10}")).collect();
+    let engines: String = info.engines.iter().map(|engine| format!(" {:>10}", engine.name)).collect();
     table(
         format!("{:<32} {:>8}{engines}", "Limit", "Used"),
         info.limits.iter().filter(|limit| limit.used > 0).map(row),

@@ -9,6 +9,7 @@ mod inspecting;
 mod manual;
 mod render;
 mod serve;
+mod source;
 mod test;
 mod trace;
 mod trenchbroom;

@@ -10,7 +10,8 @@ use crate::files::{self, Files};
 /// The lights of the named files, and of those that are read unasked; and the paths of them all.
 pub(super) fn read_all(named: &[PathBuf], files: &Files) -> Result<(Vec<Entity>, Vec<PathBuf>)> {
     // From the most general to the map's own: with Valve's tools, a texture's last line counts.
-    let in_order = [&[PathBuf::from("lights.rad")], named, &[files.beside(".rad")]].concat();
+    let own = [files.map.with_extension("rad"), files.beside(".rad")];
+    let in_order = [&[PathBuf::from("lights.rad")], named, &own].concat();
     let mut lights = vec![];
     let mut paths = Vec::<PathBuf>::new();
     for path in &in_order {

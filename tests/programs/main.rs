@@ -8,6 +8,8 @@ mod build;
 mod build_tools;
 mod changed_brushes;
 mod check;
+mod check_flags;
+mod demos;
 mod diff;
 mod every_flag;
 mod export;

@@ -4,11 +4,13 @@ use super::roster::{Member, Roster};
 use crate::finding::Finding;
 use crate::limits::{closes_entity, has_quote};
 use crate::survey::Survey;
+use brushwork_common::game::QUAKE;
 
 pub(super) fn faults(survey: &Survey, roster: &Roster) -> Vec<Finding> {
     let mut findings = vec![];
     let of_lump = |what: &str| Finding::error("entity-text", what).about(what);
-    if !survey.bsp.entities.contains(&0) {
+    // Quake II's servers copy the lump into a buffer of zeros.
+    if !survey.bsp.entities.contains(&0) && survey.bsp.brushes().is_none() {
         findings.push(of_lump("the entity lump does not end in a NUL"));
     }
     if roster.members.first().is_none_or(|first| !first.is("worldspawn")) {
@@ -42,7 +44,8 @@ fn text(survey: &Survey, member: &Member) -> Option<Finding> {
         let message = if closes_entity(key, value) {
             format!("no engine can read the {key} of this {class}: it starts with }}")
         } else if has_quote(key, value) {
-            format!("only DarkPlaces and FTE can read the {key} of this {class}: it holds a quote")
+            let who = if *survey.level.game == QUAKE { "only DarkPlaces and FTE" } else { "few engines" };
+            format!("{who} can read the {key} of this {class}: it holds a quote")
         } else {
             continue;
         };

@@ -1,12 +1,14 @@
 //! Z-fighting: faces that lie on each other, so that a depth buffer shows now one and now the other.
 
 use super::roster::{Member, Roster};
-use crate::classes::{GameMode, START_OPEN, spawnflags};
+use crate::classes::{GameMode, START_OPEN};
 use crate::finding::Finding;
 use crate::source::Matched;
 use crate::survey::boxes::Boxes;
 use crate::survey::polygon::{self, Polygon};
 use crate::survey::{STEP_OFF, Survey, texels_apart};
+use brushwork_common::game::QUAKE;
+use brushwork_common::material::MaterialKind;
 use brushwork_common::math::{self, Bounds, Plane};
 use glam::DVec3;
 use rayon::prelude::*;
@@ -32,8 +34,8 @@ struct StandingFace {
     model: usize,
     plane: Plane,
     polygon: Polygon,
-    /// The spawnflags of the modes that it is not in.
-    absent: u32,
+    /// Whether it is there in each of [`GameMode::ALL`].
+    present: [bool; 4],
 }
 
 struct Sheets<'a> {
@@ -64,17 +66,22 @@ fn bounds_of(face: &StandingFace) -> Bounds {
 }
 
 /// Whether the game draws an entity where it was compiled. Of a mod's class we cannot know.
-fn stands_as_built(member: &Member, is_for_a_mod: bool) -> bool {
-    let flags = spawnflags(member.entity) & !GameMode::FLAGS;
+fn stands_as_built(member: &Member, roster: &Roster) -> bool {
+    let flags = member.own_flags();
     // Mappers make a model invisible by an alpha near 0. One of exactly 0 is no alpha.
     if member.entity.number("alpha").is_some_and(|alpha| alpha != 0.0 && alpha < FAINTEST) {
         return false;
     }
+    // Half-Life's other ways to draw a model are mostly translucent.
+    if member.entity.number("rendermode").is_some_and(|mode| mode != 0.0) {
+        return false;
+    }
     let is_named = member.entity.get("targetname").is_some();
+    let may_hide = roster.is_for_a_mod || *roster.game != QUAKE;
     match &**member.entity.classname() {
         b"worldspawn" | b"func_button" | b"func_door_secret" => true,
-        // Mods have spawnflags that hide these until they are fired.
-        b"func_wall" | b"func_illusionary" => !(is_for_a_mod && is_named && flags != 0),
+        // Mods and other games have spawnflags that hide these until they are fired.
+        b"func_wall" | b"func_illusionary" => !(may_hide && is_named && flags != 0),
         b"func_door" => flags & START_OPEN == 0,
         // Any other lift starts lowered.
         b"func_plat" => is_named,
@@ -86,22 +93,23 @@ impl<'a> Sheets<'a> {
     fn new(survey: &'a Survey, roster: &'a Roster) -> Self {
         let (mut faces, mut models, mut boxes) = (vec![], vec![], vec![]);
         for (model, body) in survey.models.iter().enumerate() {
-            let Some(owner) = roster.owner(model).filter(|owner| stands_as_built(owner, roster.is_for_a_mod))
-            else {
+            let Some(owner) = roster.owner(model).filter(|owner| stands_as_built(owner, roster)) else {
                 continue;
             };
             if let Some(bounds) = owner.bounds {
                 models.push(model);
                 boxes.push(bounds);
             }
-            let absent = if model == 0 { 0 } else { spawnflags(owner.entity) & GameMode::FLAGS };
+            let present = GameMode::ALL.map(|mode| model == 0 || owner.spawns_in(mode));
             for face in survey.bsp.models[model].faces.range() {
                 let Plane { normal, dist } = survey.faces[face].plane;
                 let polygon: Polygon =
                     survey.faces[face].polygon.iter().map(|&corner| corner + body.origin).collect();
-                if polygon::width(&polygon) > NARROWEST {
+                if polygon::width(&polygon) > NARROWEST
+                    && survey.level.surface(face).material().kind != MaterialKind::Nodraw
+                {
                     let plane = Plane { normal, dist: dist + normal.dot(body.origin) };
-                    faces.push(StandingFace { face, model, plane, polygon, absent });
+                    faces.push(StandingFace { face, model, plane, polygon, present });
                 }
             }
         }
@@ -112,7 +120,8 @@ impl<'a> Sheets<'a> {
     /// Where two faces are seen to fight.
     fn fight(&self, a: &StandingFace, b: &StandingFace) -> Option<Polygon> {
         let normal = a.plane.normal;
-        if normal.dot(b.plane.normal) < PARALLEL || a.absent | b.absent == GameMode::FLAGS {
+        let ever_meet = a.present.into_iter().zip(b.present).any(|(a, b)| a && b);
+        if normal.dot(b.plane.normal) < PARALLEL || !ever_meet {
             return None;
         }
         let within = polygon::fences(&b.polygon, normal).map(|fence| fence.flipped());
@@ -138,7 +147,7 @@ impl<'a> Sheets<'a> {
     fn look_alike(&self, faces: [&StandingFace; 2], point: DVec3) -> bool {
         let [a, b] = faces.map(|face| self.survey.level.surface(face.face));
         let [at_a, at_b] = faces.map(|face| point - self.survey.models[face.model].origin);
-        a.material_number() == b.material_number()
+        (a.material().name == b.material().name && a.material().flags == b.material().flags)
             && texels_apart(a.projection().texel(at_a), b.projection().texel(at_b), a.material()) < SAME_TEXEL
     }
 

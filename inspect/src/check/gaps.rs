@@ -24,7 +24,7 @@ const CRACK: f64 = 0.5;
 pub(super) fn gaps(survey: &Survey, source: Option<&Matched>) -> Vec<Finding> {
     let bsp = survey.bsp;
     // Without the source, a gap may be a face that the mapper left out with a skip texture.
-    let may_skip = source.is_none() && survey.level.materials.iter().any(is_skip);
+    let may_skip = source.is_none() && bsp.brushes().is_none() && survey.level.materials.iter().any(is_skip);
     let models = survey
         .models
         .par_iter()
@@ -43,6 +43,7 @@ pub(super) fn gaps(survey: &Survey, source: Option<&Matched>) -> Vec<Finding> {
             let faces = survey.faces_at(model, point, normal, WELD);
             if faces.iter().any(|&face| survey.is_drawn(model, face, point))
                 || !survey.is_exposed(model, point, normal)
+                || has_bare_side(survey, model, point, normal)
                 || source.is_some_and(|source| source.has_skip_at(model, point, normal))
             {
                 continue;
@@ -64,6 +65,16 @@ pub(super) fn gaps(survey: &Survey, source: Option<&Matched>) -> Vec<Finding> {
         None
     };
     boundaries.filter_map(gap).collect()
+}
+
+/// Whether the BSP keeps a side of a brush at a point, and that side asks for no face.
+fn has_bare_side(survey: &Survey, model: usize, point: DVec3, normal: DVec3) -> bool {
+    let mut sides = survey.models[model].brushes.at(point, WELD).flat_map(|brush| &brush.sides);
+    sides.any(|side| {
+        side.plane.normal.dot(normal).abs() > SAME_WAY
+            && side.plane.height(point).abs() < WELD
+            && side.material.is_some_and(|material| is_skip(&survey.level.materials[material]))
+    })
 }
 
 /// What is left of a boundary when the faces that are drawn with it are cut away.

@@ -2,7 +2,7 @@
 
 use super::roster::{Member, Roster};
 use super::spelling::{self, Speller};
-use crate::classes::{GameMode, Role};
+use crate::classes::{GameCode, Role};
 use crate::fgd::{ClassKeys, ClassKind, Fgd, KeyDefinition, ValueKind};
 use crate::finding::Finding;
 use brushwork_common::Entity;
@@ -11,9 +11,10 @@ use bstr::{BStr, ByteSlice};
 use rustc_hash::FxHashMap;
 
 pub(super) fn faults(roster: &Roster, fgd: Option<&Fgd>) -> Vec<Finding> {
-    let mut speller = Speller::new(roster.is_for_a_mod);
+    let mut speller = Speller::new(roster);
     let (mut findings, mut classes) = (vec![], FxHashMap::default());
-    for member in &roster.members {
+    // The keys of Half-Life's multi_manager are the names that it fires.
+    for member in roster.members.iter().filter(|member| !member.is("multi_manager")) {
         let (class, kind) = (member.entity.classname(), kind_of(member));
         let keys =
             fgd.and_then(|fgd| classes.entry((class, kind)).or_insert_with(|| keys_of(fgd, member)).as_ref());
@@ -73,7 +74,7 @@ fn key_faults<'a>(member: &Member<'a>, keys: Option<&ClassKeys>, speller: &mut S
             warn("misspelt-key", format!("this {class} has the key \"{key}\"; did you mean \"{meant}\"?"));
         } else if keys.is_some_and(|keys| keys.complete)
             && !spelling::is_for_a_tool(member, key.as_bstr())
-            && !says_nothing(key, value)
+            && !says_nothing(member.code, key, value)
         {
             warn(
                 "unknown-key",
@@ -85,12 +86,12 @@ fn key_faults<'a>(member: &Member<'a>, keys: Option<&ClassKeys>, speller: &mut S
 }
 
 /// To the game, an empty value or 0 is the same as no key. The flags of the skills are the engine's.
-fn says_nothing(key: &[u8], value: &[u8]) -> bool {
-    value.is_empty() || number(value) == Some(0.0) || (key == b"spawnflags" && own_flags(value) == 0)
+fn says_nothing(code: &GameCode, key: &[u8], value: &[u8]) -> bool {
+    value.is_empty() || number(value) == Some(0.0) || (key == b"spawnflags" && own_flags(code, value) == 0)
 }
 
-fn own_flags(value: &[u8]) -> u32 {
-    Entity::numbers_in(value).next().unwrap_or(0.0) as u32 & !GameMode::FLAGS
+fn own_flags(code: &GameCode, value: &[u8]) -> u32 {
+    Entity::numbers_in(value).next().unwrap_or(0.0) as u32 & !code.filter_flags()
 }
 
 fn number(text: &[u8]) -> Option<f64> {
@@ -101,7 +102,7 @@ fn value_fault(member: &Member, definition: &KeyDefinition, value: &BStr) -> Opt
     let KeyDefinition { name, kind, choices } = definition;
     // light numbers the style of whatever can be switched.
     let is_switched = name == "style" && is_lamp(member.entity) && member.entity.get("targetname").is_some();
-    if says_nothing(name, value) || is_switched {
+    if says_nothing(member.code, name, value) || is_switched {
         return None;
     }
     let is_numbers =
@@ -116,8 +117,8 @@ fn value_fault(member: &Member, definition: &KeyDefinition, value: &BStr) -> Opt
             Some(format!("the FGD offers only {}", bstr::join(", ", choices).as_bstr()))
         }
         ValueKind::Flags => {
-            let defined = choices.iter().fold(0, |all, flag| all | own_flags(flag));
-            let undefined = own_flags(value) & !defined;
+            let defined = choices.iter().fold(0, |all, flag| all | own_flags(member.code, flag));
+            let undefined = own_flags(member.code, value) & !defined;
             let bits = (0..u32::BITS).map(|bit| 1 << bit).filter(|flag| undefined & flag != 0);
             let flags: Vec<String> = bits.map(|flag: u32| flag.to_string()).collect();
             if flags.is_empty() { None } else { Some(format!("the FGD has no flag {}", flags.join(" or "))) }

@@ -4,6 +4,7 @@ use super::roster::{Member, Roster};
 use crate::classes::{GameMode, spawnflags};
 use crate::finding::Finding;
 use crate::survey::boxes::Boxes;
+use brushwork_common::game::{HEXEN_2, QUAKE, QUAKE_2};
 use bstr::{BStr, ByteSlice};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -34,11 +35,15 @@ pub(super) fn faults(roster: &Roster) -> Vec<Finding> {
         findings.extend(links.missing_targets(member));
         findings.extend(links.idle_trigger(member));
     }
-    findings
-        .extend(roster.of_class("trigger_teleport").filter_map(|member| links.missing_destination(member)));
-    findings.extend(links.shut_doors());
-    findings.extend(links.missing_keys("gold", GOLD_KEY, "item_key2"));
-    findings.extend(links.missing_keys("silver", SILVER_KEY, "item_key1"));
+    let teleporters = roster.of_class(roster.code.teleporter);
+    findings.extend(teleporters.filter_map(|member| links.missing_destination(member)));
+    if *roster.game == QUAKE {
+        findings.extend(links.shut_doors());
+        findings.extend(links.missing_keys("gold", GOLD_KEY, "item_key2"));
+        findings.extend(links.missing_keys("silver", SILVER_KEY, "item_key1"));
+    } else if *roster.game == QUAKE_2 {
+        findings.extend(links.shut_teams());
+    }
     findings
 }
 
@@ -75,10 +80,14 @@ impl<'a> Links<'a> {
         for member in &roster.members {
             for name in names(member) {
                 for (has, mode) in links.named.entry(name).or_default().iter_mut().zip(GameMode::ALL) {
-                    *has |= mode.spawns(member.entity);
+                    *has |= member.spawns_in(mode);
                 }
             }
             for (key, value) in &member.entity.pairs {
+                // Half-Life's fires its keys, and an editor numbers those that repeat.
+                if member.is("multi_manager") {
+                    links.fired.extend(key.split_str("#").next().map(BStr::new));
+                }
                 match stem(key) {
                     b"killtarget" => _ = links.killed.insert(value.as_bstr()),
                     b"targetname" | b"classname" | b"message" => {}
@@ -100,9 +109,13 @@ impl<'a> Links<'a> {
 
     fn missing_targets(&self, member: &Member) -> Vec<Finding> {
         let mut findings = vec![];
+        // These name a place in the next map, or are names themselves.
+        if member.is("multi_manager") || (member.is("trigger_changelevel") && *self.roster.game == HEXEN_2) {
+            return findings;
+        }
         for (key, name) in &member.entity.pairs {
             let is_link = matches!(stem(key), b"target" | b"killtarget") && !name.is_empty();
-            let is_destination = member.is("trigger_teleport") && key == "target";
+            let is_destination = member.is(member.code.teleporter) && key == "target";
             if is_link && !is_destination && !self.named.contains_key(name.as_bstr()) {
                 let class = member.entity.classname();
                 let message = format!("this {class} has the {key} \"{name}\", but nothing has that name");
@@ -120,8 +133,7 @@ impl<'a> Links<'a> {
                 None => format!("nothing has the name \"{name}\""),
                 Some(present) => {
                     let modes = GameMode::ALL.into_iter().zip(present);
-                    let lacking =
-                        modes.filter(|&(mode, &present)| !present && mode.spawns(teleporter.entity));
+                    let lacking = modes.filter(|&(mode, &present)| !present && teleporter.spawns_in(mode));
                     let modes: Vec<_> = lacking.map(|(mode, _)| mode).collect();
                     // One with a name is off until it is fired, which may never happen in those modes.
                     if modes.is_empty() || names(teleporter).next().is_some() {
@@ -134,7 +146,7 @@ impl<'a> Links<'a> {
         Some(teleporter.warning(
             "no-destination",
             "",
-            format!("this trigger_teleport has no destination: {why}"),
+            format!("this {} has no destination: {why}", teleporter.entity.classname()),
         ))
     }
 
@@ -143,6 +155,8 @@ impl<'a> Links<'a> {
         let is_named = names(member).next().is_some();
         let waits = match member.entity.classname().as_bytes() {
             b"trigger_relay" | b"trigger_counter" => true,
+            b"trigger_key" | b"func_areaportal" => *self.roster.game == QUAKE_2,
+            _ if *self.roster.game != QUAKE => false,
             b"trigger_once" | b"trigger_multiple" => {
                 spawnflags(member.entity) & NO_TOUCH != 0 && !has_health(member)
             }
@@ -184,15 +198,27 @@ impl<'a> Links<'a> {
         shut.chain(secret).filter(is_named).map(never_fired).collect()
     }
 
+    /// Quake II's doors that wait to be fired, and never are. Those of one `team` open as one.
+    fn shut_teams(&self) -> Vec<Finding> {
+        let doors = || self.roster.of_class("func_door").chain(self.roster.of_class("func_door_rotating"));
+        let opens = |door: &&Member| {
+            names(door).next().is_none() || self.is_fired(door) || self.is_killed(door) || has_health(door)
+        };
+        let open_teams: FxHashSet<_> =
+            doors().filter(opens).filter_map(|door| door.entity.get("team")).collect();
+        let follows = |door: &Member| door.entity.get("team").is_some_and(|team| open_teams.contains(team));
+        doors().filter(|door| !opens(door) && !follows(door)).map(never_fired).collect()
+    }
+
     fn missing_keys(&self, metal: &str, flag: u32, key_class: &'static str) -> Vec<Finding> {
         if self.roster.members.iter().any(may_give_keys) {
             return vec![];
         }
-        let has_key = |skill: GameMode| self.roster.of_class(key_class).any(|key| skill.spawns(key.entity));
+        let has_key = |skill: GameMode| self.roster.of_class(key_class).any(|key| key.spawns_in(skill));
         let keyless: Vec<_> = GameMode::SKILLS.into_iter().filter(|&skill| !has_key(skill)).collect();
         let mut findings = vec![];
         for door in self.roster.of_class("func_door") {
-            let skills: Vec<_> = keyless.iter().copied().filter(|skill| skill.spawns(door.entity)).collect();
+            let skills: Vec<_> = keyless.iter().copied().filter(|&skill| door.spawns_in(skill)).collect();
             let opens_otherwise = self.is_fired(door) || self.is_killed(door);
             if spawnflags(door.entity) & flag != 0 && !skills.is_empty() && !opens_otherwise {
                 let when = if keyless.len() == GameMode::SKILLS.len() {

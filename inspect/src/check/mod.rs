@@ -2,6 +2,8 @@
 //! against its source.
 
 mod assets;
+mod brushes;
+mod clusters;
 mod entities;
 mod flicker;
 mod gaps;
@@ -16,14 +18,15 @@ mod walk;
 
 use crate::fgd::Fgd;
 use crate::finding::{self, Finding, Seriousness};
-use crate::limits::{self, ENGINES, Engine, Limit};
+use crate::limits::{self, Engine, Limit, engines_of};
 use crate::source::MapSource;
 use crate::survey::Survey;
 use crate::survey::sight::Sight;
 use brushwork_common::bsp::LightLump;
 use brushwork_common::files::lit;
 use brushwork_common::files::search::SearchPath;
-use brushwork_common::{Bsp, Level, Result};
+use brushwork_common::game::QUAKE;
+use brushwork_common::{Bsp, Error, Game, Level, Result};
 use roster::Roster;
 use serde::Serialize;
 
@@ -38,7 +41,7 @@ pub struct CheckOptions<'a> {
     pub fgd: Option<&'a Fgd>,
     /// The game's folders, if they are known.
     pub folders: Option<&'a SearchPath>,
-    /// Those of [`ENGINES`] that must load it. If none is named, any one will do.
+    /// The engines that must load it, of which one at least must be its game's. If none is named, any one will do.
     pub engines: &'a [&'a str],
     /// How many lines of sight to hold against the PVS.
     pub rays: usize,
@@ -81,23 +84,31 @@ impl Check {
     }
 }
 
-/// Checks a BSP from any compiler. Only one of another game, or too damaged to examine, is an error.
+/// Checks a BSP from any compiler. Only one of Quake III, or too damaged to examine, is an error.
 pub fn check(level: &Level, options: &CheckOptions) -> Result<Check> {
     level.game.require_polygons("check")?;
+    require_own_engine(level.game, options.engines)?;
     let (bsp, survey) = (level.bsp, Survey::new(level)?);
     let source = options.source.map(|source| source.matched_to(&survey, options.tolerance));
     let roster = Roster::new(&survey, source.as_ref());
 
-    let lit_limit = limits::high_range_lit_file(options.lit_file.is_some_and(lit::is_hdr));
-    let mut findings = unread_light(&limits::unread_light(level), &lit_limit);
-    let mut limits = limits::limits(level);
-    limits.push(lit_limit);
-    let engines = limits::engines(&limits);
+    let (mut limits, mut findings) = (limits::limits(level), vec![]);
+    if *level.game == QUAKE {
+        let lit_limit = limits::high_range_lit_file(options.lit_file.is_some_and(lit::is_hdr));
+        findings = unread_light(&limits::unread_light(level), &lit_limit);
+        limits.push(lit_limit);
+    }
+    let engines = limits::engines(level.game, &limits);
     findings.extend(refusals(&limits, &engines, options.engines, &roster));
-    findings.extend(options.lit_file.and_then(|file| unfit_lit_file(bsp, file)));
+    // Engines look for no .lit file where the BSP has colour.
+    if bsp.format.bytes_per_luxel() == 1 {
+        findings.extend(options.lit_file.and_then(|file| unfit_lit_file(bsp, file)));
+    }
 
-    findings.extend(rules::broken(&survey));
-    findings.extend(textures::faults(&survey, &roster));
+    findings.extend(rules::broken(&survey, &roster));
+    findings.extend(brushes::faults(&survey));
+    findings.extend(clusters::faults(&survey, &roster));
+    findings.extend(textures::faults(&survey, &roster, options.folders.is_some()));
     findings.extend(gaps::gaps(&survey, source.as_ref()));
     findings.extend(gaps::t_junctions(&survey));
     findings.extend(flicker::faults(&survey, &roster, source.as_ref()));
@@ -126,13 +137,21 @@ pub fn check(level: &Level, options: &CheckOptions) -> Result<Check> {
     Ok(Check { findings, engines, limits })
 }
 
+fn require_own_engine(game: &Game, wanted: &[&str]) -> Result<()> {
+    let own = engines_of(game);
+    if wanted.is_empty() || wanted.iter().any(|name| own.iter().any(|own| own.eq_ignore_ascii_case(name))) {
+        return Ok(());
+    }
+    Err(Error::malformed(format!("this is a {} BSP, whose engines are {}", game.name, own.join(", "))))
+}
+
 /// The limits that stop the engines that are wanted, or all engines if none loads the map.
 fn refusals(limits: &[Limit], engines: &[Engine], wanted: &[&str], roster: &Roster) -> Vec<Finding> {
     let hopeless = engines.iter().all(|engine| !engine.loads);
     let matters = |name: &str| hopeless || wanted.iter().any(|wanted| wanted.eq_ignore_ascii_case(name));
     let mut findings = vec![];
     for limit in limits {
-        let refusing = ENGINES.iter().enumerate().filter(|(_, name)| matters(name));
+        let refusing = engines.iter().map(|engine| engine.name).enumerate().filter(|(_, name)| matters(name));
         let reasons: Vec<_> = refusing
             .filter_map(|(engine, name)| Some(format!("{name} refuses {}", limit.refusal(engine)?)))
             .collect();

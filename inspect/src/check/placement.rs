@@ -6,6 +6,7 @@ use crate::finding::{Finding, Seriousness};
 use crate::survey::Survey;
 use crate::survey::boxes::Boxes;
 use crate::survey::hull::HullSpace;
+use brushwork_common::game::ContentsMask;
 use brushwork_common::math::Bounds;
 use glam::DVec3;
 use rustc_hash::FxHashMap;
@@ -14,7 +15,9 @@ use rustc_hash::FxHashMap;
 pub(super) const PLAYER_LIFT: DVec3 = DVec3::Z;
 const MONSTER_LIFT: DVec3 = DVec3::Z;
 const ITEM_LIFT: DVec3 = DVec3::new(0.0, 0.0, 6.0);
-const DESTINATION_LIFT: DVec3 = DVec3::new(0.0, 0.0, 27.0);
+
+/// A box that reaches less far into a brush only touches it.
+const TOUCHING: f64 = 0.01;
 
 /// How far the game looks for a floor.
 const DROP: DVec3 = DVec3::new(0.0, 0.0, -256.0);
@@ -39,7 +42,7 @@ pub(super) fn faults(survey: &Survey, roster: &Roster) -> Vec<Finding> {
     let platforms = Boxes::new(platforms(roster).into_iter());
     let placer = Placer { survey, is_for_a_mod: roster.is_for_a_mod, platforms };
     let spawned =
-        roster.members.iter().filter(|member| GameMode::ALL.iter().any(|mode| mode.spawns(member.entity)));
+        roster.members.iter().filter(|member| GameMode::ALL.iter().any(|&mode| member.spawns_in(mode)));
     spawned.filter_map(|member| placer.fault(member)).collect()
 }
 
@@ -81,7 +84,7 @@ impl Placer<'_> {
 
     /// By these, mods hold an item in the air or spawn a monster later.
     fn has_mod_flags(&self, member: &Member) -> bool {
-        self.is_for_a_mod && spawnflags(member.entity) & !(STOCK_FLAGS | GameMode::FLAGS) != 0
+        self.is_for_a_mod && member.own_flags() & !STOCK_FLAGS != 0
     }
 
     fn fault(&self, member: &Member) -> Option<Finding> {
@@ -92,17 +95,22 @@ impl Placer<'_> {
             Some(member.finding(seriousness, "stuck-entity", "", message).in_hull(hull))
         };
         let small = self.hull(SMALL_HULL);
+        let (game, code) = (self.survey.level.game, member.code);
+        let start = origin + DVec3::Z * (code.player_lift + game.hull_lift);
+        let arrival_lift =
+            game.movement.map_or(0.0, |movement| movement.teleport_lift + movement.destination_lift);
         match member.role? {
-            Role::PlayerStart if rescues(origin + PLAYER_LIFT).all(|place| small.is_solid_at(place)) => {
+            Role::PlayerStart if !code.rescues_players && small.is_solid_at(start) => {
+                stuck(Seriousness::Error, SMALL_HULL)
+            }
+            Role::PlayerStart if rescues(start).all(|place| small.is_solid_at(place)) => {
                 stuck(Seriousness::Error, SMALL_HULL)
             }
             // QuakeWorld's servers rescue nobody.
-            Role::PlayerStart
-                if member.is("info_player_deathmatch") && small.is_solid_at(origin + PLAYER_LIFT) =>
-            {
+            Role::PlayerStart if member.is("info_player_deathmatch") && small.is_solid_at(start) => {
                 stuck(Seriousness::Warning, SMALL_HULL)
             }
-            Role::TeleportDestination if small.is_solid_at(origin + DESTINATION_LIFT) => {
+            Role::TeleportDestination if small.is_solid_at(origin + DVec3::Z * arrival_lift) => {
                 stuck(Seriousness::Warning, SMALL_HULL)
             }
             Role::Camera if self.hull(0).is_solid_at(origin) => stuck(Seriousness::Warning, 0),
@@ -124,8 +132,21 @@ impl Placer<'_> {
                 )
             }
             Role::Item { low_corner } => self.lost_item(member, origin + low_corner),
+            Role::Walker { size }
+                if self.is_buried(&size, origin + MONSTER_LIFT, ContentsMask::STOPS_MONSTER) =>
+            {
+                Some(member.warning("stuck-entity", "", format!("this {class} is stuck in solid")))
+            }
+            Role::Dropped { size } if self.is_buried(&size, origin, ContentsMask::STOPS_SHOT) => Some(
+                member.warning("stuck-entity", "", format!("the game removes this {class}: it is in solid")),
+            ),
             _ => None,
         }
+    }
+
+    /// Whether a box of any size overlaps the world's brushes.
+    fn is_buried(&self, size: &Bounds, origin: DVec3, mask: ContentsMask) -> bool {
+        self.survey.bsp.trace(0, &size.grown(-TOUCHING), origin, origin, mask).is_some()
     }
 
     /// The game drops an item as if it had the player's box, with the same low corner. One that finds no

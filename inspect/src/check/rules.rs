@@ -1,11 +1,12 @@
 //! What every engine assumes about a BSP's records, and does not check.
 
+use super::roster::Roster;
 use crate::finding::Finding;
 use crate::survey::hull::{Cell, HullSpace};
 use crate::survey::polygon::{self, WARP};
 use crate::survey::{FaceShape, ROOM, Survey};
 use brushwork_common::bsp::{Child, ClipChild, Face, Visibility};
-use brushwork_common::game::Contents;
+use brushwork_common::game::{Contents, QUAKE_2};
 use brushwork_common::math::{self, Bounds};
 use brushwork_common::{Bsp, Level};
 use glam::{DVec3, Vec3};
@@ -21,7 +22,7 @@ const PLANE_TYPES: usize = 6;
 /// The boxes of nodes and leafs may be rounded to whole units.
 const BOX_ROUNDING: f64 = 1.0;
 
-pub(super) fn broken(survey: &Survey) -> Vec<Finding> {
+pub(super) fn broken(survey: &Survey, roster: &Roster) -> Vec<Finding> {
     let bsp = survey.bsp;
     let mut findings = [planes(bsp), leafs(survey)].concat();
     if !survey.has_clip_hulls() && !survey.is_item_model {
@@ -35,7 +36,10 @@ pub(super) fn broken(survey: &Survey) -> Vec<Finding> {
         );
         for face in model.faces.range() {
             let FaceShape { plane, polygon } = &survey.faces[face];
-            let faults = [shape(bsp, &bsp.edge_faces().list[face]), lightmap(survey.level, face)];
+            let faults = [
+                shape(bsp, &bsp.edge_faces().list[face]),
+                lightmap(survey.level, face, roster.shows(number)),
+            ];
             for fault in faults.into_iter().flatten() {
                 let placed = if polygon.is_empty() {
                     fault
@@ -52,8 +56,13 @@ pub(super) fn broken(survey: &Survey) -> Vec<Finding> {
 
 fn planes(bsp: &Bsp) -> Vec<Finding> {
     let mut findings = vec![];
+    // Brushes need each plane both ways round. Engines go by the type only at a node.
+    let mut is_typed = vec![bsp.brushes().is_none(); bsp.planes.len()];
+    for node in &bsp.nodes {
+        is_typed[node.plane as usize] = true;
+    }
     for (number, plane) in bsp.planes.iter().enumerate() {
-        let axis = Vec3::AXES.get(plane.kind as usize);
+        let axis = Vec3::AXES.get(plane.kind as usize).filter(|_| is_typed[number]);
         let what = if (plane.normal.length() - 1.0).abs() > UNIT_LENGTH {
             "has a normal whose length is not 1"
         } else if axis.is_some_and(|&axis| !plane.normal.abs_diff_eq(axis, AXIAL)) {
@@ -91,7 +100,7 @@ fn leafs(survey: &Survey) -> Vec<Finding> {
         } else if leaf.contents.name() == "unknown" {
             Finding::warning(
                 "contents",
-                format!("leaf {number} has contents {}, which Quake lacks", leaf.contents.0),
+                format!("leaf {number} has contents {}, which {} lacks", leaf.contents.0, bsp.game.name),
             )
         } else if is_drawn && reaches_outside(world, cell, &leaf.bounds) {
             Finding::error(
@@ -126,6 +135,7 @@ fn tree(survey: &Survey, number: usize, leaf_is_used: &mut [bool]) -> Vec<Findin
     let (bsp, model) = (survey.bsp, &survey.bsp.models[number]);
     let mut findings = vec![];
     let mut fault = |kind, what: String, place: DVec3| findings.push(Finding::error(kind, what).at(place));
+    let has_hulls = bsp.brushes().is_none();
     let Child::Node(head) = model.root else {
         return vec![Finding::error("tree", "the model's root is not a node").at(model.bounds.centre())];
     };
@@ -141,7 +151,7 @@ fn tree(survey: &Survey, number: usize, leaf_is_used: &mut [bool]) -> Vec<Findin
         if number == 0 {
             room = Bounds { min: room.min.max(node.bounds.min), max: room.max.min(node.bounds.max) };
         }
-        if at < head {
+        if at < head && has_hulls {
             fault(
                 "tree",
                 format!("node {at} comes before its model's head, which aborts traces"),
@@ -237,14 +247,19 @@ fn shape(bsp: &Bsp, face: &Face) -> Option<Finding> {
     Some(Finding::error("face", format!("this face {what}")))
 }
 
-fn lightmap(level: &Level, face: usize) -> Option<Finding> {
+fn lightmap(level: &Level, face: usize, is_shown: bool) -> Option<Finding> {
     let (surface, record) = (level.surface(face), &level.bsp.edge_faces().list[face]);
-    if level.lighting.is_empty()
-        || surface.is_fullbright()
-        || surface.styles().is_empty()
-        || record.lightmap.is_none()
-    {
+    if level.lighting.is_empty() || surface.is_fullbright() {
         return None;
+    }
+    if surface.styles().is_empty() || record.lightmap.is_none() {
+        // Other games draw it black.
+        let glares = is_shown
+            && *level.game == QUAKE_2
+            && surface.material().alpha == 1.0
+            && surface.chart().is_none();
+        let message = "this face has no lightmap, so OpenGL draws it at full brightness";
+        return if glares { Some(Finding::warning("no-lightmap", message)) } else { None };
     }
     if surface.vanilla_chart().is_none() {
         return Some(Finding::error("lightmap", "this face's lightmap runs past the end of the lump"));

@@ -1,6 +1,7 @@
 //! Keys that nothing reads, and that are one slip away from one that something does.
 
-use super::roster::Member;
+use super::roster::{Member, Roster};
+use brushwork_common::game::{HALF_LIFE, QUAKE_2};
 use brushwork_common::light_keys::{KeyScope, LightKey, is_lamp};
 use bstr::{BStr, ByteSlice};
 use rustc_hash::FxHashMap;
@@ -22,7 +23,7 @@ const COMPILER_KEYS: &str = "wad _wad _chop _chop_order _external_map _external_
 const OTHER_KEYS: &str =
     "mapversion mins maxs items state weight width frame skin mode modelindex v_angle _lmscale";
 
-const WORLD_SCOPES: [KeyScope; 2] = [KeyScope::World, KeyScope::Flags];
+const WORLD_SCOPES: [KeyScope; 3] = [KeyScope::World, KeyScope::Flags, KeyScope::Game];
 const OTHER_SCOPES: [KeyScope; 3] = [KeyScope::Light, KeyScope::Model, KeyScope::Brushes];
 
 /// Among shorter keys, one slip makes another word.
@@ -46,9 +47,9 @@ struct KnownKey {
 }
 
 impl<'a> Speller<'a> {
-    pub fn new(is_for_a_mod: bool) -> Self {
+    pub fn new(roster: &Roster) -> Self {
         let mut known = vec![];
-        for name in GAME_KEYS.split_whitespace().chain(COMPILER_KEYS.split_whitespace()) {
+        for name in [GAME_KEYS, COMPILER_KEYS, roster.code.keys].into_iter().flat_map(str::split_whitespace) {
             known.push(KnownKey { name, is_loose: false, is_for_the_world: false });
         }
         for name in ENGINE_KEYS.split_whitespace().chain(light_keys(&OTHER_SCOPES)) {
@@ -57,7 +58,16 @@ impl<'a> Speller<'a> {
         for name in light_keys(&WORLD_SCOPES) {
             known.push(KnownKey { name, is_loose: true, is_for_the_world: true });
         }
-        Self { known, is_for_a_mod, guesses: FxHashMap::default() }
+        // Each of these games has keys of its first compilers.
+        let own_scopes: &[KeyScope] = match roster.game {
+            game if *game == HALF_LIFE => &[KeyScope::Valve],
+            game if *game == QUAKE_2 => &[KeyScope::Arghrad],
+            _ => &[],
+        };
+        for name in light_keys(own_scopes) {
+            known.push(KnownKey { name, is_loose: true, is_for_the_world: false });
+        }
+        Self { known, is_for_a_mod: roster.is_for_a_mod, guesses: FxHashMap::default() }
     }
 
     /// The key that was meant, if this one is a near miss of it.
@@ -126,11 +136,13 @@ fn light_keys(scopes: &[KeyScope]) -> impl Iterator<Item = &'static str> {
 pub(super) fn is_for_a_tool(member: &Member, key: &BStr) -> bool {
     let Ok(key) = key.to_str() else { return false };
     let of_any_entity = matches!(key, "classname" | "origin" | "angle" | "angles" | "wad" | "mapversion");
+    let of_a_portal = member.is("func_areaportal") && key == "style";
     let of_a_model = member.bounds.is_some() && matches!(key, "model" | "switchshadstyle");
     let is_lit_by = member.is("worldspawn") || is_lamp(member.entity);
     key.starts_with('_')
         || of_any_entity
         || of_a_model
+        || of_a_portal
         || ENGINE_KEYS.split_whitespace().any(|known| known == key)
         || (is_lit_by
             && light_keys(&WORLD_SCOPES).chain(light_keys(&OTHER_SCOPES)).any(|known| bare(known) == key))

@@ -9,11 +9,13 @@ pub(super) fn compare(both: &Comparison) -> Outcome {
     let figure = |name, count: fn(&Bsp) -> usize| {
         Figure::new(name, count(both.new.bsp) as f64, count(both.reference.bsp) as f64)
     };
-    let figures = vec![
-        figure("faces", |bsp| bsp.faces.count()),
-        figure("leafs", |bsp| bsp.leafs.len()),
-        figure("clipnodes", |bsp| bsp.clipnodes().len()),
-    ];
+    let collision = if both.new.bsp.brushes().is_some() {
+        figure("brush sides", |bsp| bsp.brushes().map_or(0, |brushes| brushes.sides.len()))
+    } else {
+        figure("clipnodes", |bsp| bsp.clipnodes().len())
+    };
+    let figures =
+        vec![figure("faces", |bsp| bsp.faces.count()), figure("leafs", |bsp| bsp.leafs.len()), collision];
     let grown = figures.iter().filter_map(|figure| figure.growth("count", both.options.counts));
     let symptoms = grown.map(|finding| Symptom { finding, clue: Clue::None }).collect();
     Outcome { symptoms, figures, notes: vec![] }

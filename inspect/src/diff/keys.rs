@@ -63,6 +63,8 @@ pub(super) fn meaningful(entity: &Entity, style_is_mappers: bool) -> Keys<'_> {
         }
     }
     let style = entity.number("style").unwrap_or(0.0);
+    // An area portal's is its number.
+    let style_is_mappers = style_is_mappers && entity.classname() != "func_areaportal";
     if !is_lamp(entity) && (!style_is_mappers || style >= FIRST_SWITCHED_STYLE.into()) {
         keys.remove(&b"style"[..]);
     }

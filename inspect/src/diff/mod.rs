@@ -3,6 +3,8 @@
 //! Each aspect is compared by itself, and gives a symptom for each place where the builds differ. One
 //! edit causes many, in several aspects, so [`entries`] then gathers them by their cause.
 
+mod areas;
+mod brushes;
 mod comparison;
 mod counts;
 mod entities;
@@ -30,7 +32,7 @@ pub use verdict::{Diff, Difference, Entry};
 use crate::finding;
 use crate::source::MapSource;
 use crate::survey::Survey;
-use brushwork_common::{Level, Result};
+use brushwork_common::{Error, Level, Result};
 use comparison::Comparison;
 use rayon::prelude::*;
 
@@ -44,6 +46,12 @@ pub fn diff(
 ) -> Result<Diff> {
     new.game.require_polygons("diff")?;
     reference.game.require_polygons("diff")?;
+    if new.game != reference.game {
+        let (ours, theirs) = (new.game.name, reference.game.name);
+        let message =
+            format!("this is a {ours} BSP and the reference is for {theirs}; both must be for one game");
+        return Err(Error::malformed(message));
+    }
     let (ours, theirs) = rayon::join(|| Survey::new(new), || Survey::new(reference));
     let (ours, theirs) = (ours?, theirs?);
     let both = Comparison::new(&ours, &theirs, source, options);

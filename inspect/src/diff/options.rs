@@ -8,17 +8,17 @@ use serde::Serialize;
 pub enum Aspect {
     /// Keys and values.
     Entities,
-    /// Where there is liquid and sky.
+    /// Where there is liquid and sky, and which brushes are ladders, glass or currents.
     Contents,
     /// Where there is solid, in each hull.
     Collision,
     /// Faces, their textures and how those lie.
     Surfaces,
-    /// Lost lines of sight, and the faces drawn.
+    /// Lost lines of sight, the faces drawn, and areas.
     Pvs,
     /// Lightmaps.
     Light,
-    /// Growth in faces, leafs and clipnodes.
+    /// Growth in faces, leafs, and clipnodes or brush sides.
     Counts,
 }
 

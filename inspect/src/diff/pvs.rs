@@ -48,6 +48,7 @@ pub(super) fn compare(both: &Comparison) -> Outcome {
     if let Some(finding) = load.growth("pvs-load", both.options.load) {
         findings.push(finding.at(worst));
     }
+    findings.extend(super::areas::compare(both));
     let symptoms = findings.into_iter().map(|finding| Symptom { finding, clue: Clue::None }).collect();
     Outcome { symptoms, figures: vec![load], notes: vec![] }
 }

@@ -44,7 +44,9 @@ pub(super) fn compare_contents(both: &Comparison) -> Outcome {
         let (now, before) = if build == Which::New { (here, there) } else { (there, here) };
         Some(Finding::error("changed-contents", format!("{now} where the reference is {before}")))
     };
-    Outcome { symptoms: compare_hull(both, 0, describe), ..Outcome::default() }
+    let mut symptoms = compare_hull(both, 0, describe);
+    symptoms.extend(super::brushes::compare(both));
+    Outcome { symptoms, ..Outcome::default() }
 }
 
 fn is_about_solid(mismatch: &Mismatch) -> bool {

@@ -2,9 +2,10 @@
 
 use super::comparison::{Comparison, ModelPair, Which};
 use super::symptom::{Clue, Outcome, Repaint, Scrap, ScrapRole, Symptom};
-use super::textures::{self, both_have_size, is_same_texture, texture_name};
+use super::textures::{self, have_same_traits, is_same_texture, texture_name, traits, with_size};
 use crate::finding::Finding;
 use crate::survey::{Survey, polygon, texels_apart};
+use brushwork_common::level::Surface;
 use brushwork_common::math;
 use glam::DVec3;
 use rayon::prelude::*;
@@ -36,7 +37,15 @@ pub(super) fn compare(both: &Comparison) -> Outcome {
     };
     let mut symptoms: Vec<_> = both.models.par_iter().flat_map(of_model).collect();
     symptoms.extend(textures::compare(both));
-    Outcome { symptoms, ..Outcome::default() }
+    let lacks_sizes = |survey: &Survey| {
+        let is_unsized = |surface: Surface| surface.material().texture.is_none() && !surface.is_fullbright();
+        survey.bsp.embedded_textures().is_empty() && survey.level.surfaces().any(is_unsized)
+    };
+    let mut notes = vec![];
+    if lacks_sizes(both.new) && lacks_sizes(both.reference) {
+        notes.push("some textures were not found beside either BSP, so how they lie was not compared".into());
+    }
+    Outcome { symptoms, notes, ..Outcome::default() }
 }
 
 fn spots<'a>(survey: &'a Survey, model: usize) -> impl ParallelIterator<Item = Spot> + 'a {
@@ -103,16 +112,20 @@ fn repainted(both: &Comparison, ours: &FacesAt, theirs: &FacesAt, spot: Spot) ->
         return None;
     }
     let (model, face, Spot { point, normal, area }) = (ours.model, ours.faces[0], spot);
-    let texture = texture_name(both.new, face);
+    let (mut texture, mut old) =
+        (texture_name(both.new, face), texture_name(both.reference, theirs.faces[0]));
+    if least_shift.is_none()
+        && texture.eq_ignore_ascii_case(&old)
+        && let (Some(now), Some(before)) = (traits(both.new, face), traits(both.reference, theirs.faces[0]))
+    {
+        (texture, old) = (format!("{texture} ({now})"), format!("{old} ({before})"));
+    }
     let (finding, old_texture) = match least_shift {
         Some(shift) => (
             Finding::error("texture-alignment", format!("{texture} has shifted by {shift:.2} texels")),
             texture.clone(),
         ),
-        None => {
-            let old = texture_name(both.reference, theirs.faces[0]);
-            (Finding::error("changed-texture", format!("the texture is {texture}, and was {old}")), old)
-        }
+        None => (Finding::error("changed-texture", format!("the texture is {texture}, and was {old}")), old),
     };
     let lines = both.lines.of_face(model, face, point);
     let finding = finding.at_line(lines.map_or(0, |lines| lines.side));
@@ -122,13 +135,14 @@ fn repainted(both: &Comparison, ours: &FacesAt, theirs: &FacesAt, spot: Spot) ->
 /// How far apart two faces put their texture at a point, if it is the same texture.
 fn shift(both: &Comparison, face: usize, old_face: usize, point: DVec3) -> Option<f64> {
     let (ours, theirs) = (both.new.level.surface(face), both.reference.level.surface(old_face));
-    if !is_same_texture(ours.material(), theirs.material()) {
+    if !is_same_texture(ours.material(), theirs.material()) || !have_same_traits(both, face, old_face) {
         return None;
     }
-    if !both_have_size(ours.material(), theirs.material()) {
+    let are_named_only = both.new.bsp.embedded_textures().is_empty();
+    let Some(material) = with_size(ours.material(), theirs.material(), are_named_only) else {
         return Some(0.0);
-    }
-    Some(texels_apart(ours.projection().texel(point), theirs.projection().texel(point), ours.material()))
+    };
+    Some(texels_apart(ours.projection().texel(point), theirs.projection().texel(point), material))
 }
 
 impl FacesAt<'_> {

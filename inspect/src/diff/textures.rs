@@ -4,8 +4,11 @@ use super::comparison::Comparison;
 use super::symptom::{Clue, Symptom};
 use crate::finding::Finding;
 use crate::survey::{FaceShape, Survey};
-use brushwork_common::game::MAX_TEXTURE_NAME;
-use brushwork_common::{Material, Texture, math};
+use brushwork_common::bsp::{Textures, WalTexture};
+use brushwork_common::game::{ContentsMask, MAX_TEXTURE_NAME};
+use brushwork_common::{Material, Texture, material, math};
+use bstr::BString;
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 pub(super) fn texture_name(survey: &Survey, face: usize) -> String {
@@ -13,16 +16,62 @@ pub(super) fn texture_name(survey: &Survey, face: usize) -> String {
     if name.is_empty() { "a missing texture".into() } else { name.to_string() }
 }
 
-/// Its texture, unless the compiler did not find that.
+/// Its texture, if the BSP holds that. What lies beside a BSP is no part of a build.
 fn found<'a>(material: &'a Material) -> Option<&'a Texture> {
-    material.pixels().filter(|texture| !texture.is_placeholder())
+    let is_embedded = matches!(material.texture, Some(Cow::Borrowed(_)));
+    material.pixels().filter(|texture| is_embedded && !texture.is_placeholder())
 }
 
-/// Whether it can be seen how two materials lie. If not, they need not have the same size.
-pub(super) fn both_have_size(ours: &Material, theirs: &Material) -> bool {
+/// The one of two materials by whose size it can be seen how both lie. A texture that was missing has the
+/// wrong size, unless the BSP only names it.
+pub(super) fn with_size<'m, 'a>(
+    ours: &'m Material<'a>,
+    theirs: &'m Material<'a>,
+    are_named_only: bool,
+) -> Option<&'m Material<'a>> {
     let has_size =
         |material: &Material| material.texture.as_ref().is_some_and(|texture| !texture.is_placeholder());
-    has_size(ours) && has_size(theirs)
+    match (has_size(ours), has_size(theirs)) {
+        (true, true) => Some(ours),
+        (true, false) if are_named_only => Some(ours),
+        (false, true) if are_named_only => Some(theirs),
+        _ => None,
+    }
+}
+
+/// A face's flags, light and next frame in words, where its game stores any.
+pub(super) fn traits(survey: &Survey, face: usize) -> Option<String> {
+    let Textures::Wal(textures) = &survey.bsp.textures else { return None };
+    let surface = survey.level.surface(face);
+    let material = surface.material();
+    let mut words = material::side_properties(survey.bsp, ContentsMask::empty(), Some(material)).parms;
+    words.push(format!("flags {}", material.flags));
+    if material.emission != 0.0 {
+        words.push(format!("value {}", material.emission));
+    }
+    if let Some(next) = next_frame(textures, surface.material_number()) {
+        words.push(format!("then {next}"));
+    }
+    Some(words.join(", "))
+}
+
+/// Whether two faces have the same [`traits`].
+pub(super) fn have_same_traits(both: &Comparison, face: usize, old_face: usize) -> bool {
+    let [ours, theirs] = [(both.new, face), (both.reference, old_face)].map(|(survey, face)| {
+        let Textures::Wal(textures) = &survey.bsp.textures else { return None };
+        let surface = survey.level.surface(face);
+        Some((
+            surface.material().flags,
+            surface.material().emission,
+            next_frame(textures, surface.material_number()),
+        ))
+    });
+    ours == theirs
+}
+
+fn next_frame(textures: &[WalTexture], texture: usize) -> Option<BString> {
+    let next = usize::try_from(textures.get(texture)?.next_frame).ok().filter(|&next| next > 0)?;
+    Some(textures.get(next)?.name.to_ascii_lowercase().into())
 }
 
 pub(super) fn is_same_texture(ours: &Material, theirs: &Material) -> bool {
@@ -43,7 +92,7 @@ pub(super) fn is_same_texture(ours: &Material, theirs: &Material) -> bool {
 }
 
 fn look_alike(new: &Texture, old: &Texture) -> bool {
-    (new.width, new.mip(0)) == (old.width, old.mip(0))
+    (new.width, new.mip(0), &new.palette) == (old.width, old.mip(0), &old.palette)
 }
 
 /// Textures of one name and other pixels, and frames that an animation has lost.

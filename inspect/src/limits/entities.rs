@@ -1,7 +1,7 @@
 //! The limits on entities: how many the game spawns, where they go, and their text.
 
-use super::{ANY, Ceilings, Limit};
-use crate::classes::{GameClass, GameMode, MODELS_OF_ANY_MAP, Role};
+use super::{ANY, Limit};
+use crate::classes::{GameClass, GameCode, GameMode, MODELS_OF_ANY_MAP, Role};
 use brushwork_common::material::MaterialKind;
 use brushwork_common::{Entity, Level};
 use glam::DVec3;
@@ -28,14 +28,15 @@ struct Census {
 }
 
 impl Census {
-    fn new(entities: &[Entity], mode: GameMode) -> Self {
+    fn new(level: &Level, mode: GameMode) -> Self {
+        let code = GameCode::of(level.game);
         let mut census = Self { entities: ENTITIES_OF_ANY_MAP, ..Self::default() };
-        for entity in entities.iter().filter(|entity| mode.spawns(entity)) {
-            let class = GameClass::of(entity).unwrap_or(GameClass { role: Role::Marker, models: "" });
+        for entity in level.entities.iter().filter(|entity| code.spawns(entity, mode)) {
+            let class = code.class(entity).unwrap_or(GameClass { role: Role::Marker, models: "" });
             census.models.extend(class.models.split_whitespace());
             match class.role {
                 Role::Removed => {}
-                Role::Monster { .. } if mode == GameMode::Deathmatch => {}
+                Role::Monster { .. } | Role::Walker { .. } if mode == GameMode::Deathmatch => {}
                 Role::Static => {
                     census.statics += 1;
                     census.signon_bytes += STATIC_BYTES;
@@ -55,8 +56,14 @@ impl Census {
     }
 }
 
-pub(super) fn spawned(level: &Level) -> Vec<Limit> {
-    let censuses = GameMode::ALL.map(|mode| Census::new(&level.entities, mode));
+/// How many entities the game keeps, in the mode that has most.
+pub(super) fn count<const N: usize>(level: &Level, ceilings: [u64; N]) -> Limit {
+    let counts = GameMode::ALL.map(|mode| Census::new(level, mode).entities);
+    Limit::new("entities", counts.into_iter().max().unwrap_or(0), ceilings)
+}
+
+pub(super) fn spawned_in_quake(level: &Level) -> Vec<Limit> {
+    let censuses = GameMode::ALL.map(|mode| Census::new(level, mode));
     let most = |count: fn(&Census) -> usize| censuses.iter().map(count).max().unwrap_or(0);
     let models = level.bsp.models.len() + MODELS_OF_ANY_MAP + most(|census| census.models.len());
     vec![
@@ -82,11 +89,11 @@ pub(super) fn spawned(level: &Level) -> Vec<Limit> {
     ]
 }
 
-/// The first three engines' protocols wrap a coordinate that is farther out. Walls and sky may lie there,
+/// A protocol wraps a coordinate that is too far out. Walls and sky may lie there,
 /// but nothing that is sent: an entity, or a player on a floor.
-pub(super) fn reach(level: &Level) -> Limit {
+pub(super) fn reach<const N: usize>(level: &Level, ceilings: [u64; N]) -> Limit {
     let is_sent = |entity: &&Entity| {
-        let role = GameClass::of(entity).map(|class| class.role);
+        let role = GameCode::of(level.game).class(entity).map(|class| class.role);
         entity.model().is_none() && !matches!(role, Some(Role::Removed | Role::Marker | Role::Trigger))
     };
     let origins = level.entities.iter().filter(is_sent).filter_map(|entity| entity.vector("origin"));
@@ -95,32 +102,54 @@ pub(super) fn reach(level: &Level) -> Limit {
         .filter(|surface| surface.plane().normal.z >= FLOOR && surface.material().kind != MaterialKind::Sky);
     let reach = |point: &DVec3| point.abs().max_element() as usize;
     let farthest = origins.chain(floors.flat_map(|floor| floor.corners())).max_by_key(reach);
-    let ceilings = [4096, 4096, 4096, ANY, ANY, ANY, ANY, ANY];
     Limit::new("farthest coordinate", farthest.as_ref().map_or(0, reach), ceilings).at(farthest)
 }
 
-pub(super) fn text(entities: &[Entity]) -> Vec<Limit> {
-    let largest = |name, ceilings: Ceilings, measure: &dyn Fn(&[u8], &[u8]) -> usize| {
-        let of =
-            |entity: &Entity| entity.pairs.iter().map(|(key, value)| measure(key, value)).max().unwrap_or(0);
-        let worst =
-            entities.iter().map(of).enumerate().max_by_key(|&(_, size)| size).filter(|&(_, size)| size > 0);
-        let limit = Limit::new(name, worst.map_or(0, |(_, size)| size), ceilings);
-        let entity = worst.map(|(entity, _)| entity);
-        Limit { entity, ..limit }.at(entity.and_then(|entity| entities[entity].vector("origin")))
+/// The pair that has most of something.
+fn largest_pair<const N: usize>(
+    entities: &[Entity],
+    name: &'static str,
+    ceilings: [u64; N],
+    measure: &dyn Fn(&[u8], &[u8]) -> usize,
+) -> Limit {
+    let of = |entity: &Entity| entity.pairs.iter().map(|(key, value)| measure(key, value)).max().unwrap_or(0);
+    let worst =
+        entities.iter().map(of).enumerate().max_by_key(|&(_, size)| size).filter(|&(_, size)| size > 0);
+    let limit = Limit::new(name, worst.map_or(0, |(_, size)| size), ceilings);
+    let entity = worst.map(|(entity, _)| entity);
+    Limit { entity, ..limit }.at(entity.and_then(|entity| entities[entity].vector("origin")))
+}
+
+pub(super) fn longest_value<const N: usize>(entities: &[Entity], ceilings: [u64; N]) -> Limit {
+    largest_pair(entities, "longest value", ceilings, &|key, value| {
+        if key == b"wad" { 0 } else { value.len() }
+    })
+}
+
+pub(super) fn escaped_quote<const N: usize>(entities: &[Entity], ceilings: [u64; N]) -> Limit {
+    largest_pair(entities, "escaped quote", ceilings, &|key, value| has_quote(key, value).into())
+}
+
+pub(super) fn closing_brace<const N: usize>(entities: &[Entity], ceilings: [u64; N]) -> Limit {
+    largest_pair(entities, "value that starts with }", ceilings, &|key, value| {
+        closes_entity(key, value).into()
+    })
+}
+
+pub(super) fn text_in_quake(entities: &[Entity]) -> Vec<Limit> {
+    let largest = |name, ceilings, measure: &dyn Fn(&[u8], &[u8]) -> usize| {
+        largest_pair(entities, name, ceilings, measure)
     };
     let length_of = |wanted: &'static str| {
         move |key: &[u8], value: &[u8]| if key == wanted.as_bytes() { value.len() } else { 0 }
     };
     vec![
         largest("longest key", [255, 255, 1023, 1023, ANY, 4095, 1023, 1023], &|key, _| key.len()),
-        largest("longest value", [1023, 1023, 1023, 1023, 16383, 4095, 1023, 1023], &|key, value| {
-            if key == b"wad" { 0 } else { value.len() }
-        }),
+        longest_value(entities, [1023, 1023, 1023, 1023, 16383, 4095, 1023, 1023]),
         largest("length of wad", [1023, 1023, ANY, ANY, ANY, ANY, 1023, 1023], &length_of("wad")),
         largest("length of angle", [31, 31, 31, 31, ANY, 31, 31, ANY], &length_of("angle")),
-        largest("escaped quote", [0, 0, 0, 0, ANY, 0, 0, ANY], &|key, value| has_quote(key, value).into()),
-        largest("value that starts with }", [0; 8], &|key, value| closes_entity(key, value).into()),
+        escaped_quote(entities, [0, 0, 0, 0, ANY, 0, 0, ANY]),
+        closing_brace(entities, [0; 8]),
         // DarkPlaces takes the closing quote to be escaped, in any value but that of wad.
         largest("value that ends in \\", [ANY, ANY, ANY, ANY, 0, ANY, ANY, ANY], &|key, value| {
             let backslashes = value.iter().rev().take_while(|&&letter| letter == b'\\').count();

@@ -1,21 +1,31 @@
 //! What each engine can load and show as it was built, under its default settings.
 //!
-//! Each ceiling is from the engine's source. A row of them is in the order of [`ENGINES`].
+//! Each ceiling is from the engine's source. A row of them is in the order of its game's [`engines_of`].
 
 mod entities;
+mod half_life;
+mod hexen2;
+mod quake;
+mod quake2;
 mod records;
 
 pub(crate) use entities::{closes_entity, has_quote};
 
-use brushwork_common::Level;
+use brushwork_common::game::{HALF_LIFE, HEXEN_2, QUAKE, QUAKE_2};
+use brushwork_common::{Game, Level};
 use glam::DVec3;
 use serde::Serialize;
 
-/// The engines whose limits are known, in the order of [`Limit::ceilings`].
-pub const ENGINES: [&str; 8] =
-    ["WinQuake", "QuakeWorld", "QuakeSpasm", "Ironwail", "DarkPlaces", "vkQuake", "QSS", "FTE"];
-
-type Ceilings = [u64; ENGINES.len()];
+/// The engines of a game whose limits are known, in the order of [`Limit::ceilings`].
+pub fn engines_of(game: &Game) -> &'static [&'static str] {
+    match game {
+        _ if *game == QUAKE => &quake::ENGINES,
+        _ if *game == HEXEN_2 => &hexen2::ENGINES,
+        _ if *game == HALF_LIFE => &half_life::ENGINES,
+        _ if *game == QUAKE_2 => &quake2::ENGINES,
+        _ => &[],
+    }
+}
 
 const ANY: u64 = u64::MAX;
 
@@ -26,7 +36,7 @@ pub struct Limit {
     pub name: &'static str,
     /// The map's count.
     pub used: u64,
-    /// The most that each of [`ENGINES`] takes, if it has a limit.
+    /// The most that each of the game's engines takes, if it has a limit.
     pub ceilings: Vec<Option<u64>>,
     /// The place that sets the count, if there is one.
     pub position: Option<[f64; 3]>,
@@ -38,7 +48,7 @@ pub struct Limit {
 /// Whether an engine can load a map.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Engine {
-    /// One of [`ENGINES`].
+    /// One of [`engines_of`] its game.
     pub name: &'static str,
     /// Whether the map is within all of its limits.
     pub loads: bool,
@@ -47,7 +57,7 @@ pub struct Engine {
 }
 
 impl Limit {
-    fn new(name: &'static str, used: usize, ceilings: Ceilings) -> Self {
+    fn new<const N: usize>(name: &'static str, used: usize, ceilings: [u64; N]) -> Self {
         let ceilings = ceilings.map(|most| if most == ANY { None } else { Some(most) }).to_vec();
         Self { name, used: used as u64, ceilings, position: None, entity: None }
     }
@@ -63,26 +73,26 @@ impl Limit {
     }
 }
 
-pub(crate) fn engines(limits: &[Limit]) -> Vec<Engine> {
+pub(crate) fn engines(game: &Game, limits: &[Limit]) -> Vec<Engine> {
     let engine = |(number, name)| {
         let reasons: Vec<_> = limits.iter().filter_map(|limit| limit.refusal(number)).collect();
         Engine { name, loads: reasons.is_empty(), reasons }
     };
-    ENGINES.into_iter().enumerate().map(engine).collect()
+    engines_of(game).iter().copied().enumerate().map(engine).collect()
 }
 
-/// Of a map for Quake.
 pub(crate) fn limits(level: &Level) -> Vec<Limit> {
-    [
-        records::counts(level.bsp),
-        entities::spawned(level),
-        vec![entities::reach(level)],
-        records::faces(level),
-        records::textures(level),
-        vec![unread_light(level)],
-        entities::text(&level.entities),
-    ]
-    .concat()
+    match level.game {
+        game if *game == QUAKE => quake::limits(level),
+        game if *game == HEXEN_2 => hexen2::limits(level),
+        game if *game == HALF_LIFE => half_life::limits(level),
+        game if *game == QUAKE_2 => quake2::limits(level),
+        _ => vec![],
+    }
+}
+
+fn has_only_decoupled_light(level: &Level) -> bool {
+    level.has_decoupled_lightmaps() && level.surfaces().all(|surface| surface.vanilla_chart().is_none())
 }
 
 /// Without it, an engine shows the map at full brightness, black or scrambled.
@@ -91,12 +101,10 @@ pub(crate) fn unread_light(level: &Level) -> Limit {
     const PLAIN_SHIFT: u8 = 4;
     let bsp = level.bsp;
     let only_coloured = !level.lighting.is_empty() && !level.lighting.has_grey();
-    let only_decoupled =
-        level.has_decoupled_lightmaps() && level.surfaces().all(|surface| surface.vanilla_chart().is_none());
     // Other compilers scale lightmaps by these lumps, and keep plain ones too only if they write both.
     let only_scaled = bsp.bspx_lump("LMOFFSET").is_none()
         && bsp.bspx_lump("LMSHIFT").is_some_and(|shifts| shifts.iter().any(|&shift| shift != PLAIN_SHIFT));
-    let used = only_coloured || only_decoupled || only_scaled;
+    let used = only_coloured || has_only_decoupled_light(level) || only_scaled;
     Limit::new("light in BSPX lumps alone", used.into(), [0, 0, 0, 0, 0, 0, ANY, ANY])
 }
 

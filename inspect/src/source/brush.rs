@@ -1,12 +1,11 @@
 //! A source brush as the checker understands it.
 
+use super::meaning::{BrushMeaning, Fills, SideMeaning};
 use crate::survey::contents::ContentsSet;
 use crate::survey::polygon::{self, Polygon};
-use brushwork_common::game::{Contents, QUAKE};
+use brushwork_common::game::Contents;
 use brushwork_common::map::{self, Projection, Shape};
-use brushwork_common::material::Tool;
 use brushwork_common::math::{Bounds, Plane};
-use brushwork_common::{Entity, Material};
 use glam::{DAffine3, DVec2, DVec3};
 
 /// An edge this near to a plane that supports its brush lies on it.
@@ -22,11 +21,7 @@ pub(crate) struct SourceBrush {
     pub drawn: bool,
     /// Its sides, and the bevels that a box meets at its edges and corners.
     supports: Vec<Plane>,
-    /// What it puts in hull 0, and in a clip hull. Two contents mean that compilers or their flags differ.
-    seen_as: ContentsSet,
-    felt_as: ContentsSet,
-    /// A bit for each hull that it is in.
-    hulls: u32,
+    fills: Fills,
 }
 
 pub(crate) struct SourceSide {
@@ -42,94 +37,25 @@ pub(crate) struct SourceSide {
     motion: DAffine3,
 }
 
-/// What an entity does to its brushes.
-#[derive(Clone, Copy)]
-pub(super) struct Owner {
-    /// Nothing is stopped by them.
-    illusionary: bool,
-    /// Their liquid or sky may be made solid, unless a flag says otherwise.
-    solidifies: bool,
-    /// A bit for each hull that they are in.
-    hulls: u32,
-}
-
-impl Owner {
-    /// `world` is worldspawn, if the entity's brushes join it.
-    pub fn new(entity: &Entity, world: Option<&Entity>) -> Self {
-        let is = |class: &str| entity.classname().eq_ignore_ascii_case(class.as_bytes());
-        let hulls = entity.number("_hulls").or(world.and_then(|world| world.number("_hulls")));
-        Self {
-            illusionary: is("func_detail_illusionary") || is("func_illusionary_visblocker"),
-            solidifies: world.is_none() || is("func_detail_wall") || is("func_detail_fence"),
-            hulls: hulls.map(|bits| bits as i64 as u32).filter(|&bits| bits != 0).unwrap_or(u32::MAX),
-        }
-    }
-
-    fn seen_as(self, contents: Contents) -> ContentsSet {
-        match contents {
-            Contents::CLIP => ContentsSet::of(Contents::EMPTY),
-            Contents::SOLID if self.illusionary => ContentsSet::of(Contents::EMPTY),
-            _ if self.illusionary => [contents, Contents::EMPTY].into_iter().collect(),
-            _ => ContentsSet::of(contents),
-        }
-    }
-
-    fn felt_as(self, contents: Contents) -> ContentsSet {
-        match contents {
-            Contents::SKY | Contents::CLIP if self.illusionary => {
-                [Contents::SOLID, Contents::EMPTY].into_iter().collect()
-            }
-            Contents::SOLID | Contents::SKY | Contents::CLIP if !self.illusionary => {
-                ContentsSet::of(Contents::SOLID)
-            }
-            _ => ContentsSet::of(Contents::EMPTY),
-        }
-    }
-}
-
-/// Whether a side of this material has no face.
-pub(crate) fn is_skip(material: &Material) -> bool {
-    matches!(material.tool, Some(Tool::Skip | Tool::Hint | Tool::HintSkip))
-}
-
-pub(super) fn material_of(face: &map::Face) -> Material<'static> {
-    Material::named(&QUAKE, face.bare_texture())
-}
-
 impl SourceBrush {
-    pub(super) fn new(brush: &map::Brush, shape: &Shape, owner: Owner, motion: DAffine3) -> Self {
-        let sides: Vec<_> =
-            shape.sides.iter().map(|side| SourceSide::new(side, &brush.faces[side.face], motion)).collect();
-        let materials: Vec<_> = brush.faces.iter().map(material_of).collect();
-        let mut kinds = possible_contents(&materials);
-        let filled = kinds.iter().all(|kind| ![Contents::EMPTY, Contents::CLIP].contains(kind));
-        let drawn = filled && kinds.iter().all(|&kind| kind == kinds[0]) && owner.hulls & 1 != 0;
-        // Where the first side decides, a plain skip makes the brush solid.
-        let starts_with_skip = is_skip(&materials[0]) && materials[0].contents == Contents::SOLID;
-        if filled && (owner.solidifies || starts_with_skip) {
-            kinds.push(Contents::SOLID);
-        }
+    pub(super) fn new(brush: &map::Brush, shape: &Shape, meaning: BrushMeaning, motion: DAffine3) -> Self {
+        let BrushMeaning { drawn, fills, sides, .. } = meaning;
+        let side =
+            |side: &map::Side| SourceSide::new(side, &brush.faces[side.face], &sides[side.face], motion);
+        let sides: Vec<_> = shape.sides.iter().map(side).collect();
         Self {
             line: brush.line,
             bounds: Bounds::of(corners(&sides)),
             drawn,
             supports: supports(&sides),
-            seen_as: kinds.iter().flat_map(|&kind| owner.seen_as(kind).members()).collect(),
-            felt_as: kinds.iter().flat_map(|&kind| owner.felt_as(kind).members()).collect(),
-            hulls: owner.hulls,
+            fills,
             sides,
         }
     }
 
     /// The contents that it may give a hull.
     pub fn fills(&self, hull: usize) -> ContentsSet {
-        if self.hulls >> hull & 1 == 0 {
-            ContentsSet::of(Contents::EMPTY)
-        } else if hull == 0 {
-            self.seen_as
-        } else {
-            self.felt_as
-        }
+        self.fills[hull]
     }
 
     /// Whether a hull is any different for it.
@@ -145,29 +71,13 @@ impl SourceBrush {
     }
 }
 
-/// The contents of each side that counts. Compilers differ on which side decides.
-fn possible_contents(materials: &[Material]) -> Vec<Contents> {
-    let mut kinds = vec![];
-    for material in materials {
-        match material.tool {
-            Some(Tool::Hint | Tool::HintSkip) => kinds.push(Contents::EMPTY),
-            Some(Tool::Skip) if !material.contents.is_liquid() => {}
-            _ => kinds.push(material.contents),
-        }
-    }
-    if kinds.is_empty() {
-        kinds.push(Contents::SOLID);
-    }
-    kinds
-}
-
 /// The corner of a box that meets a plane first.
 pub(super) fn deepest_corner(normal: DVec3, size: &Bounds) -> DVec3 {
     DVec3::select(normal.cmpgt(DVec3::ZERO), size.min, size.max)
 }
 
 impl SourceSide {
-    fn new(side: &map::Side, face: &map::Face, motion: DAffine3) -> Self {
+    fn new(side: &map::Side, face: &map::Face, meaning: &SideMeaning, motion: DAffine3) -> Self {
         let mut polygon: Polygon =
             side.winding.iter().map(|&corner| motion.transform_point3(corner)).collect();
         if motion.matrix3.determinant() < 0.0 {
@@ -178,8 +88,8 @@ impl SourceSide {
             line: face.line,
             plane: Plane { normal, dist: normal.dot(polygon[0]) },
             polygon,
-            texture: face.bare_texture().to_vec(),
-            is_skip: is_skip(&material_of(face)),
+            texture: meaning.texture.clone(),
+            is_skip: meaning.is_skip,
             face: face.clone(),
             written_normal: side.plane.normal,
             motion,

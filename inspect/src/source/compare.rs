@@ -201,14 +201,18 @@ impl<'a> Pair<'a> {
             return Some(Finding::error("stray-face", "this face is on no brush"));
         };
         let (texinfo, material) = (surface.projection(), surface.material());
-        // An empty entry of the texture lump has neither a name nor a size to compare.
-        material.texture.as_ref()?;
+        // An empty entry of the texture lump has no name to compare.
+        if material.name.is_empty() {
+            return None;
+        }
         sides.retain(|(_, side)| self.shows(face, side));
         let Some(&(brush, _)) = sides.first() else {
             let message =
                 format!("this face shows {} where its brush has {}", material.name, side.texture.as_bstr());
             return Some(Finding::error("wrong-texture", message).at_line(brush.line));
         };
+        // Without its size, a shift by whole repeats cannot be told from another.
+        material.texture.as_ref()?;
         let projections = sides.iter().flat_map(|(_, side)| side.projections(texture_size(material)));
         let shifts = projections
             .map(|wanted| texels_apart(texinfo.texel(point), wanted.texel(point + self.offset), material));

@@ -1,9 +1,12 @@
 //! From a map's entities to the brushes of each model.
 
-use super::brush::{Owner, SourceBrush, material_of};
+use super::SourceRules;
+use super::brush::SourceBrush;
+use super::flagged::FlagReader;
+use super::meaning::{BrushMeaning, Owner};
 use crate::survey::boxes::Boxes;
+use brushwork_common::game::MaterialRules;
 use brushwork_common::map::{Map, MapEntity};
-use brushwork_common::material::Tool;
 use brushwork_common::math::{self, Bounds};
 use brushwork_common::{Entity, Error, Result};
 use glam::{DAffine3, DMat3, DVec3};
@@ -41,7 +44,8 @@ pub(super) struct Part {
 }
 
 impl Layout {
-    pub fn new(map: &Map, external: Loader) -> Result<Self> {
+    pub fn new(map: &Map, rules: &SourceRules, external: Loader) -> Result<Self> {
+        let flags = &mut FlagReader::new(rules.search);
         let is_world = |written: &&MapEntity| is(&written.entity, "worldspawn");
         let world = map.entities.iter().find(is_world).map(|world| world.entity.clone()).unwrap_or_default();
         let (mut world_brushes, mut parts, mut groups) = (vec![], vec![], vec![]);
@@ -54,8 +58,17 @@ impl Layout {
             }
             let in_world = WORLD_CLASSES.iter().any(|class| is(&entity, class));
             let owner = Owner::new(&entity, if in_world { Some(&world) } else { None });
-            let mut reader = Reader { owner, line: entity.line, brushes: vec![], pivots: false, external };
-            reader.read(written, DAffine3::IDENTITY, 0)?;
+            let mut reader =
+                Reader { rules, flags, owner, line: entity.line, brushes: vec![], pivots: false, external };
+            // An area portal's brush parts areas, and fills nothing.
+            let is_portal = rules.game.materials == MaterialRules::Flags && is(&entity, "func_areaportal");
+            if !is_portal && !rules.omitted_classes.iter().any(|class| is(&entity, class)) {
+                reader.read(written, DAffine3::from_scale(DVec3::splat(rules.scale.unwrap_or(1.0))), 0)?;
+            }
+            if let (Some(scale), Some(origin)) = (rules.scale, entity.vector("origin")) {
+                let [x, y, z] = (origin * scale).to_array();
+                entity.set("origin", format!("{x} {y} {z}"));
+            }
             let Reader { brushes, pivots, .. } = reader;
             if !in_world {
                 let pivots = pivots || entity.classname().starts_with(b"rotate_");
@@ -88,7 +101,9 @@ fn bounds_of(brushes: &[SourceBrush]) -> Option<Bounds> {
 }
 
 /// Gathers the brushes of one entity.
-struct Reader<'a> {
+struct Reader<'a, 's> {
+    rules: &'a SourceRules<'s>,
+    flags: &'a mut FlagReader<'s>,
     owner: Owner,
     /// The entity's. It stands for every line of an external map.
     line: u32,
@@ -98,15 +113,18 @@ struct Reader<'a> {
     external: Loader<'a>,
 }
 
-impl Reader<'_> {
+impl Reader<'_, '_> {
     fn read(&mut self, written: &MapEntity, motion: DAffine3, depth: usize) -> Result<()> {
         let entity = &written.entity;
         let omitted = entity.number("_omitbrushes").is_some_and(|omit| omit != 0.0);
         for brush in if omitted { &[][..] } else { &written.brushes } {
-            if brush.faces.first().is_some_and(|face| material_of(face).tool == Some(Tool::Origin)) {
+            let meaning = BrushMeaning::new(self.rules.game, brush, self.owner, self.flags)?;
+            if meaning.is_origin {
                 self.pivots = true;
+            } else if meaning.is_detail && self.rules.omits_detail {
+                continue;
             } else if let Some(shape) = brush.shape(&mut vec![])? {
-                let mut brush = SourceBrush::new(brush, &shape, self.owner, motion);
+                let mut brush = SourceBrush::new(brush, &shape, meaning, motion);
                 if depth > 0 {
                     brush.line = self.line;
                     brush.sides.iter_mut().for_each(|side| side.line = self.line);

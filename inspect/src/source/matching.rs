@@ -136,12 +136,16 @@ impl<'a> Matched<'a> {
         let reach = Bounds { min: point + size.min, max: point + size.max }.grown(FARTHEST_BRUSH);
         let distance = |brush: &SourceBrush| brush.clearance(point + self.offset(model), &size).abs();
         let brushes = self.brushes_in(model, reach).filter(|brush| brush.shapes(hull));
-        Some(brushes.min_by(|a, b| distance(a).total_cmp(&distance(b)).then(b.line.cmp(&a.line)))?.line)
+        let nearest = brushes.min_by(|a, b| distance(a).total_cmp(&distance(b)).then(b.line.cmp(&a.line)))?;
+        Some(nearest.line).filter(|&line| line > 0)
     }
 
     /// The line of the brush that gave a face, at a point in its model's space.
     pub fn line_of_face(&self, model: usize, face: usize, point: DVec3) -> Option<u32> {
-        self.pair(model)?.line_of_face(face, point).or_else(|| self.line_at(model, point, 0))
+        self.pair(model)?
+            .line_of_face(face, point)
+            .or_else(|| self.line_at(model, point, 0))
+            .filter(|&line| line > 0)
     }
 
     /// The line of the brush at a finding's place, or else of the entity that has its model.
@@ -149,7 +153,11 @@ impl<'a> Matched<'a> {
         let pair = self.pair(finding.model)?;
         let point = DVec3::from(finding.position?) - self.survey.models[finding.model].origin;
         let brush = self.line_at(finding.model, point, finding.hull.unwrap_or(0));
-        if finding.model == 0 { brush } else { brush.or(Some(pair.part.entity.line)) }
+        if finding.model == 0 {
+            brush
+        } else {
+            brush.or(Some(pair.part.entity.line).filter(|&line| line > 0))
+        }
     }
 
     /// Whether the source asks for no face at a point on a model's surface.

@@ -2,17 +2,35 @@
 
 mod brush;
 mod compare;
+mod flagged;
 mod layout;
 mod matching;
+mod meaning;
 
 pub(crate) use brush::SourceBrush;
-pub(crate) use brush::is_skip;
 pub(crate) use matching::Matched;
+pub(crate) use meaning::is_skip;
 
 use crate::survey::Survey;
-use brushwork_common::Result;
+use brushwork_common::files::search::SearchPath;
 use brushwork_common::map::Map;
+use brushwork_common::{Game, Result};
 use layout::Layout;
+
+/// How a map was compiled.
+#[derive(Clone, Copy, Default)]
+pub struct SourceRules<'a> {
+    /// The game that it is for.
+    pub game: &'static Game,
+    /// Where its textures are, for a game whose textures say what a brush is.
+    pub search: Option<&'a SearchPath>,
+    /// What its brushes and origins were multiplied by.
+    pub scale: Option<f64>,
+    /// The classes of the world whose brushes were left out.
+    pub omitted_classes: &'a [&'a str],
+    /// Whether the brushes that their flags make detail were left out.
+    pub omits_detail: bool,
+}
 
 /// A map's entities and brushes.
 pub struct MapSource {
@@ -24,15 +42,19 @@ pub struct MapSource {
 
 impl MapSource {
     /// `external` reads the map that an `_external_map` key names.
-    pub fn new(mut map: Map, mut external: impl FnMut(&[u8]) -> Result<Map>) -> Result<Self> {
+    pub fn new(
+        mut map: Map,
+        rules: &SourceRules,
+        mut external: impl FnMut(&[u8]) -> Result<Map>,
+    ) -> Result<Self> {
         let mut whole = None;
         if map.entities.iter().any(|written| written.entity.number("_tb_layer_omit_from_export") == Some(1.0))
         {
             // An omitted layer may hold drafts that cannot be compiled. Then the BSP cannot have it.
-            whole = Layout::new(&map, &mut external).ok();
+            whole = Layout::new(&map, rules, &mut external).ok();
             map.omit_layers();
         }
-        let exported = Layout::new(&map, &mut |name| {
+        let exported = Layout::new(&map, rules, &mut |name| {
             let mut map = external(name)?;
             map.omit_layers();
             Ok(map)

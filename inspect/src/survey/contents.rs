@@ -1,6 +1,11 @@
 //! A set of contents, for a point so near to a surface that it may be in either.
 
-use brushwork_common::game::Contents;
+use brushwork_common::game::{Contents, ContentsMask};
+
+/// Flowing water as water.
+pub(crate) fn without_current(contents: Contents) -> Contents {
+    if contents.mask().contains(ContentsMask::WATER) { Contents::WATER } else { contents }
+}
 
 /// Bit N stands for the contents numbered -N. The last bit stands for all beyond.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -1,6 +1,7 @@
 //! One hull of one model as space: its convex cells, the portals between them, and which can be reached.
 
-use super::contents::ContentsSet;
+use super::contents::{ContentsSet, without_current};
+use super::grown::{self, Region};
 use super::polygon::{self, Polygon, Split};
 use brushwork_common::bsp::{Child, ClipChild, HullTree};
 use brushwork_common::game::Contents;
@@ -30,7 +31,7 @@ enum Link {
 struct Fork {
     plane: Plane,
     children: [Link; 2],
-    /// Its node or clipnode.
+    /// Its node or clipnode, if the BSP has it.
     node: u32,
 }
 
@@ -90,9 +91,12 @@ impl Cell {
 impl HullSpace {
     pub fn new(bsp: &Bsp, model: usize, number: usize, bounds: Bounds) -> Result<Self> {
         let mut hull = Self { forks: vec![], root: Link::Cell(0), cells: vec![], portals: vec![], bounds };
-        hull.root = match number {
-            Game::POINT_HULL => hull.copy_node(bsp, bsp.models[model].root),
-            _ => {
+        hull.root = match (number, bsp.brushes()) {
+            (Game::POINT_HULL, _) => hull.copy_node(bsp, bsp.models[model].root),
+            (_, Some(brushes)) => {
+                hull.copy_region(&grown::hull(bsp, brushes, model, &bsp.game.hulls[number], &bounds)?)
+            }
+            (_, None) => {
                 let tree = bsp.hull(model, number);
                 hull.copy_clipnode(&tree, tree.root)?
             }
@@ -109,7 +113,9 @@ impl HullSpace {
 
     fn copy_node(&mut self, bsp: &Bsp, at: Child) -> Link {
         match at {
-            Child::Leaf(leaf) => self.add_cell(bsp.leafs[leaf as usize].contents, leaf as usize),
+            Child::Leaf(leaf) => {
+                self.add_cell(without_current(bsp.leafs[leaf as usize].contents), leaf as usize)
+            }
             Child::Node(node) => {
                 let record = &bsp.nodes[node as usize];
                 let children = record.children.map(|child| self.copy_node(bsp, child));
@@ -129,6 +135,17 @@ impl HullSpace {
                 let (plane, [front, back]) = tree.node(node);
                 let children = [self.copy_clipnode(tree, front)?, self.copy_clipnode(tree, back)?];
                 Ok(self.add_fork(Fork { plane, children, node }))
+            }
+        }
+    }
+
+    fn copy_region(&mut self, region: &Region) -> Link {
+        match region {
+            Region::Empty => self.add_cell(Contents::EMPTY, 0),
+            Region::Solid => self.add_cell(Contents::SOLID, 0),
+            Region::Parted(plane, sides) => {
+                let children = sides.each_ref().map(|side| self.copy_region(side));
+                self.add_fork(Fork { plane: *plane, children, node: 0 })
             }
         }
     }

@@ -1,14 +1,18 @@
 //! A BSP measured as space, so that it can be examined whatever way its compiler split it.
 
 pub(crate) mod boxes;
+pub(crate) mod brushes;
 pub(crate) mod contents;
+mod grown;
 pub(crate) mod hull;
 pub(crate) mod polygon;
 pub(crate) mod sight;
 
 use crate::classes::is_lamp_or_its_aim;
 use crate::finding::Finding;
-use brushwork_common::game::Contents;
+use brushes::BrushShapes;
+use brushwork_common::bsp::Visibility;
+use brushwork_common::game::{Contents, ContentsMask};
 use brushwork_common::material::MaterialKind;
 use brushwork_common::math::{Bounds, Plane};
 use brushwork_common::{Bsp, Entity, Level, Material, Result};
@@ -61,6 +65,7 @@ pub(crate) struct Body {
     pub origin: DVec3,
     pub bounds: Bounds,
     pub hulls: Vec<HullSpace>,
+    pub brushes: BrushShapes,
     /// For each hull of the world, an entity from which the void can be reached.
     pub leaks: Vec<Option<usize>>,
 }
@@ -95,13 +100,25 @@ impl<'a> Survey<'a> {
         models[1..].par_iter_mut().for_each(Body::flood_from_outside);
         let is_item_model = models[0].flood_as_item_model(entities);
         if !is_item_model {
-            models[0].flood_from(entities);
+            models[0].flood_from(entities, bsp);
         }
         Ok(Self { level, bsp, entities, faces, models, is_item_model })
     }
 
     pub fn has_clip_hulls(&self) -> bool {
-        !self.bsp.clipnodes().is_empty()
+        self.bsp.brushes().is_some() || !self.bsp.clipnodes().is_empty()
+    }
+
+    /// All that fills a leaf, where collision is by brushes.
+    pub fn leaf_bits(&self, leaf: usize) -> Option<ContentsMask> {
+        self.bsp.brushes()?.leafs[leaf].contents
+    }
+
+    /// A leaf's area, where the game has areas. A leaf in an area portal may be given to either side.
+    pub fn area_of(&self, leaf: usize) -> Option<i32> {
+        let Visibility::ByCluster(clusters) = &self.bsp.visibility else { return None };
+        let is_portal = self.leaf_bits(leaf)?.contains(ContentsMask::AREA_PORTAL);
+        if is_portal { None } else { Some(clusters.leafs[leaf].area) }
     }
 
     /// The box that a hull stands for.
@@ -171,8 +188,7 @@ impl Body {
     fn new(bsp: &Bsp, model: usize, origin: DVec3, faces: &[FaceShape]) -> Result<Self> {
         let corners =
             faces[bsp.models[model].faces.range()].iter().flat_map(|face| face.polygon.iter().copied());
-        // The file holds a box that is a unit too small all round.
-        let bounds = bsp.models[model].bounds.grown(1.0);
+        let bounds = true_bounds(bsp, model);
         let room = Bounds::of(corners.chain([bounds.min, bounds.max])).grown(ROOM);
         let hulls =
             (0..bsp.game.hulls.len()).into_par_iter().map(|hull| HullSpace::new(bsp, model, hull, room));
@@ -180,6 +196,7 @@ impl Body {
             origin,
             bounds,
             hulls: hulls.collect::<Result<_>>()?,
+            brushes: BrushShapes::new(bsp, model, &room)?,
             leaks: vec![None; bsp.game.hulls.len()],
         })
     }
@@ -191,11 +208,16 @@ impl Body {
     }
 
     /// Without point entities, all open space counts.
-    fn flood_from(&mut self, entities: &[Entity]) {
-        let seeds: Vec<_> =
+    fn flood_from(&mut self, entities: &[Entity], bsp: &Bsp) {
+        let mut seeds: Vec<_> =
             entities.iter().enumerate().filter_map(|(at, entity)| Some((at, seed(entity)?))).collect();
+        let has_no_seeds = seeds.is_empty();
+        if bsp.brushes().is_some() {
+            // Hulls that are grown from brushes are not filled, so what is buried must not flood them.
+            seeds.retain(|&(_, origin)| !self.hulls[0].is_solid_at(origin));
+        }
         for (number, (hull, leak)) in self.hulls.iter_mut().zip(&mut self.leaks).enumerate() {
-            if seeds.is_empty() {
+            if has_no_seeds {
                 hull.cells
                     .iter_mut()
                     .for_each(|cell| cell.reached = cell.is_open() && !cell.portals.is_empty());
@@ -206,6 +228,10 @@ impl Body {
                     continue;
                 }
                 hull.flood(origin);
+                if bsp.game.hull_lift > 0.0 {
+                    // Such a game's entities have their origins at their feet.
+                    hull.flood(origin + DVec3::Z * (STEP_OFF - bsp.game.hulls[number].bounds.min.z));
+                }
                 if leak.is_none() && hull.cell_at(hull.bounds.max).reached {
                     *leak = Some(entity);
                 }
@@ -234,6 +260,11 @@ impl Body {
         }
         false
     }
+}
+
+/// The box around a model. A file with hulls holds one that is a unit too small all round.
+pub(crate) fn true_bounds(bsp: &Bsp, model: usize) -> Bounds {
+    bsp.models[model].bounds.grown(if bsp.brushes().is_some() { 0.0 } else { 1.0 })
 }
 
 /// The point from which compilers flood for an entity. They take an origin of zero to mean that there is none.

@@ -5,7 +5,7 @@ use glam::{DVec2, DVec3};
 use smallvec::SmallVec;
 
 /// A corner this near to a plane is on it.
-const ON_PLANE: f64 = 1e-5;
+pub(crate) const ON_PLANE: f64 = 1e-5;
 
 /// How far a face's corner may lie off its plane, or outside its other edges.
 pub(crate) const WARP: f64 = 0.25;

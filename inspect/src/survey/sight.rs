@@ -4,7 +4,7 @@ use super::hull::{Cell, Portal, Stretch};
 use super::{Survey, polygon};
 use crate::finding::{Finding, coordinates};
 use brushwork_common::bsp::LeafSet;
-use brushwork_common::game::Contents;
+use brushwork_common::game::{Contents, ContentsMask};
 use brushwork_common::material::MaterialKind;
 use glam::DVec3;
 use rayon::prelude::*;
@@ -104,7 +104,7 @@ impl<'a> Sight<'a> {
 
     fn lost_along(&self, point: DVec3, way: DVec3) -> Option<LostLine> {
         let world = self.survey.world();
-        let medium = world.cell_at(point).contents;
+        let medium = world.cell_at(point);
         let mut along = smallvec::SmallVec::<[(usize, DVec3); 32]>::new();
         for way in [way, -way] {
             let passes = |stretch: &Stretch| self.passes(medium, &world.cells[stretch.cell]);
@@ -119,9 +119,18 @@ impl<'a> Sight<'a> {
         unseen.find_map(|(from, to)| self.confirm(from.1, to.1))
     }
 
-    fn passes(&self, from: Contents, to: &Cell) -> bool {
-        let clear = |contents: Contents| !contents.is_liquid() || self.clear_liquids.contains(&contents);
-        to.is_open() && (from == to.contents || (clear(from) && clear(to.contents)))
+    fn passes(&self, from: &Cell, to: &Cell) -> bool {
+        (to.is_open() && from.contents == to.contents)
+            || (self.is_see_through(from) && self.is_see_through(to))
+    }
+
+    fn is_see_through(&self, cell: &Cell) -> bool {
+        match self.survey.leaf_bits(cell.leaf) {
+            _ if !cell.contents.is_liquid() && cell.is_open() => true,
+            // Each brush of glass or liquid says so for itself.
+            Some(bits) => bits.contains(ContentsMask::TRANSLUCENT) && !bits.contains(ContentsMask::SOLID),
+            None => self.clear_liquids.contains(&cell.contents),
+        }
     }
 
     /// A line between leafs that do not see each other is lost if it is clear with room to spare.
@@ -138,7 +147,7 @@ impl<'a> Sight<'a> {
         let mut medium = None;
         let open = world.stretches(eye, target).all(|stretch| {
             let cell = &world.cells[stretch.cell];
-            self.passes(*medium.get_or_insert(cell.contents), cell)
+            self.passes(medium.get_or_insert(cell), cell)
         });
         open && !self.crosses_curtain(eye, target)
     }

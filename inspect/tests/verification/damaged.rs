@@ -30,8 +30,12 @@ fn damaged_files_are_examined_or_refused() {
     let good = build(&source);
     let (file, good) = (good.write().unwrap(), Level::new(&good).unwrap());
     let lumps = lumps(&file);
-    let source =
-        MapSource::new(Map::parse(source.to_string().as_bytes()).unwrap(), |_| unreachable!()).unwrap();
+    let source = MapSource::new(
+        Map::parse(source.to_string().as_bytes()).unwrap(),
+        &Default::default(),
+        |_| unreachable!(),
+    )
+    .unwrap();
     let rounds = std::env::var("BRUSHWORK_ROUNDS").map_or(200, |rounds| rounds.parse().unwrap());
     let mut examined = 0;
     for seed in 0..rounds {

@@ -4,7 +4,7 @@ use crate::level::{build, checked, edit_entities, kinds, level};
 use brushwork_common::bsp::LightLump;
 use brushwork_common::files::lit;
 use brushwork_common::{Bsp, Entity};
-use brushwork_inspect::{Check, CheckOptions, ENGINES};
+use brushwork_inspect::{Check, CheckOptions, engines_of};
 use brushwork_testmaps::{Brush, Source};
 
 const ORIGINALS: [&str; 2] = ["WinQuake", "QuakeWorld"];
@@ -86,7 +86,7 @@ fn each_engine_has_its_own_rules_for_text() {
     let base = build(&level([]));
     let [long_angle, long_value] = [32, 1024].map(|length| "0".repeat(length));
     let reading: [(&str, &str, &[&str]); 7] = [
-        ("angle", &long_angle[1..], &ENGINES),
+        ("angle", &long_angle[1..], engines_of(Default::default())),
         ("angle", &long_angle, &["DarkPlaces", "FTE"]),
         ("message", &long_value, &["DarkPlaces", "vkQuake"]),
         ("wad", &long_value, &["QuakeSpasm", "Ironwail", "DarkPlaces", "vkQuake"]),

@@ -108,7 +108,7 @@ pub fn edit_entities(bsp: &mut Bsp, edit: impl FnOnce(&mut Vec<Entity>)) {
 /// What `check` says, on few lines of sight.
 pub fn checked(bsp: &Bsp, source: Option<&Source>, options: CheckOptions) -> Check {
     let map = source.map(|source| Map::parse(source.to_string().as_bytes()).unwrap());
-    let source = map.map(|map| MapSource::new(map, |_| unreachable!()).unwrap());
+    let source = map.map(|map| MapSource::new(map, &Default::default(), |_| unreachable!()).unwrap());
     check(&Level::new(bsp).unwrap(), &CheckOptions { source: source.as_ref(), rays: 5000, ..options })
         .unwrap()
 }

@@ -4,6 +4,7 @@ mod damaged;
 mod diff_planted;
 mod engines;
 mod gameplay;
+mod games;
 mod level;
 mod movement;
 mod planted;

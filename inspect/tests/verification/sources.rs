@@ -18,8 +18,10 @@ fn every_committed_map_passes() {
     for name in names.chain(["demo".into()]) {
         let bsp = with_pvs(brushwork_testmaps::compile(&name));
         let map = Map::read(&brushwork_testmaps::path(&name)).unwrap();
-        let source =
-            MapSource::new(map, |file| Map::read(&folder.join(search::path_from_map(file)))).unwrap();
+        let source = MapSource::new(map, &Default::default(), |file| {
+            Map::read(&folder.join(search::path_from_map(file)))
+        })
+        .unwrap();
         let options = CheckOptions { source: Some(&source), rays: 5000, ..CheckOptions::default() };
         let mut findings = check(&Level::new(&bsp).unwrap(), &options).unwrap().findings;
         findings.retain(|finding| finding.seriousness == Seriousness::Error);

@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
 
+use brushwork_common::game::QUAKE_3;
 use brushwork_common::text::to_unicode;
-use brushwork_common::{Error, ErrorKind, Result};
+use brushwork_common::{Error, ErrorKind, Game, Result};
 use serde::Deserialize;
 use toml::Spanned;
 
@@ -12,7 +13,9 @@ use crate::files::{self, Stamp};
 
 const FILE_NAME: &str = "brushwork.toml";
 /// The newest version of the format. Later releases must go on reading every earlier one.
-const VERSION: i64 = 1;
+const VERSION: i64 = 2;
+/// The version that brought `game`.
+const GAME_VERSION: i64 = 2;
 const LARGEST_FILE: u64 = 1 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -28,6 +31,7 @@ pub(super) enum BuildQuality {
 #[serde(deny_unknown_fields)]
 pub(super) struct Section {
     version: Option<Spanned<i64>>,
+    pub(super) game: Option<Spanned<String>>,
     pub(super) output: Option<PathBuf>,
     pub(super) quality: Option<BuildQuality>,
     pub(super) shaders: Option<PathBuf>,
@@ -88,8 +92,9 @@ impl Config {
                 return Err(Error::malformed(format!("start the file with `version = {VERSION}`")).at_line(1));
             }
             Some(version) if !(1..=VERSION).contains(version.get_ref()) => {
-                let message =
-                    format!("this brushwork reads version {VERSION} of the settings; install a newer one");
+                let message = format!(
+                    "this brushwork reads up to version {VERSION} of the settings; install a newer one"
+                );
                 return Err(config.locate(Error::new(ErrorKind::Unsupported, message), &version));
             }
             Some(_) => {}
@@ -102,7 +107,21 @@ impl Config {
                 return Err(config.locate(error, name));
             }
         }
+        for section in config.top.maps.values().chain([&config.top]) {
+            section.game.as_ref().map_or(Ok(()), |name| config.check_game(name))?;
+        }
         Ok(config)
+    }
+
+    fn check_game(&self, name: &Spanned<String>) -> Result<()> {
+        let message = if self.top.version.as_ref().is_some_and(|version| *version.get_ref() < GAME_VERSION) {
+            format!("`game` needs `version = {GAME_VERSION}` at the top of the file")
+        } else if Game::named(name.get_ref()).is_none_or(|game| *game == QUAKE_3) {
+            "`game` is one of quake, hexen2, half-life and quake2".into()
+        } else {
+            return Ok(());
+        };
+        Err(self.locate(Error::malformed(message), name))
     }
 
     /// The sections that apply to a map: the general one, then those that name it, then those that name it
@@ -203,8 +222,10 @@ mod tests {
     #[test]
     fn mistakes_give_the_line_and_the_remedy() {
         for (text, line, remedy) in [
-            ("light = '-extra'", 1, "version = 1"),
-            ("\nversion = 2\nnew_key = 1", 2, "install a newer one"),
+            ("light = '-extra'", 1, "version = 2"),
+            ("version = 1\ngame = 'quake2'", 2, "version = 2"),
+            ("version = 2\n[maps.a]\ngame = 'doom'", 3, "half-life"),
+            ("\nversion = 3\nnew_key = 1", 2, "install a newer one"),
             ("version = 1\n[maps.a]\nligth = ''", 3, "`light`"),
             ("version = 1\noutput = \"C:\\quake\"", 2, "single quotes"),
             ("version = 1\n[maps.a]\nversion = 1", 2, "top of the file"),

@@ -10,6 +10,7 @@ use std::sync::atomic::AtomicBool;
 use std::time::Instant;
 
 use brushwork_common::files::lit;
+use brushwork_common::game::MaterialRules;
 use brushwork_common::level::SideData;
 use brushwork_common::{Bsp, Entity, Error, Level, Progress, Result, Silent, Texture};
 use brushwork_light::{Baked, LightMemory, LightOptions, Rebake, Rebaked};
@@ -19,6 +20,9 @@ use super::cache::{Cache, CacheKey, Entry};
 use super::live::{Draft, DraftStep, Live, cancelled};
 use super::plan::Job;
 use super::stages::Stages;
+use crate::files::Files;
+use crate::flags::Shared;
+use crate::light::pixels;
 
 /// The kind of cache entry that holds a [`LightMemory`]. That knows for itself what it is good for, so its key
 /// is always the same.
@@ -71,11 +75,7 @@ impl Stages<'_> {
     ) -> Result<[Option<Vec<u8>>; 2]> {
         let (job, started) = (self.job, Instant::now());
         let inputs = Arc::new(self.light_inputs(bsp, scene, side)?);
-        let look = |found: &Texture| {
-            let palette = found.palette.as_ref().map(|palette| blake3::hash(palette.as_flattened()));
-            (blake3::hash(&found.pixels), palette, found.colour)
-        };
-        let pixels: Vec<_> = inputs.textures.iter().map(|(at, found)| (at, look(found))).collect();
+        let pixels: Vec<_> = inputs.textures.iter().map(|(at, found)| (at, key_of(found))).collect();
         let level_key = CacheKey::of(&(handed_on, pixels));
         let read = read_by_light(scene.entities());
         let lights =
@@ -124,7 +124,13 @@ impl Stages<'_> {
         let world = scene.entities().iter().take(1).cloned().collect();
         let mut level = Level::with(bsp, SideData { entities: Some(world), ..SideData::default() })?;
         let known_files = || self.consulted.iter().cloned().collect();
-        let pixel_files = crate::light::pixels::find(&mut level, files, &settings.shared, known_files)?;
+        let pixel_files = if bsp.game.materials == MaterialRules::Flags && !names_a_folder(&settings.shared) {
+            // The BSP may be written far from the game, so its textures are taken from where qbsp found them.
+            let beside_the_map = Files::resolve(&files.map, None);
+            pixels::find(&mut level, &beside_the_map, &self.job.qbsp.shared, known_files)?
+        } else {
+            pixels::find(&mut level, files, &settings.shared, known_files)?
+        };
         self.consult(&pixel_files);
         let mut textures = vec![];
         for (number, material) in level.materials.into_iter().enumerate() {
@@ -195,6 +201,15 @@ impl LightStage<'_> {
             light: self.inputs.clone(),
         }
     }
+}
+
+fn names_a_folder(flags: &Shared) -> bool {
+    !flags.path.is_empty() || flags.gamedir.is_some() || flags.basedir.is_some()
+}
+
+fn key_of(texture: &Texture) -> CacheKey {
+    let palette = texture.palette.as_ref().map(|palette| blake3::hash(palette.as_flattened()));
+    CacheKey::of(&(texture.width, texture.height, blake3::hash(&texture.pixels), palette, texture.colour))
 }
 
 fn read_by_light(entities: &[Entity]) -> Vec<Entity> {

@@ -14,7 +14,7 @@ pub(super) mod report;
 mod sealed;
 pub(super) mod settings;
 pub(super) mod snapshot;
-mod stage_settings;
+pub(super) mod stage_settings;
 mod stages;
 pub(super) mod watch;
 
@@ -51,6 +51,9 @@ pub(crate) struct Flags {
     /// Compile this copy of the map in its place, such as an editor's export of unsaved work
     #[arg(long, value_name = "FILE")]
     from: Option<PathBuf>,
+    /// The mod's folder, to look for textures in; by default, the folder above the map's `maps` folder
+    #[arg(long, value_name = "DIR")]
+    gamedir: Option<PathBuf>,
     #[command(flatten)]
     settings: BuildSettings,
 
@@ -117,7 +120,9 @@ fn keep_building(flags: &Flags, mut maps: Vec<ListedMap>, machine: &Machine, mut
 
 fn build_all(flags: &Flags, maps: &[ListedMap], machine: &Machine, builder: &Builder) -> Vec<MapBuild> {
     let (started, console) = (Instant::now(), builder.console);
-    let mut planned = plan::plan(maps, &flags.settings, machine);
+    let mut settings = flags.settings.clone();
+    settings.game_dir.clone_from(&flags.gamedir);
+    let mut planned = plan::plan(maps, &settings, machine);
     plan::refuse_clashes(&mut planned);
     if let (Some(copy), [PlannedMap { job: Ok(job), .. }]) = (&flags.from, &mut planned[..]) {
         job.files.map = copy.clone();

@@ -1,16 +1,31 @@
 //! The pictures that a build saves beside its BSP.
 
+use std::path::Path;
+use std::sync::Arc;
+
 use brushwork_common::files::lit;
+use brushwork_common::files::search::SearchPath;
 use brushwork_common::level::SideData;
 use brushwork_common::{Bsp, Level, Result};
 use brushwork_qbsp::Leak;
 use brushwork_render::{HoleView, RenderOptions, Renderer, png};
 
+use crate::commands::source::find_textures;
+
 const PICTURE_SIZE: (u32, u32) = (1280, 720);
 
-pub(super) fn from_start(bsp: &Bsp, lit: Option<&[u8]>) -> Result<Vec<u8>> {
+pub(super) fn from_start(
+    bsp: &Bsp,
+    lit: Option<&[u8]>,
+    folder: &Path,
+    search: &SearchPath,
+) -> Result<Vec<u8>> {
     let colour = lit.and_then(|file| lit::read(file, bsp.lighting.len()).ok());
-    let level = Level::with(bsp, SideData { colour, ..SideData::default() })?;
+    let mut level = Level::with(bsp, SideData { colour, ..SideData::default() })?;
+    find_textures(&mut level, folder, search)?;
+    if let Some(skybox) = level.find_skybox(search)? {
+        level.skybox = Some(Arc::new(skybox));
+    }
     let mut renderer = Renderer::new(&level)?;
     let (width, height) = PICTURE_SIZE;
     let camera = brushwork_render::viewpoints(&level)[0].camera;
@@ -19,7 +34,7 @@ pub(super) fn from_start(bsp: &Bsp, lit: Option<&[u8]>) -> Result<Vec<u8>> {
         .into_image()))
 }
 
-pub(super) fn of_leak(bsp: &Bsp, leak: &Leak) -> Result<Vec<u8>> {
+pub(super) fn of_leak(bsp: &Bsp, leak: &Leak, folder: &Path, search: &SearchPath) -> Result<Vec<u8>> {
     let view = |hole: &brushwork_qbsp::Hole| HoleView {
         centre: hole.centre,
         viewpoint: hole.viewpoint,
@@ -27,5 +42,7 @@ pub(super) fn of_leak(bsp: &Bsp, leak: &Leak) -> Result<Vec<u8>> {
         caption: hole.to_string(),
     };
     let holes: Vec<_> = leak.holes.iter().map(view).collect();
-    Ok(png(&brushwork_render::leak_picture(&Level::new(bsp)?, &holes, &leak.trail)?))
+    let mut level = Level::new(bsp)?;
+    find_textures(&mut level, folder, search)?;
+    Ok(png(&brushwork_render::leak_picture(&level, &holes, &leak.trail)?))
 }

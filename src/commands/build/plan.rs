@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use brushwork_common::{Error, Result};
+use brushwork_common::{Error, Game, Result, map};
 use rayon::prelude::*;
 use toml::Spanned;
 
@@ -20,7 +20,7 @@ use crate::{light, qbsp, vis};
 /// One map, and how it is built.
 pub(crate) struct Job {
     pub(crate) files: Files,
-    pub(super) qbsp: StageSettings<qbsp::Flags>,
+    pub(crate) qbsp: StageSettings<qbsp::Flags>,
     pub(super) vis: StageSettings<vis::Flags>,
     pub(super) light: StageSettings<light::Flags>,
     /// The folder of references that its settings name.
@@ -87,23 +87,41 @@ impl<'a> Planner<'a> {
         let settings = self.settings;
         let output = settings.output.clone().or_else(|| self.folder(|section| &section.output));
         let destination = output.map(|folder| folder.join(map.file_name().unwrap_or_default()));
-        let for_qbsp = match settings.shaders.clone().or_else(|| self.folder(|section| &section.shaders)) {
-            Some(folder) => vec!["-shaders".into(), folder.into()],
-            None => vec![],
-        };
+        let mut for_qbsp: Vec<OsString> =
+            match settings.shaders.clone().or_else(|| self.folder(|section| &section.shaders)) {
+                Some(folder) => vec!["-shaders".into(), folder.into()],
+                None => vec![],
+            };
+        if let Some(folder) = &settings.game_dir {
+            for_qbsp.extend(["-gamedir".into(), folder.into()]);
+        }
         let (for_vis, for_light) = match settings.quality().or(self.last(|section| section.quality)) {
             Some(BuildQuality::Fast) => ("-fast", "-full 0 -fast"),
             Some(BuildQuality::Normal) | None => ("", ""),
             Some(BuildQuality::Full) => ("-fast 0", "-fast 0 -full"),
         };
         let words = |text: &str| text.split_whitespace().map(OsString::from).collect();
+        let mut qbsp: StageSettings<qbsp::Flags> =
+            self.stage(|section| &section.qbsp, for_qbsp.clone(), &settings.qbsp)?;
+        if qbsp.flags.game().is_none()
+            && let Some(flag) = self.game(map).and_then(|game| game.flag)
+        {
+            for_qbsp.push(flag.into());
+            qbsp = self.stage(|section| &section.qbsp, for_qbsp, &settings.qbsp)?;
+        }
         Ok(Job {
             files: Files::resolve(map, destination.as_deref()),
-            qbsp: self.stage(|section| &section.qbsp, for_qbsp, &settings.qbsp)?,
+            qbsp,
             vis: self.stage(|section| &section.vis, words(for_vis), &settings.vis)?,
             light: self.stage(|section| &section.light, words(for_light), &settings.light)?,
             references: self.folder(|section| &section.reference),
         })
+    }
+
+    /// The game that the settings name, or else the one that the editor wrote at the top of the map.
+    fn game(&self, map: &Path) -> Option<&'static Game> {
+        let named = self.last(|section| Game::named(section.game.as_ref()?.get_ref()));
+        named.or_else(|| map::game_named_in(&Files::resolve(map, None).map))
     }
 
     /// A stage's flags from the settings, then those `implied` by options, then those `given`. Later ones win.

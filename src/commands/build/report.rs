@@ -107,7 +107,7 @@ impl BspCounts {
             leafs: bsp.leafs.len(),
             nodes: bsp.nodes.len(),
             clipnodes: bsp.clipnodes().len(),
-            textures: bsp.embedded_textures().len(),
+            textures: bsp.textures.count(),
             visibility_bytes: bsp.visibility.lump().len(),
             lighting_bytes: bsp.lighting.len(),
         }

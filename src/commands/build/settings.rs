@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::config::{self, BuildQuality};
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Clone)]
 #[command(about = None, long_about = None)]
 pub(crate) struct BuildSettings {
     /// The folder to write in; by default, each map's own
@@ -35,6 +35,9 @@ pub(crate) struct BuildSettings {
     /// Read settings from this file; by default, the nearest brushwork.toml beside or above each map
     #[arg(long, value_name = "FILE", help_heading = "Settings")]
     pub(super) config: Option<PathBuf>,
+    /// Not an option here, since `test` has one of this name for its checks.
+    #[arg(skip)]
+    pub(super) game_dir: Option<PathBuf>,
 }
 
 impl BuildSettings {

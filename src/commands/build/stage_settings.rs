@@ -15,16 +15,16 @@ const PARTIAL_RUNS: [&str; 3] = ["onlyents", "convert", "litonly"];
 const PROCESS_FLAGS: [&str; 7] =
     ["threads", "lowpriority", "simd", "logfile", "logappend", "verbose", "quiet"];
 
-pub(super) struct StageSettings<P> {
-    pub(super) flags: P,
-    pub(super) shared: Shared,
+pub(crate) struct StageSettings<P> {
+    pub(crate) flags: P,
+    pub(crate) shared: Shared,
     /// The same flags as words, which is their part of a cache key.
     pub(super) given: Vec<Given>,
     pub(super) notes: Vec<String>,
 }
 
 impl<P: Program> StageSettings<P> {
-    pub(super) fn parse(words: Vec<OsString>) -> Result<Self> {
+    pub(crate) fn parse(words: Vec<OsString>) -> Result<Self> {
         let blame = |message: &str| Error::malformed(format!("in the flags for {}: {message}", P::NAME));
         let command = stage::flags_only::<P>();
         let request = flags::parse(command.clone(), &stage::foreign::<P>(), words);
@@ -49,7 +49,7 @@ impl<P: Program> StageSettings<P> {
 
     /// The words of one run of flags, whose paths start from `folder`. Each run is parsed alone first, so
     /// that a fault is blamed on the place that has it.
-    pub(super) fn checked_words(text: &str, folder: &Path) -> Result<Vec<OsString>> {
+    pub(crate) fn checked_words(text: &str, folder: &Path) -> Result<Vec<OsString>> {
         let words = split_words(text)?.into_iter().map(OsString::from).collect();
         let words = flags::rebase_paths(&stage::flags_only::<P>(), words, folder);
         Self::parse(words.clone())?;

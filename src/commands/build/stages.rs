@@ -5,7 +5,7 @@
 //! and the entities that it reads. The bytes are those of the three programs.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -22,6 +22,7 @@ use super::pictures;
 use super::plan::Job;
 use super::report::{MapBuild, StageTime};
 use super::sealed;
+use crate::files::folder_of;
 use crate::outputs::{Digest, Outputs};
 use crate::qbsp::SideFile;
 
@@ -76,7 +77,12 @@ impl<'a> Stages<'a> {
             self.build.remarks.add_leak(&leak);
             match live {
                 Some(live) => (live.show)(Draft::leaked(scene, bsp.clone(), leak)),
-                None => side_files.push((".leak.png", Some(pictures::of_leak(&bsp, &leak)?))),
+                None => side_files.push((
+                    ".leak.png",
+                    Some(
+                        self.picture(&bsp, |folder, search| pictures::of_leak(&bsp, &leak, folder, search))?,
+                    ),
+                )),
             }
             side_files.extend([(".lit", None), (".lux", None)]);
             return Ok(Made { bsp, side_files });
@@ -91,10 +97,25 @@ impl<'a> Stages<'a> {
         live.as_ref().map_or(Ok(()), Live::go_on)?;
         let [lit, lux] = self.light(&mut bsp, &scene, side, CacheKey::of(&(vised, extensions)), live)?;
         if with_picture {
-            side_files.push((".png", Some(pictures::from_start(&bsp, lit.as_deref())?)));
+            let picture = self
+                .picture(&bsp, |folder, search| pictures::from_start(&bsp, lit.as_deref(), folder, search))?;
+            side_files.push((".png", Some(picture)));
         }
         side_files.extend([(".leak.png", None), (".lit", lit), (".lux", lux)]);
         Ok(Made { bsp, side_files })
+    }
+
+    /// Lets `draw` look for what the BSP only names, where qbsp did.
+    fn picture(
+        &mut self,
+        bsp: &Bsp,
+        draw: impl FnOnce(&Path, &SearchPath) -> Result<Vec<u8>>,
+    ) -> Result<Vec<u8>> {
+        let map = &self.job.files.map;
+        let search = SearchPath::new(map, &self.job.qbsp.shared.search_options(), bsp.game)?;
+        let picture = draw(folder_of(map), &search);
+        self.consult(&search.consulted());
+        picture
     }
 
     fn qbsp(&mut self) -> Result<(Compiled, Arc<Scene>)> {

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
+use brushwork_common::files::search::SearchPath;
 use brushwork_common::level::SideData;
 use brushwork_common::{Bsp, Diagnostic, Error, Level, Result, Severity};
 use brushwork_inspect::{Diff, DiffOptions, Finding, Identity, MapReport, diff};
@@ -13,10 +14,12 @@ use super::pack::{Pack, PackMap};
 use super::verdict::{Fault, TestStatus, TestStep, Verdict};
 use crate::commands::build::cache::{Cache, CacheKey};
 use crate::commands::build::job::{Builder, without_panic};
+use crate::commands::build::plan::Job;
 use crate::commands::build::report::MapBuild;
 use crate::commands::build::snapshot::Snapshot;
-use crate::commands::check::{Checking, check_file, read_source};
+use crate::commands::check::{Checking, check_file};
 use crate::commands::inspecting;
+use crate::commands::source::{Compilation, find_textures};
 use crate::files::{self, Files};
 use crate::flags::Given;
 use crate::outputs::digest_of_file;
@@ -51,7 +54,7 @@ impl Judge<'_> {
         let build = self.builder.build(&map.planned);
         let outcome = match (&map.planned.job, &build.error) {
             (Err(error), _) | (_, Some(error)) => Err(error.clone()),
-            (Ok(job), None) => without_panic(|| self.judge(map, &job.files, &build, &mut verdict)),
+            (Ok(job), None) => without_panic(|| self.judge(map, job, &build, &mut verdict)),
         };
         if let Err(error) = outcome {
             (verdict.status, verdict.error) = (TestStatus::Error, Some(error));
@@ -60,8 +63,8 @@ impl Judge<'_> {
         verdict
     }
 
-    fn judge(&self, map: &PackMap, files: &Files, build: &MapBuild, verdict: &mut Verdict) -> Result<()> {
-        let pack = &self.packs[map.pack];
+    fn judge(&self, map: &PackMap, job: &Job, build: &MapBuild, verdict: &mut Verdict) -> Result<()> {
+        let (pack, files) = (&self.packs[map.pack], &job.files);
         verdict.bsp = Some(files.bsp.clone());
         verdict.reference =
             if self.approving { Some(pack.reference(&map.name)) } else { pack.find_reference(&map.name) };
@@ -104,11 +107,12 @@ impl Judge<'_> {
         let mut inputs = vec![];
         let reference = verdict.reference.clone().filter(|_| !self.approving);
         let is_whole = reference_digests == approval.digests();
+        let (bsp, compilation) = (files::read_bsp(&files.bsp)?, Compilation::of(&job.qbsp));
         let (check, compared) = rayon::join(
-            || check_file(&files.bsp, Some(&files.map), self.checking, &mut inputs),
+            || check_file(&bsp, &files.bsp, Some(&files.map), &compilation, self.checking, &mut inputs),
             || match &reference {
                 Some(reference) if reference_digests != digests(&files.bsp) => {
-                    self.compare(files, reference, is_whole).map(Some)
+                    self.compare(&bsp, files, &compilation, reference, is_whole).map(Some)
                 }
                 _ => Ok(None),
             },
@@ -148,17 +152,28 @@ impl Judge<'_> {
     }
 
     /// `is_whole` says that the reference is as it was approved, so that if it has no colour, it never had any.
-    fn compare(&self, files: &Files, reference: &Path, is_whole: bool) -> Result<(Diff, Option<MapReport>)> {
+    fn compare(
+        &self,
+        new_bsp: &Bsp,
+        files: &Files,
+        compilation: &Compilation,
+        reference: &Path,
+        is_whole: bool,
+    ) -> Result<(Diff, Option<MapReport>)> {
         let console = self.builder.console;
-        let (new_bsp, old_bsp) = (files::read_bsp(&files.bsp)?, files::read_bsp(reference)?);
-        let mut new = inspecting::level(&new_bsp, &files.bsp, console)?;
+        let old_bsp = files::read_bsp(reference)?;
+        let mut new = inspecting::level(new_bsp, &files.bsp, console)?;
         let mut old = inspecting::level(&old_bsp, reference, console)?;
         match (new.lighting.has_colour(), old.lighting.has_colour()) {
-            (false, true) => new = in_white_light(&new_bsp)?,
+            (false, true) => new = in_white_light(new_bsp)?,
             (true, false) if is_whole => old = in_white_light(&old_bsp)?,
             _ => {}
         }
-        let source = read_source(&files.map, &mut vec![])?;
+        let search = SearchPath::new(&files.map, &compilation.search, new.game)?;
+        for level in [&mut new, &mut old] {
+            find_textures(level, files::folder_of(&files.map), &search)?;
+        }
+        let source = compilation.read(&files.map, new.game, &mut vec![])?;
         let diff =
             diff(&new, &old, Some(&source), &self.tolerances).map_err(|error| error.in_file(&files.bsp))?;
         if !self.with_report || diff.passes() {

@@ -6,13 +6,13 @@ mod settings_file;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use brushwork_common::{Error, ErrorKind, Result};
+use brushwork_common::{Error, ErrorKind, Game, Result};
 use serde::Deserialize;
 
 use crate::console::Console;
 use crate::files;
 use crate::outputs::Outputs;
-use profiles::Engine;
+use profiles::{EditorGame, Engine};
 use settings_file::{SettingsFile, fields};
 
 const COMPILE_PROFILES: &str = "CompilationProfiles.cfg";
@@ -23,7 +23,7 @@ pub(crate) struct Flags {
     /// The engine that "brushwork run" starts; by default, the first that TrenchBroom knows
     #[arg(long, value_name = "PROGRAM")]
     engine: Option<PathBuf>,
-    /// The game, as TrenchBroom names its folder
+    /// Quake, Hexen2, Halflife or Quake2; or another of TrenchBroom's games, by the name of its folder
     #[arg(long, value_name = "NAME", default_value = "Quake")]
     game: String,
     /// TrenchBroom's folder of settings, if it is not in the usual place
@@ -44,7 +44,10 @@ pub(crate) fn run(flags: &Flags, console: &Console) -> Result<ExitCode> {
         Some(folder) => folder.clone(),
         None => usual_settings_folder()?,
     };
-    let folder = settings.join("games").join(&flags.game);
+    let known = Game::named(&flags.game).map(|game| EditorGame::of(game).ok_or(game)).transpose();
+    let known = known
+        .map_err(|game| Error::new(ErrorKind::Unsupported, format!("{} maps are not compiled", game.name)))?;
+    let folder = settings.join("games").join(known.map_or(flags.game.as_str(), |game| game.folder));
     let program = std::env::current_exe().map_err(|error| Error::io("brushwork", &error))?;
     let engine = find_engine(flags, &folder)?;
 
@@ -55,7 +58,8 @@ pub(crate) fn run(flags: &Flags, console: &Console) -> Result<ExitCode> {
         names.push(fields::<Named>(profile, &path)?.name);
     }
     let mut written = vec![];
-    for profile in profiles::all(&literal(&program)?, engine.as_ref()) {
+    for profile in profiles::all(&literal(&program)?, engine.as_ref(), known.unwrap_or(&profiles::FOR_QUAKE))
+    {
         let name = profile.name;
         let text = serde_json::value::to_raw_value(&profile).expect("all keys are strings");
         match names.iter().position(|known| known == name) {

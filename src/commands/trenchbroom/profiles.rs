@@ -1,5 +1,6 @@
 //! Our compile profiles. The editor expands each `${...}` when it runs one.
 
+use brushwork_common::game::{Game, HALF_LIFE, HEXEN_2, QUAKE, QUAKE_2};
 use serde::{Deserialize, Serialize};
 
 pub(super) const RUN: &str = "brushwork run";
@@ -7,10 +8,48 @@ pub(super) const RUN: &str = "brushwork run";
 /// It holds unsaved edits too. Beside the map it finds the same WADs and prefabs, and the dot keeps it out of a
 /// build of the folder.
 const EXPORT: &str = ".brushwork-${MAP_BASE_NAME}.map";
-const GAME_MAPS: &str = "${GAME_DIR_PATH}/${MODS[-1]}/maps";
-/// What an engine is told, unless the mapper's own parameters tell it.
-const LOAD_MAP: [(&str, &str); 3] =
-    [("-basedir", "${GAME_DIR_PATH}"), ("-game", "${MODS[-1]}"), ("+map", "${MAP_BASE_NAME}")];
+const MOD_FOLDER: &str = "${GAME_DIR_PATH}/${MODS[-1]}";
+
+/// What the profiles need to know of a game. A map's `// Game:` line tells the build.
+pub(super) struct EditorGame {
+    /// Its folder among the editor's settings.
+    pub(super) folder: &'static str,
+    /// What an engine is told, unless the mapper's own parameters tell it.
+    load_map: &'static [(&'static str, &'static str)],
+    /// Whether textures lie in the game's folder, and not where the map says.
+    holds_textures: bool,
+}
+
+const MOD: &str = "${MODS[-1]}";
+const MAP: (&str, &str) = ("+map", "${MAP_BASE_NAME}");
+
+pub(super) const FOR_QUAKE: EditorGame = EditorGame {
+    folder: "Quake",
+    load_map: &[("-basedir", "${GAME_DIR_PATH}"), ("-game", MOD), MAP],
+    holds_textures: false,
+};
+
+static FOR_OTHERS: [(&Game, EditorGame); 3] = [
+    (&HEXEN_2, EditorGame { folder: "Hexen2", ..FOR_QUAKE }),
+    (&HALF_LIFE, EditorGame { folder: "Halflife", load_map: &[("-game", MOD), MAP], holds_textures: false }),
+    (
+        &QUAKE_2,
+        EditorGame {
+            folder: "Quake2",
+            load_map: &[("+set basedir", "${GAME_DIR_PATH}"), ("+set game", MOD), MAP],
+            holds_textures: true,
+        },
+    ),
+];
+
+impl EditorGame {
+    pub(super) fn of(game: &Game) -> Option<&'static Self> {
+        if *game == QUAKE {
+            return Some(&FOR_QUAKE);
+        }
+        FOR_OTHERS.iter().find(|(other, _)| *other == game).map(|(_, known)| known)
+    }
+}
 
 /// As the editor stores one.
 #[derive(Deserialize)]
@@ -40,18 +79,21 @@ enum EditorTask {
     },
 }
 
-pub(super) fn all(brushwork: &str, engine: Option<&Engine>) -> [Profile; 3] {
-    let mut run = building(RUN, brushwork, "--fast");
+pub(super) fn all(brushwork: &str, engine: Option<&Engine>, game: &EditorGame) -> [Profile; 3] {
+    let textures = if game.holds_textures { format!(r#" --gamedir "{MOD_FOLDER}""#) } else { String::new() };
+    let [fast, full] = ["--fast", "--full"].map(|quality| format!("{quality}{textures}"));
+    let mut run = building(RUN, brushwork, &fast);
     if let Some(engine) = engine {
-        run.tasks.push(starting(engine));
+        run.tasks.push(starting(engine, game));
     }
-    [building("brushwork fast", brushwork, "--fast"), building("brushwork full", brushwork, "--full"), run]
+    [building("brushwork fast", brushwork, &fast), building("brushwork full", brushwork, &full), run]
 }
 
 /// The outputs go beside the map, where Load Point File looks, and a copy goes into the game.
-fn building(name: &'static str, brushwork: &str, quality: &str) -> Profile {
-    let parameters =
-        format!(r#"build {quality} --from "{EXPORT}" -o . --copy-to "{GAME_MAPS}" -- "${{MAP_FULL_NAME}}""#);
+fn building(name: &'static str, brushwork: &str, options: &str) -> Profile {
+    let parameters = format!(
+        r#"build {options} --from "{EXPORT}" -o . --copy-to "{MOD_FOLDER}/maps" -- "${{MAP_FULL_NAME}}""#
+    );
     let tasks = vec![
         EditorTask::Export { target: format!("${{WORK_DIR_PATH}}/{EXPORT}") },
         EditorTask::Tool { tool: brushwork.into(), parameters, stops_on_failure: true },
@@ -60,9 +102,9 @@ fn building(name: &'static str, brushwork: &str, quality: &str) -> Profile {
 }
 
 /// A tool's task, since editors before 2026.2 refuse a whole file that has a task to launch an engine.
-fn starting(engine: &Engine) -> EditorTask {
+fn starting(engine: &Engine, game: &EditorGame) -> EditorTask {
     let mut parameters = engine.parameters.clone();
-    for (flag, value) in LOAD_MAP {
+    for (flag, value) in game.load_map {
         if !engine.parameters.contains(flag) {
             parameters += &format!(" {flag} \"{value}\"");
         }

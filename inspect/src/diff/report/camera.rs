@@ -33,7 +33,9 @@ pub(super) fn camera_for(builds: [&Level; 2], aspect: Aspect, finding: &Finding,
     if aspect == Aspect::Pvs {
         return Camera::looking_at(near, place);
     }
-    let hull = if finding.model == 0 { finding.hull.unwrap_or(0) } else { 0 };
+    // Where collision is by brushes, a picture shows the walls themselves.
+    let hull =
+        if finding.model == 0 && builds[0].bsp.brushes().is_none() { finding.hull.unwrap_or(0) } else { 0 };
     let (facing, best_angle) = match (near - place).try_normalize() {
         Some(normal) => (normal, BEST_ANGLE),
         None => (DVec3::Z, BEST_ELEVATION),
