@@ -17,6 +17,9 @@ use smallvec::{SmallVec, smallvec};
 /// How far above an entity's origin the game may test a hull: 30 for an item, 27 for a teleporter's exit.
 const LIFT: f64 = 32.0;
 
+/// A taller box is lifted until its foot is this far above the origin.
+const FOOT_LIFT: f64 = 8.0;
+
 /// How far the game lets an item or a monster fall when the map starts.
 const DROP: f64 = 256.0;
 
@@ -150,7 +153,8 @@ impl Space {
                 }
             });
         };
-        let mut places = Bounds { min: origin - size.max, max: (origin - size.min).with_z(origin.z + LIFT) };
+        let lift = LIFT.max(FOOT_LIFT - size.min.z);
+        let mut places = Bounds { min: origin - size.max, max: (origin - size.min).with_z(origin.z + lift) };
         add(&places, leafs);
         // What starts in solid still lands, if it falls into the open.
         if leafs.is_empty() && !is_point {
