@@ -20,6 +20,9 @@ const SAME_TEXEL: f64 = 0.75;
 /// Two faces lie the same way if their normals agree by this cosine.
 const SAME_FACING: f64 = 0.999;
 
+/// A small step along no likely plane.
+const OFF_CENTRE: DVec3 = DVec3::new(0.19, 0.13, 0.07);
+
 /// Whether all that qbsp makes of brushes is the same, record for record.
 pub(super) fn is_identical(a: &Bsp, b: &Bsp) -> bool {
     let (faces, others) = (a.edge_faces(), b.edge_faces());
@@ -82,35 +85,37 @@ pub(super) fn first_difference(old: &Bsp, fresh: &Bsp, scene: &Scene) -> Option<
         let place = fresh
             .first_not_in(&old, false)
             .or_else(|| old.first_not_in(&fresh, true))
-            .or_else(|| new_clip(old.bsp, scene, model));
+            .or_else(|| new_clip(old.bsp, scene, model))
+            .or_else(|| if model == 0 { other_contents(old.bsp, fresh.bsp, scene) } else { None });
         Some((model, place?))
     })
 }
 
 /// The middle of a clip brush that does not stop the player in a BSP.
 fn new_clip(bsp: &Bsp, scene: &Scene, model: usize) -> Option<DVec3> {
-    if bsp.clipnodes().is_empty() && bsp.brushes().is_none() {
+    if bsp.clipnodes().is_empty() {
         return None;
     }
-    let stops_player = |brush: &&SceneBrush| {
-        brush.hulls.holds(Game::PLAYER_HULL) || brush.mask.contains(ContentsMask::PLAYER_CLIP)
-    };
-    let clips = scene.models[model]
-        .brushes
-        .iter()
-        .filter(|brush| brush.contents == Contents::CLIP)
-        .filter(stops_player);
-    let mut middles = clips.map(|brush| {
-        math::centre(&brush.sides.iter().flat_map(|side| side.winding.clone()).collect::<Vec<_>>())
-    });
-    middles.find(|&middle| {
-        if bsp.brushes().is_none() {
-            return bsp.hull(model, Game::PLAYER_HULL).contents_at(middle) != Contents::SOLID;
-        }
-        // A compiler may drop a brush that lies in the void.
-        bsp.hull(model, Game::POINT_HULL).contents_at(middle) != Contents::SOLID
-            && bsp.trace(model, &bsp.game.player(), middle, middle, ContentsMask::STOPS_PLAYER).is_none()
+    let is_clip =
+        |brush: &&SceneBrush| brush.contents == Contents::CLIP && brush.hulls.holds(Game::PLAYER_HULL);
+    let mut middles = scene.models[model].brushes.iter().filter(is_clip).map(middle);
+    middles.find(|&middle| bsp.hull(model, Game::PLAYER_HULL).contents_at(middle) != Contents::SOLID)
+}
+
+/// The middle of a world brush where two BSPs that keep brushes are both open, but hold other things.
+fn other_contents(old: &Bsp, fresh: &Bsp, scene: &Scene) -> Option<DVec3> {
+    let builds = [(old, old.brushes()?), (fresh, fresh.brushes()?)];
+    // A brush's middle often lies on another's side, where either answer is right.
+    let mut places = scene.models[0].brushes.iter().map(|brush| middle(brush) + OFF_CENTRE);
+    places.find(|&place| {
+        let [then, now] = builds
+            .map(|(bsp, brushes)| brushes.leafs[bsp.leaf_at(place)].contents.unwrap_or_default().substance());
+        then != now && !(then | now).contains(ContentsMask::SOLID)
     })
+}
+
+fn middle(brush: &SceneBrush) -> DVec3 {
+    math::centre(&brush.sides.iter().flat_map(|side| side.winding.clone()).collect::<Vec<_>>())
 }
 
 struct ModelFaces<'a> {
@@ -189,6 +194,9 @@ impl<'a> ModelFaces<'a> {
         // Other compilers leave a missing texture nameless.
         if own.name.is_empty() || others.name.is_empty() {
             return true;
+        }
+        if (own.flags, own.emission) != (others.flags, others.emission) {
+            return false;
         }
         if !own.is_named(&others.name) && !others.is_named(&own.name) {
             return false;
