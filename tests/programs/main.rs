@@ -21,6 +21,7 @@ mod manual;
 mod pack;
 mod qbsp_files;
 mod qbsp_flags;
+mod qbsp_games;
 mod random_edits;
 mod regression;
 mod safety;

@@ -2,7 +2,6 @@
 
 use super::*;
 use brushwork_qbsp::{Fill, Leak};
-use brushwork_testmaps::compile_text;
 use glam::dvec3;
 
 /// A room from 0 to 256 whose ceiling is made of these pieces, as spans along x.
@@ -16,10 +15,24 @@ fn with_player(map: Source) -> Source {
     map.point("info_player_start", [32, 128, 32])
 }
 
+/// Every game must report the same.
 fn leak_of(map: Source) -> Leak {
-    let compiled = with_player(map).compile();
-    assert!(compiled.portals.is_none());
-    compiled.leak.unwrap()
+    let text = with_player(map).to_string();
+    let with_flags = text.replace("*water 0 0 0 1 1", "*water 0 0 0 1 1 32 8 0");
+    let with_flags = with_flags.replace("clip 0 0 0 1 1", "clip 0 0 0 1 1 196608 128 0");
+    let leaks = [(&QUAKE, &text), (&HEXEN_2, &text), (&HALF_LIFE, &text), (&QUAKE_2, &with_flags)].map(
+        |(game, text)| {
+            let options = Options { clip_hulls: *game == QUAKE, ..Options::for_game(game) };
+            let compiled = compile_text(text, &options).unwrap();
+            assert!(compiled.portals.is_none());
+            compiled.leak.unwrap()
+        },
+    );
+    let [quake, others @ ..] = leaks;
+    for other in others {
+        assert_eq!(other, quake);
+    }
+    quake
 }
 
 #[test]

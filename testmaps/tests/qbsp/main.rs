@@ -1,19 +1,23 @@
 //! Small maps through qbsp, held against answers worked out on paper.
 
+mod areas;
 mod contents;
 mod entities;
 mod faces;
+mod games;
 mod geometry;
 mod growth;
 mod inputs;
 mod leaks;
 mod only_entities;
+mod quake2;
+mod reuse;
 mod textures;
 
 use brushwork_common::Bsp;
-use brushwork_common::game::Contents;
+use brushwork_common::game::{Contents, Game, HALF_LIFE, HEXEN_2, QUAKE, QUAKE_2};
 use brushwork_qbsp::{Compiled, Options};
-use brushwork_testmaps::{Brush, Source, compile_file, first_face};
+use brushwork_testmaps::{Brush, Source, compile_file, compile_text, first_face};
 use glam::{DVec2, DVec3};
 use tempfile::TempDir;
 
@@ -33,6 +37,25 @@ fn room() -> Source {
 
 fn occupied(map: Source) -> Source {
     map.point("info_player_start", [-128, -128, 32])
+}
+
+/// Compiles a map for a game, and checks that its file holds just what was compiled.
+fn compile_for(game: &'static Game, map: impl ToString) -> Compiled {
+    let compiled = compile_text(map.to_string(), &Options::for_game(game)).unwrap();
+    assert_survives_its_file(&compiled.bsp);
+    compiled
+}
+
+fn assert_survives_its_file(bsp: &Bsp) {
+    let file = bsp.write().unwrap();
+    let read = Bsp::read(&file).unwrap();
+    assert!(read.game == bsp.game && read.collision == bsp.collision && read.visibility == bsp.visibility);
+    assert!(read.textures == bsp.textures && read.write().unwrap() == file);
+}
+
+/// A brush with Quake II's contents, flags and value after each face.
+fn flagged(brush: Brush, [contents, flags, value]: [u32; 3]) -> String {
+    brush.to_string().replace(" 0 0 0 1 1\n", &format!(" 0 0 0 1 1 {contents} {flags} {value}\n"))
 }
 
 /// The contents at a point in hulls 0 to 2.
@@ -76,6 +99,10 @@ impl Folder {
     }
 
     fn compile(&self, name: &str) -> brushwork_common::Result<Compiled> {
-        compile_file(&self.0.path().join(name), &Options::default())
+        self.compile_with(name, &Options::default())
+    }
+
+    fn compile_with(&self, name: &str, options: &Options) -> brushwork_common::Result<Compiled> {
+        compile_file(&self.0.path().join(name), options)
     }
 }

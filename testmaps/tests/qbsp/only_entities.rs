@@ -24,7 +24,7 @@ fn record(bsp: &mut Bsp, settings: &[&str]) {
 
 /// The old BSP with the text's entities, and the clean build.
 fn updated(mut old: Bsp, text: &str) -> brushwork_common::Result<[Bsp; 2]> {
-    let (folder, options) = (Folder::new().with("a.map", text), Options::default());
+    let (folder, options) = (Folder::new().with("a.map", text), Options::for_game(old.game));
     let scene = brushwork_qbsp::load(&folder.0.path().join("a.map"), &options)?;
     let mut fresh = brushwork_qbsp::compile(&scene, &options, &Silent)?.bsp;
     record(&mut fresh, &[]);
@@ -33,10 +33,9 @@ fn updated(mut old: Bsp, text: &str) -> brushwork_common::Result<[Bsp; 2]> {
 }
 
 /// The same map as this qbsp builds it, and as one does that cuts faces in another way.
-fn old_builds(text: &str) -> [Bsp; 2] {
+fn old_builds(game: &'static Game, text: &str) -> [Bsp; 2] {
     let build = |subdivide, settings| {
-        let mut bsp =
-            brushwork_testmaps::compile_text(text, &Options { subdivide, ..Options::default() }).unwrap().bsp;
+        let mut bsp = compile_text(text, &Options { subdivide, ..Options::for_game(game) }).unwrap().bsp;
         record(&mut bsp, settings);
         Bsp::read(&bsp.write().unwrap()).unwrap()
     };
@@ -45,13 +44,16 @@ fn old_builds(text: &str) -> [Bsp; 2] {
 
 #[test]
 fn an_edit_of_entities_alone_gives_the_clean_builds_entities() {
-    let [same, other] = old_builds(&trigger(door(base())).to_string());
-    let edited = trigger(door(base().point("monster_dog", [-64, 64, 32])).key("speed", 50).key("_phong", 1))
-        .to_string();
-    let [new, clean] = updated(same, &edited).unwrap();
-    assert!(new.write().unwrap() == clean.write().unwrap());
-    let [new, clean] = updated(other, &edited).unwrap();
-    assert_eq!(new.entities, clean.entities);
+    for game in [&QUAKE, &HEXEN_2, &HALF_LIFE, &QUAKE_2] {
+        let [same, other] = old_builds(game, &trigger(door(base())).to_string());
+        let edited =
+            trigger(door(base().point("monster_dog", [-64, 64, 32])).key("speed", 50).key("_phong", 1))
+                .to_string();
+        let [new, clean] = updated(same, &edited).unwrap();
+        assert!(new.write().unwrap() == clean.write().unwrap());
+        let [new, clean] = updated(other, &edited).unwrap();
+        assert_eq!(new.entities, clean.entities);
+    }
 }
 
 #[test]
@@ -72,7 +74,25 @@ fn any_other_edit_is_refused() {
     ];
     for (number, edit) in edits.iter().enumerate() {
         assert_ne!(*edit, text);
-        for old in old_builds(&text) {
+        for old in old_builds(&QUAKE, &text) {
+            let error = updated(old, edit).map(|_| number).unwrap_err();
+            assert!(error.message.contains("in full"), "{error}");
+        }
+    }
+}
+
+#[test]
+fn an_edit_of_quake_2s_flags_or_clip_is_refused() {
+    let with = |numbers| base().entity("func_group").text(flagged(block("own"), numbers)).to_string();
+    let player_clip = [1 << 16, 0, 0];
+    let edits = [
+        (with([0, 0, 0]), with([0, 1, 300])),
+        (with([32, 0, 0]), with([16, 0, 0])),
+        (base().to_string(), with(player_clip)),
+        (with(player_clip), with([1 << 17, 0, 0])),
+    ];
+    for (number, (text, edit)) in edits.iter().enumerate() {
+        for old in old_builds(&QUAKE_2, text) {
             let error = updated(old, edit).map(|_| number).unwrap_err();
             assert!(error.message.contains("in full"), "{error}");
         }

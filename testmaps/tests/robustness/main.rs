@@ -5,9 +5,9 @@
 mod shapes;
 
 use brushwork_common::Bsp;
-use brushwork_common::game::{Contents, QUAKE};
+use brushwork_common::game::{Contents, ContentsMask, Game, HALF_LIFE, HEXEN_2, QUAKE, QUAKE_2};
 use brushwork_common::math::Bounds;
-use brushwork_qbsp::{Fill, Options};
+use brushwork_qbsp::Fill;
 use fastrand::Rng;
 use glam::DVec3;
 use shapes::{Shape, World, direction, pick};
@@ -22,20 +22,32 @@ type Verdict = Result<(), String>;
 /// Seeds that once failed, and are always run.
 const HARD_SEEDS: [(&str, u64); 4] = [("faces", 42), ("hulls", 1652), ("hulls", 6615), ("hulls", 7087)];
 
-fn for_each_seed(name: &str, make: impl Fn(&mut Rng) -> World, check: impl Fn(&World, &mut Rng) -> Verdict) {
+const GAMES: &[&Game] = &[&QUAKE, &HEXEN_2, &HALF_LIFE, &QUAKE_2];
+
+/// Quake and Quake II get every seed. The other two differ from Quake only in their hulls, and get one in this many.
+const FEWER: u64 = 4;
+
+fn for_each_seed(
+    name: &str,
+    games: &[&'static Game],
+    make: impl Fn(&mut Rng) -> World,
+    check: impl Fn(&World, &mut Rng) -> Verdict,
+) {
     let seeds = std::env::var("BRUSHWORK_SEEDS").unwrap_or("0..40".into());
     let (first, end) = seeds.split_once("..").expect("BRUSHWORK_SEEDS is FIRST..END");
-    let failure = |seed: u64| {
+    let failure = |(seed, game): (u64, &'static Game)| {
         let mut rng = Rng::with_seed(seed);
-        let world = make(&mut rng);
+        let world = World { game, ..make(&mut rng) };
         let fault = check(&world, &mut rng).err()?;
-        let path = format!("{}/{name}-{seed}.map", env!("CARGO_TARGET_TMPDIR"));
+        let path = format!("{}/{name}-{}-{seed}.map", env!("CARGO_TARGET_TMPDIR"), game.key);
         std::fs::write(&path, world.text()).unwrap();
         Some(format!("{path}: {fault}"))
     };
     let hard = HARD_SEEDS.iter().filter(|hard| hard.0 == name).map(|hard| hard.1);
-    let failures: Vec<String> =
-        hard.chain(first.parse().unwrap()..end.parse().unwrap()).filter_map(failure).take(10).collect();
+    let seeds = hard.chain(first.parse().unwrap()..end.parse().unwrap());
+    let runs = seeds.flat_map(|seed| games.iter().map(move |&game| (seed, game)));
+    let runs = runs.filter(|&(seed, game)| seed % FEWER == 0 || [&QUAKE, &QUAKE_2].contains(&game));
+    let failures: Vec<String> = runs.filter_map(failure).take(10).collect();
     assert!(failures.is_empty(), "{}", failures.join("\n"));
 }
 
@@ -59,10 +71,6 @@ fn clutter(rng: &mut Rng) -> World {
         }
     }
     World::placed(rng, &shapes, player)
-}
-
-fn options(fill: Fill, clip_hulls: bool) -> Options {
-    Options { fill, clip_hulls, ..Options::default() }
 }
 
 /// A point near a brush, and often near its edge or corner, which is where faults are.
@@ -98,8 +106,8 @@ fn true_contents(world: &World, point: DVec3) -> Option<Contents> {
 
 #[test]
 fn contents_agree_at_random_points() {
-    for_each_seed("contents", clutter, |world, rng| {
-        let bsp = world.compile(&options(Fill::None, false)).bsp;
+    for_each_seed("contents", &[&QUAKE], clutter, |world, rng| {
+        let bsp = world.compile(Fill::None, false).bsp;
         (0..2000).map(|_| place_of_interest(world, rng)).try_for_each(|point| {
             match (true_contents(world, point), bsp.hull(0, 0).contents_at(point)) {
                 (Some(wanted), found) if wanted != found => {
@@ -108,6 +116,23 @@ fn contents_agree_at_random_points() {
                 _ => Ok(()),
             }
         })
+    });
+}
+
+#[test]
+fn a_quake_2_leaf_has_the_bits_of_the_brushes_at_random_points() {
+    for_each_seed("bits", &[&QUAKE_2], clutter, |world, rng| {
+        let bsp = world.compile(Fill::None, false).bsp;
+        for point in (0..1000).map(|_| place_of_interest(world, rng)) {
+            let heights = || world.shapes.iter().map(|shape| (shape.height(point), shape.substance()));
+            let all = heights().filter(|shape| shape.0 < 0.0).fold(0, |all, shape| all | shape.1);
+            let wanted = if all & ContentsMask::SOLID.bits() != 0 { ContentsMask::SOLID.bits() } else { all };
+            let found = bsp.brushes().unwrap().leafs[bsp.leaf_at(point)].contents.unwrap().substance().bits();
+            if found != wanted && heights().all(|shape| shape.0.abs() > MARGIN) {
+                return Err(format!("{point} has bits {found:#x}, not {wanted:#x}"));
+            }
+        }
+        Ok(())
     });
 }
 
@@ -122,8 +147,7 @@ fn true_surface(world: &World, from: DVec3, way: DVec3) -> Option<(f64, DVec3)> 
 fn is_drawn(bsp: &Bsp, from: DVec3, way: DVec3, (distance, normal): (f64, DVec3)) -> bool {
     let (own, leafs) = (bsp.leaf_at(from), bsp.leafs.iter().enumerate());
     let row = bsp.visibility.seen_from(own).unwrap();
-    let seen =
-        leafs.filter(|(number, leaf)| own != 0 && row.contains(*number) && leaf.contents != Contents::SOLID);
+    let seen = leafs.filter(|(number, _)| own != 0 && row.contains(*number) && is_drawn_from(bsp, *number));
     let marks = seen.flat_map(|(_, leaf)| &bsp.marksurfaces[leaf.marksurfaces.range()]);
     marks.map(|&face| &bsp.edge_faces().list[face as usize]).any(|face| {
         let plane = bsp.face_plane(face);
@@ -131,6 +155,14 @@ fn is_drawn(bsp: &Bsp, from: DVec3, way: DVec3, (distance, normal): (f64, DVec3)
         let is_there = plane.normal.dot(way) < 0.0 && ((reach - distance) * normal.dot(way)).abs() < MARGIN;
         is_there && fan_holds(&bsp.face_points(face).collect::<Vec<_>>(), plane.normal, from + way * reach)
     })
+}
+
+/// Engines skip the faces of a solid leaf, which Quake II's windows are not.
+fn is_drawn_from(bsp: &Bsp, leaf: usize) -> bool {
+    match bsp.brushes() {
+        Some(brushes) => brushes.leafs[leaf].contents != Some(ContentsMask::SOLID),
+        None => bsp.leafs[leaf].contents != Contents::SOLID,
+    }
 }
 
 /// Engines draw a face as a fan of triangles.
@@ -143,8 +175,8 @@ fn fan_holds(corners: &[DVec3], normal: DVec3, point: DVec3) -> bool {
 
 #[test]
 fn every_surface_that_a_ray_meets_is_drawn() {
-    for_each_seed("faces", clutter, |world, rng| {
-        let mut compiled = world.compile(&options(Fill::Inside, false));
+    for_each_seed("faces", &[&QUAKE, &QUAKE_2], clutter, |world, rng| {
+        let mut compiled = world.compile(Fill::Inside, false);
         if let Some(leak) = compiled.leak {
             return Err(leak.to_string());
         }
@@ -182,13 +214,13 @@ fn every_surface_that_a_ray_meets_is_drawn() {
 }
 
 #[test]
-fn the_clip_hulls_agree_with_a_box_swept_against_the_brushes() {
-    for_each_seed("hulls", clutter, |world, rng| {
-        let bsp = world.compile(&options(Fill::None, true)).bsp;
-        for hull in [1, 2].repeat(100) {
+fn traces_agree_with_a_box_swept_against_the_brushes() {
+    for_each_seed("hulls", GAMES, clutter, |world, rng| {
+        let bsp = world.compile(Fill::None, true).bsp;
+        for hull in (1..world.game.hulls.len()).cycle().take(200) {
+            let size = world.game.hulls[hull].bounds;
             let gap = |at: DVec3| {
-                let body =
-                    Bounds { min: QUAKE.hulls[hull].bounds.min + at, max: QUAKE.hulls[hull].bounds.max + at };
+                let body = Bounds { min: size.min + at, max: size.max + at };
                 world
                     .shapes
                     .iter()
@@ -198,7 +230,10 @@ fn the_clip_hulls_agree_with_a_box_swept_against_the_brushes() {
             };
             let to = place_of_interest(world, rng);
             let from = to + direction(rng) * 150.0;
-            let hit = bsp.hull(0, hull).trace(from, to, |contents| contents == Contents::SOLID);
+            let hit = match bsp.brushes() {
+                Some(_) => bsp.trace(0, &size, from, to, ContentsMask::STOPS_PLAYER),
+                None => bsp.hull(0, hull).trace(from, to, |contents| contents == Contents::SOLID),
+            };
             let stop = from.lerp(to, hit.map_or(1.0, |hit| hit.fraction));
             if hit.is_some() && gap(stop) > 2.0 * MARGIN {
                 return Err(format!("hull {hull} stops {} short at {stop}, from {from}", gap(stop)));
@@ -224,13 +259,16 @@ fn building(gap: f64) -> impl Fn(&mut Rng) -> World {
 #[test]
 fn a_sealed_map_stays_sealed_when_turned_and_moved() {
     for gap in [0.0, 0.008] {
-        for_each_seed("sealed", building(gap), |world, _| {
-            let mut compiled = world.compile(&Options::default());
-            compiled.diagnostics.retain(|diagnostic| diagnostic.code != "missing-texture");
+        for_each_seed("sealed", GAMES, building(gap), |world, _| {
+            let mut compiled = world.compile(Fill::Inside, true);
+            compiled.diagnostics.retain(|diagnostic| {
+                !["missing-texture", "unused-missing-texture"].contains(&&*diagnostic.code)
+            });
             let outside = world.motion.transform_point3(DVec3::splat(ROOM + 100.0));
-            let contents = |point| [0, 1, 2].map(|hull| compiled.bsp.hull(0, hull).contents_at(point));
-            let filled =
-                contents(outside) == [Contents::SOLID; 3] && contents(world.player) == [Contents::EMPTY; 3];
+            let hulls = if compiled.bsp.brushes().is_some() { 1 } else { world.game.hulls.len() };
+            let contents =
+                |hull| [outside, world.player].map(|point| compiled.bsp.hull(0, hull).contents_at(point));
+            let filled = (0..hulls).all(|hull| contents(hull) == [Contents::SOLID, Contents::EMPTY]);
             match (&compiled.leak, &compiled.diagnostics[..]) {
                 (None, []) if filled => Ok(()),
                 found => Err(format!("not sealed and filled: {found:?}")),
@@ -241,8 +279,8 @@ fn a_sealed_map_stays_sealed_when_turned_and_moved() {
 
 #[test]
 fn a_quarter_unit_gap_is_located_and_its_trail_avoids_the_walls() {
-    for_each_seed("gap", building(0.25), |world, _| {
-        let leak = world.compile(&options(Fill::Inside, false)).leak.ok_or("it does not leak")?;
+    for_each_seed("gap", GAMES, building(0.25), |world, _| {
+        let leak = world.compile(Fill::Inside, false).leak.ok_or("it does not leak")?;
         let gap =
             Bounds { min: DVec3::new(0.0, 0.0, ROOM), max: DVec3::new(0.25, ROOM, ROOM + 16.0) }.grown(0.5);
         let in_gap = |point: DVec3| gap.contains(world.motion.inverse().transform_point3(point));

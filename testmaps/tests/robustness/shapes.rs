@@ -1,12 +1,16 @@
 //! Random brushes, saved as an editor would save them, and the truth about what was saved.
 
 use brushwork_common::Material;
-use brushwork_common::game::{Contents, QUAKE};
+use brushwork_common::game::{Contents, Game, QUAKE, QUAKE_2};
 use brushwork_common::math::{Bounds, Plane};
-use brushwork_qbsp::{Compiled, Options};
+use brushwork_qbsp::{Compiled, Fill, Options};
 use fastrand::Rng;
 use glam::{DAffine3, DQuat, DVec3};
 use std::fmt::Write;
+
+/// What follows each texture in a Quake II map: contents, flags and value.
+const FLAGS: [(&str, [u32; 3]); 4] =
+    [("*water", [32, 8, 0]), ("*lava", [8, 8, 0]), ("sky1", [0, 4, 0]), ("clip", [0x3_0000, 128, 0])];
 
 /// A convex brush.
 #[derive(Clone)]
@@ -88,6 +92,20 @@ impl Shape {
         } else {
             Material::named(&QUAKE, self.texture.as_bytes()).contents
         }
+    }
+
+    /// What it is made of in Quake II.
+    pub fn substance(&self) -> u32 {
+        match (self.flags()[0], self.class) {
+            (0, "func_detail_fence") => 2,
+            (0, "func_detail_illusionary") => 64,
+            (0, _) => 1,
+            (contents, _) => contents,
+        }
+    }
+
+    fn flags(&self) -> [u32; 3] {
+        FLAGS.iter().find(|known| known.0 == self.texture).map_or([0; 3], |known| known.1)
     }
 
     pub fn collides(&self) -> bool {
@@ -179,6 +197,7 @@ pub fn shell(rng: &mut Rng, room: f64, gap: f64) -> Vec<Shape> {
 
 /// Brushes and a player, turned, moved and rounded.
 pub struct World {
+    pub game: &'static Game,
     pub shapes: Vec<Shape>,
     pub motion: DAffine3,
     pub player: DVec3,
@@ -196,7 +215,7 @@ impl World {
         let shapes = shapes
             .iter()
             .map(|shape| shape.moved(|point| (motion.transform_point3(point) * scale).round() / scale));
-        Self { shapes: shapes.collect(), motion, player: motion.transform_point3(player) }
+        Self { game: &QUAKE, shapes: shapes.collect(), motion, player: motion.transform_point3(player) }
     }
 
     pub fn text(&self) -> String {
@@ -207,8 +226,14 @@ impl World {
             writeln!(text, "{{\n\"classname\" \"{class}\"").unwrap();
             for shape in self.shapes.iter().filter(|shape| shape.class == class) {
                 let point = |p: DVec3| format!("( {} {} {} )", p.x, p.y, p.z);
+                let [contents, flags, value] = shape.flags();
+                let numbers = if *self.game == QUAKE_2 {
+                    format!(" {contents} {flags} {value}")
+                } else {
+                    String::new()
+                };
                 let side = |side: &[DVec3; 3]| {
-                    format!("{} {} 0 0 0 1 1\n", side.map(point).join(" "), shape.texture)
+                    format!("{} {} 0 0 0 1 1{numbers}\n", side.map(point).join(" "), shape.texture)
                 };
                 writeln!(text, "{{\n{}}}", shape.sides.iter().map(side).collect::<String>()).unwrap();
             }
@@ -218,7 +243,8 @@ impl World {
         text + &format!("{{\n\"classname\" \"info_player_start\"\n\"origin\" \"{x} {y} {z}\"\n}}\n")
     }
 
-    pub fn compile(&self, options: &Options) -> Compiled {
+    pub fn compile(&self, fill: Fill, clip_hulls: bool) -> Compiled {
+        let options = &Options { fill, clip_hulls, ..Options::for_game(self.game) };
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("random.map");
         std::fs::write(&path, self.text()).unwrap();
