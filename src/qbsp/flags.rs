@@ -96,7 +96,7 @@ pub(crate) struct Flags {
     /// Store a missing texture with no size, not as a placeholder
     #[arg(long, help_heading = TEXTURES)]
     missing_textures_as_zero_size: bool,
-    /// Replace texture names by this file's pairs, old then new; may be repeated
+    /// Replace texture names by this file's pairs, old then new, with any Quake II flags; may be repeated
     #[arg(long, value_name = "FILE", help_heading = TEXTURES)]
     texturedefs: Vec<PathBuf>,
     /// Store the surfaceparms of this folder's .shader files; may be repeated
