@@ -63,12 +63,13 @@ impl<'a> PlacedBrush<'a> {
         self.brush.sides.iter().map(move |side| side.winding.iter().map(|&corner| corner + origin).collect())
     }
 
-    /// The number in the BSP of each side's texture, in the same order. A side that gives no face has none.
-    pub fn textures(&self) -> impl Iterator<Item = Option<usize>> + use<'a> {
+    /// The name in the BSP of each side's texture, in the same order. A side that gives no face has none.
+    pub fn textures(&self) -> impl Iterator<Item = Option<&'a [u8]>> + use<'a> {
         let scene = self.scene;
         self.brush.sides.iter().map(|side| {
             let Texturing { texinfo, role, .. } = &scene.texturings[side.texturing as usize];
-            if *role == SideRole::Drawn { Some(texinfo.texture as usize) } else { None }
+            let texture = scene.textures.get(texinfo.texture as usize)?.as_ref()?;
+            if *role == SideRole::Drawn { Some(&texture.name[..]) } else { None }
         })
     }
 

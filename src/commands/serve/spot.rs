@@ -64,7 +64,7 @@ fn brush_of<'a>(scene: &'a Scene, surface: &Surface, point: DVec3) -> Option<Pla
         });
         // A liquid's surface is also drawn from inside its brush.
         let rank = sides.map(|(plane, texture)| {
-            (texture == Some(surface.material_number()), plane.normal.dot(normal) > 0.0)
+            (texture == Some(&surface.material().name[..]), plane.normal.dot(normal) > 0.0)
         });
         rank.max()
     };
