@@ -1,6 +1,7 @@
 //! The pieces that a glowing or reflecting face is divided into, each of which shines from one point.
 
 use super::emitters::Emitter;
+use super::fans;
 use crate::options::EmissiveQuality;
 use crate::polygon::{self, ConvexPolygon};
 use crate::scene::LightScene;
@@ -25,7 +26,7 @@ impl FaceElement {
         if area < SMALLEST {
             return vec![];
         }
-        let middle = outline.iter().sum::<Vec3A>() / outline.len() as f32;
+        let middle = middle_of(&outline);
         match quality {
             EmissiveQuality::Low => vec![Self { outline, area, at: middle }],
             EmissiveQuality::Medium => {
@@ -44,6 +45,21 @@ impl FaceElement {
         }
     }
 
+    /// The same for a face's own glow. In Quake II one point may stand for a whole sky, so it matters where that
+    /// is: there is one for each of the face's [`fans`], which are the faces that its maps were tuned with.
+    pub fn of_glow(scene: &LightScene, face: usize, quality: EmissiveQuality, spacing: f32) -> Vec<Self> {
+        if quality != EmissiveQuality::Low || !scene.rules.is_quake_2() {
+            return Self::all(scene, face, quality, spacing);
+        }
+        let element = |fan: ConvexPolygon| {
+            let outline = polygon::without_straight_corners(&fan);
+            let (area, _) = polygon::area_and_centroid(&outline);
+            Self { at: middle_of(&outline), outline, area }
+        };
+        let fans = fans::of(&scene.faces[face].points()).into_iter();
+        fans.map(element).filter(|element| element.area >= SMALLEST).collect()
+    }
+
     /// It shines from one unit in front of its face.
     pub fn emitter(&self, scene: &LightScene, face: usize, light: Vec3A) -> Emitter {
         let normal = scene.faces[face].normal;
@@ -55,4 +71,9 @@ impl FaceElement {
             zone: scene.zone_at(at),
         }
     }
+}
+
+/// The mean of its corners.
+fn middle_of(outline: &[Vec3A]) -> Vec3A {
+    outline.iter().sum::<Vec3A>() / outline.len() as f32
 }

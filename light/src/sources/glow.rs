@@ -86,7 +86,8 @@ impl Glow {
             let face_shows = scene.flags(face).surflight_minlight_scale.unwrap_or(1.0);
             faces.entry(face).or_insert((emission.style, shine * cause.shown * face_shows));
 
-            let elements = FaceElement::all(scene, face, settings.emissive_quality, scene.world.glow_spacing);
+            let elements =
+                FaceElement::of_glow(scene, face, settings.emissive_quality, scene.world.glow_spacing);
             let emitters = elements.iter().map(|element| element.emitter(scene, face, shine));
             match groups.iter_mut().find(|(shared, _)| *shared == emission) {
                 Some((_, group)) => group.extend(emitters),

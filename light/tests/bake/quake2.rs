@@ -45,6 +45,22 @@ fn a_sky_glows_at_half_strength_and_may_be_given_a_colour() {
 }
 
 #[test]
+fn a_glowing_face_shines_from_each_of_its_fans() {
+    // The shortest triangulation of this hexagon has a triangle in its middle, and is no one fan.
+    let corners = [[64, 0], [32, 56], [-32, 56], [-64, 0], [-32, -56], [32, -56], [64, 0]];
+    let side = |slab: Brush, edge: &[[i32; 2]]| {
+        let [[x, y], [next_x, next_y]] = [edge[0], edge[1]];
+        slab.cut([[x, y, 0], [x, y, 64], [next_x, next_y, 0]])
+    };
+    let slab = Brush::cuboid([-80, -80, 34], [80, 80, 42], "stone").painted(4, "lamp");
+    let source = room().key("_surflightscale", 0.001).entity("func_detail");
+    let lit = direct(source.brushes([corners.windows(2).fold(slab, side)]));
+    let from_one_point = 0.001 * 10000.0 * 96.0 * 112.0 / (32.0 * 32.0);
+    let below = lit.floor(0, 0).x;
+    assert!(below > 0.3 * from_one_point && below < 0.9 * from_one_point, "{below}");
+}
+
+#[test]
 fn light_bounces_unasked_with_half_of_the_walls_colour() {
     is_about(direct(lamp(room())).floor(0, 0), [172.0; 3]);
     let bounced = Coloured::new(&QUAKE_2, lamp(room()), &LightOptions::default()).floor(0, 0) - 172.0;
