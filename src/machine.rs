@@ -41,6 +41,7 @@ impl Machine {
         let pool = rayon::ThreadPoolBuilder::new()
             .num_threads(self.threads.unwrap_or(0).clamp(0, MOST_THREADS) as usize)
             .stack_size(STACK_BYTES)
+            .start_handler(|_| ask_for_huge_pages())
             .build()
             .map_err(|error| Error::limit(format!("cannot start the threads ({error}); try -threads 1")))?;
         pool.install(work)
@@ -75,6 +76,23 @@ fn grow_heaps_in_large_steps() {
             libc::mallopt(libc::M_MMAP_THRESHOLD, STEP);
             libc::mallopt(libc::M_TRIM_THRESHOLD, 4 * STEP);
         }
+    }
+}
+
+/// Each small page costs a fault when it is first touched, which comes to a tenth of a short run. Many
+/// distributions give huge pages only on request, so this marks the calling thread's heap.
+#[allow(unsafe_code)]
+fn ask_for_huge_pages() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    {
+        /// Too large for a cache of freed blocks, which might hold another thread's.
+        const SMALL_BLOCK: usize = 4096;
+        /// glibc reserves this much for a thread's heap, at an address that is a multiple of it.
+        const HEAP: usize = 64 << 20;
+        let block = std::hint::black_box(Vec::<u8>::with_capacity(SMALL_BLOCK));
+        let start = block.as_ptr().map_addr(|address| address / HEAP * HEAP);
+        // SAFETY: this advice changes no byte, wherever it lands.
+        unsafe { libc::madvise(start.cast_mut().cast(), HEAP, libc::MADV_HUGEPAGE) };
     }
 }
 

@@ -28,6 +28,9 @@ pub(crate) fn of_run<P: Program>(given: &[Given]) -> StageRun {
 }
 
 fn drop_idle<P: Program>(command: &Command, flags: &mut Vec<&Given>) {
+    if flags.is_empty() {
+        return;
+    }
     let Some(all) = parsed::<P>(command, flags) else { return };
     for index in (0..flags.len()).rev() {
         let mut others = flags.clone();
