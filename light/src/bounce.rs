@@ -73,7 +73,7 @@ fn gather(
     trees: &[EmitterTree],
     goes_on: bool,
 ) -> StyledEmitters {
-    let mut integrator = Integrator::for_bounce(context);
+    let mut integrator = Integrator::new(context);
     let mut next = vec![];
     for light in faces.iter_mut().take_while(|_| !context.is_cancelled()) {
         let Some(samples) = &light.samples else { continue };

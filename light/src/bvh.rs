@@ -1,14 +1,13 @@
 //! A tree of boxes with sixteen children a node, and the walk of a shaft through it.
 
 use crate::box3::Box3;
-use crate::lanes::{LANES, LaneMask, Lanes, TINY, bits, splat};
+use crate::lanes::{LANES, LaneMask, Lanes, ones};
+use crate::shaft::{BoxLanes, Shaft};
 use fearless_simd::prelude::*;
 use glam::Vec3A;
 use rayon::prelude::*;
 use smallvec::SmallVec;
 
-/// Marks a child that is one of the caller's boxes, not a node.
-const ITEM: u32 = 1 << 31;
 const BINS: usize = 12;
 /// Below this level groups are halved by count, which bounds the depth.
 const BALANCED_FROM: usize = 7;
@@ -19,16 +18,10 @@ pub(crate) const PARALLEL_FROM: usize = 1000;
 #[derive(Clone)]
 #[repr(align(64))]
 struct BvhNode {
-    /// The children's [`limits`].
-    limits: [Lanes; 6],
+    boxes: BoxLanes,
     children: [u32; LANES],
-}
-
-/// A box as six upper limits: on x, y and z, and on their negatives.
-#[inline(always)]
-pub(crate) fn limits(bounds: Box3) -> [f32; 6] {
-    let (max, min) = (bounds.max, -bounds.min);
-    [max.x, max.y, max.z, min.x, min.y, min.z]
+    /// The children that are the caller's boxes, not nodes.
+    items: LaneMask,
 }
 
 pub(crate) struct Bvh {
@@ -47,67 +40,8 @@ impl Bvh {
     #[inline(always)]
     pub fn walk<S: Simd>(&self, simd: S, shaft: Shaft) -> ShaftWalk<'_, S> {
         let node = &self.nodes[0];
-        let pending = shaft.touches(simd, node);
+        let pending = shaft.touches(simd, &node.boxes);
         ShaftWalk { simd, nodes: &self.nodes, shaft, node, pending, above: [(node, 0); MAX_DEPTH], depth: 0 }
-    }
-}
-
-/// The convex hull of two boxes: all segments from a point of one to a point of the other.
-///
-/// Its cross-section at fraction `t` is a box whose sides move linearly, so each limit of another box
-/// bounds `t` from one side, as in the slab test of a ray.
-#[derive(Clone, Copy)]
-pub(crate) struct Shaft {
-    start: [f32; 6],
-    /// One over how far each side moves.
-    slowness: [f32; 6],
-    /// Infinite, with the sign that hides a side's bound from the end of the range that it does not limit.
-    guard: [f32; 6],
-}
-
-impl Shaft {
-    #[inline(always)]
-    pub fn new(from: Box3, to: Box3) -> Self {
-        let side = |start: Vec3A, end: Vec3A| {
-            let slowness = 1.0 / (end - start).abs().max(Vec3A::splat(TINY));
-            let guard = Vec3A::select(end.cmplt(start), Vec3A::INFINITY, Vec3A::NEG_INFINITY);
-            (start, slowness.copysign(-guard), guard)
-        };
-        let (low, high) = (side(from.min, to.min), side(-from.max, -to.max));
-        let join = |a: Vec3A, b: Vec3A| [a.x, a.y, a.z, b.x, b.y, b.z];
-        Self { start: join(low.0, high.0), slowness: join(low.1, high.1), guard: join(low.2, high.2) }
-    }
-
-    #[inline(always)]
-    pub fn within(bounds: Box3) -> Self {
-        Self::new(bounds, bounds)
-    }
-
-    /// Whether a walk would come to an item with this box. It rounds exactly as the walk does, and a box
-    /// that passes makes those around it pass.
-    #[inline(always)]
-    pub fn touches_box(&self, bounds: Box3) -> bool {
-        let (mut near, mut far) = (0f32, 1f32);
-        for (side, limit) in limits(bounds).into_iter().enumerate() {
-            let t = (limit - self.start[side]) * self.slowness[side];
-            if self.guard[side] > 0.0 {
-                near = near.max(t);
-            } else {
-                far = far.min(t);
-            }
-        }
-        near <= far
-    }
-
-    #[inline(always)]
-    fn touches<S: Simd>(&self, simd: S, node: &BvhNode) -> LaneMask {
-        let (mut near, mut far) = (splat(simd, 0.0), splat(simd, 1.0));
-        for side in 0..6 {
-            let t = (node.limits[side].load(simd) - self.start[side]) * self.slowness[side];
-            near = near.max(t.min(self.guard[side]));
-            far = far.min(t.max(self.guard[side]));
-        }
-        bits(near.simd_le(far))
     }
 }
 
@@ -134,15 +68,16 @@ impl<S: Simd> Iterator for ShaftWalk<'_, S> {
                 self.depth = self.depth.checked_sub(1)?;
                 (self.node, self.pending) = self.above[self.depth % MAX_DEPTH];
             }
-            let child = self.node.children[self.pending.trailing_zeros() as usize % LANES];
+            let lane = self.pending.trailing_zeros() as usize % LANES;
+            let child = self.node.children[lane];
             self.pending &= self.pending - 1;
-            if child & ITEM != 0 {
-                return Some((child & !ITEM) as usize);
+            if self.node.items >> lane & 1 != 0 {
+                return Some(child as usize);
             }
             self.above[self.depth % MAX_DEPTH] = (self.node, self.pending);
             self.depth += usize::from(self.pending != 0);
             self.node = &self.nodes[child as usize];
-            self.pending = self.shaft.touches(self.simd, self.node);
+            self.pending = self.shaft.touches(self.simd, &self.node.boxes);
         }
     }
 }
@@ -258,12 +193,13 @@ fn children(group: BoxGroup, depth: usize) -> SmallVec<[BoxGroup; LANES]> {
 fn build(group: BoxGroup, depth: usize) -> Vec<BvhNode> {
     let in_parallel = group.items.len() > PARALLEL_FROM;
     let groups = children(group, depth);
-    let mut root = BvhNode { limits: [Lanes([-Box3::FAR; LANES]); 6], children: [0; LANES] };
+    let boxes = [[Lanes([-Box3::FAR; LANES]); 2]; 3];
+    let mut root = BvhNode { boxes, children: [0; LANES], items: LaneMask::MAX };
     for (lane, group) in groups.iter().enumerate() {
-        for (side, limit) in limits(group.bounds).into_iter().enumerate() {
-            root.limits[side].0[lane] = limit;
+        for (axis, [high, low]) in root.boxes.iter_mut().enumerate() {
+            (high.0[lane], low.0[lane]) = (group.bounds.max[axis], -group.bounds.min[axis]);
         }
-        root.children[lane] = ITEM | group.items[0].1;
+        root.children[lane] = group.items[0].1;
     }
     let below = |group: BoxGroup| if group.items.len() > 1 { build(group, depth + 1) } else { vec![] };
     let subtrees: Vec<_> = if in_parallel {
@@ -279,8 +215,13 @@ fn build(group: BoxGroup, depth: usize) -> Vec<BvhNode> {
         }
         let first = nodes.len() as u32;
         nodes[0].children[lane] = first;
-        let moved = |child: u32| if child & ITEM == 0 { child + first } else { child };
-        nodes.extend(subtree.into_iter().map(|node| BvhNode { children: node.children.map(moved), ..node }));
+        nodes[0].items &= !(1 << lane);
+        for mut node in subtree {
+            for lane in ones(!node.items) {
+                node.children[lane] += first;
+            }
+            nodes.push(node);
+        }
     }
     nodes
 }

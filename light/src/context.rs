@@ -11,8 +11,7 @@ use crate::{entities, luxels};
 use brushwork_common::{Diagnostic, Entity, Error, Level, Result};
 use std::sync::atomic::{AtomicBool, Ordering};
 
-/// Faces are lit in runs of this many, since each one's shadows are a good guess at the next one's. Bounce
-/// depends on those guesses, so the runs are the same whatever the number of threads.
+/// Faces are lit in runs of this many, since each one's shadows are a good guess at the next one's.
 pub(crate) const BATCH: usize = 48;
 
 pub(crate) struct BakeContext<'a> {
@@ -36,8 +35,9 @@ impl<'a> BakeContext<'a> {
         diagnostics: &mut Vec<Diagnostic>,
     ) -> Result<Self> {
         level.game.require_polygons("light")?;
-        let mut entities = level.entities.clone();
-        diagnostics.extend(entities::review(&entities)?);
+        let (review, mut entities) =
+            rayon::join(|| entities::review(&level.entities), || level.entities.clone());
+        diagnostics.extend(review?);
         let settings = BakeSettings::new(level.bsp, options, &entities)?;
         diagnostics.extend(entities::review_foreign_keys(&settings.rules, &entities)?);
         diagnostics.extend(settings::note_on_flag_keys(&entities));
@@ -67,7 +67,7 @@ impl<'a> BakeContext<'a> {
                     diagnostics,
                 )
             },
-            || (Occluders::all(&scene), Occluders::sky(&scene)),
+            || Occluders::all_and_sky(&scene),
         );
         occluders.check_pixels(&scene)?;
         diagnostics.extend(occluders::warnings_of_missing_shadows(&scene, &entities));

@@ -8,11 +8,13 @@ use crate::luxels::LuxelGrid;
 use crate::noise::mottle;
 use crate::options::Preview;
 use crate::samples::{Bundle, Coverage, SampleGrid};
+use crate::scene::mesh::MeshFace;
 use crate::shade::{Integrator, Receiver};
 use crate::sources::dirt::Dirt;
 use crate::sources::suns::Shadows;
 use crate::styles::Style;
 use crate::trace::dirt::DirtQuery;
+use crate::trace::flat_dirt::FlatDirtRays;
 use fearless_simd::dispatch;
 use glam::Vec3A;
 
@@ -236,12 +238,19 @@ fn measure_dirt(
         owner: receiver.rays_stopped_by(receiver.channels),
         tangent: Vec3A::AXES[(scene.faces[face].normal.abs().max_position() + 1) % 3],
     };
-    let gain = scene.world.dirt_gain;
+    let (gain, level, rays) = (scene.world.dirt_gain, context.settings.simd, &context.dirt_rays);
+    let MeshFace { normal, curved, .. } = scene.faces[face];
+    let flat = if curved {
+        None
+    } else {
+        Some(dispatch!(level, simd => FlatDirtRays::new(simd, rays, normal, query.tangent)))
+    };
     for bundle in &mut samples.bundles {
         for packet in bundle.packets.iter_mut().filter(|packet| packet.valid != 0) {
-            let rays = &context.dirt_rays;
-            packet.dirt =
-                dispatch!(context.settings.simd, simd => rays.occlusion(simd, query, packet, bundle.centre));
+            packet.dirt = match &flat {
+                Some(rays) => dispatch!(level, simd => rays.occlusion(simd, query, packet, bundle.centre)),
+                None => dispatch!(level, simd => rays.occlusion(simd, query, packet, bundle.centre)),
+            };
             if gain != 1.0 {
                 packet.dirt.0 = packet.dirt.0.map(|occlusion| libm::powf(occlusion, gain));
             }

@@ -3,7 +3,7 @@
 
 use crate::box3::Box3;
 use fearless_simd::{f32x16, mask32x16, prelude::*};
-use glam::Vec3A;
+use glam::{Vec3A, Vec4};
 use std::ops::{Add, Mul, Sub};
 
 pub(crate) const LANES: usize = 16;
@@ -30,6 +30,14 @@ impl Lanes {
     #[inline(always)]
     pub fn store<S: Simd>(&mut self, value: Wide<S>) {
         value.store_array(&mut self.0);
+    }
+
+    /// Adds the lanes in one order at every SIMD level.
+    #[inline(always)]
+    pub fn sum(&self) -> f32 {
+        let [a, b, c, d] = [0, 4, 8, 12].map(|lane| Vec4::from_slice(&self.0[lane..]));
+        let [x, y, z, w] = ((a + c) + (b + d)).to_array();
+        (x + z) + (y + w)
     }
 }
 
@@ -100,6 +108,11 @@ impl<S: Simd> Wide3<S> {
     #[inline(always)]
     pub fn normalized(self) -> Self {
         self * (splat(self.x.simd, 1.0) / self.dot(self).max(TINY).sqrt())
+    }
+
+    #[inline(always)]
+    pub fn abs(self) -> Self {
+        Self { x: self.x.abs(), y: self.y.abs(), z: self.z.abs() }
     }
 
     #[inline(always)]

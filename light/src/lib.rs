@@ -30,6 +30,7 @@ mod samples;
 mod scene;
 mod settings;
 mod shade;
+mod shaft;
 mod shares;
 mod sources;
 mod styles;
@@ -85,7 +86,10 @@ pub struct Baked {
 pub fn bake(level: &Level, options: &LightOptions, progress: &dyn Progress) -> Result<Baked> {
     let bake = Bake::new(level, options, progress)?;
     let (faces, bounces) = light_faces(&bake.context, &bake.faces, progress);
-    Ok(bake.finish(&faces, &bounces, progress))
+    let baked = bake.finish(&faces, &bounces, progress);
+    // Freeing each face's bytes need not hold up the files.
+    rayon::spawn(|| drop(faces));
+    Ok(baked)
 }
 
 /// A level that is ready to be lit.
@@ -118,6 +122,8 @@ impl<'a> Bake<'a> {
         if self.context.settings.normals && !self.context.settings.files_only {
             baked.lighting.normals = Some(output::normals::lump(&self.context.scene));
         }
+        let mesh = self.context.scene.faces;
+        rayon::spawn(|| drop(mesh));
         Baked { entities: self.context.entities, ..baked }
     }
 

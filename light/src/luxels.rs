@@ -11,6 +11,7 @@ use glam::{Vec2, Vec3A};
 use rayon::prelude::*;
 
 const MAX_LIGHTMAP_SIDE: u32 = 1024;
+const FACES_IN_A_TASK: usize = 256;
 const MAX_LUXELS: usize = 1 << 27;
 /// Luxels that are this far apart belong to a texture that is edge-on to its face.
 const EDGE_ON: f32 = 1e5;
@@ -35,7 +36,10 @@ pub(crate) fn check_limits(level: &Level, settings: &BakeSettings) -> Result<()>
             surface.material().name
         )))
     };
-    let count = (0..level.surface_count()).map(count_of).sum::<Result<usize>>()?;
+    let count_from = |first: usize| (first..level.surface_count()).take(FACES_IN_A_TASK).map(count_of).sum();
+    let firsts: Vec<_> = (0..level.surface_count()).step_by(FACES_IN_A_TASK).collect();
+    let counts: Vec<Result<usize>> = firsts.into_par_iter().map(count_from).collect();
+    let count = counts.into_iter().sum::<Result<usize>>()?;
     if count > MAX_LUXELS {
         return Err(Error::limit(format!(
             "the map has {count} luxels, and the limit is {MAX_LUXELS}; make them larger"
@@ -107,7 +111,7 @@ impl LuxelGrid {
 
     /// The faces that get lightmaps, each with its luxels.
     pub fn all(scene: &LightScene, settings: &BakeSettings) -> Vec<(usize, Self)> {
-        let faces = (0..scene.faces.len()).into_par_iter().with_min_len(256);
+        let faces = (0..scene.faces.len()).into_par_iter().with_min_len(FACES_IN_A_TASK);
         faces.filter_map(|face| Some((face, Self::of_face(scene, settings, face)?))).collect()
     }
 

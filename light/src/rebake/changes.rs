@@ -2,7 +2,8 @@
 
 use super::memory::{LampMemory, StoredBox};
 use crate::box3::Box3;
-use crate::bvh::{Bvh, Shaft};
+use crate::bvh::Bvh;
+use crate::shaft::Shaft;
 use fearless_simd::{Level as SimdLevel, dispatch};
 use std::cmp::Ordering;
 

@@ -2,12 +2,12 @@
 
 use super::changes::Changed;
 use crate::box3::Box3;
-use crate::bvh::Shaft;
 use crate::context::BakeContext;
 use crate::face::FaceSamples;
 use crate::samples::Bundle;
 use crate::scene::models::DEFAULT_CHANNEL;
 use crate::shade::Receiver;
+use crate::shaft::Shaft;
 use crate::trace::occluders::Occluders;
 use crate::trace::shadow::{BEYOND_THE_SKY, ShadowRays, ShadowTracer};
 use glam::Vec3A;

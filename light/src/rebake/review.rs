@@ -8,7 +8,6 @@ use super::crossings::Crossings;
 use super::memory::{FaceInputs, FaceMemory, LampMemory, LightMemory};
 use super::prints::{self, Printer};
 use crate::box3::Box3;
-use crate::bvh::Shaft;
 use crate::context::BakeContext;
 use crate::face::{FaceLight, FaceSamples};
 use crate::luxels::LuxelGrid;
@@ -16,6 +15,7 @@ use crate::noise::Fingerprint;
 use crate::scene::models::DEFAULT_CHANNEL;
 use crate::scene::pvs::Zone;
 use crate::shade::Integrator;
+use crate::shaft::Shaft;
 use crate::sources::suns::Shadows;
 use crate::trace::shadow::{ShadowRays, ShadowTracer};
 use crate::trace::sky_log::SkyLog;
@@ -169,10 +169,12 @@ impl<'a> Review<'a> {
         for bundle in samples.smooth().open_bundles() {
             for tree in &sources.glow.trees {
                 let emission = tree.emission.fingerprint();
-                for &number in integrator.candidate_clusters(receiver, bundle, tree) {
-                    let cluster = &tree.clusters[number as usize];
-                    glow =
-                        glow.word(emission).word(cluster.representative.fingerprint()).vector(cluster.power);
+                for chosen in integrator.candidate_clusters(receiver, bundle, tree) {
+                    let cluster = &tree.clusters[chosen.cluster as usize];
+                    glow = glow
+                        .word(emission)
+                        .word(cluster.representative.fingerprint())
+                        .vector(cluster.power * chosen.weight);
                     if !crossed.points
                         && let Some(shafts) = &mut shafts
                     {

@@ -1,9 +1,10 @@
 //! Samples as the kernels take them: points and normals, which need not lie on any face.
 
 use crate::box3::Box3;
-use crate::lanes::{LANES, LaneMask, Lanes, Lanes3};
+use crate::lanes::{LANES, LaneMask, Lanes, Lanes3, Wide3};
 use crate::scene::LightScene;
 use crate::scene::pvs::Zones;
+use fearless_simd::prelude::*;
 use glam::Vec3A;
 
 pub(crate) const MAX_PACKETS: usize = 16;
@@ -33,9 +34,42 @@ pub(crate) struct Bundle {
     /// The box around its valid samples.
     pub centre: Vec3A,
     pub half: Vec3A,
+    /// A tighter box, for a face that is slanted or thin.
+    pub tilted: TiltedBox,
     /// Each packet's valid samples.
     pub valid: [LaneMask; MAX_PACKETS],
     pub zones: Zones,
+}
+
+/// A box at any angle, measured from its bundle's centre.
+#[derive(Clone, Copy)]
+pub(crate) struct TiltedBox {
+    pub middle: Vec3A,
+    pub half_axes: [Vec3A; 3],
+}
+
+impl TiltedBox {
+    pub(super) fn upright(half: Vec3A) -> Self {
+        Self { middle: Vec3A::ZERO, half_axes: Vec3A::AXES.map(|axis| axis * half) }
+    }
+
+    /// Around the valid samples, along three unit axes at right angles.
+    #[inline(always)]
+    pub(super) fn around<S: Simd>(simd: S, packets: &[Packet], axes: [Vec3A; 3]) -> Self {
+        let (mut low, mut high) = (Wide3::splat(simd, Box3::EMPTY.min), Wide3::splat(simd, Box3::EMPTY.max));
+        for packet in packets {
+            let at = packet.at.load(simd);
+            let turned = Wide3 { x: at.along(axes[0]), y: at.along(axes[1]), z: at.along(axes[2]) };
+            low = low.min(turned).or(packet.valid, low);
+            high = high.max(turned).or(packet.valid, high);
+        }
+        let bounds = Box3 { min: low.least(), max: high.greatest() };
+        let (centre, half) = (bounds.centre(), bounds.half().max(Vec3A::ZERO) + SLACK);
+        Self {
+            middle: axes[0] * centre.x + axes[1] * centre.y + axes[2] * centre.z,
+            half_axes: [axes[0] * half.x, axes[1] * half.y, axes[2] * half.z],
+        }
+    }
 }
 
 impl Bundle {
@@ -54,7 +88,8 @@ impl Bundle {
             leafs.push(scene.leaf_at(point));
         }
         let half = bounds.half().max(Vec3A::ZERO) + SLACK;
-        Self { packets, first: 0, centre: bounds.centre(), half, valid, zones: scene.pvs.zones_of(&leafs) }
+        let (tilted, zones) = (TiltedBox::upright(half), scene.pvs.zones_of(&leafs));
+        Self { packets, first: 0, centre: bounds.centre(), half, tilted, valid, zones }
     }
 
     #[inline(always)]

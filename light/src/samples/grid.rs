@@ -49,8 +49,9 @@ impl SampleGrid {
 
         let pitch = 1.0 / density.per_luxel as f32;
         let first = (0.5 - Vec2::from(before.map(|margin| margin as f32))) * pitch - 0.5;
-        let lattice = SampleLattice { face, luxels, first, pitch };
         let side = BUNDLE_SAMPLES.min(BUNDLE_LUXELS * density.per_luxel);
+        let axes = tight_axes(&scene.faces[face], luxels, size[0].min(size[1]) > side);
+        let lattice = SampleLattice { face, luxels, first, pitch, axes };
         let mut bundles = vec![];
         let mut packet_count = 0;
         for rows in runs(size[1], side) {
@@ -113,6 +114,19 @@ impl SampleGrid {
             }
         }
     }
+}
+
+/// The axes of the box that best fits a bundle, or `None` for the world's. A bundle of a large face is a
+/// rectangle of luxels, and that of a small one has the face's shape.
+fn tight_axes(face: &MeshFace, luxels: &LuxelGrid, is_large: bool) -> Option<[Vec3A; 3]> {
+    let longest = face.corners.iter().max_by(|a, b| a.length.total_cmp(&b.length))?;
+    let along = if is_large { luxels.steps[0] } else { longest.along.into() };
+    let across = face.normal.cross(along).try_normalize()?;
+    let is_axial = |axis: Vec3A| axis.abs().max_element() == 1.0;
+    if is_axial(face.normal) && is_axial(across) {
+        return None;
+    }
+    Some([across.cross(face.normal), across, face.normal])
 }
 
 /// Whether another face continues this one on the side that a direction points to.

@@ -4,7 +4,7 @@
 //! edge that another face continues, which gives both faces the same light along their joint. Past any
 //! other edge it comes back to that edge, so it never passes a wall.
 
-use super::bundle::{Bundle, MAX_PACKETS, Packet, SLACK};
+use super::bundle::{Bundle, MAX_PACKETS, Packet, SLACK, TiltedBox};
 use crate::box3::Box3;
 use crate::lanes::{LaneMask, Wide, Wide3, bits, pick, splat};
 use crate::luxels::LuxelGrid;
@@ -35,6 +35,8 @@ pub(super) struct SampleLattice<'a> {
     /// Where cell 0, 0 is, and how far apart cells are, in luxels.
     pub first: Vec2,
     pub pitch: f32,
+    /// Those of a bundle's [`TiltedBox`], unless the world's will do.
+    pub axes: Option<[Vec3A; 3]>,
 }
 
 /// The way from each of a packet's points to the nearest point of a face.
@@ -78,7 +80,11 @@ impl SampleLattice<'_> {
         }
         let (fine, half) = recentre(simd, &mut packets);
         let zones = scene.pvs.zones_of(&walls.leafs);
-        Bundle { packets, first, centre: origin + rough + fine, half, valid, zones }
+        let tilted = match self.axes {
+            Some(axes) => TiltedBox::around(simd, &packets, axes),
+            None => TiltedBox::upright(half),
+        };
+        Bundle { packets, first, centre: origin + rough + fine, half, tilted, valid, zones }
     }
 
     /// Puts each sample over a face, and drops those that are too far from any to be seen.

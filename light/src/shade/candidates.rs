@@ -1,5 +1,6 @@
 //! Which sources the integrator would try on a bundle, told without adding any light.
 
+use super::cut::Chosen;
 use super::integrator::Integrator;
 use super::receiver::Receiver;
 use crate::samples::Bundle;
@@ -16,9 +17,14 @@ impl Integrator<'_> {
         &self.near_lamps
     }
 
-    /// Places among the tree's clusters.
-    pub fn candidate_clusters(&mut self, receiver: Receiver, bundle: &Bundle, tree: &EmitterTree) -> &[u32] {
-        self.cut.choose(tree, &receiver, bundle, &self.context.scene.pvs);
-        &self.cut.clusters
+    pub fn candidate_clusters(
+        &mut self,
+        receiver: Receiver,
+        bundle: &Bundle,
+        tree: &EmitterTree,
+    ) -> &[Chosen] {
+        self.receiver = receiver;
+        self.choose_clusters(bundle, tree);
+        &self.cut.chosen
     }
 }

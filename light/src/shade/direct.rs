@@ -2,11 +2,11 @@
 
 use super::integrator::{Contribution, Integrator, LitSamples};
 use super::receiver::LitSides;
-use crate::bvh::Shaft;
-use crate::lanes::{LaneMask, Lanes3, Wide3, bits, ones, splat};
+use crate::lanes::{LaneMask, Lanes, Lanes3, Wide, Wide3, bits, ones, pick, splat};
 use crate::layers::Term;
-use crate::samples::Bundle;
+use crate::samples::{Bundle, MAX_PACKETS};
 use crate::scene::models::DEFAULT_CHANNEL;
+use crate::shaft::Shaft;
 use crate::sources::attenuation::Attenuation;
 use crate::sources::lamps::Lamp;
 use crate::sources::projector::Projector;
@@ -137,6 +137,12 @@ impl Integrator<'_> {
         let owner = receiver.rays_stopped_by(DEFAULT_CHANNEL);
         let shines =
             |sky: &Caster| sun.texture.is_empty() || scene.material(sky.face as usize).is_named(&sun.texture);
+        // A sun's dirt has no ramp, so any distance will do.
+        let none = splat(simd, 0.0);
+        // Its rays differ only in strength, unless their directions are wanted or glass tints them.
+        let is_plain = !self.keeps_direction(to);
+        let mut plain_sums = [Lanes::default(); MAX_PACKETS];
+        let mut is_lit = false;
         for (number, ray) in sun.rays.iter().enumerate() {
             if receiver.faces_away_from(ray.towards) {
                 continue;
@@ -154,18 +160,39 @@ impl Integrator<'_> {
                 continue;
             }
             let towards = Wide3::splat(simd, ray.towards);
+            if is_plain {
+                is_lit = true;
+                for (index, (packet, sum)) in bundle.packets.iter().zip(&mut plain_sums).enumerate() {
+                    let clear = self.tracer.open[index] & !self.tracer.filtered[index];
+                    let share = slant(sun, receiver.cosine(packet, towards)) * ray.share;
+                    sum.store(sum.load(simd) + pick(clear, share, none));
+                }
+                if !self.tracer.keep_filtered() {
+                    continue;
+                }
+            }
             let colour = Wide3::splat(simd, sun.colour * (sun.level.abs() * ray.share));
-            // A sun's dirt has no ramp, so any distance will do.
-            let distance = splat(simd, 0.0);
             for (index, packet) in bundle.packets.iter().enumerate() {
-                let cosine = receiver.cosine(packet, towards).max(0.0);
-                let slant = cosine * sun.angle_scale + (1.0 - sun.angle_scale);
-                let light = colour * (slant * receiver.undirtied(packet, sun.dirt, distance));
+                let share =
+                    slant(sun, receiver.cosine(packet, towards)) * receiver.undirtied(packet, sun.dirt, none);
                 let samples = LitSamples { bundle, packet: index, lanes: self.tracer.open[index] };
-                self.deposit(to, samples, light, towards);
+                self.deposit(to, samples, colour * share, towards);
+            }
+        }
+        if is_lit {
+            let colour = Wide3::splat(simd, sun.colour * sun.level.abs());
+            for (index, (packet, sum)) in bundle.packets.iter().zip(&plain_sums).enumerate() {
+                let light = colour * (sum.load(simd) * receiver.undirtied(packet, sun.dirt, none));
+                self.deposit_clear(to, LitSamples { bundle, packet: index, lanes: packet.valid }, light);
             }
         }
     }
+}
+
+/// The share of a sun's light that is left at an angle.
+#[inline(always)]
+fn slant<S: Simd>(sun: &Sun, cosine: Wide<S>) -> Wide<S> {
+    cosine.max(0.0) * sun.angle_scale + (1.0 - sun.angle_scale)
 }
 
 #[cold]

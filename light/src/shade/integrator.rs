@@ -36,6 +36,7 @@ pub(crate) struct Integrator<'a> {
     /// Room to work in.
     pub(super) cut: LightCut,
     pub(super) near_lamps: Vec<usize>,
+    pub(super) plain_sums: Vec<Lanes3>,
     sums: Layers<Lanes3>,
     /// The length of each layer in `sums`.
     packet_count: usize,
@@ -52,17 +53,11 @@ impl<'a> Integrator<'a> {
             receiver: Receiver::AIR,
             cut: LightCut::default(),
             near_lamps: vec![],
+            plain_sums: vec![],
             sums: Layers::default(),
             packet_count: 0,
             last_layers: [0; 2],
         }
-    }
-
-    /// One that is quicker, but whose sums may depend by a hair on what it has lit before.
-    pub fn for_bounce(context: &'a BakeContext<'a>) -> Self {
-        let mut integrator = Self::new(context);
-        integrator.tracer.trusts_memory = true;
-        integrator
     }
 
     /// Runs `light` on each bundle that has a sample to light, and returns the sums for each packet.
@@ -105,17 +100,23 @@ impl<'a> Integrator<'a> {
         if samples.lanes == 0 {
             return;
         }
-        self.add(to.style, to.term, samples, light);
-        if to.term == Term::Light && to.bounce_scale != 1.0 {
-            self.add(to.style, Term::Unbounced, samples, light * splat(simd, 1.0 - to.bounce_scale));
-        }
+        self.deposit_clear(to, samples, light);
         if self.keeps_direction(to) {
             self.add(to.style, Term::Direction, samples, towards * light.largest_magnitude());
         }
     }
 
+    /// Adds light that nothing has filtered, without its direction.
     #[inline(always)]
-    fn keeps_direction(&self, to: Contribution) -> bool {
+    pub(super) fn deposit_clear<S: Simd>(&mut self, to: Contribution, samples: LitSamples, light: Wide3<S>) {
+        self.add(to.style, to.term, samples, light);
+        if to.term == Term::Light && to.bounce_scale != 1.0 {
+            self.add(to.style, Term::Unbounced, samples, light * splat(light.x.simd, 1.0 - to.bounce_scale));
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn keeps_direction(&self, to: Contribution) -> bool {
         to.term == Term::Light && self.context.settings.direction.anywhere()
     }
 
@@ -130,8 +131,9 @@ impl<'a> Integrator<'a> {
     #[inline(always)]
     fn add<S: Simd>(&mut self, style: Style, term: Term, samples: LitSamples, value: Wide3<S>) {
         let sums = self.sums_of(style, term, samples);
-        let before = sums.load(value.x.simd);
-        sums.store((before + value).or(samples.lanes, before));
+        // Adding zero is far quicker than storing some lanes alone.
+        let simd = value.x.simd;
+        sums.store(sums.load(simd) + value.or(samples.lanes, Wide3::splat(simd, [0.0; 3])));
     }
 
     /// Tints the light of some samples. Steady light that passed a switchable shadow goes to that

@@ -6,10 +6,12 @@
 use super::dirt::Dirt;
 use crate::box3::Box3;
 use crate::bvh::{PARALLEL_FROM, partition};
+use crate::lanes::{LANES, LaneMask, Lanes, Lanes3};
 use crate::noise::{self, Fingerprint};
 use crate::scene::pvs::Zone;
 use crate::styles::Style;
 use glam::{IVec3, Vec3};
+use smallvec::{SmallVec, smallvec};
 
 /// How far apart two emitters may be, in units, and still be more alike than two at right angles.
 const TURN_AS_DISTANCE: f32 = 512.0;
@@ -49,7 +51,7 @@ pub(crate) struct Emission {
     pub dirt: Option<Dirt>,
     /// Light from one emitter that is weaker than this is dropped.
     pub gate: f32,
-    /// A cluster that may give more light than this is taken apart.
+    /// The scale of the light that one ray may stand for.
     pub tolerance: f32,
 }
 
@@ -72,55 +74,123 @@ pub(crate) enum Lobe {
     Round,
 }
 
+/// Emitters that are taken as one.
 #[derive(Clone, Copy)]
 pub(crate) struct EmitterCluster {
-    pub bounds: Box3,
-    pub normals: Box3,
     pub power: Vec3,
-    /// The power of its strongest emitter.
-    pub strongest: f32,
     pub representative: Emitter,
-    /// Its first half follows it, and its second is this far on; 0 for a single emitter.
-    pub second: u32,
+    /// The node that it is a lane of.
+    pub node: u32,
+}
+
+/// Up to sixteen clusters side by side. Spare lanes have no power.
+#[derive(Clone, Default)]
+pub(crate) struct ClusterNode {
+    /// The boxes around each one's emitters and around their normals, as centres and half sizes.
+    pub places: [Lanes3; 2],
+    pub normals: [Lanes3; 2],
+    /// Each one's power, and that of its strongest emitter, in their brightest channel.
+    pub power: Lanes,
+    pub strongest: Lanes,
+    /// The place, the normal and the power of each one's representative.
+    pub sample_place: Lanes3,
+    pub sample_normal: Lanes3,
+    pub sample_power: Lanes,
+    /// The lanes that hold more than one emitter, and the node of each one's parts.
+    pub divisible: LaneMask,
+    pub parts: [u32; LANES],
+    /// The place of its first lane among the tree's clusters.
+    pub first: u32,
 }
 
 pub(crate) struct EmitterTree {
     pub emission: Emission,
     pub clusters: Vec<EmitterCluster>,
-    /// The clusters that are part of no other.
+    pub nodes: Vec<ClusterNode>,
+    /// The nodes of the clusters that are part of no other.
     pub roots: Vec<u32>,
 }
 
 impl EmitterTree {
     /// One tree over them all, which is the quickest to gather from.
     pub fn new(emission: Emission, mut emitters: Vec<Emitter>) -> Self {
-        let mut tree = Self { emission, clusters: vec![], roots: vec![] };
-        if !emitters.is_empty() {
-            tree.add_root(&mut emitters);
-        }
-        tree
+        Self::of_groups(emission, emitters.chunk_by_mut(|_, _| true).collect())
     }
 
     /// A tree for each cell of a fixed grid, each of which depends on the emitters in that cell alone.
     pub fn by_cells(emission: Emission, mut emitters: Vec<Emitter>) -> Self {
         emitters.sort_by_cached_key(|emitter| (emitter.cell().to_array(), emitter.fingerprint()));
-        let mut tree = Self { emission, clusters: vec![], roots: vec![] };
-        for in_one_cell in emitters.chunk_by_mut(|a, b| a.cell() == b.cell()) {
-            tree.add_root(in_one_cell);
+        Self::of_groups(emission, emitters.chunk_by_mut(|a, b| a.cell() == b.cell()).collect())
+    }
+
+    fn of_groups(emission: Emission, mut groups: Vec<&mut [Emitter]>) -> Self {
+        let mut tree = Self { emission, clusters: vec![], nodes: vec![], roots: vec![] };
+        for groups in groups.chunks_mut(LANES) {
+            let halvings: Vec<_> = groups.iter_mut().map(|emitters| halvings(emitters)).collect();
+            let root = tree.add_node(&halvings.iter().map(Vec::as_slice).collect::<Vec<_>>());
+            tree.roots.push(root);
         }
         tree
     }
 
-    fn add_root(&mut self, emitters: &mut [Emitter]) {
-        let root = self.clusters.len();
-        self.roots.push(root as u32);
-        self.clusters
-            .resize(root + cluster_count(emitters.len()), EmitterCluster::single(Emitter::default()));
-        build(emitters, &mut self.clusters[root..]);
+    /// Adds a node with a lane for the root of each of some binary trees, and the nodes below it.
+    fn add_node(&mut self, lanes: &[&[Halving]]) -> u32 {
+        let number = self.nodes.len();
+        let mut node = ClusterNode { first: self.clusters.len() as u32, ..ClusterNode::default() };
+        for (lane, tree) in lanes.iter().enumerate() {
+            let Halving { bounds, normals, power, strongest, representative, .. } = tree[0];
+            for (boxes, of) in [(&mut node.places, bounds), (&mut node.normals, normals)] {
+                boxes[0].set(lane, of.centre());
+                boxes[1].set(lane, of.half());
+            }
+            (node.power.0[lane], node.strongest.0[lane]) = (power.max_element(), strongest);
+            node.sample_place.set(lane, representative.at.into());
+            node.sample_normal.set(lane, representative.normal.into());
+            node.sample_power.0[lane] = representative.power.max_element();
+            self.clusters.push(EmitterCluster { power, representative, node: number as u32 });
+        }
+        self.nodes.push(node);
+        for (lane, tree) in lanes.iter().enumerate().filter(|(_, tree)| tree.len() > 1) {
+            self.nodes[number].parts[lane] = self.add_node(&parts_of(tree));
+            self.nodes[number].divisible |= 1 << lane;
+        }
+        number as u32
     }
 }
 
-impl EmitterCluster {
+/// Halves a binary tree's most powerful part until the parts fill a node. They stay in their order.
+fn parts_of(tree: &[Halving]) -> SmallVec<[&[Halving]; LANES]> {
+    let mut parts: SmallVec<[_; LANES]> = smallvec![tree];
+    while parts.len() < LANES {
+        let power = |&at: &usize| parts[at][0].power.element_sum();
+        let divisible = (0..parts.len()).filter(|&at| parts[at].len() > 1);
+        let Some(at) = divisible.max_by(|a, b| power(a).total_cmp(&power(b))) else { break };
+        let (first, second) = parts[at].split_at(parts[at][0].second as usize);
+        parts[at] = &first[1..];
+        parts.insert(at + 1, second);
+    }
+    parts
+}
+
+/// A cluster in the binary tree that the nodes are made from.
+#[derive(Clone, Copy)]
+struct Halving {
+    bounds: Box3,
+    normals: Box3,
+    power: Vec3,
+    strongest: f32,
+    representative: Emitter,
+    /// Its first half follows it, and its second is this far on.
+    second: u32,
+}
+
+fn halvings(emitters: &mut [Emitter]) -> Vec<Halving> {
+    let mut tree = vec![Halving::single(Emitter::default()); cluster_count(emitters.len())];
+    build(emitters, &mut tree);
+    tree
+}
+
+impl Halving {
     fn single(emitter: Emitter) -> Self {
         Self {
             bounds: Box3::point(emitter.at.into()),
@@ -155,9 +225,9 @@ fn cluster_count(emitters: usize) -> usize {
 }
 
 /// Fills `clusters` with the emitters' tree, root first.
-fn build(emitters: &mut [Emitter], clusters: &mut [EmitterCluster]) {
+fn build(emitters: &mut [Emitter], clusters: &mut [Halving]) {
     if let [emitter] = emitters {
-        clusters[0] = EmitterCluster::single(*emitter);
+        clusters[0] = Halving::single(*emitter);
         return;
     }
     let in_parallel = emitters.len() > PARALLEL_FROM;
@@ -170,7 +240,7 @@ fn build(emitters: &mut [Emitter], clusters: &mut [EmitterCluster]) {
         build(low, first);
         build(high, second);
     }
-    clusters[0] = EmitterCluster::merge(&first[0], &second[0], 1 + first.len() as u32);
+    clusters[0] = Halving::merge(&first[0], &second[0], 1 + first.len() as u32);
 }
 
 /// Halves the emitters' widest range, of place or of normal, and returns the size of the first part.

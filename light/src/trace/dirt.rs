@@ -6,29 +6,29 @@
 use super::casters::{Caster, Opacity, RayOwner};
 use super::occluders::{MAX_EDGES, Occluders, PLANES};
 use crate::box3::Box3;
-use crate::bvh::{Shaft, limits};
-use crate::lanes::{LANES, LaneMask, Lanes, Lanes3, TINY, Wide3, bits, ones, pick, splat};
+use crate::lanes::{LANES, LaneMask, Lanes, Lanes3, TINY, Wide, Wide3, bits, ones, pick, splat};
 use crate::samples::Packet;
 use crate::scene::LightScene;
+use crate::shaft::Shaft;
 use brushwork_common::light_keys::WorldKeys;
 use brushwork_common::math;
 use fearless_simd::prelude::*;
 use glam::Vec3A;
 
-const RINGS: usize = 3;
-const MAX_RAYS: usize = RINGS * LANES;
+pub(super) const RINGS: usize = 3;
+pub(super) const MAX_RAYS: usize = RINGS * LANES;
 /// The golden angle as a share of a turn. A spiral that steps by it never lines up with itself.
 const GOLDEN_TURN: f64 = 0.381_966;
 /// A ray that comes less near to a plane than this, over its whole length, runs along it.
-const PARALLEL: f32 = 1e-6;
+pub(super) const PARALLEL: f32 = 1e-6;
 /// Widens each ray's shaft beyond any rounding.
 const SHAFT_MARGIN: f32 = 1e-3;
 
 /// The rays about a normal along z, as long as dirt is deep.
 pub(crate) struct DirtRays {
-    rays: [Lanes3; RINGS],
-    count: usize,
-    depth: f32,
+    pub(super) rays: [Lanes3; RINGS],
+    pub(super) count: usize,
+    pub(super) depth: f32,
 }
 
 /// The face whose dirt is measured, in its surroundings.
@@ -83,8 +83,8 @@ impl DirtRays {
         for index in occluders.tree.walk(simd, Shaft::within(shafts.bounds)) {
             let (polygon, caster) = (&occluders.planes[index], &occluders.casters[index]);
             let height = at.along(polygon.normal(0)) + polygon.height(0, centre);
-            let near = bits(height.simd_gt(0.0) & height.simd_lt(self.depth)) & packet.valid;
-            if near == 0 || !stops_dirt(caster, query.owner) {
+            let is_near = height.simd_gt(0.0) & height.simd_lt(self.depth);
+            if bits(is_near) & packet.valid == 0 || !stops_dirt(caster, query.owner) {
                 continue;
             }
             let reaching = shafts.touching(simd, occluders.bounds[index]);
@@ -104,33 +104,40 @@ impl DirtRays {
                 for edge in edges.clone() {
                     inset = inset.min(insets[edge] + fraction * ray.along(polygon.normal(edge)));
                 }
-                let mut hit =
-                    bits(approach.simd_gt(PARALLEL) & fraction.simd_lt(*free) & inset.simd_ge(0.0)) & near;
+                let hit = approach.simd_gt(PARALLEL) & inset.simd_ge(0.0) & is_near;
+                let mut nearer = hit.select(fraction.min(*free), *free);
                 if caster.opacity == Opacity::Fence {
                     let mut crossings = Lanes3::default();
                     crossings.store(at + ray * fraction);
-                    hit = on_the_bars(query.scene, caster, &crossings, centre, hit);
+                    nearer =
+                        pick(on_the_bars(query.scene, caster, &crossings, centre, bits(hit)), nearer, *free);
                 }
-                *free = pick(hit, fraction, *free);
+                *free = nearer;
             }
         }
-        let mut sum = splat(simd, 0.0);
-        for &fraction in &free[..self.count] {
-            sum += fraction;
-        }
-        Lanes((splat(simd, 1.0) - sum / self.count as f32).to_array())
+        occlusion(&free[..self.count])
     }
 }
 
+/// From the share of each ray that is clear.
 #[inline(always)]
-fn stops_dirt(caster: &Caster, owner: RayOwner) -> bool {
+pub(super) fn occlusion<S: Simd>(free: &[Wide<S>]) -> Lanes {
+    let mut sum = free[0];
+    for &fraction in &free[1..] {
+        sum += fraction;
+    }
+    Lanes((splat(sum.simd, 1.0) - sum / free.len() as f32).to_array())
+}
+
+#[inline(always)]
+pub(super) fn stops_dirt(caster: &Caster, owner: RayOwner) -> bool {
     let solid = matches!(caster.opacity, Opacity::Opaque | Opacity::Fence);
     solid && caster.concerns(owner) && caster.switch_for(owner).is_none()
 }
 
 /// Those of the rays that hit a fence which do not pass one of its holes.
 #[cold]
-fn on_the_bars(
+pub(super) fn on_the_bars(
     scene: &LightScene,
     fence: &Caster,
     crossings: &Lanes3,
@@ -144,6 +151,13 @@ fn on_the_bars(
         }
     }
     stopped
+}
+
+/// A box as six upper limits: on x, y and z, and on their negatives.
+#[inline(always)]
+fn limits(bounds: Box3) -> [f32; 6] {
+    let (max, min) = (bounds.max, -bounds.min);
+    [max.x, max.y, max.z, min.x, min.y, min.z]
 }
 
 /// A [`Shaft`] for each dirt ray of a packet, side by side.

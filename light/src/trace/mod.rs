@@ -5,7 +5,9 @@
 
 pub(crate) mod casters;
 pub(crate) mod dirt;
+pub(crate) mod flat_dirt;
 pub(crate) mod occluders;
 pub(crate) mod shadow;
+mod sheets;
 pub(crate) mod sky_log;
 mod umbra;

@@ -1,6 +1,7 @@
 //! The polygons that cast shadows.
 
 use super::casters::{Caster, Opacity};
+use super::sheets;
 use crate::box3::Box3;
 use crate::bvh::Bvh;
 use crate::entities::{describe, warning};
@@ -11,10 +12,11 @@ use brushwork_common::light_keys::shadow_keys;
 use brushwork_common::{Diagnostic, Entity, Result};
 use glam::Vec3A;
 use rayon::prelude::*;
-use smallvec::SmallVec;
 
 /// Every polygon is grown by this much, so that no ray slips through a joint.
 const OVERLAP: f32 = 0.01;
+
+const PLANES_IN_A_TASK: usize = 32;
 
 /// An occluder's planes fill one vector of eight: its own, and one for each edge.
 pub(super) const PLANES: usize = 8;
@@ -61,6 +63,7 @@ impl OccluderPlanes {
     }
 }
 
+#[derive(Clone, Copy)]
 struct Occluder {
     planes: OccluderPlanes,
     caster: Caster,
@@ -76,17 +79,24 @@ pub(crate) struct Occluders {
 }
 
 impl Occluders {
-    /// Everything that casts a shadow, sky included.
-    pub fn all(scene: &LightScene) -> Self {
-        let mut all = of_faces(scene, |_| true);
+    /// Everything that casts a shadow, sky included, and then the sky alone.
+    pub fn all_and_sky(scene: &LightScene) -> (Self, Self) {
+        let faces = sheets::by_plane(scene);
+        let of_planes = |runs: &[&[(u32, u32)]]| {
+            let mut occluders = vec![];
+            for sheet in runs.iter().flat_map(|run| sheets::of_plane(scene, run)) {
+                add_pieces(&mut occluders, sheet.caster, sheet.normal, &sheet.corners);
+            }
+            occluders
+        };
+        let runs: Vec<_> = faces.chunk_by(|a, b| a.0 == b.0).collect();
+        let mut all = runs.par_chunks(PLANES_IN_A_TASK).map(of_planes).collect::<Vec<_>>().concat();
+        let sky: Vec<_> =
+            all.iter().filter(|occluder| scene.is_sky(occluder.caster.face as usize)).copied().collect();
         for number in 1..scene.models.len() {
             all.extend(of_faceless_model(scene, number));
         }
-        Self::new(&all)
-    }
-
-    pub fn sky(scene: &LightScene) -> Self {
-        Self::new(&of_faces(scene, |face| scene.is_sky(face)))
+        (Self::new(&all), Self::new(&sky))
     }
 
     /// Those of them whose numbers pass a test.
@@ -118,15 +128,6 @@ impl Occluders {
     }
 }
 
-fn of_faces(scene: &LightScene, wanted: impl Fn(usize) -> bool + Sync) -> Vec<Occluder> {
-    let faces = scene.faces.par_iter().enumerate().filter(|&(number, _)| wanted(number));
-    let occluders = faces.flat_map_iter(|(number, face)| match Caster::of_face(scene, number) {
-        Some(caster) => pieces(caster, face.normal, &face.outline()),
-        None => SmallVec::new(),
-    });
-    occluders.collect()
-}
-
 /// A model that is all `skip` has no faces, so the sides of its solid leafs cast its shadow.
 fn of_faceless_model(scene: &LightScene, number: usize) -> Vec<Occluder> {
     let model = &scene.models[number];
@@ -134,13 +135,15 @@ fn of_faceless_model(scene: &LightScene, number: usize) -> Vec<Occluder> {
         return vec![];
     }
     let Some(caster) = Caster::of_model(model, number as u32) else { return vec![] };
-    let sides = scene.solids.sides_of(model);
-    sides.iter().flat_map(|(normal, corners)| pieces(caster, *normal, corners)).collect()
+    let mut occluders = vec![];
+    for (normal, corners) in scene.solids.sides_of(model) {
+        add_pieces(&mut occluders, caster, normal, &corners);
+    }
+    occluders
 }
 
-/// A polygon as a fan of occluders, each of which has few enough edges.
-fn pieces(caster: Caster, normal: Vec3A, corners: &[Vec3A]) -> SmallVec<[Occluder; 1]> {
-    let mut pieces = SmallVec::new();
+/// Adds a polygon as a fan of occluders, each of which has few enough edges.
+fn add_pieces(pieces: &mut Vec<Occluder>, caster: Caster, normal: Vec3A, corners: &[Vec3A]) {
     for first in (1..corners.len().saturating_sub(1)).step_by(MAX_EDGES - 2) {
         let rest = &corners[first..corners.len().min(first + MAX_EDGES - 1)];
         let piece: ConvexPolygon = corners[..1].iter().chain(rest).copied().collect();
@@ -150,7 +153,6 @@ fn pieces(caster: Caster, normal: Vec3A, corners: &[Vec3A]) -> SmallVec<[Occlude
             bounds: Box3::of(piece.iter().copied()).grown(2.0 * OVERLAP),
         });
     }
-    pieces
 }
 
 /// Warns of the models that ask for a shadow and have nothing to cast it with.

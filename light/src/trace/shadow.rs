@@ -4,18 +4,22 @@ use super::casters::{Caster, Opacity, RayOwner};
 use super::occluders::Occluders;
 use super::umbra::{RayEnd, Umbra};
 use crate::box3::Box3;
-use crate::bvh::Shaft;
 use crate::lanes::{LANES, LaneMask, Lanes, bits, ones, pick, splat};
 use crate::samples::{Bundle, MAX_PACKETS};
 use crate::scene::LightScene;
+use crate::shaft::Shaft;
 use crate::styles::Style;
 use fearless_simd::{Level as SimdLevel, dispatch, prelude::*};
 use glam::Vec3A;
 
 /// Farther than any sky can be.
 pub(crate) const BEYOND_THE_SKY: f32 = 4e6;
-/// How many sources remember their last blocker.
-const MEMORY: usize = 512;
+/// How many sources remember their last blockers.
+const MEMORY: usize = 1024;
+
+/// The occluders that last hid a source from some samples, the latest first.
+type Blockers = [u32; 4];
+const NO_BLOCKER: u32 = u32::MAX;
 
 /// What became of light on its way to a sample through glass or a switchable shadow.
 #[derive(Clone, Copy)]
@@ -50,10 +54,7 @@ pub(crate) struct ShadowTracer<'a> {
     /// How far each sample is from the sky.
     sky_distances: [Lanes; MAX_PACKETS],
     /// What last hid each source is likely to hide it from the next bundle too.
-    blockers: [u32; MEMORY],
-    /// Whether a remembered blocker is tried even if the shaft misses its box. The sharp corner of a shadow
-    /// can reach past that box, so the answer may then depend on what was traced before.
-    pub trusts_memory: bool,
+    blockers: Vec<Blockers>,
     /// The tints of the glass that this trace has passed: packet, lane and the colour's bits.
     tints: Vec<(usize, usize, [u32; 3])>,
 }
@@ -68,8 +69,7 @@ impl<'a> ShadowTracer<'a> {
             filtered: [0; _],
             transmissions: [[Transmission::CLEAR; _]; _],
             sky_distances: [Lanes::default(); _],
-            blockers: [u32::MAX; _],
-            trusts_memory: false,
+            blockers: vec![[NO_BLOCKER; _]; MEMORY],
             tints: vec![],
         }
     }
@@ -82,6 +82,15 @@ impl<'a> ShadowTracer<'a> {
     /// [`Self::see_sky`] with every sky shining, for code that is no kernel.
     pub fn any_sees_sky(&mut self, level: SimdLevel, rays: ShadowRays, direction: Vec3A) -> bool {
         dispatch!(level, simd => self.see_sky(simd, rays, direction, |_| true))
+    }
+
+    /// Leaves open only the samples whose light is filtered, and says whether there are any.
+    #[inline(always)]
+    pub fn keep_filtered(&mut self) -> bool {
+        for (open, filtered) in self.open.iter_mut().zip(self.filtered) {
+            *open &= filtered;
+        }
+        self.open != [0; MAX_PACKETS]
     }
 
     /// Finds the samples that see a point, and says whether there are any.
@@ -139,16 +148,17 @@ impl<'a> ShadowTracer<'a> {
     fn trace<S: Simd>(&mut self, simd: S, rays: ShadowRays, end: RayEnd, end_bounds: Box3) -> bool {
         self.tints.clear();
         let shaft = Shaft::new(rays.bundle.bounds(), end_bounds);
-        let remembered = self.blockers[rays.source % MEMORY] as usize;
-        if let Some(bounds) = self.occluders.bounds.get(remembered)
-            && (self.trusts_memory || shaft.touches_box(*bounds))
-            && self.hides_all(simd, rays, end, remembered)
-        {
-            return false;
+        let slot = rays.source % MEMORY;
+        let remembered = std::mem::replace(&mut self.blockers[slot], [NO_BLOCKER; _]);
+        for index in remembered {
+            let Some(&bounds) = self.occluders.bounds.get(index as usize) else { break };
+            // The sharp corner of a shadow can reach past its box, and memory must not change the answer.
+            if shaft.touches_box(bounds) && self.hides_all(simd, rays, end, index as usize) {
+                return false;
+            }
         }
         for index in self.occluders.tree.walk(simd, shaft) {
-            if index != remembered && self.hides_all(simd, rays, end, index) {
-                self.blockers[rays.source % MEMORY] = index as u32;
+            if !remembered.contains(&(index as u32)) && self.hides_all(simd, rays, end, index) {
                 return false;
             }
         }
@@ -179,18 +189,24 @@ impl<'a> ShadowTracer<'a> {
             return false;
         }
         let solid = (is_sky || caster.opacity == Opacity::Opaque) && caster.switch_for(rays.owner).is_none();
-        let mut left = 0;
+        let (mut left, mut hidden) = (0, 0);
         for (number, packet) in rays.bundle.packets.iter().enumerate().take(MAX_PACKETS) {
             let at = packet.at.load(simd);
-            let mut hit = umbra.holds(at) & self.open[number];
+            let mut depth = umbra.least_depth(at);
             if end.is_sky() {
-                hit &= bits(umbra.distance(at).simd_lt(self.sky_distances[number].load(simd)));
+                depth = depth.min(self.sky_distances[number].load(simd) - umbra.distance(at));
             }
+            let mut hit = bits(depth.simd_gt(0.0)) & self.open[number];
             if !solid {
                 hit = self.filter(rays, number, hit, caster, &umbra, end);
             }
             self.open[number] &= !hit;
             left |= self.open[number];
+            hidden |= hit;
+        }
+        if hidden != 0 {
+            let blockers = &mut self.blockers[rays.source % MEMORY];
+            *blockers = [index as u32, blockers[0], blockers[1], blockers[2]];
         }
         left == 0
     }

@@ -2,7 +2,7 @@
 
 use super::occluders::{OccluderPlanes, PLANES};
 use crate::lanes::{LaneMask, Wide, Wide3, bits, ones};
-use crate::samples::Bundle;
+use crate::samples::{Bundle, TiltedBox};
 use fearless_simd::{f32x8, prelude::*};
 use glam::Vec3A;
 
@@ -47,7 +47,7 @@ impl Umbra {
     pub fn new<S: Simd>(simd: S, polygon: &OccluderPlanes, bundle: &Bundle, end: RayEnd) -> Option<Self> {
         let (x, y) = (f32x8::load_array_ref(simd, &polygon.x), f32x8::load_array_ref(simd, &polygon.y));
         let (z, w) = (f32x8::load_array_ref(simd, &polygon.z), f32x8::load_array_ref(simd, &polygon.w));
-        let (centre, half, towards) = (bundle.centre, bundle.half, end.towards);
+        let (centre, towards) = (bundle.centre, end.towards);
         let w = x * centre.x + y * centre.y + (z * centre.z + w);
         let heights = x * towards.x + y * towards.y + (z * towards.z + w * end.w);
 
@@ -60,12 +60,16 @@ impl Umbra {
         let (x, y) = (x * keep - mix * polygon.x[0], y * keep - mix * polygon.y[0]);
         let (z, w) = (z * keep - mix * polygon.z[0], w * keep - mix * w[0]);
 
-        let radius = x.abs() * half.x + y.abs() * half.y + z.abs() * half.z;
-        if (w + radius).simd_le(0.0).any_true() {
+        let TiltedBox { middle, half_axes: [a, b, c] } = bundle.tilted;
+        let (depth, radius) = (
+            along([x, y, z], middle) + w,
+            along([x, y, z], a).abs() + along([x, y, z], b).abs() + along([x, y, z], c).abs(),
+        );
+        if (depth + radius).simd_le(0.0).any_true() {
             return None;
         }
         let planes = OccluderPlanes { x: x.to_array(), y: y.to_array(), z: z.to_array(), w: w.to_array() };
-        Some(Self { planes, cutting: w.simd_le(radius).to_bitmask() as u8, lift })
+        Some(Self { planes, cutting: depth.simd_le(radius).to_bitmask() as u8, lift })
     }
 
     /// How far inside one plane each sample is. The remainder spares a bounds check.
@@ -77,6 +81,12 @@ impl Umbra {
     /// The samples that are in the shadow.
     #[inline(always)]
     pub fn holds<S: Simd>(&self, at: Wide3<S>) -> LaneMask {
+        bits(self.least_depth(at).simd_gt(0.0))
+    }
+
+    /// Above zero for the samples that are in the shadow.
+    #[inline(always)]
+    pub fn least_depth<S: Simd>(&self, at: Wide3<S>) -> Wide<S> {
         // Most polygons have four edges, and trying them all is quicker than choosing.
         const ALWAYS_TRIED: usize = 5;
         let mut depth = self.depth(0, at).min(self.depth(1, at));
@@ -84,7 +94,7 @@ impl Umbra {
         for plane in ones(self.cutting >> ALWAYS_TRIED) {
             depth = depth.min(self.depth(ALWAYS_TRIED + plane, at));
         }
-        bits(depth.simd_gt(0.0))
+        depth
     }
 
     /// Whether the light is behind the polygon.
@@ -103,4 +113,10 @@ impl Umbra {
         let depth = self.planes.height(0, at);
         at + (end.towards - at * end.w) * (depth / (depth * end.w + self.lift.abs()))
     }
+}
+
+/// How far each of eight normals goes along a vector.
+#[inline(always)]
+fn along<S: Simd>([x, y, z]: [f32x8<S>; 3], vector: Vec3A) -> f32x8<S> {
+    x * vector.x + y * vector.y + z * vector.z
 }
