@@ -19,8 +19,10 @@ const SURFACES: &str = "Liquids, sky and faces";
 const SEALING: &str = "Sealing";
 const OUTPUT: &str = "Output";
 
-/// The most texels that a lit face spans in Quake II's OpenGL renderer, whose lightmaps may be 34 luxels wide.
-const OPENGL_SUBDIVIDE: u32 = 496;
+/// The most texels that a lit face spans in Quake II's own OpenGL renderer, which holds 29 x 29 luxels, and in
+/// the later engines that read Qbism.
+const OPENGL_SUBDIVIDE: u32 = 432;
+const LATER_SUBDIVIDE: u32 = 496;
 
 #[derive(clap::Args, Clone, Debug)]
 pub(crate) struct Flags {
@@ -127,7 +129,7 @@ pub(crate) struct Flags {
     /// Both -splitsky and -litwater
     #[arg(long, help_heading = SURFACES)]
     splitspecial: bool,
-    /// The most texels that a lit face spans; 240 by default (496 in Quake II with -nosoftware), 0 for no limit
+    /// The most texels that a lit face spans; 240 by default (432 with -q2bsp -nosoftware, 496 with -qbism or -q2rtx), 0 for no limit
     #[arg(long, value_name = "TEXELS", value_parser = zero_or_at_least::<16>, help_heading = SURFACES)]
     subdivide: Option<u32>,
     /// The same as -subdivide 0
@@ -284,7 +286,7 @@ impl Flags {
     pub(crate) fn options(&self, shared: &Shared) -> Options {
         let mut default = Options::for_game(self.game().unwrap_or_default());
         if self.is_quake_2() && !self.allows_for_software() {
-            default.subdivide = OPENGL_SUBDIVIDE;
+            default.subdivide = if self.qbism || self.q2rtx { LATER_SUBDIVIDE } else { OPENGL_SUBDIVIDE };
         }
         Options {
             game: default.game,

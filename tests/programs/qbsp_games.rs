@@ -79,3 +79,17 @@ fn a_texture_definition_may_bring_flags() {
         Some(("e1u1/lamp".into(), 300.0))
     );
 }
+
+#[test]
+fn without_a_software_renderer_a_lightmap_still_fits_ids_opengl() {
+    const MOST_LUXELS: usize = 867;
+    for side in [430, 446, 494] {
+        let project = Project::with_map(Source::room([9; 3], [9 + side; 3]).point("light", [64; 3]));
+        project.succeeds("qbsp -q2bsp -nosoftware m");
+        let bsp = project.bsp("m.bsp");
+        assert!(
+            bsp.edge_faces().list.iter().all(|face| bsp.face_extents(face).luxels() <= MOST_LUXELS),
+            "{side}"
+        );
+    }
+}
