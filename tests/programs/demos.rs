@@ -18,7 +18,8 @@ const QUAKE_2: &str = DEMOS[2].0;
 static TEXTURE_FILES: LazyLock<Vec<String>> =
     LazyLock::new(|| textures::games::files().into_iter().map(|(name, _)| name).collect());
 
-fn project() -> Project {
+/// A project that holds the demos and their textures, as `testmaps` does.
+pub fn project() -> Project {
     let project = Project::new();
     let sources =
         DEMOS.map(|(demo, ..)| format!("{demo}.map")).into_iter().chain(["half-life/demo.rad".into()]);
@@ -53,7 +54,7 @@ fn each_demo_builds_as_the_three_programs_do_and_has_no_fault() {
         project.succeeds(&format!("qbsp {flag} {demo} && vis -fast {demo} && light -fast {demo}"));
         assert!(project.read("out/demo.bsp") == project.read(&format!("{demo}.bsp")), "{demo}");
         let check = format!("brushwork check out/demo.bsp --map {demo}.map --rays 5000 --deny-warnings");
-        project.succeeds(&format!("{check} --engine {engine}"));
+        project.succeeds(&format!("{check} --engine {engine} --walk"));
         project.run(&format!("{check} --engine Ironwail")).exits(2).says(engine);
         project.succeeds("brushwork info out/demo.bsp").says(engine);
     }
@@ -89,6 +90,11 @@ fn each_edit_redoes_only_its_stages() {
         assert_eq!(rebuild(&project, demo), "light", "{demo}");
     }
 
+    rebuild(&project, "half-life/demo");
+    edit(&project, "half-life/demo.rad", "4000", "900");
+    assert_eq!(rebuild(&project, "half-life/demo"), "light");
+
+    rebuild(&project, QUAKE_2);
     let mut palette = project.read("quake2/pics/colormap.pcx");
     palette[200..].reverse();
     project.write("quake2/pics/colormap.pcx", palette);
@@ -117,7 +123,7 @@ fn a_pack_of_three_games_is_approved_and_a_change_of_colour_is_found() {
     let project = project();
     let test = "brushwork test --fast --rays 2000 -o out";
     project.succeeds(&format!("{test} --approve && {test}"));
-    edit(&project, "half-life/demo.map", "255 230 190 150", "190 230 255 150");
+    edit(&project, "half-life/demo.map", "255 230 190 70", "90 130 255 70");
     edit(&project, &format!("{QUAKE_2}.map"), "1 0.9 0.75", "0.3 0.9 1");
     let run = project.run(&format!("{test} --report report")).exits(1).says("changed-entity");
     assert_eq!(run.stdout.matches("changed-entity").count(), 2, "{run:?}");

@@ -39,6 +39,8 @@ pub(super) struct Owner {
     solidifies: bool,
     /// A bit for each hull that they are in.
     hulls: u32,
+    /// Whether it asks, by a key that only some compilers read, to be in no clip hull.
+    may_not_clip: bool,
 }
 
 /// Whether a side of this material has no face.
@@ -56,6 +58,7 @@ impl Owner {
             illusionary: is("func_detail_illusionary") || is("func_illusionary_visblocker"),
             solidifies: world.is_none() || is("func_detail_wall") || is("func_detail_fence"),
             hulls: hulls.map(|bits| bits as i64 as u32).filter(|&bits| bits != 0).unwrap_or(u32::MAX),
+            may_not_clip: entity.number("zhlt_noclip").is_some_and(|on| on != 0.0),
         }
     }
 
@@ -112,7 +115,8 @@ impl BrushMeaning {
             if owner.hulls >> hull & 1 == 0 {
                 return ContentsSet::of(Contents::EMPTY);
             }
-            owner.gives(hull, kinds.iter().copied())
+            let unclipped = (owner.may_not_clip && hull != Game::POINT_HULL).then_some(Contents::EMPTY);
+            owner.gives(hull, kinds.iter().copied().chain(unclipped))
         };
         let side =
             |material: &Material| SideMeaning { texture: material.name.to_vec(), is_skip: is_skip(material) };

@@ -221,6 +221,15 @@ fn each_game_has_its_own_engines() {
 }
 
 #[test]
+fn a_half_life_entity_may_ask_to_stop_nobody() {
+    let solid = Demo::of(&HALF_LIFE);
+    let passable = solid.edited("\"renderamt\" \"255\"", "\"zhlt_noclip\" \"1\"");
+    let bsp = passable.build();
+    assert_eq!(passable.check(&bsp).findings, []);
+    assert_eq!(kinds(&solid.check(&bsp).findings), ["missing-solid"]);
+}
+
+#[test]
 fn a_half_life_texture_needs_its_palette() {
     let demo = Demo::of(&HALF_LIFE);
     let good = demo.build();
