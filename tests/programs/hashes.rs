@@ -7,6 +7,7 @@ use std::fmt::Write;
 use std::fs;
 use std::path::Path;
 
+use crate::demos;
 use crate::project::Project;
 
 /// A stage's program and its flags.
@@ -38,12 +39,17 @@ fn hash_of_outputs(project: &Project) -> String {
 
 /// Runs the steps on each map, and holds the files after each step against `tests/hashes/NAME.txt`.
 fn holds(name: &str, maps: &[String], steps: &[Step]) {
+    holds_in(Project::new, name, maps, steps);
+}
+
+/// The same in a project whose subfolders hold files that the flags name.
+fn holds_in(project: fn() -> Project, name: &str, maps: &[String], steps: &[Step]) {
     let mut table = String::new();
     for (program, flags) in steps {
         writeln!(table, "# {}", format!("{program} {flags}").trim_end()).unwrap();
     }
     for map in maps {
-        let project = Project::new();
+        let project = project();
         write!(table, "{map:<28}").unwrap();
         for &(program, flags) in steps {
             let mut command = project.command(&format!("{program} {flags}"));
@@ -98,4 +104,32 @@ fn the_demo_with_fast_flags() {
 #[test]
 fn a_leak() {
     holds("leak", &["demo_leak".into()], &[("qbsp", "")]);
+}
+
+#[test]
+fn the_hexen_2_demo() {
+    holds("hexen2", &["hexen2/demo".into()], &[("qbsp", "-hexen2"), ("vis", ""), ("light", "")]);
+}
+
+#[test]
+fn the_half_life_demo() {
+    let steps = [("qbsp", "-hlbsp"), ("vis", ""), ("light", "-radlights half-life/demo.rad")];
+    holds_in(demos::project, "half-life", &["half-life/demo".into()], &steps);
+}
+
+#[test]
+fn the_quake_2_demo() {
+    let steps = [("qbsp", "-q2bsp"), ("vis", ""), ("light", "-gamedir quake2")];
+    holds_in(demos::project, "quake2", &["quake2/maps/demo".into()], &steps);
+}
+
+#[test]
+fn the_quake_2_demo_for_later_engines() {
+    let light = "-gamedir quake2 -world_units_per_luxel 8 -lightgrid -wrnormals";
+    holds_in(
+        demos::project,
+        "qbism",
+        &["quake2/maps/demo".into()],
+        &[("qbsp", "-qbism"), ("vis", ""), ("light", light)],
+    );
 }
