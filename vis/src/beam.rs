@@ -1,16 +1,17 @@
-//! The geometry of sight: where lines from a source can go once they have passed an opening.
+//! The geometry of sight: where lines from some sources can go once they have passed an opening.
 //!
-//! Such lines stay inside eight planes that hinge on lines touching the opening, and lean on the source.
-//! Eight more hinge on the source; for those it is enough to compare slopes.
+//! Such lines stay inside eight planes that hinge on lines touching the opening, and lean on the
+//! corners of all the sources that see it.
 
 use crate::exit::Exit;
 use crate::flow::{EDGE_LEEWAY, Flow, NOTHING};
-use crate::outline::{Cut, LANE_BITS, LANES, Lanes, QUAD, load, permute};
-use crate::source::{LEAST_DEPTH, MARGIN, SHRINK, STEEPEST, SourceWindow};
+use crate::outline::{LANE_BITS, LANES, Lanes, QUAD, load, permute};
+use crate::source::{LEAST_DEPTH, MARGIN, SHRINK, STEEPEST, SourceCorners};
 use crate::vectors::Vectors;
 use crate::window::Window;
 use fearless_simd::{f32x8, prelude::*, u32x8};
 use glam::Vec3;
+use std::hint::select_unpredictable;
 
 /// For each direction, the shift that brings its cut to the low bits. The first four get none.
 const CUT_SHIFTS: [u32; LANES] = [NO_CUT, NO_CUT, NO_CUT, NO_CUT, 3 * LANE_BITS, 2 * LANE_BITS, LANE_BITS, 0];
@@ -23,8 +24,6 @@ pub(crate) struct Beam {
     normals: Vectors,
     /// Each plane's value at `origin`.
     offsets: Lanes,
-    /// Those of the lines that it holds, and of its flow.
-    pub slopes: Lanes,
     leeway: Lanes,
     origin: Vec3,
 }
@@ -75,16 +74,9 @@ pub(crate) struct Meeting {
 impl Beam {
     /// The beam of a flow through an exit, whose window is `window`.
     #[inline(always)]
-    pub fn new<S: Simd>(
-        simd: S,
-        source: &SourceWindow,
-        window: &Window,
-        exit: &Exit,
-        flow: &Flow,
-        slopes: Lanes,
-    ) -> Self {
+    pub fn new<S: Simd>(simd: S, sources: SourceCorners, window: &Window, exit: &Exit, flow: &Flow) -> Self {
         let (zero, one) = (f32x8::splat(simd, 0.0), f32x8::splat(simd, 1.0));
-        let lean = slopes_back(simd, source, window, exit, flow);
+        let lean = slopes_back(simd, sources, window, exit, flow);
         let bounded = lean.simd_le(STEEPEST);
         let lean = bounded.select(lean, zero);
         let dx = bounded.select(load(simd, &flow.dx), zero);
@@ -96,7 +88,7 @@ impl Beam {
         }
         let play = (lean.abs() + 1.0) * exit.slack[1];
         let offsets = (bounded.select(load(simd, &flow.reach), one) + play).into();
-        Beam { normals, offsets, slopes, leeway: flow.leeway, origin: window.origin }
+        Beam { normals, offsets, leeway: flow.leeway, origin: window.origin }
     }
 
     /// How it meets a window of at most `N` corners.
@@ -122,25 +114,32 @@ impl Beam {
     }
 }
 
-/// The greatest slopes from the lines that bound a flow back to the part of the source behind them.
+/// The greatest slopes from the lines that bound a flow back to the part of the sources behind them.
 #[inline(always)]
 fn slopes_back<S: Simd>(
     simd: S,
-    source: &SourceWindow,
+    sources: SourceCorners,
     window: &Window,
     exit: &Exit,
     flow: &Flow,
 ) -> f32x8<S> {
-    let corners = source.corners.plus(simd, &source.origin.minus(simd, &Vectors::splat(window.origin)));
-    let (x, y) = (corners.dot(simd, window.axes[0]), corners.dot(simd, window.axes[1]));
-    let depths = -corners.dot(simd, exit.normal);
-    let (dx, dy) = (load(simd, &flow.dx), load(simd, &flow.dy));
-    let reach = load(simd, &flow.reach) - SHRINK;
-    if source.corner_count as usize <= QUAD && depths.simd_gt(-LEAST_DEPTH).all_true() {
-        return steepest::<S, QUAD>(simd, [dx, dy, reach], [x, y, depths]);
+    let offset = Vectors::splat(sources.origin).minus(simd, &Vectors::splat(window.origin));
+    let lines = [load(simd, &flow.dx), load(simd, &flow.dy), load(simd, &flow.reach) - SHRINK];
+    let (mut most, mut dips) = (f32x8::splat(simd, -STEEPEST), false);
+    for corners in sources.blocks {
+        let corners = corners.plus(simd, &offset);
+        let (x, y) = (corners.dot(simd, window.axes[0]), corners.dot(simd, window.axes[1]));
+        let depths = -corners.dot(simd, exit.normal);
+        dips |= depths.simd_lt(exit.slack[0] - SHRINK).any_true();
+        most = most.max(if sources.is_quad {
+            steepest::<S, QUAD>(simd, lines, [x, y, depths])
+        } else {
+            steepest::<S, LANES>(simd, lines, [x, y, depths])
+        });
     }
-    let behind = Cut::new(simd, depths + exit.slack[0], source.corner_count);
-    steepest::<S, LANES>(simd, [dx, dy, reach], [behind.apply(x), behind.apply(y), behind.apply(depths)])
+    // Sources that cross the window's plane may do so inward of any line that they are inward of at all.
+    let steepest = f32x8::splat(simd, select_unpredictable(dips, 0.0, STEEPEST));
+    most.simd_gt(steepest).select(f32x8::splat(simd, f32::MAX), most)
 }
 
 /// The greatest slope from each of eight lines to the first `N` corners.
@@ -150,8 +149,10 @@ fn steepest<S: Simd, const N: usize>(
     [dx, dy, reach]: [f32x8<S>; 3],
     [x, y, depths]: [f32x8<S>; 3],
 ) -> f32x8<S> {
-    let (x, y): (Lanes, Lanes) = (x.into(), y.into());
-    let scales: Lanes = (f32x8::splat(simd, 1.0) / depths.max(LEAST_DEPTH)).into();
+    let scales = f32x8::splat(simd, 1.0) / depths.max(LEAST_DEPTH);
+    // Spreading a lane takes one load from memory, but two shuffles from a register.
+    let in_memory: [Lanes; 3] = [x.into(), y.into(), scales.into()];
+    let [x, y, scales] = std::hint::black_box(&in_memory);
     let mut most = f32x8::splat(simd, -STEEPEST);
     for corner in 0..N {
         most = most.max((reach - (dx * x[corner] + dy * y[corner])) * scales[corner]);

@@ -2,12 +2,8 @@
 
 use crate::order::{ClusterTree, Queue};
 use crate::rows::{Gatherer, Row};
+use crate::source::SourceSet;
 use glam::Vec3;
-
-/// A bit for each source of a batch.
-pub(crate) type SourceSet = u8;
-/// The most sources that are swept together.
-pub(crate) const BATCH: usize = SourceSet::BITS as usize;
 
 #[derive(Clone, Copy, Default)]
 struct Arrivals {
@@ -20,9 +16,9 @@ struct Arrivals {
 #[derive(Clone, Copy)]
 pub(crate) struct Visit {
     pub cluster: u32,
-    /// The sources from which more has come in since the last visit.
-    pub sources: SourceSet,
-    /// Those of them that are here for the first time.
+    /// Whether no source has been here before.
+    pub is_first: bool,
+    /// The sources that are here for the first time.
     pub newcomers: SourceSet,
 }
 
@@ -45,13 +41,11 @@ impl<'a> Frontier<'a> {
         self.queue.look_from(eye);
     }
 
-    /// Notes that a source sees a cluster, and asks for a visit.
+    /// Notes that some sources see a cluster, and asks for a visit.
     #[inline(always)]
-    pub fn push(&mut self, cluster: u32, source: u8) {
-        let waiting = &mut self.arrivals[cluster as usize].waiting;
-        if std::mem::replace(waiting, *waiting | 1 << source) == 0 {
-            self.queue.push(cluster);
-        }
+    pub fn push(&mut self, cluster: u32, sources: SourceSet) {
+        self.arrivals[cluster as usize].waiting |= sources;
+        self.queue.push(cluster);
     }
 
     #[inline(always)]
@@ -60,9 +54,9 @@ impl<'a> Frontier<'a> {
         self.visited.insert(cluster);
         let arrivals = &mut self.arrivals[cluster as usize];
         let sources = std::mem::take(&mut arrivals.waiting);
-        let newcomers = sources & !arrivals.visited;
+        let (is_first, newcomers) = (arrivals.visited == 0, sources & !arrivals.visited);
         arrivals.visited |= sources;
-        Some(Visit { cluster, sources, newcomers })
+        Some(Visit { cluster, is_first, newcomers })
     }
 
     /// Ends a batch, and gives the clusters that it reached.

@@ -1,178 +1,185 @@
-//! The full sweep's bookkeeping: what has reached each exit from each source, and what has still to go on.
+//! A sweep's bookkeeping: what has reached each exit, and what has still to go on.
+//!
+//! A gate is an exit of a cluster that the sweep has reached. Each source has its own slopes there, but all
+//! share one flow. A gate's number is eight times its block's, plus its lane.
 
-use crate::exit::Exit;
-use crate::flow::{Flow, NOTHING};
-use crate::frontier::{BATCH, Frontier, Visit};
-use crate::graph::Graph;
-use crate::outline::{LANES, Lanes};
+use crate::flow::Flow;
+use crate::frontier::{Frontier, Visit};
+use crate::graph::{Cluster, ClusterSide, Graph};
+use crate::outline::LANES;
 use crate::rows::ones;
-use crate::sweep::Sources;
+use crate::slopes::Slopes;
+use crate::source::{BATCH, SourceSet, Sources};
 use crate::tray::Tray;
 use fearless_simd::Simd;
 
 /// Flows can creep round a loop of clusters. A gate that has grown this often is thrown wide open.
 const MOST_ROUNDS: u8 = 16;
 /// In place of an index.
-pub(crate) const NONE: u32 = u32::MAX;
+const NONE: u32 = u32::MAX;
 
-/// An exit that faces away from a source, in a cluster that this source has reached.
+/// A bit for each gate of a block.
+pub(crate) type GateSet = u8;
+
+/// The gates of an [`crate::exit::ExitBlock`].
 #[derive(Clone, Copy, Default)]
-#[repr(C, align(64))]
-pub(crate) struct Gate {
-    /// The least and greatest slopes from the source to its window.
-    pub least: Lanes,
-    pub most: Lanes,
-    /// The greatest slopes of the lines that pass it.
-    pub slopes: Lanes,
-    pub exit: u32,
-    /// Copies of the exit's own.
-    pub window: u32,
-    pub to: u32,
-    pub side: u32,
-    pub far_side: u32,
-    /// Its index among the flows, once a part of it has been reached.
-    pub flow: u32,
-    /// The next gate that waits at the same cluster.
-    next: u32,
-    pub source: u8,
-    /// A bit for each corner that no beam has reached. With none left, it is lit whole and needs no flow.
-    pub dark_corners: u8,
-    /// How often it has been passed on.
-    rounds: u8,
-    state: u8,
+#[repr(C, align(32))]
+pub(crate) struct GateBlock {
+    /// By gate: the sources whose lines may pass it.
+    pub sources: [u32; LANES],
+    /// By source that has been here: the index of its slopes.
+    pub slopes: [u32; BATCH],
+    /// By gate: the index of its flow, once it is lit in part.
+    pub flows: [u32; LANES],
+    /// By gate: the next that waits at the same cluster.
+    next: [u32; LANES],
+    /// By gate: a bit for each corner that no beam has reached.
+    pub dark_corners: [u8; LANES],
+    /// By gate: how often it has been passed on.
+    rounds: [u8; LANES],
+    pub first_exit: u32,
+    /// The gates with no dark corner, which need no flow, and those that have one.
+    pub whole: GateSet,
+    pub with_flow: GateSet,
+    /// Those that have gained in this visit, and those that are listed to be passed on.
+    pub grown: GateSet,
+    waiting: GateSet,
 }
-
-/// The bits of a gate's state: it has grown since it was last passed on, and it is listed to be passed on.
-const GROWN: u8 = 1;
-const WAITING: u8 = 2;
 
 #[derive(Clone, Copy)]
 struct ClusterGates {
     /// The first of the gates into it that have grown.
     waiting: u32,
-    /// For each source that has been here, where its gates out of the cluster start and end.
-    ranges: [[u32; 2]; BATCH],
+    /// The first block of the gates out of it, if this batch has been here.
+    first_block: u32,
 }
 
 pub(crate) struct Gates {
-    pub all: Tray<Gate>,
+    pub blocks: Tray<GateBlock>,
+    pub slopes: Tray<Slopes>,
     pub flows: Tray<Flow>,
     clusters: Vec<ClusterGates>,
+    /// The gates of a new block that count as lit whole once any slope reaches them.
+    whole_at_once: GateSet,
+}
+
+/// A block's index and a lane in it.
+#[inline(always)]
+pub(crate) fn place_of(gate: u32) -> (usize, usize) {
+    (gate as usize / LANES, gate as usize % LANES)
 }
 
 impl Gates {
-    pub fn new(graph: &Graph) -> Self {
-        let clusters = vec![ClusterGates { waiting: NONE, ranges: [[0; 2]; BATCH] }; graph.cluster_count()];
+    /// With `slopes_only`, no gate ever needs a beam.
+    pub fn new(graph: &Graph, slopes_only: bool) -> Self {
         // Room that is never touched costs nothing, and moving to more of it does.
-        let likely_most = graph.exits.len();
-        Gates { all: Tray::with_capacity(likely_most), flows: Tray::with_capacity(likely_most), clusters }
+        let count = graph.cluster_count();
+        Gates {
+            blocks: Tray::with_capacity(count),
+            slopes: Tray::with_capacity(count),
+            flows: Tray::with_capacity(count),
+            clusters: vec![ClusterGates { waiting: NONE, first_block: 0 }; count],
+            whole_at_once: if slopes_only { GateSet::MAX } else { 0 },
+        }
     }
 
-    pub fn clear(&mut self) {
-        self.all.clear();
+    /// Forgets the last batch, and lets sight out through each side into all of the clusters beyond.
+    pub fn start(&mut self, graph: &Graph, sides: &[ClusterSide], frontier: &mut Frontier) {
+        self.blocks.clear();
+        self.slopes.clear();
         self.flows.clear();
-    }
-
-    /// Adds a gate in a source itself, which sees all of the cluster beyond.
-    pub fn add_source(&mut self, graph: &Graph, exit: u32, source: u8, frontier: &mut Frontier) {
-        let mut gate = Gate::shut(&graph.exits[exit as usize], exit, source, [[0.0; LANES]; 2]);
-        (gate.slopes, gate.flow) = ([-NOTHING; LANES], self.flows.len() as u32);
+        // These are the first of their kind, so a default block names them.
+        self.slopes.push(Slopes::OF_SOURCE);
         self.flows.push(Flow::BOUNDLESS);
-        self.all.push(gate);
-        self.pass_on(&[self.all.len() as u32 - 1], frontier);
-    }
-
-    /// Adds the gates out of a cluster for the sources that are new to it.
-    #[inline(always)]
-    pub fn add_exits<S: Simd>(&mut self, simd: S, graph: &Graph, visit: Visit, sources: &Sources) {
-        let (exits, first) = (graph.exit_list(visit.cluster), self.all.len());
-        let (all_exits, windows) = (&graph.exits[..], &graph.windows[..]);
-        if visit.newcomers == 0 {
-            return;
-        }
-        graph.fetch_windows(visit.cluster);
-        let ranges = &mut self.clusters[visit.cluster as usize].ranges;
-        let (room, mut count) = (self.all.room(exits.len() * BATCH), 0);
-        for source in ones(visit.newcomers.into()) {
-            let (start, index) = (count, source as usize % BATCH);
-            exits.facing(
-                simd,
-                &sources[index],
-                #[inline(always)]
-                |at| {
-                    let exit = &all_exits[at as usize];
-                    let window = &windows[exit.window as usize];
-                    let [least, most] = sources[index].slope_range(simd, window, exit.slack[0]);
-                    room[count] = Gate::shut(exit, at, source as u8, [least.into(), most.into()]);
-                    count += 1;
-                },
-            );
-            ranges[index] = [(first + start) as u32, (first + count) as u32];
-        }
-        self.all.keep(count);
-    }
-
-    /// Makes gates that have grown wait at the clusters that they lead to.
-    #[inline(always)]
-    pub fn pass_on(&mut self, grown: &[u32], frontier: &mut Frontier) {
-        let (gates, clusters) = (&mut self.all[..], &mut self.clusters[..]);
-        for &index in grown {
-            let gate = &mut gates[index as usize];
-            gate.next = std::mem::replace(&mut clusters[gate.to as usize].waiting, index);
-            frontier.push(gate.to, gate.source);
-        }
-    }
-
-    /// Takes the gates that wait at a cluster. Gives each one and its index, then the index of its source's
-    /// first gate out of the cluster, and all those gates.
-    #[inline(always)]
-    pub fn take_entries(&mut self, cluster: u32, mut each: impl FnMut(&Gate, u32, u32, &[Gate])) {
-        let (gates, cluster) = (&mut self.all[..], &mut self.clusters[cluster as usize]);
-        let mut index = std::mem::replace(&mut cluster.waiting, NONE);
-        while let Some(gate) = gates.get_mut(index as usize) {
-            gate.state = 0;
-            if gate.rounds == MOST_ROUNDS {
-                std::hint::cold_path();
-                (gate.dark_corners, gate.slopes) = (0, gate.most);
-            } else {
-                gate.rounds += 1;
+        for (source, side) in sides.iter().enumerate() {
+            for first in side.exits.clone().step_by(LANES) {
+                let all = GateSet::MAX >> LANES.saturating_sub(side.exits.end - first);
+                let (sources, first_exit) = ([1 << source; LANES], first as u32);
+                self.blocks.push(GateBlock {
+                    sources,
+                    first_exit,
+                    with_flow: all,
+                    grown: all,
+                    ..GateBlock::default()
+                });
+                let to = std::array::from_fn(|lane| graph.exits.get(first + lane).map_or(0, |exit| exit.to));
+                self.pass_on(self.blocks.len() - 1, &to, frontier, |_| {});
             }
-            let entry = &gates[index as usize];
-            let [start, end] = cluster.ranges[entry.source as usize % BATCH];
-            each(entry, index, start, &gates[start as usize..end as usize]);
-            index = entry.next;
         }
+    }
+
+    /// Adds a cluster's gates if it is new, and measures them from the sources that are. Gives its first block.
+    #[inline(always)]
+    pub fn arrive<S: Simd>(&mut self, simd: S, cluster: &Cluster, visit: Visit, sources: &Sources) -> usize {
+        let first_block = &mut self.clusters[visit.cluster as usize].first_block;
+        if visit.is_first {
+            *first_block = self.blocks.len() as u32;
+        }
+        let first_block = *first_block as usize;
+        if visit.newcomers == 0 {
+            return first_block;
+        }
+        let mut index = self.slopes.len() as u32;
+        let count = cluster.blocks.len() * visit.newcomers.count_ones() as usize;
+        self.slopes.lengthen(count);
+        let slopes = &mut self.slopes[..];
+        for (at, exits) in cluster.blocks.iter().enumerate() {
+            if visit.is_first {
+                let first_exit = cluster.first_exit + (at * LANES) as u32;
+                let (whole, dark_corners) = (self.whole_at_once, [u8::MAX; LANES]);
+                self.blocks.push(GateBlock { first_exit, whole, dark_corners, ..GateBlock::default() });
+            }
+            let gates = &mut self.blocks[first_block + at];
+            for source in ones(visit.newcomers.into()).map(|source| source as usize % BATCH) {
+                slopes[index as usize].measure(simd, &sources.windows[source], exits, cluster.slack);
+                gates.slopes[source] = index;
+                index += 1;
+            }
+        }
+        first_block
+    }
+
+    /// Makes the gates of a block that are lit and have grown wait at the clusters that they lead to.
+    #[inline(always)]
+    pub fn pass_on(
+        &mut self,
+        block: usize,
+        to: &[u32; LANES],
+        frontier: &mut Frontier,
+        each: impl Fn(usize),
+    ) {
+        let (gates, clusters) = (&mut self.blocks[block], &mut self.clusters[..]);
+        let ready = std::mem::take(&mut gates.grown) & (gates.whole | gates.with_flow);
+        for lane in ones(ready.into()).map(|lane| lane as usize % LANES) {
+            each(lane);
+            let to = to[lane];
+            frontier.push(to, gates.sources[lane] as SourceSet);
+            if gates.waiting >> lane & 1 == 0 {
+                let gate = (block * LANES + lane) as u32;
+                gates.next[lane] = std::mem::replace(&mut clusters[to as usize].waiting, gate);
+            }
+        }
+        gates.waiting |= ready;
+    }
+
+    /// Takes the first of the gates that wait at a cluster, or a number that is no gate's.
+    #[inline(always)]
+    pub fn take_entries(&mut self, cluster: u32) -> u32 {
+        std::mem::replace(&mut self.clusters[cluster as usize].waiting, NONE)
     }
 }
 
-impl Gate {
-    /// Notes whether it grew, and says whether to list it now: it has grown, is `ready`, and is not listed.
+impl GateBlock {
+    /// Notes that a gate is being passed on, and gives the next that waits at the same cluster.
     #[inline(always)]
-    pub fn starts_waiting(&mut self, grew: bool, ready: bool) -> bool {
-        self.state |= if grew { GROWN } else { 0 };
-        let starts = ready & (self.state == GROWN);
-        self.state |= if starts { WAITING } else { 0 };
-        starts
-    }
-
-    /// A gate that nothing has reached.
-    #[inline(always)]
-    fn shut(exit: &Exit, index: u32, source: u8, [least, most]: [Lanes; 2]) -> Self {
-        let Exit { window, to, side, far_side, .. } = *exit;
-        let (slopes, dark_corners) = ([NOTHING; LANES], u8::MAX);
-        Gate {
-            least,
-            most,
-            slopes,
-            exit: index,
-            window,
-            to,
-            side,
-            far_side,
-            flow: NONE,
-            source,
-            dark_corners,
-            ..Gate::default()
+    pub fn stop_waiting(&mut self, lane: usize) -> u32 {
+        self.waiting &= !(1 << lane);
+        if self.rounds[lane] == MOST_ROUNDS {
+            std::hint::cold_path();
+            self.whole |= 1 << lane;
+        } else {
+            self.rounds[lane] += 1;
         }
+        self.next[lane]
     }
 }

@@ -1,13 +1,10 @@
 //! The portal file, rearranged for sweeping: each cluster's exits side by side, grouped by plane.
 
-use crate::exit::Exit;
+use crate::exit::{Exit, ExitBlock};
 use crate::outline::LANES;
-use crate::rows::ones;
-use crate::source::{ExitPlanes, SourceWindow};
 use crate::window::Window;
 use brushwork_common::files::prt::Portals;
 use brushwork_common::math::{area_vector, centre};
-use fearless_simd::Simd;
 use glam::{DVec3, Vec3};
 use rayon::prelude::*;
 use smallvec::SmallVec;
@@ -31,29 +28,19 @@ pub(crate) struct ClusterSide {
     pub exits: Range<usize>,
 }
 
-/// A cluster's exits, with their planes.
-pub(crate) struct ExitList<'a> {
-    exits: Range<usize>,
-    planes: &'a [ExitPlanes],
+#[derive(Clone, Default)]
+struct ClusterSpan {
+    exits: Range<u32>,
+    /// Where its exits' blocks start.
+    first_block: u32,
+    slack: f32,
 }
 
-impl ExitList<'_> {
-    #[inline(always)]
-    pub fn len(&self) -> usize {
-        self.exits.len()
-    }
-
-    /// Calls `each` with the index of every exit that faces away from a source.
-    #[inline(always)]
-    pub fn facing<S: Simd>(&self, simd: S, source: &SourceWindow, mut each: impl FnMut(u32)) {
-        let mut start = self.exits.start as u32;
-        for planes in self.planes {
-            for lane in ones(source.faces(simd, planes)) {
-                each(start + lane);
-            }
-            start += LANES as u32;
-        }
-    }
+/// What a visit needs of a cluster.
+pub(crate) struct Cluster<'a> {
+    pub first_exit: u32,
+    pub blocks: &'a [ExitBlock],
+    pub slack: f32,
 }
 
 pub(crate) struct Graph<'a> {
@@ -61,39 +48,31 @@ pub(crate) struct Graph<'a> {
     normals: Vec<DVec3>,
     pub windows: Vec<Window>,
     pub exits: Vec<Exit>,
-    /// Where each cluster's exits start, and at last their number.
-    starts: Vec<u32>,
-    /// The exits again, in blocks of eight, and where each cluster's blocks start.
-    planes: Vec<ExitPlanes>,
-    plane_starts: Vec<u32>,
+    /// The exits again, eight at a time.
+    blocks: Vec<ExitBlock>,
+    clusters: Vec<ClusterSpan>,
 }
 
 impl<'a> Graph<'a> {
     pub fn new(portals: &'a Portals) -> Self {
-        let (normals, windows) = (0..portals.len())
-            .into_par_iter()
-            .map(|index| {
-                let winding = portals.portal(index).winding;
-                let normal = -area_vector(winding).normalize_or_zero();
-                (normal, Window::around(winding, normal.normalize_or(DVec3::Z)))
-            })
-            .unzip();
-        let mut graph = Graph {
-            portals,
-            normals,
-            windows,
-            exits: vec![],
-            starts: vec![],
-            planes: vec![],
-            plane_starts: vec![],
+        let normal_of = |index| -area_vector(portals.portal(index).winding).normalize_or_zero();
+        let normals: Vec<_> = (0..portals.len()).into_par_iter().map(normal_of).collect();
+        let (mut quads, mut windows) = (vec![], vec![]);
+        let shape = |(index, normal): (usize, &DVec3)| {
+            let window = Window::around(portals.portal(index).winding, normal.normalize_or(DVec3::Z));
+            (window.quad(), window)
         };
+        normals.par_iter().enumerate().map(shape).unzip_into_vecs(&mut quads, &mut windows);
+        let mut graph = Graph { portals, normals, windows, exits: vec![], blocks: vec![], clusters: vec![] };
         graph.list_exits();
         graph.find_sides();
-        for cluster in 0..portals.cluster_count() as u32 {
-            graph.plane_starts.push(graph.planes.len() as u32);
-            let exits = &graph.exits[graph.exits_of(cluster)];
-            graph.planes.extend(exits.chunks(LANES).map(ExitPlanes::new));
+        let mut blocks = vec![];
+        for cluster in &mut graph.clusters {
+            cluster.first_block = blocks.len() as u32;
+            blocks
+                .extend(graph.exits[cluster.exits.start as usize..cluster.exits.end as usize].chunks(LANES));
         }
+        graph.blocks = blocks.par_iter().map(|exits| ExitBlock::new(exits, &quads)).collect();
         graph
     }
 
@@ -103,7 +82,8 @@ impl<'a> Graph<'a> {
 
     #[inline(always)]
     pub fn exits_of(&self, cluster: u32) -> Range<usize> {
-        self.starts[cluster as usize] as usize..self.starts[cluster as usize + 1] as usize
+        let exits = &self.clusters[cluster as usize].exits;
+        exits.start as usize..exits.end as usize
     }
 
     pub fn sides_of(&self, cluster: u32) -> impl Iterator<Item = ClusterSide> {
@@ -115,21 +95,10 @@ impl<'a> Graph<'a> {
     }
 
     #[inline(always)]
-    pub fn exit_list(&self, cluster: u32) -> ExitList<'_> {
-        let (exits, block) = (self.exits_of(cluster), self.plane_starts[cluster as usize] as usize);
-        ExitList { planes: &self.planes[block..block + exits.len().div_ceil(LANES)], exits }
-    }
-
-    /// Reads a little of each of a cluster's windows, so that the waits for memory overlap.
-    #[inline(always)]
-    pub fn fetch_windows(&self, cluster: u32) {
-        let mut touched = 0;
-        for exit in &self.exits[self.exits_of(cluster)] {
-            let window = &self.windows[exit.window as usize];
-            let first = window.corners.get(0);
-            touched ^= first.x.to_bits() ^ first.z.to_bits() ^ window.outline.count;
-        }
-        std::hint::black_box(touched);
+    pub fn cluster(&self, cluster: u32) -> Cluster<'_> {
+        let ClusterSpan { ref exits, first_block, slack } = self.clusters[cluster as usize];
+        let (first, count) = (first_block as usize, ((exits.end - exits.start) as usize).div_ceil(LANES));
+        Cluster { first_exit: exits.start, blocks: &self.blocks[first..first + count], slack }
     }
 
     /// The window around all of a side's exits.
@@ -178,7 +147,11 @@ impl<'a> Graph<'a> {
                 exits[starts[from as usize] as usize] = exit;
             }
         }
-        (self.exits, self.starts) = (exits, starts);
+        self.clusters = starts
+            .windows(2)
+            .map(|ends| ClusterSpan { exits: ends[0]..ends[1], ..ClusterSpan::default() })
+            .collect();
+        self.exits = exits;
     }
 
     fn find_sides(&mut self) {
@@ -194,6 +167,7 @@ impl<'a> Graph<'a> {
             both_sides[exit.window as usize] ^= exit.side;
         }
         for cluster in 0..self.cluster_count() as u32 {
+            self.clusters[cluster as usize].slack = slack[cluster as usize];
             for exit in &mut exits[self.exits_of(cluster)] {
                 exit.far_side = both_sides[exit.window as usize] ^ exit.side;
                 exit.slack = [slack[cluster as usize], slack[exit.to as usize]];

@@ -1,7 +1,7 @@
 //! Computes a BSP's potentially visible sets (PVS), and its ambient sound levels or hearable sets (PHS).
 //!
 //! Sight is swept outward from each side of each cluster, nearest clusters first. All the lines that reach
-//! a portal, by whatever way, are merged into one bound of sixteen numbers before they go on. Chains of
+//! a portal, by whatever way, are merged into one bound before they go on. Chains of
 //! portals are never listed, so the time follows how much is seen and not the number of ways to see it.
 //! In a huge open space, the clusters that see most are not swept at all.
 
@@ -10,10 +10,8 @@ mod beam;
 mod clique;
 mod cluster_rows;
 mod exit;
-mod fast;
 mod flow;
 mod frontier;
-mod full;
 mod gates;
 mod graph;
 mod leaf_rows;
@@ -22,9 +20,12 @@ mod options;
 mod order;
 mod outline;
 mod piece;
+mod prefetch;
 mod rows;
+mod slopes;
 mod source;
 mod sweep;
+mod sweeper;
 mod tray;
 mod vectors;
 mod window;
@@ -117,7 +118,7 @@ fn sweep_all(graph: &Graph, tree: &ClusterTree, options: &VisOptions, progress: 
     let mut rows = vec![Row::default(); count];
     let sample = clique::sample(count);
     sweep::fill_rows(&mut rows, &sample, graph, tree, options, progress);
-    for member in clique::find(&sample, &rows) {
+    for member in clique::find(&sample, &rows, if options.fast { clique::LENIENT } else { clique::STRICT }) {
         if rows[member as usize].is_empty() {
             rows[member as usize] = Row::all_below(count as u32);
             progress.advance(1);

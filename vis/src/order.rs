@@ -10,35 +10,54 @@ use glam::Vec3;
 
 const ROOT: u32 = u32::MAX;
 const WORD: usize = u64::BITS as usize;
+/// A subtree of up to this many clusters is ranked all at once, which takes no decisions.
+const TWIG_CLUSTERS: usize = 32;
 
-/// A cluster or a subtree of clusters.
-#[derive(Clone, Copy, Default)]
-struct Subtree {
-    /// With `dist`, the plane between it and its sibling.
+/// A plane with clusters on both sides. The front side comes first in its pairs.
+#[derive(Clone, Copy)]
+struct Fork {
     normal: Vec3,
     dist: f32,
-    in_front: bool,
-    sibling_clusters: u32,
-    parent: u32,
+    branches: [u32; 2],
+    clusters: [u32; 2],
 }
 
-/// The BSP tree, cut down to the splits between clusters. The clusters are its first branches.
+impl Fork {
+    /// How many of its clusters come before each branch.
+    #[inline(always)]
+    fn offsets(&self, eye: Vec3) -> [u32; 2] {
+        let is_in_front = self.normal.dot(eye) >= self.dist;
+        [self.clusters[1] * u32::from(!is_in_front), self.clusters[0] * u32::from(is_in_front)]
+    }
+}
+
+/// The BSP tree, cut down to the splits between clusters.
+///
+/// Its branches are the clusters and then the forks, each fork directly before those under it.
 pub(crate) struct ClusterTree {
-    branches: Vec<Subtree>,
+    forks: Vec<Fork>,
+    /// By branch: the fork above it.
+    parents: Vec<u32>,
+    /// By cluster: the largest branch that holds it and is small enough to rank at once.
+    twigs: Vec<u32>,
 }
 
 impl ClusterTree {
     pub fn new(bsp: &Bsp, graph: &Graph) -> Self {
         let count = graph.cluster_count();
         let mut clusters: Vec<_> = (0..count as u32).map(|at| (at, graph.inner_point(at))).collect();
-        let mut branches = vec![Subtree::default(); count];
-        let mut pending =
-            vec![(&mut clusters[..], bsp.models[0].root, Subtree { parent: ROOT, ..Subtree::default() })];
-        while let Some((clusters, at, branch)) = pending.pop() {
+        let mut tree = ClusterTree {
+            forks: Vec::with_capacity(count),
+            parents: vec![ROOT; count],
+            twigs: vec![0; count],
+        };
+        let mut pending = vec![(&mut clusters[..], bsp.models[0].root, None, None)];
+        while let Some((clusters, at, above, twig)) = pending.pop() {
             let (normal, dist, children, split) = match (&*clusters, at) {
                 ([], _) => continue,
-                ([(cluster, _)], _) => {
-                    branches[*cluster as usize] = branch;
+                (&[(cluster, _)], _) => {
+                    tree.parents[cluster as usize] = tree.attach(cluster, above);
+                    tree.twigs[cluster as usize] = twig.unwrap_or(cluster);
                     continue;
                 }
                 // Several in one leaf may come in any order.
@@ -51,17 +70,31 @@ impl ClusterTree {
                 }
             };
             if split == 0 || split == clusters.len() {
-                pending.push((clusters, children[usize::from(split == 0)], branch));
+                pending.push((clusters, children[usize::from(split == 0)], above, twig));
                 continue;
             }
-            let parent = branches.len() as u32;
-            branches.push(branch);
+            let branch = tree.parents.len() as u32;
+            let twig = twig.or((clusters.len() <= TWIG_CLUSTERS).then_some(branch));
+            let parent = tree.attach(branch, above);
+            tree.parents.push(parent);
             let (front, back) = clusters.split_at_mut(split);
-            let ahead = Subtree { normal, dist, in_front: true, sibling_clusters: back.len() as u32, parent };
-            let behind = Subtree { in_front: false, sibling_clusters: split as u32, ..ahead };
-            pending.extend([(front, children[0], ahead), (back, children[1], behind)]);
+            tree.forks.push(Fork {
+                normal,
+                dist,
+                branches: [0; 2],
+                clusters: [split as u32, back.len() as u32],
+            });
+            pending.push((front, children[0], Some((branch, 0)), twig));
+            pending.push((back, children[1], Some((branch, 1)), twig));
         }
-        ClusterTree { branches }
+        tree
+    }
+
+    /// Hangs a branch on one side of the fork above it, and gives that fork.
+    fn attach(&mut self, branch: u32, above: Option<(u32, usize)>) -> u32 {
+        let Some((parent, side)) = above else { return ROOT };
+        self.forks[parent as usize - self.twigs.len()].branches[side] = branch;
+        parent
     }
 }
 
@@ -78,7 +111,7 @@ fn partition<T>(items: &mut [T], passes: impl Fn(&T) -> bool) -> usize {
 
 /// A queue of clusters. Its cost follows the clusters that it meets, not the size of the map.
 pub(crate) struct Queue<'a> {
-    branches: &'a [Subtree],
+    tree: &'a ClusterTree,
     eye: Vec3,
     /// Counts the eyes so far.
     turn: u32,
@@ -92,12 +125,12 @@ pub(crate) struct Queue<'a> {
 
 impl<'a> Queue<'a> {
     pub fn new(tree: &'a ClusterTree) -> Self {
-        let clusters = tree.branches.len().div_ceil(2);
+        let clusters = tree.twigs.len();
         Queue {
-            branches: &tree.branches,
+            tree,
             eye: Vec3::ZERO,
             turn: 0,
-            ranks: vec![[0; 2]; tree.branches.len()],
+            ranks: vec![[0; 2]; tree.parents.len()],
             by_rank: vec![0; clusters],
             waiting: vec![0; clusters.div_ceil(WORD)],
             summary: vec![0; clusters.div_ceil(WORD * WORD)],
@@ -110,10 +143,12 @@ impl<'a> Queue<'a> {
         self.turn += 1;
     }
 
+    /// Adds a cluster, unless it waits already.
     #[inline(always)]
     pub fn push(&mut self, cluster: u32) {
         let [turn, rank] = self.ranks[cluster as usize];
         let rank = if turn == self.turn { rank } else { self.rank(cluster) } as usize;
+        self.by_rank[rank] = cluster;
         self.waiting[rank / WORD] |= 1 << (rank % WORD);
         self.summary[rank / (WORD * WORD)] |= 1 << (rank / WORD % WORD);
     }
@@ -129,27 +164,45 @@ impl<'a> Queue<'a> {
         Some(self.by_rank[rank])
     }
 
-    /// Climbs to a branch of known rank, adding the siblings that come first, and ranks the path.
+    /// Ranks all of a cluster's twig, and gives its own rank.
     fn rank(&mut self, cluster: u32) -> u32 {
-        let (mut at, mut rank) = (cluster, 0);
+        let (twig, first_fork) = (self.tree.twigs[cluster as usize] as usize, self.tree.twigs.len());
+        self.rank_path(twig as u32);
+        let (ranks, eye, turn) = (&mut self.ranks[..], self.eye, self.turn);
+        if let Some(top) = twig.checked_sub(first_fork) {
+            let [front, back] = self.tree.forks[top].clusters;
+            for (fork, at) in self.tree.forks[top..top + (front + back - 1) as usize].iter().zip(twig..) {
+                let [_, rank] = ranks[at];
+                for (branch, offset) in fork.branches.into_iter().zip(fork.offsets(eye)) {
+                    ranks[branch as usize] = [turn, rank + offset];
+                }
+            }
+        }
+        ranks[cluster as usize][1]
+    }
+
+    /// Climbs to a branch of known rank, adding the siblings that come first, and ranks the path.
+    fn rank_path(&mut self, branch: u32) {
+        let ClusterTree { forks, parents, twigs } = self.tree;
+        let (mut at, mut rank) = (branch, 0);
         while let Some(known) = self.ranks.get_mut(at as usize) {
             if known[0] == self.turn {
                 rank += known[1];
                 break;
             }
-            let branch = &self.branches[at as usize];
-            let later = (branch.normal.dot(self.eye) >= branch.dist) != branch.in_front;
             known[1] = rank;
-            rank += branch.sibling_clusters * u32::from(later);
-            at = branch.parent;
+            let parent = parents[at as usize];
+            if parent != ROOT {
+                let fork = &forks[parent as usize - twigs.len()];
+                rank += fork.offsets(self.eye)[usize::from(fork.branches[1] == at)];
+            }
+            at = parent;
         }
-        let mut below = cluster;
+        let mut below = branch;
         while below != at {
             let known = &mut self.ranks[below as usize];
             *known = [self.turn, rank - known[1]];
-            below = self.branches[below as usize].parent;
+            below = parents[below as usize];
         }
-        self.by_rank[rank as usize] = cluster;
-        rank
     }
 }

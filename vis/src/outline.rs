@@ -1,6 +1,7 @@
 //! Flat convex polygons of up to eight corners, one corner to a SIMD lane.
 
 use fearless_simd::{f32x8, prelude::*, u32x8};
+use glam::Vec2;
 
 /// How many numbers are worked on together, and the bits in the number of one.
 pub(crate) const LANES: usize = 8;
@@ -21,6 +22,10 @@ pub(crate) struct Outline {
 }
 
 impl Outline {
+    pub fn corner(&self, at: usize) -> Vec2 {
+        Vec2::new(self.x[at], self.y[at])
+    }
+
     /// `a x + b y + c` at each corner.
     #[inline(always)]
     pub fn evaluate<S: Simd>(&self, simd: S, [a, b, c]: [f32; 3]) -> f32x8<S> {
@@ -39,11 +44,11 @@ impl Outline {
 /// How to get the corners of a clipped polygon from those of the whole one.
 ///
 /// A cut that would leave nine corners is not made, which errs toward seeing more.
-pub(crate) struct Cut<S: Simd> {
+struct Cut<S: Simd> {
     from: u32x8<S>,
     to: u32x8<S>,
     along: f32x8<S>,
-    pub count: u32,
+    count: u32,
 }
 
 impl<S: Simd> Cut<S> {

@@ -16,6 +16,7 @@ pub(crate) struct Piece {
     /// The lines that have cut, as [`Lines::empty_flow`] takes them.
     pub cuts: u32,
     pub gate: u32,
+    pub window: u32,
 }
 
 impl Piece {

@@ -1,15 +1,11 @@
-//! The window that a sweep starts from, and how the lines from it are measured.
-//!
-//! Eight lines touch the source, one across each of its directions. A point's slope from one of them is how
-//! far inward of that line it lies, over its height above the source.
+//! The windows that a sweep starts from: the sides of one cluster.
 
-use crate::exit::Exit;
-use crate::flow::Flow;
-use crate::outline::{Cut, LANES, Lanes, PENTAGON, QUAD, load};
+use crate::outline::{LANES, QUAD};
+use crate::rows::ones;
 use crate::vectors::Vectors;
-use crate::window::Window;
-use fearless_simd::{f32x8, prelude::*};
-use glam::Vec3;
+use crate::window::{MOST_CORNERS, Window};
+use glam::{Vec2, Vec3};
+use smallvec::SmallVec;
 
 /// Openings are narrowed by this much, which settles 0/0 at shared edges and shuts out lines that only graze.
 pub(crate) const SHRINK: f32 = 0.01;
@@ -19,136 +15,138 @@ pub(crate) const MARGIN: f32 = 0.02;
 pub(crate) const LEAST_DEPTH: f32 = 1e-4;
 /// A steeper slope bounds nothing.
 pub(crate) const STEEPEST: f32 = 1e4;
-const UNBOUNDED: f32 = 2.0 * STEEPEST;
-/// A corner this far below the source's plane is not there by rounding.
-const DIP: f32 = 0.05;
+/// Two sides share a corner if theirs are this close.
+const SAME_CORNER: f32 = 0.001;
 
-/// The planes of up to eight exits of one cluster.
+/// A bit for each source of a batch.
+pub(crate) type SourceSet = u8;
+/// The most sources that are swept together.
+pub(crate) const BATCH: usize = SourceSet::BITS as usize;
+
+/// A window that sight starts from.
 #[derive(Clone, Copy, Default)]
-#[repr(C, align(64))]
-pub(crate) struct ExitPlanes {
-    origins: Vectors,
-    normals: Vectors,
-    radii: Lanes,
-    /// How far behind each plane a source must reach.
-    least_depths: Lanes,
-}
-
-impl ExitPlanes {
-    pub fn new(exits: &[Exit]) -> Self {
-        let mut planes = ExitPlanes { least_depths: [f32::MAX; LANES], ..ExitPlanes::default() };
-        for (lane, exit) in exits.iter().enumerate() {
-            for axis in 0..3 {
-                planes.origins.0[axis][lane] = exit.origin[axis];
-                planes.normals.0[axis][lane] = exit.normal[axis];
-            }
-            (planes.radii[lane], planes.least_depths[lane]) = (exit.radius, MARGIN - exit.slack[0]);
-        }
-        planes
-    }
-}
-
-/// The window that sight starts from.
-#[derive(Default)]
-#[repr(C, align(32))]
 pub(crate) struct SourceWindow {
-    pub corners: Vectors,
-    directions: Vectors,
-    reach: Lanes,
-    /// The same in every lane, which saves spreading them at each use.
-    normal: Vectors,
-    pub origin: Vectors,
-    pub corner_count: u32,
+    /// A point in its plane, from which the rest is measured.
+    pub origin: Vec3,
+    pub normal: Vec3,
+    /// The least rectangle around it: its axes, and its middle and half its size along those.
+    pub axes: [Vec3; 2],
+    pub middle: [f32; 2],
+    pub half_size: [f32; 2],
+    /// If it is that rectangle and lies along the world's axes: which of those its axes and its normal are.
+    pub world_axes: Option<[usize; 3]>,
+    /// Those past the count repeat the first.
+    pub corners: [Vec3; MOST_CORNERS],
+    pub corner_count: usize,
     /// How far from `origin` sight carries.
-    range: f32,
+    pub range: f32,
 }
 
 impl SourceWindow {
     pub fn new(window: &Window, normal: Vec3, range: f32) -> Self {
-        let Window { whole: Flow { dx, dy, reach, .. }, corners, outline, origin, axes, radius } = *window;
+        let corner_count = window.outline.count as usize;
+        let corners: [Vec2; MOST_CORNERS] = std::array::from_fn(|at| window.outline.corner(at));
+        let (mut along, mut low, mut high, mut least_area) = (Vec2::X, Vec2::ZERO, Vec2::ZERO, f32::INFINITY);
+        // The least rectangle lies along an edge, and the flow's first directions are the edges' normals.
+        for edge in 0..corner_count {
+            let axis = Vec2::new(window.whole.dx[edge], window.whole.dy[edge]);
+            let turned = corners.map(|corner| Vec2::new(axis.dot(corner), axis.perp_dot(corner)));
+            let (min, max) = turned.iter().fold((Vec2::MAX, Vec2::MIN), |(a, b), &p| (a.min(p), b.max(p)));
+            let area = (max - min).element_product();
+            if area < least_area {
+                (along, low, high, least_area) = (axis, min, max, area);
+            }
+        }
+        let mut axes = [window.in_space(along), window.in_space(along.perp())];
+        let mut middle: [f32; 2] = ((low + high) / 2.0).into();
+        for (axis, middle) in axes.iter_mut().zip(&mut middle) {
+            if axis.element_sum() < 0.0 {
+                (*axis, *middle) = (-*axis, -*middle);
+            }
+        }
+        let frame = [axes[0], axes[1], normal.abs()];
+        let world_axes = frame.map(Vec3::max_position);
+        let is_plain = window.is_rectangle && frame == world_axes.map(|axis| Vec3::AXES[axis]);
         SourceWindow {
-            corners,
-            directions: Vectors::in_plane(axes, &dx, &dy),
-            reach,
-            normal: Vectors::splat(normal),
-            origin: Vectors::splat(origin),
-            corner_count: outline.count,
-            range: range + radius,
+            origin: window.origin,
+            normal,
+            axes,
+            middle,
+            world_axes: is_plain.then_some(world_axes),
+            half_size: ((high - low) / 2.0).into(),
+            corners: corners.map(|corner| window.in_space(corner)),
+            corner_count,
+            range: range + window.radius,
+        }
+    }
+}
+
+/// The sources of a batch, and the corners of those sets of them that have been asked for.
+pub(crate) struct Sources {
+    pub windows: [SourceWindow; BATCH],
+    /// By set: where its corners are, or nothing yet.
+    spans: [CornerSpan; 1 << BATCH],
+    corners: Vec<Vectors>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct CornerSpan {
+    start: u16,
+    count: u16,
+}
+
+/// The corners of some sources, each once. Spare lanes repeat a corner.
+pub(crate) struct SourceCorners<'a> {
+    pub origin: Vec3,
+    pub blocks: &'a [Vectors],
+    /// Whether the first four are all.
+    pub is_quad: bool,
+}
+
+impl Sources {
+    pub fn new() -> Self {
+        Sources { windows: Default::default(), spans: [CornerSpan::default(); 1 << BATCH], corners: vec![] }
+    }
+
+    /// Starts on another batch.
+    pub fn replace(&mut self, windows: impl Iterator<Item = SourceWindow>) {
+        self.spans.fill(CornerSpan::default());
+        self.corners.clear();
+        for (slot, window) in self.windows.iter_mut().zip(windows) {
+            *slot = window;
         }
     }
 
-    /// A bit for each exit that a line from here could leave by, if nothing were in the way.
     #[inline(always)]
-    pub fn faces<S: Simd>(&self, simd: S, planes: &ExitPlanes) -> u64 {
-        let offsets = planes.origins.minus(simd, &self.origin);
-        let mut nearest = planes.normals.dot(simd, self.corners.get(0));
-        for corner in 1..QUAD {
-            nearest = nearest.min(planes.normals.dot(simd, self.corners.get(corner)));
+    pub fn corners(&mut self, set: SourceSet) -> SourceCorners<'_> {
+        if self.spans[set as usize].count == 0 {
+            self.gather_corners(set);
         }
-        for corner in QUAD..(self.corner_count as usize).min(LANES) {
-            nearest = nearest.min(planes.normals.dot(simd, self.corners.get(corner)));
-        }
-        let depths = offsets.dot_each(simd, &planes.normals) - nearest;
-        let facing = depths.simd_gt(load(simd, &planes.least_depths));
-        if self.range == f32::INFINITY {
-            return facing.to_bitmask();
-        }
-        let range = load(simd, &planes.radii) + self.range;
-        (facing & offsets.dot_each(simd, &offsets).simd_le(range * range)).to_bitmask()
+        let CornerSpan { start, count } = self.spans[set as usize];
+        let (start, count) = (start as usize, count as usize);
+        let blocks = &self.corners[start..start + count.div_ceil(LANES)];
+        SourceCorners { origin: self.windows[0].origin, blocks, is_quad: count <= QUAD }
     }
 
-    /// The least and greatest slopes to the part of an exit's window that is above the source.
-    ///
-    /// Lines pass the exit only if they can lean as far as all the least ones.
-    #[inline(always)]
-    pub fn slope_range<S: Simd>(&self, simd: S, window: &Window, slack: f32) -> [f32x8<S>; 2] {
-        let offset = Vectors::splat(window.origin).minus(simd, &self.origin);
-        let inward = load(simd, &self.reach) - self.directions.dot_each(simd, &offset);
-        let heights = self.normal.dot_each(simd, &window.corners.plus(simd, &offset));
-        let rises = (heights + slack).simd_gt(MARGIN).any_true();
-        let dips = heights.simd_lt(-DIP).any_true();
-        let count = window.outline.count;
-        if rises && !dips && slack == 0.0 && count as usize <= QUAD {
-            return self.slopes::<S, QUAD>(simd, inward, &window.corners, heights);
+    #[inline(never)]
+    fn gather_corners(&mut self, set: SourceSet) {
+        let mut corners = SmallVec::<[Vec3; 4 * LANES]>::new();
+        for window in ones(set.into()).map(|source| &self.windows[source as usize]) {
+            let offset = window.origin - self.windows[0].origin;
+            for corner in window.corners[..window.corner_count].iter().map(|corner| corner + offset) {
+                if corners.iter().all(|known| known.distance_squared(corner) > SAME_CORNER * SAME_CORNER) {
+                    corners.push(corner);
+                }
+            }
         }
-        if !rises {
-            // Only a source's own gates lean this far: they see all the exits of its neighbours.
-            return [f32x8::splat(simd, 2.0 * UNBOUNDED), f32x8::splat(simd, UNBOUNDED)];
+        self.spans[set as usize] =
+            CornerSpan { start: self.corners.len() as u16, count: corners.len() as u16 };
+        for corners in corners.chunks(LANES) {
+            let mut block = Vectors::splat(corners[0]);
+            for (lane, &corner) in corners.iter().enumerate() {
+                block.set(lane, corner);
+            }
+            self.corners.push(block);
         }
-        let above = Cut::new(simd, heights + slack, count);
-        let [x, y, z] = &window.corners.0;
-        let [x, y, z] = [above.apply(load(simd, x)), above.apply(load(simd, y)), above.apply(load(simd, z))];
-        let (corners, heights) = (Vectors([x.into(), y.into(), z.into()]), above.apply(heights));
-        // What is left below the source's plane can be met at any slope.
-        if heights.simd_lt(-DIP).any_true() {
-            return [f32x8::splat(simd, -UNBOUNDED), f32x8::splat(simd, UNBOUNDED)];
-        }
-        let [least, most] = if above.count as usize <= PENTAGON {
-            self.slopes::<S, PENTAGON>(simd, inward, &corners, heights)
-        } else {
-            self.slopes::<S, LANES>(simd, inward, &corners, heights)
-        };
-        // Slopes mean little across a thin cluster.
-        [if slack > 0.0 { f32x8::splat(simd, -UNBOUNDED) } else { least }, most]
-    }
-
-    /// The least and greatest slopes to `N` corners, given from a point that lies `inward` of each line.
-    #[inline(always)]
-    fn slopes<S: Simd, const N: usize>(
-        &self,
-        simd: S,
-        inward: f32x8<S>,
-        corners: &Vectors,
-        heights: f32x8<S>,
-    ) -> [f32x8<S>; 2] {
-        let scales: Lanes = (f32x8::splat(simd, 1.0) / heights.max(LEAST_DEPTH)).into();
-        let (wide, narrow) = (inward + SHRINK, inward - SHRINK);
-        let (mut least, mut most) = (f32x8::splat(simd, STEEPEST), f32x8::splat(simd, -STEEPEST));
-        for (corner, scale) in scales[..N].iter().enumerate() {
-            let outward = self.directions.dot(simd, corners.get(corner));
-            least = least.min((wide - outward) * *scale);
-            most = most.max((narrow - outward) * *scale);
-        }
-        [least, most.min(UNBOUNDED)]
     }
 }

@@ -18,14 +18,8 @@ impl<T: Clone + Default> Tray<T> {
 
     #[inline(always)]
     pub fn push(&mut self, item: T) {
-        self.push_if(true, item);
-    }
-
-    /// Always writes the item, and counts it only if it is wanted.
-    #[inline(always)]
-    pub fn push_if(&mut self, wanted: bool, item: T) {
         *self.next_slot() = item;
-        self.keep_if(wanted);
+        self.keep(1);
     }
 
     /// The slot after the last item, to be filled in place and then kept or not.
@@ -37,18 +31,10 @@ impl<T: Clone + Default> Tray<T> {
         &mut self.slots[self.len]
     }
 
+    /// Adds some items, to be overwritten.
     #[inline(always)]
-    pub fn keep_if(&mut self, wanted: bool) {
-        self.len += usize::from(wanted);
-    }
-
-    /// The next `count` slots, to be filled in place.
-    #[inline(always)]
-    pub fn room(&mut self, count: usize) -> &mut [T] {
-        if self.len + count > self.slots.len() {
-            self.grow(count);
-        }
-        &mut self.slots[self.len..self.len + count]
+    pub fn lengthen(&mut self, count: usize) {
+        self.refill(self.len + count);
     }
 
     #[inline(always)]
@@ -69,11 +55,6 @@ impl<T: Clone + Default> Tray<T> {
     #[cold]
     fn grow(&mut self, count: usize) {
         self.slots.resize(self.slots.len() + count + GROWTH, T::default());
-    }
-
-    #[inline(always)]
-    pub fn truncate(&mut self, len: usize) {
-        self.len = self.len.min(len);
     }
 
     #[inline(always)]

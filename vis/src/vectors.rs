@@ -3,17 +3,12 @@
 use crate::outline::{LANES, Lanes, load};
 use fearless_simd::{f32x8, prelude::*};
 use glam::Vec3;
-use std::array::from_fn;
 
 /// Their x, y and z.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Vectors(pub [Lanes; 3]);
 
 impl Vectors {
-    pub fn in_plane([a, b]: [Vec3; 2], x: &Lanes, y: &Lanes) -> Self {
-        Vectors(from_fn(|axis| from_fn(|lane| x[lane] * a[axis] + y[lane] * b[axis])))
-    }
-
     /// One vector in every lane.
     #[inline(always)]
     pub fn splat(v: Vec3) -> Self {
@@ -48,7 +43,7 @@ impl Vectors {
     }
 
     #[inline(always)]
-    pub fn get(&self, lane: usize) -> Vec3 {
-        Vec3::new(self.0[0][lane], self.0[1][lane], self.0[2][lane])
+    pub fn set(&mut self, lane: usize, v: Vec3) {
+        (self.0[0][lane], self.0[1][lane], self.0[2][lane]) = v.into();
     }
 }

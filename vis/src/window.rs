@@ -1,9 +1,8 @@
 //! An opening as the sweep sees it: a flat frame, an outline in it, and eight directions to measure it in.
 
 use crate::flow::{CORNER_LEEWAY, EDGE_LEEWAY, Flow};
-use crate::outline::{LANES, Outline};
-use crate::vectors::Vectors;
-use glam::{DVec2, DVec3, Vec3};
+use crate::outline::{LANES, Outline, QUAD};
+use glam::{DVec2, DVec3, Vec2, Vec3};
 use smallvec::SmallVec;
 
 /// One lane stays free, so that an outline's first cut always has room.
@@ -16,16 +15,16 @@ const LEAST_WIDTH: f64 = 0.125;
 type Corners = SmallVec<[DVec2; 16]>;
 
 #[derive(Clone, Debug)]
-#[repr(C, align(32))]
+#[repr(C, align(64))]
 pub(crate) struct Window {
     /// The eight outward directions, and how far the outline reaches in each.
     pub whole: Flow,
-    /// The outline's corners in space, from `origin`.
-    pub corners: Vectors,
     pub outline: Outline,
     pub origin: Vec3,
     pub axes: [Vec3; 2],
     pub radius: f32,
+    /// Whether it is a rectangle along its axes.
+    pub is_rectangle: bool,
 }
 
 impl Window {
@@ -34,7 +33,11 @@ impl Window {
         let origin = (points.iter().sum::<DVec3>() / points.len() as f64).as_vec3();
         let axes = <[DVec3; 2]>::from(normal.any_orthonormal_pair());
         let flat = |point: &DVec3| DVec2::from(axes.map(|axis| axis.dot(*point - origin.as_dvec3())));
-        let mut corners = convex_hull(points.iter().map(flat).collect());
+        let points: Corners = points.iter().map(flat).collect();
+        if let Some(window) = Window::of_rectangle(&points, origin, axes) {
+            return window;
+        }
+        let mut corners = convex_hull(points);
         widen_sliver(&mut corners);
         while corners.len() > MOST_CORNERS {
             drop_an_edge(&mut corners);
@@ -53,17 +56,63 @@ impl Window {
                 dx: directions.map(|direction| direction.x as f32),
                 dy: directions.map(|direction| direction.y as f32),
                 reach: directions.map(|direction| farthest(direction) as f32),
-                leeway: std::array::from_fn(
-                    |lane| if lane < corners.len() { EDGE_LEEWAY } else { CORNER_LEEWAY },
-                ),
+                leeway: leeway(corners.len()),
             },
-            corners: Vectors::in_plane(axes, &outline.x, &outline.y),
             outline,
             origin,
             axes,
             radius: corners.iter().map(|c| c.length_squared()).fold(0.0, f64::max).sqrt() as f32,
+            is_rectangle: false,
         }
     }
+
+    /// The same without the search, if the hull is a rectangle along the axes, as most are.
+    fn of_rectangle(points: &[DVec2], origin: Vec3, axes: [DVec3; 2]) -> Option<Window> {
+        const DIAGONAL: f32 = std::f32::consts::FRAC_1_SQRT_2;
+        let (low, high) = points.iter().fold((DVec2::MAX, DVec2::MIN), |(a, b), &p| (a.min(p), b.max(p)));
+        let corners = [low, low.with_x(high.x), high, low.with_y(high.y)];
+        if (high - low).min_element() < LEAST_WIDTH || !corners.iter().all(|corner| points.contains(corner)) {
+            return None;
+        }
+        let (low, high) = (low.as_vec2(), high.as_vec2());
+        let dx = [0.0, 0.0, 1.0, -1.0, DIAGONAL, -DIAGONAL, -DIAGONAL, DIAGONAL];
+        let dy = [1.0, -1.0, 0.0, 0.0, DIAGONAL, DIAGONAL, -DIAGONAL, -DIAGONAL];
+        let farthest = |direction: Vec2| (direction * low).max(direction * high).element_sum();
+        let reach = std::array::from_fn(|lane| farthest(Vec2::new(dx[lane], dy[lane])));
+        let (mut x, mut y) = ([low.x; LANES], [low.y; LANES]);
+        (x[1], x[2], y[2], y[3]) = (high.x, high.x, high.y, high.y);
+        Some(Window {
+            whole: Flow { dx, dy, reach, leeway: leeway(QUAD) },
+            outline: Outline { x, y, count: QUAD as u32 },
+            origin,
+            axes: axes.map(|axis| axis.as_vec3()),
+            radius: high.max(-low).length(),
+            is_rectangle: true,
+        })
+    }
+
+    /// A vector of its plane, in space.
+    pub fn in_space(&self, flat: Vec2) -> Vec3 {
+        self.axes[0] * flat.x + self.axes[1] * flat.y
+    }
+
+    /// Four corners around it, from its origin. A triangle has one twice.
+    pub fn quad(&self) -> [Vec3; QUAD] {
+        let count = self.outline.count as usize;
+        if count <= QUAD {
+            return std::array::from_fn(|at| self.in_space(self.outline.corner(at)));
+        }
+        let mut corners: Corners = (0..count).map(|at| self.outline.corner(at).as_dvec2()).collect();
+        while corners.len() > QUAD {
+            drop_an_edge(&mut corners);
+        }
+        std::array::from_fn(|at| self.in_space(corners[at].as_vec2()))
+    }
+}
+
+/// For directions of which the first few are the normals of edges.
+fn leeway(edges: usize) -> [f32; LANES] {
+    std::array::from_fn(|lane| if lane < edges { EDGE_LEEWAY } else { CORNER_LEEWAY })
 }
 
 /// The hull, anticlockwise and without corners in line, by Andrew's monotone chain.
