@@ -86,6 +86,10 @@ impl<'a> Graph<'a> {
         exits.start as usize..exits.end as usize
     }
 
+    pub fn neighbours(&self, cluster: u32) -> impl Iterator<Item = u32> {
+        self.exits[self.exits_of(cluster)].iter().map(|exit| exit.to)
+    }
+
     pub fn sides_of(&self, cluster: u32) -> impl Iterator<Item = ClusterSide> {
         let exits = self.exits_of(cluster);
         self.exits[exits.clone()].chunk_by(|a, b| a.side == b.side).scan(exits.start, |end, side| {

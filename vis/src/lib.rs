@@ -3,7 +3,7 @@
 //! Sight is swept outward from each side of each cluster, nearest clusters first. All the lines that reach
 //! a portal, by whatever way, are merged into one bound before they go on. Chains of
 //! portals are never listed, so the time follows how much is seen and not the number of ways to see it.
-//! In a huge open space, the clusters that see most are not swept at all.
+//! The smallest clusters are not swept at all, nor are those that see most in a huge open space.
 
 mod ambient;
 mod beam;
@@ -16,6 +16,7 @@ mod gates;
 mod graph;
 mod leaf_rows;
 mod matching;
+mod nooks;
 mod options;
 mod order;
 mod outline;
@@ -67,9 +68,10 @@ pub fn compute(
         let graph = Graph::new(portals);
         (ClusterTree::new(bsp, &graph), graph)
     };
-    let ((tree, graph), mismatch) = rayon::join(prepare, || matching::check(bsp, portals));
+    let survey = || (matching::check(bsp, portals), nooks::Candidates::of(bsp, portals));
+    let ((tree, graph), (mismatch, light_clusters)) = rayon::join(prepare, survey);
     let diagnostics = mismatch?.into_iter().collect();
-    let rows = rows::keep_mutual(&sweep_all(&graph, &tree, options, progress));
+    let rows = rows::keep_mutual(&sweep_all(&graph, &tree, &light_clusters, options, progress));
 
     let model_leafs = match &bsp.visibility {
         Visibility::ByLeaf(stored) => stored.model_leafs.clone(),
@@ -112,20 +114,31 @@ fn by_cluster(stored: &ClusterVisibility, rows: &[Row]) -> Result<Computed> {
 }
 
 /// For each cluster, the clusters that it may see.
-fn sweep_all(graph: &Graph, tree: &ClusterTree, options: &VisOptions, progress: &dyn Progress) -> Vec<Row> {
+fn sweep_all(
+    graph: &Graph,
+    tree: &ClusterTree,
+    light_clusters: &nooks::Candidates,
+    options: &VisOptions,
+    progress: &dyn Progress,
+) -> Vec<Row> {
     let count = graph.cluster_count();
     progress.begin("sweep", count as u64);
     let mut rows = vec![Row::default(); count];
     let sample = clique::sample(count);
     sweep::fill_rows(&mut rows, &sample, graph, tree, options, progress);
-    for member in clique::find(&sample, &rows, if options.fast { clique::LENIENT } else { clique::STRICT }) {
+    let mut is_spared = vec![false; count];
+    let tolerance = if options.fast { clique::LENIENT } else { clique::STRICT };
+    for member in clique::find(&sample, &rows, tolerance) {
+        // A cluster that has been swept sees itself.
         if rows[member as usize].is_empty() {
-            rows[member as usize] = Row::all_below(count as u32);
-            progress.advance(1);
+            (rows[member as usize], is_spared[member as usize]) = (Row::all_below(count as u32), true);
         }
     }
-    // A cluster that has been swept sees itself.
-    let rest: Vec<u32> = (0..count as u32).filter(|&cluster| rows[cluster as usize].is_empty()).collect();
+    let nooks = light_clusters.pick(graph, &mut is_spared);
+    let is_left = |&cluster: &u32| rows[cluster as usize].is_empty() && !is_spared[cluster as usize];
+    let rest: Vec<u32> = (0..count as u32).filter(is_left).collect();
+    progress.advance((count - sample.len() - rest.len()) as u64);
     sweep::fill_rows(&mut rows, &rest, graph, tree, options, progress);
+    nooks::fill_rows(&mut rows, &nooks, graph);
     rows
 }

@@ -60,7 +60,7 @@ fn miscount(bsp: &Bsp, portals: &Portals) -> Option<String> {
 }
 
 /// `None` for solid.
-fn cluster_of(bsp: &Bsp, portals: &Portals, leaf: usize) -> Option<u32> {
+pub(crate) fn cluster_of(bsp: &Bsp, portals: &Portals, leaf: usize) -> Option<u32> {
     match &bsp.visibility {
         Visibility::ByCluster(stored) => stored.leafs[leaf].cluster,
         Visibility::ByLeaf(_) => portals.leaf_clusters().get(leaf.checked_sub(1)?).copied(),
