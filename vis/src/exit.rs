@@ -33,6 +33,7 @@ pub(crate) struct ExitBlock {
     pub normals: Vectors,
     /// How far behind each plane a source must reach. None reaches behind a spare lane.
     pub least_depths: Lanes,
+    /// Copies of the exits' own.
     pub sides: [u32; LANES],
     pub windows: [u32; LANES],
     pub to: [u32; LANES],

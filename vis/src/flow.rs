@@ -1,4 +1,4 @@
-//! The part of a window that lines from a source pass.
+//! The part of a window that lines from a batch's sources pass.
 
 use crate::outline::{LANES, Lanes, Outline, PENTAGON, load};
 use fearless_simd::prelude::*;

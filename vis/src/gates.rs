@@ -140,6 +140,7 @@ impl Gates {
     }
 
     /// Makes the gates of a block that are lit and have grown wait at the clusters that they lead to.
+    /// Calls `each` with their lanes.
     #[inline(always)]
     pub fn pass_on(
         &mut self,

@@ -2,9 +2,11 @@
 
 use crate::exit::{Exit, ExitBlock};
 use crate::outline::LANES;
+use crate::prefetch::prefetch;
 use crate::window::Window;
 use brushwork_common::files::prt::Portals;
 use brushwork_common::math::{area_vector, centre};
+use fearless_simd::Simd;
 use glam::{DVec3, Vec3};
 use rayon::prelude::*;
 use smallvec::SmallVec;
@@ -103,6 +105,26 @@ impl<'a> Graph<'a> {
         let ClusterSpan { ref exits, first_block, slack } = self.clusters[cluster as usize];
         let (first, count) = (first_block as usize, ((exits.end - exits.start) as usize).div_ceil(LANES));
         Cluster { first_exit: exits.start, blocks: &self.blocks[first..first + count], slack }
+    }
+
+    /// Starts to load what a beam needs of a cluster's windows.
+    #[inline(always)]
+    pub fn prefetch_to_meet<S: Simd>(&self, simd: S, cluster: &Cluster) {
+        for exits in cluster.blocks {
+            for window in exits.windows.iter().filter_map(|&window| self.windows.get(window as usize)) {
+                prefetch(simd, &window.outline);
+                prefetch(simd, &window.origin);
+            }
+        }
+    }
+
+    /// Starts to load what casting a beam through an exit needs besides.
+    #[inline(always)]
+    pub fn prefetch_to_enter<S: Simd>(&self, simd: S, exit: usize, window: u32) {
+        let flow = &self.windows[window as usize].whole;
+        prefetch(simd, &self.exits[exit]);
+        prefetch(simd, &flow.dx);
+        prefetch(simd, &flow.reach);
     }
 
     /// The window around all of a side's exits.

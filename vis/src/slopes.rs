@@ -104,9 +104,10 @@ impl Slopes {
         // Slopes mean little across a thin cluster.
         let is_thin = zero.simd_lt(slack);
         // Where an exit crosses the source's plane, it is met at any slope whose sign it has at all.
+        // A least slope under the first limit is unbounded, and so is a greatest one over the second.
         let dips = lowest.simd_lt(-DIP) | is_thin;
-        let all_negative = is_thin.select(f32x8::splat(simd, f32::MAX), dips.select(zero, -unbounded));
-        let all_positive = rises.select(dips.select(zero, unbounded), f32x8::splat(simd, f32::MIN));
+        let low_limit = is_thin.select(f32x8::splat(simd, f32::MAX), dips.select(zero, -unbounded));
+        let high_limit = rises.select(dips.select(zero, unbounded), f32x8::splat(simd, f32::MIN));
 
         for axis in 0..2 {
             let base = along(offsets, axis) - source.middle[axis];
@@ -120,8 +121,8 @@ impl Slopes {
                 most = [most[0].max(narrow + along), most[1].max(narrow - along)];
             }
             for (end, (least, most)) in least.into_iter().zip(most).enumerate() {
-                self.least[2 * axis + end] = least.simd_lt(all_negative).select(-unbounded, least).into();
-                self.most[2 * axis + end] = most.simd_gt(all_positive).select(unbounded, most).into();
+                self.least[2 * axis + end] = least.simd_lt(low_limit).select(-unbounded, least).into();
+                self.most[2 * axis + end] = most.simd_gt(high_limit).select(unbounded, most).into();
             }
         }
 

@@ -4,15 +4,14 @@
 
 use crate::beam::Beam;
 use crate::frontier::{Frontier, Visit};
-use crate::gates::{GateSet, Gates, place_of};
+use crate::gates::{GateBlock, GateSet, Gates, place_of};
 use crate::graph::{Cluster, Graph};
 use crate::outline::{LANES, QUAD};
 use crate::piece::Piece;
-use crate::prefetch::prefetch;
 use crate::rows::ones;
 use crate::source::{BATCH, SourceSet, Sources};
 use crate::tray::Tray;
-use crate::window::MOST_CORNERS;
+use crate::window::{MOST_CORNERS, Window};
 use fearless_simd::{mask32x8, prelude::*, u32x8};
 use std::hint::select_unpredictable;
 
@@ -21,6 +20,7 @@ pub(crate) struct Sweeper<'a> {
     graph: &'a Graph<'a>,
     pub sources: Sources,
     pub gates: Gates,
+    /// Whether beams are left out, as in a fast PVS.
     slopes_only: bool,
     // The rest are the lists of one visit.
     pieces: Tray<Piece>,
@@ -41,35 +41,23 @@ impl<'a> Sweeper<'a> {
     pub fn visit<S: Simd>(&mut self, simd: S, visit: Visit, frontier: &mut Frontier) {
         let cluster = self.graph.cluster(visit.cluster);
         if visit.is_first && !self.slopes_only {
-            for exits in cluster.blocks {
-                for window in
-                    exits.windows.iter().filter_map(|&window| self.graph.windows.get(window as usize))
-                {
-                    prefetch(simd, &window.outline);
-                    prefetch(simd, &window.origin);
-                }
-            }
+            self.graph.prefetch_to_meet(simd, &cluster);
         }
         let first_block = self.gates.arrive(simd, &cluster, visit, &self.sources);
         let first_entry = self.gates.take_entries(visit.cluster);
         self.carry_across(simd, &cluster, first_entry, first_block);
-        if self.pieces.len() > 0 {
+        if !self.pieces.is_empty() {
             self.cut_pieces(simd);
             self.merge_pieces(simd);
         }
         for (at, exits) in cluster.blocks.iter().enumerate() {
-            let first_exit = cluster.first_exit as usize + at * LANES;
+            let (graph, first_exit) = (self.graph, cluster.first_exit as usize + at * LANES);
             self.gates.pass_on(
                 first_block + at,
                 &exits.to,
                 frontier,
                 #[inline(always)]
-                |lane| {
-                    let flow = &self.graph.windows[exits.windows[lane] as usize].whole;
-                    prefetch(simd, &self.graph.exits[first_exit + lane]);
-                    prefetch(simd, &flow.dx);
-                    prefetch(simd, &flow.reach);
-                },
+                |lane| graph.prefetch_to_enter(simd, first_exit + lane, exits.windows[lane]),
             );
         }
     }
@@ -108,25 +96,13 @@ impl<'a> Sweeper<'a> {
                 }
                 gates.sources = (u32x8::simd_from(simd, gates.sources) | passed).into();
                 let to_meet = !(passed.simd_eq(none).to_bitmask() as GateSet | gates.whole);
-                let mut made_whole = 0;
+                gates.grown |= grown.to_bitmask() as GateSet;
                 for lane in ones(to_meet.into()).map(|lane| lane as usize % LANES) {
                     let piece = self.pieces.next_slot();
                     (piece.gate, piece.window) = ((block * LANES + lane) as u32, exits.windows[lane]);
-                    let window = &windows[exits.windows[lane] as usize];
-                    let meeting = if window.outline.count as usize <= QUAD {
-                        beam.meet::<S, QUAD>(simd, window)
-                    } else {
-                        beam.meet::<S, MOST_CORNERS>(simd, window)
-                    };
-                    (piece.lines, piece.cutting) = (meeting.lines, meeting.cutting);
-                    gates.dark_corners[lane] &=
-                        select_unpredictable(meeting.misses, u8::MAX, meeting.dark_corners as u8);
-                    let is_whole = gates.dark_corners[lane] == 0;
-                    made_whole |= GateSet::from(is_whole) << lane;
-                    self.pieces.keep(usize::from(!(is_whole | meeting.misses)));
+                    let is_partial = light_gate(simd, &beam, &windows[piece.window as usize], gates, piece);
+                    self.pieces.keep(usize::from(is_partial));
                 }
-                gates.whole |= made_whole;
-                gates.grown |= made_whole | grown.to_bitmask() as GateSet;
             }
         }
     }
@@ -182,4 +158,27 @@ impl<'a> Sweeper<'a> {
             gates.grown |= GateSet::from(grew) << lane;
         }
     }
+}
+
+/// Lights the corners of a piece's gate that a beam reaches. Says whether the piece is needed, and prepares it.
+#[inline(always)]
+fn light_gate<S: Simd>(
+    simd: S,
+    beam: &Beam,
+    window: &Window,
+    gates: &mut GateBlock,
+    piece: &mut Piece,
+) -> bool {
+    let (_, lane) = place_of(piece.gate);
+    let meeting = if window.outline.count as usize <= QUAD {
+        beam.meet::<S, QUAD>(simd, window)
+    } else {
+        beam.meet::<S, MOST_CORNERS>(simd, window)
+    };
+    (piece.lines, piece.cutting) = (meeting.lines, meeting.cutting);
+    gates.dark_corners[lane] &= select_unpredictable(meeting.misses, u8::MAX, meeting.dark_corners as u8);
+    let is_whole = gates.dark_corners[lane] == 0;
+    gates.whole |= GateSet::from(is_whole) << lane;
+    gates.grown |= GateSet::from(is_whole) << lane;
+    !(is_whole | meeting.misses)
 }
