@@ -5,11 +5,16 @@
 use crate::Result;
 use crate::files::words::Words;
 use glam::DVec3;
+use rayon::prelude::*;
 use std::io::Write;
 use std::ops::Range;
 
 /// The most corners of one portal that are read. Other compilers' vis programs stop at 64.
 const MAX_CORNERS: usize = 1024;
+
+/// The portals that one thread writes at a time, and about how long the line of one is.
+const PORTALS_IN_RUN: usize = 256;
+const LIKELY_LINE_BYTES: usize = 128;
 
 /// The clusters of a map and the portals between them.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -170,9 +175,16 @@ impl Portals {
     }
 
     fn write_portals(&self, out: &mut Vec<u8>) {
-        out.reserve(self.points.len() * 24);
         let _ = writeln!(out, "{}\n{}", self.cluster_count, self.len());
-        for Portal { clusters: [a, b], winding } in self.iter() {
+        let runs = self.portals.par_chunks(PORTALS_IN_RUN).map(|run| self.text_of(run));
+        out.extend(runs.collect::<Vec<_>>().concat());
+    }
+
+    fn text_of(&self, portals: &[([u32; 2], Range<usize>)]) -> Vec<u8> {
+        let mut text = Vec::with_capacity(portals.len() * LIKELY_LINE_BYTES);
+        let out = &mut text;
+        for &([a, b], ref points) in portals {
+            let winding = &self.points[points.clone()];
             for number in [winding.len() as i64, a.into(), b.into()] {
                 write_integer(out, number);
                 out.push(b' ');
@@ -186,6 +198,7 @@ impl Portals {
             }
             out.push(b'\n');
         }
+        text
     }
 }
 

@@ -1,11 +1,12 @@
-//! Parses brushes on all threads, ahead of the grammar.
+//! Parses brushes and point entities on all threads, ahead of the grammar.
 //!
-//! A thread that starts in mid-file cannot know whether a brace opens a brush, so it guesses. The grammar
-//! takes a brush from here only if it comes to that very brace, and so reads what it would have read alone.
+//! A thread that starts in mid-file cannot know what a brace opens, so it guesses. The grammar
+//! takes a guess from here only if it comes to that very brace, and so reads what it would have read alone.
 
 use super::Brush;
 use super::lexer::Lexer;
 use super::parse;
+use crate::Entity;
 use bstr::ByteSlice;
 use rayon::prelude::*;
 use std::iter::{Flatten, Peekable};
@@ -26,14 +27,20 @@ struct Guess {
     /// Just after its braces.
     start: usize,
     end: usize,
-    brush: Brush,
+    item: Item,
     last_line: u32,
 }
 
-/// In file order.
-pub(super) struct BrushesAhead(Peekable<Flatten<std::vec::IntoIter<Vec<Guess>>>>);
+enum Item {
+    Brush(Brush),
+    /// One without brushes.
+    Entity(Entity),
+}
 
-impl BrushesAhead {
+/// In file order.
+pub(super) struct Ahead(Peekable<Flatten<std::vec::IntoIter<Vec<Guess>>>>);
+
+impl Ahead {
     pub fn of(mut text: &[u8]) -> Self {
         let (mut chunks, mut first_line) = (vec![], 1);
         // Each ends with a line, since no token's meaning depends on a later one.
@@ -50,25 +57,51 @@ impl BrushesAhead {
     }
 
     /// The brush whose opening brace the lexer has just passed, if it is ready. The lexer moves past it.
-    pub fn take(&mut self, lexer: &mut Lexer) -> Option<Brush> {
+    pub fn brush(&mut self, lexer: &mut Lexer) -> Option<Brush> {
+        match self.take(lexer, |item| matches!(item, Item::Brush(_)))? {
+            Item::Brush(brush) => Some(brush),
+            Item::Entity(_) => None,
+        }
+    }
+
+    /// The same for an entity.
+    pub fn entity(&mut self, lexer: &mut Lexer) -> Option<Entity> {
+        match self.take(lexer, |item| matches!(item, Item::Entity(_)))? {
+            Item::Entity(entity) => Some(entity),
+            Item::Brush(_) => None,
+        }
+    }
+
+    fn take(&mut self, lexer: &mut Lexer, is_wanted: impl Fn(&Item) -> bool) -> Option<Item> {
         while self.0.next_if(|guess| guess.start > lexer.rest.len()).is_some() {}
-        let guess = self.0.next_if(|guess| guess.start == lexer.rest.len())?;
+        let guess = self.0.next_if(|guess| guess.start == lexer.rest.len() && is_wanted(&guess.item))?;
         *lexer = Lexer { rest: &lexer.rest[guess.start - guess.end..], line: guess.last_line };
-        Some(guess.brush)
+        Some(guess.item)
     }
 }
 
-/// The brushes in a chunk, up to the first fault.
+/// What is in a chunk, up to the first fault.
 fn guess(chunk: &Chunk) -> Vec<Guess> {
     let (mut lexer, mut guesses) = (Lexer { rest: chunk.text, line: chunk.first_line }, vec![]);
     while let Some(brace) = lexer.rest.find_byte(b'{') {
         let (line, rest) = (lexer.line + line_ends(&lexer.rest[..brace]), &lexer.rest[brace + 1..]);
         lexer = Lexer { rest, line };
-        if lexer.peek() == Some(b'(') || lexer.rest.starts_with(b"brushDef") {
+        let item = if lexer.peek() == Some(b'(') || lexer.rest.starts_with(b"brushDef") {
             let Ok(brush) = parse::brush(&mut lexer, line) else { break };
-            let [start, end] = [rest, lexer.rest].map(|rest| rest.len() + chunk.after);
-            guesses.push(Guess { start, end, brush, last_line: lexer.line });
-        }
+            Item::Brush(brush)
+        } else if lexer.peek() == Some(b'"') {
+            let mut entity = Entity::at_line(line);
+            if parse::pairs(&mut lexer, &mut entity).is_err() {
+                break;
+            } else if !lexer.eat(b'}') {
+                continue;
+            }
+            Item::Entity(entity)
+        } else {
+            continue;
+        };
+        let [start, end] = [rest, lexer.rest].map(|rest| rest.len() + chunk.after);
+        guesses.push(Guess { start, end, item, last_line: lexer.line });
     }
     guesses
 }

@@ -1,6 +1,6 @@
 //! The grammar of a map.
 
-use super::ahead::BrushesAhead;
+use super::ahead::Ahead;
 use super::lexer::{Lexer, excerpt};
 use super::{Alignment, Brush, Face, MAX_BRUSH_FACES, MAX_BRUSHES, MAX_ENTITIES, Map, MapEntity};
 use crate::{Entity, Error, ErrorKind, Result};
@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 
 pub(super) fn map(text: &[u8]) -> Result<Map> {
     let mut lexer = Lexer { rest: text, line: 1 };
-    let (mut map, mut brushes, mut ahead) = (Map::default(), 0, BrushesAhead::of(text));
+    let (mut map, mut brushes, mut ahead) = (Map::default(), 0, Ahead::of(text));
     while let Some(mark) = lexer.peek() {
         if !lexer.eat(b'{') {
             return Err(match mark {
@@ -32,8 +32,7 @@ pub(super) fn aliases(text: &[u8]) -> Result<Vec<(BString, Entity)>> {
     while lexer.peek().is_some() {
         let name = name(&mut lexer)?;
         lexer.expect(b'{')?;
-        aliases
-            .push((name.as_slice().into(), entity(&mut lexer, &mut 0, &mut BrushesAhead::of(b""))?.entity));
+        aliases.push((name.as_slice().into(), entity(&mut lexer, &mut 0, &mut Ahead::of(b""))?.entity));
     }
     Ok(aliases)
 }
@@ -46,15 +45,18 @@ fn within(count: usize, most: usize, what: &str, line: u32) -> Result<()> {
 }
 
 /// `brushes` counts those of the whole map.
-fn entity(lexer: &mut Lexer, brushes: &mut usize, ahead: &mut BrushesAhead) -> Result<MapEntity> {
+fn entity(lexer: &mut Lexer, brushes: &mut usize, ahead: &mut Ahead) -> Result<MapEntity> {
     let mut parsed = MapEntity::default();
+    if let Some(entity) = ahead.entity(lexer) {
+        return Ok(MapEntity { entity, ..parsed });
+    }
     let start = lexer.line;
     parsed.entity.line = start;
     loop {
         if lexer.eat(b'}') {
             return Ok(parsed);
         } else if lexer.eat(b'{') {
-            let (line, ready) = (lexer.line, ahead.take(lexer));
+            let (line, ready) = (lexer.line, ahead.brush(lexer));
             if ready.is_none() && lexer.peek() == Some(b'"') {
                 let message = format!("the entity at line {start} is not closed; add a }} before this line");
                 return Err(Error::malformed(message).at_line(line));
@@ -63,14 +65,22 @@ fn entity(lexer: &mut Lexer, brushes: &mut usize, ahead: &mut BrushesAhead) -> R
             within(*brushes, MAX_BRUSHES, "brushes in the map", line)?;
             parsed.brushes.push(ready.map_or_else(|| brush(lexer, line), Ok)?);
         } else if lexer.peek() == Some(b'"') {
-            let (line, key) = (lexer.line, lexer.quoted()?);
-            parsed.entity.push(key.trim_ascii_end(), value(lexer, key)?.into(), line);
+            pairs(lexer, &mut parsed.entity)?;
         } else if lexer.peek() == Some(b'(') {
             return Err(lexer.error("this face is in no brush; add the missing { above it"));
         } else {
             return Err(lexer.unexpected(&format!("a quoted key or the }} of the entity at line {start}")));
         }
     }
+}
+
+/// Adds keys and values for as long as they follow.
+pub(super) fn pairs(lexer: &mut Lexer, entity: &mut Entity) -> Result<()> {
+    while lexer.peek() == Some(b'"') {
+        let (line, key) = (lexer.line, lexer.quoted()?);
+        entity.push(key.trim_ascii_end(), value(lexer, key)?.into(), line);
+    }
+    Ok(())
 }
 
 fn value(lexer: &mut Lexer, key: &[u8]) -> Result<Vec<u8>> {
@@ -80,7 +90,9 @@ fn value(lexer: &mut Lexer, key: &[u8]) -> Result<Vec<u8>> {
         let message = format!("the key \"{key}\" has no quoted value; check this line's quotes");
         return Err(Error::malformed(message).at_line(line));
     }
-    Ok(lexer.quoted()?.iter().copied().filter(|&c| c != b'\r').collect())
+    let mut value = lexer.quoted()?.to_vec();
+    value.retain(|&c| c != b'\r');
+    Ok(value)
 }
 
 pub(super) fn brush(lexer: &mut Lexer, line: u32) -> Result<Brush> {

@@ -326,6 +326,18 @@ fn a_long_map_is_read_as_its_parts_are() {
 }
 
 #[test]
+fn many_point_entities_are_read_as_one_is() {
+    let part =
+        "{ // { \"a\" \"b\" }\n\"classname\" \"light\"\n\"note\" \"two\nlines {\"\n\"wait\" \"2\"\n}\n";
+    let (one, lines) = (parse(part).entities.remove(0).entity, part.lines().count() as u32);
+    let long = parse(part.repeat(4000));
+    assert_eq!((long.entities.len(), one.pairs.len()), (4000, 3));
+    for (MapEntity { entity, .. }, number) in long.entities.into_iter().zip(0..) {
+        assert_eq!((&entity.pairs, entity.line_of("wait")), (&one.pairs, number * lines + 5));
+    }
+}
+
+#[test]
 fn a_cut_or_corrupt_map_never_panics() {
     let valve = BOX.replace("0 0 0 1 1\n", "[ 1 0 0 0 ] [ 0 1 1 0 ] 0 1 1\n");
     let text =
