@@ -207,7 +207,7 @@ impl<'a> Csg<'a> {
             (_, Matter::Air | Matter::Illusionary) if solid.brush.mask.is_empty() => return None,
             _ => (rank, None),
         };
-        Some(Facet { winding: side.winding[..].into(), plane: side.plane, rank, look })
+        Some(Facet { winding: winding::copy(&side.winding), plane: side.plane, rank, look })
     }
 
     fn fate(&self, index: usize, side: &SolidSide, other_index: usize, contact: Contact) -> Fate {

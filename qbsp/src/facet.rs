@@ -3,7 +3,7 @@
 use crate::geometry::merge::merge;
 use crate::geometry::planes::{PlaneId, Planes};
 use crate::geometry::runs;
-use crate::geometry::winding::Winding;
+use crate::geometry::winding::{self, Winding};
 use rayon::prelude::*;
 
 /// A convex piece of surface.
@@ -49,9 +49,9 @@ pub(crate) fn merge_alike(facets: &[Facet], planes: &Planes) -> Vec<Facet> {
     runs::gather(order.par_chunk_by(|a, b| a >> 32 == b >> 32), |alike, merged| {
         let first = facet(&alike[0]);
         if alike.len() == 1 {
-            return merged.push(Facet { winding: first.winding[..].into(), ..*first });
+            return merged.push(Facet { winding: winding::copy(&first.winding), ..*first });
         }
-        let mut windings = alike.iter().map(|entry| facet(entry).winding[..].into()).collect();
+        let mut windings = alike.iter().map(|entry| winding::copy(&facet(entry).winding)).collect();
         merge(&mut windings, planes[first.plane].normal, |_| true);
         for winding in windings {
             merged.push(Facet { winding, ..*first });

@@ -84,6 +84,8 @@ impl Flags {
             return Ok(ExitCode::FAILURE);
         }
         console.status(format_args!("wrote {}", files.bsp.display()));
+        // The process is about to end, which frees these far sooner.
+        std::mem::forget((scene, compiled));
         Ok(ExitCode::SUCCESS)
     }
 

@@ -18,7 +18,7 @@ impl Patch<'_> {
     #[inline]
     pub fn corners(&self) -> Winding {
         match self {
-            Self::Polygon(corners) => Winding::from_slice(corners),
+            Self::Polygon(corners) => winding::copy(corners),
             Self::Rectangle(whole, reaches) => Winding::from_buf(within(whole, &reaches.bounds())),
         }
     }
@@ -167,6 +167,12 @@ pub(crate) fn portals(
     let forward = Descent { nodes, ends: &ends, toward: normal, tolerance: NOISE };
     let backward = Descent { toward: -normal, ..forward };
     if section.is_empty() {
+        return;
+    }
+    if forward.is_end(front) && forward.is_end(back) {
+        if wanted(front) {
+            visit([front, back], Patch::Polygon(section));
+        }
         return;
     }
     forward.run(front, section, &mut |front, piece| {

@@ -50,6 +50,18 @@ pub(crate) fn leaf_at(nodes: &[TreeNode], point: DVec3) -> usize {
     at
 }
 
+/// The node where a point's descent ends, and how near the point comes to a plane on the way.
+#[inline]
+pub(crate) fn locate(nodes: &[TreeNode], point: DVec3, ends: impl Fn(usize) -> bool) -> (usize, f64) {
+    let (mut at, mut nearest) = (0, f64::INFINITY);
+    while !ends(at) {
+        let ([front, back], height) = (nodes[at].children(at), nodes[at].plane.height(point));
+        nearest = if height.abs() < nearest { height.abs() } else { nearest };
+        at = std::hint::select_unpredictable(height < 0.0, back, front);
+    }
+    (at, nearest)
+}
+
 /// Whether any leaf within `reach` of a point passes a test. `is_leaf` may name splits too.
 pub(crate) fn any_near(
     nodes: &[TreeNode],

@@ -64,6 +64,13 @@ impl std::ops::Index<PlaneId> for Planes {
 }
 
 impl Planes {
+    /// With room for what this many sides are likely to need. Growing would take as long as filling.
+    pub fn for_sides(sides: usize) -> Self {
+        let entries = sides / 3;
+        let known = FxHashMap::with_capacity_and_hasher(entries, Default::default());
+        Self { both_ways: Vec::with_capacity(2 * entries), axial: Vec::with_capacity(entries), known }
+    }
+
     /// One more than the highest [`PlaneId::number`].
     pub fn id_count(&self) -> usize {
         self.both_ways.len()
@@ -88,7 +95,7 @@ impl Planes {
     /// Gives each side, as its plane and corners, an entry that its corners lie close to.
     pub fn weld(sides: &[(Plane, &[DVec3])]) -> (Self, Vec<PlaneId>) {
         let snapped: Vec<_> = sides.par_iter().map(|&(plane, corners)| snap(plane, corners)).collect();
-        let mut planes = Self::default();
+        let mut planes = Self::for_sides(sides.len());
         let mut ids = vec![PlaneId(0); sides.len()];
         let mut loose = vec![];
         for (side, plane) in snapped.iter().enumerate() {

@@ -59,6 +59,12 @@ pub(crate) fn box_height_range(bounds: &Bounds, plane: &Plane) -> (f64, f64) {
     (a.min(b).element_sum() - plane.dist, a.max(b).element_sum() - plane.dist)
 }
 
+/// Most polygons have four corners, and those are copied without a call.
+#[inline]
+pub(crate) fn copy(points: &[DVec3]) -> Winding {
+    points.try_into().map_or_else(|_| Winding::from_slice(points), Winding::from_buf)
+}
+
 #[inline]
 pub(crate) fn bounds(points: &[DVec3]) -> Bounds {
     Bounds::of(points.iter().copied())
@@ -134,7 +140,7 @@ fn split(
 /// The front and back parts of a polygon that lies [`PlaneSide::Across`] a plane.
 #[inline]
 pub(crate) fn halves(points: &[DVec3], plane: &Plane, tolerance: f64) -> [Winding; 2] {
-    Room::new().halves(points, plane, tolerance).map(Winding::from_slice)
+    Room::new().halves(points, plane, tolerance).map(copy)
 }
 
 /// Cuts off what lies in front of a plane, and says where the polygon lay.

@@ -75,6 +75,8 @@ pub fn load_with(map: &Path, options: &Options, search: &SearchPath) -> Result<S
     scene.inputs.extend(search.consulted());
     scene.inputs.sort();
     scene.inputs.dedup();
+    // No one waits for the brushes as they were written to be freed.
+    rayon::spawn(|| drop(sources));
 
     Ok(scene)
 }

@@ -7,7 +7,6 @@ use crate::solid::{Solid, Solids};
 use brushwork_common::math::{Bounds, Plane};
 use glam::DVec3;
 use rayon::prelude::*;
-use smallvec::SmallVec;
 
 /// How far a brush's bounds may miss the grid and be put on it: as far as welding moves a side.
 const BOUNDS_SNAP: f64 = planes::WELD_DISTANCE;
@@ -58,22 +57,19 @@ impl Blocks {
 
     /// The solids as they are, for a point.
     pub fn plain(solids: &Solids, growth: Growth, state: impl Fn(&Solid) -> Option<Openness> + Sync) -> Self {
-        Self::new(solids, growth, state, |solid| own_sides(solid, &solids.planes))
+        Self::new(solids, growth, state, |solid| own_sides(solid, &solids.planes, &[]))
     }
 
     fn new(
         solids: &Solids,
         growth: Growth,
         state: impl Fn(&Solid) -> Option<Openness> + Sync,
-        sides_of: impl Fn(&Solid) -> PlaneList + Sync,
+        sides_of: impl Fn(&Solid) -> Vec<BlockSide> + Sync,
     ) -> Self {
-        let sweep = |(brush, solid)| {
-            let state = state(solid)?;
-            let sides = sides_of(solid).into_iter().map(|plane| BlockSide { plane, id: PlaneId::default() });
-            Some((sides.collect(), state, brush))
-        };
-        let swept: Vec<_> = solids.list.par_iter().enumerate().with_min_len(32).filter_map(sweep).collect();
-        let mut planes = Planes::default();
+        let sweep = |(brush, solid)| state(solid).map(|state| (sides_of(solid), state, brush));
+        let swept: Vec<(Vec<BlockSide>, _, _)> =
+            solids.list.par_iter().enumerate().with_min_len(32).filter_map(sweep).collect();
+        let mut planes = Planes::for_sides(swept.iter().map(|block| block.0.len()).sum());
         let block = |(mut sides, state, brush): (Vec<BlockSide>, Openness, usize)| {
             for side in &mut sides {
                 side.id = planes.add(side.plane);
@@ -91,27 +87,27 @@ impl Blocks {
     }
 }
 
-type PlaneList = SmallVec<[Plane; 32]>;
-
-/// The sides of a solid's bounds, then its slanted sides.
-fn own_sides(solid: &Solid, planes: &Planes) -> PlaneList {
-    let mut sides = PlaneList::new();
+/// The sides of a solid's bounds, then its slanted sides, then `more`. They are in no table yet.
+fn own_sides(solid: &Solid, planes: &Planes, more: &[Plane]) -> Vec<BlockSide> {
+    let side = |plane| BlockSide { plane, id: PlaneId::default() };
+    let slanted = solid.sides.iter().filter(|side| !planes.is_axial(side.plane));
+    let mut sides = Vec::with_capacity(BOX_SIDES + slanted.clone().count() + more.len());
     for (axis, normal) in DVec3::AXES.into_iter().enumerate() {
         for (normal, dist) in [(-normal, -solid.bounds.min[axis]), (normal, solid.bounds.max[axis])] {
-            sides.push(Plane { normal, dist: planes::snap_to_grid(dist, BOUNDS_SNAP) });
+            sides.push(side(Plane { normal, dist: planes::snap_to_grid(dist, BOUNDS_SNAP) }));
         }
     }
-    sides.extend(solid.sides.iter().map(|side| planes[side.plane]).filter(|plane| plane.axis().is_none()));
+    sides.extend(slanted.map(|own| side(planes[own.plane])));
+    sides.extend(more.iter().copied().map(side));
     sides
 }
 
 /// The sides of the Minkowski sum: the box's, the brush's, and its bevels.
-fn swept_sides(solid: &Solid, planes: &Planes, hull: &Bounds) -> PlaneList {
-    let mut sides = own_sides(solid, planes);
-    sides.extend_from_slice(&solid.bevels);
-    for side in &mut sides {
-        let first_to_touch = DVec3::select(side.normal.cmpgt(DVec3::ZERO), hull.min, hull.max);
-        side.dist = side.dist - side.normal.dot(first_to_touch) + 0.0;
+fn swept_sides(solid: &Solid, planes: &Planes, hull: &Bounds) -> Vec<BlockSide> {
+    let mut sides = own_sides(solid, planes, &solid.bevels);
+    for BlockSide { plane, .. } in &mut sides {
+        let first_to_touch = DVec3::select(plane.normal.cmpgt(DVec3::ZERO), hull.min, hull.max);
+        plane.dist = plane.dist - plane.normal.dot(first_to_touch) + 0.0;
     }
     sides
 }

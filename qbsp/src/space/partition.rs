@@ -47,6 +47,11 @@ impl Space {
 
     /// Whether a leaf of a stored tree is open. Open space within `reach` of its centre counts.
     pub fn is_open(&self, leaf: &LeafCentre, reach: f64) -> bool {
+        let (at, nearest) = nodes::locate(&self.nodes, leaf.point, |at| self.states[at].is_some());
+        let is_plainly_open = self.state(at) == Openness::Open;
+        if nearest > if is_plainly_open { THICK_LEAF } else { reach } {
+            return is_plainly_open;
+        }
         let open_near = |point| self.state_near(point, reach) == Openness::Open;
         // A wedge between nearly parallel splits seems near long after it has ended. It cannot pass by
         // a second point too, so a thick leaf is asked twice.

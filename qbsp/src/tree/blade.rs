@@ -98,7 +98,9 @@ impl<'a> Uncut<'a> {
         let mut found = None;
         self.index.touching(&thin.grown(slack), |facet| {
             let (facet, id) = (&self.facets[facet], self.facets[facet].plane.forward());
+            // Most lie along the leaf's box, which shows without going through its corners.
             if found.is_none_or(|found| id < found)
+                && PlaneSide::of_range(box_height_range(&cell.bounds, &planes[id]), gap) == PlaneSide::Across
                 && PlaneSide::of_range(cells.height_range(cell, &planes[id]), gap) == PlaneSide::Across
                 && may_enter(facet)
                 && enters(facet)

@@ -3,7 +3,7 @@
 use crate::facet::{Facet, FacetLook, Rank};
 use crate::geometry::axial::Way;
 use crate::geometry::planes::PlaneId;
-use crate::geometry::winding::{self, PlaneSide, Winding};
+use crate::geometry::winding::{self, PlaneSide};
 use brushwork_common::math::{Bounds, Plane};
 use glam::{DVec3, Vec3};
 use std::ops::Range;
@@ -128,7 +128,7 @@ impl PieceStack {
 
     pub fn facet(&self, piece: &Piece) -> Facet {
         let Piece { plane, rank, look, .. } = *piece;
-        Facet { winding: Winding::from_slice(self.corners(piece)), plane, rank, look }
+        Facet { winding: winding::copy(self.corners(piece)), plane, rank, look }
     }
 
     pub fn height(&self) -> StackHeight {
