@@ -10,7 +10,7 @@ use brushwork_common::Bsp;
 use brushwork_common::files::prt::Portals;
 
 /// A map with fewer clusters is quick enough to sweep from all of them.
-const LEAST_CLUSTERS: usize = 256;
+const LEAST_CLUSTERS: usize = 512;
 /// The share of the map's weight that all its nooks may have together.
 const MOST_WEIGHT: f64 = 0.03;
 /// The part of that weight which faces give, as things to see. Volume gives the rest, as places to see from.

@@ -256,8 +256,8 @@ fn a_leaf_hears_what_it_sees() {
 
 #[test]
 fn a_maze_with_nooks_that_are_not_swept_loses_nothing_and_hides_most() {
-    let grid = Grid::random(3, [16, 16, 2], &[8.0, 64.0, 200.0], 0.7);
+    let grid = Grid::random(3, [20, 20, 2], &[8.0, 64.0, 200.0], 0.7);
     let (on_lines, pairs) = (pairs_on_lines(&grid, 60_000), pairs(&vis(&grid, &VisOptions::default())));
     assert_eq!(on_lines.difference(&pairs).next(), None);
-    assert!(grid.leafs.len() > 300 && pairs.len() * 2 < grid.leafs.len().pow(2), "{} pairs", pairs.len());
+    assert!(grid.leafs.len() > 512 && pairs.len() * 2 < grid.leafs.len().pow(2), "{} pairs", pairs.len());
 }
