@@ -1,4 +1,4 @@
-//! Files that the release bef8af2 wrote from our own maps. Every later release must open them whole.
+//! Files that earlier releases wrote from our own maps. Every later release must open them whole.
 //! They are never renewed.
 
 use std::fs;
@@ -6,12 +6,24 @@ use std::path::Path;
 
 use crate::project::Project;
 
-/// A project that holds all of the stored files.
+/// A project that holds all of the files that bef8af2 stored.
 fn stored() -> Project {
-    let project = Project::new();
-    for entry in fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/stored/bef8af2")).unwrap() {
+    stored_in("bef8af2", &[""])
+}
+
+/// The same for a pack of maps that 6d6d6d6 approved.
+fn approved() -> Project {
+    stored_in("6d6d6d6", &["", "reference"])
+}
+
+fn stored_in(release: &str, folders: &[&str]) -> Project {
+    let (project, root) =
+        (Project::new(), Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/stored").join(release));
+    for entry in folders.iter().flat_map(|folder| fs::read_dir(root.join(folder)).unwrap()) {
         let path = entry.unwrap().path();
-        project.write(path.file_name().unwrap(), fs::read(&path).unwrap());
+        if path.is_file() {
+            project.write(path.strip_prefix(&root).unwrap(), fs::read(&path).unwrap());
+        }
     }
     project
 }
@@ -87,4 +99,39 @@ fn a_leak_trail_and_its_outline_are_read() {
     assert_eq!((trail.len(), trail[0].to_array()), (188, [-512.0, 528.0, 250.0]));
     let outline = brushwork_common::files::prt::Portals::read(&project.read("leak.leak.prt")).unwrap();
     assert_eq!(outline.portal(0).winding.len(), 4);
+}
+
+#[test]
+fn a_bsp_keeps_its_record_and_what_it_hands_over() {
+    let project = approved();
+    let stored = project.bsp("reference/stored.bsp");
+    assert!(stored.write().unwrap() == project.read("reference/stored.bsp"));
+    let info = project.succeeds("brushwork info reference/stored.bsp --json").json();
+    assert_eq!(info["built_with"][2]["settings"], serde_json::json!(["-extra"]));
+
+    // No side file holds the group's keys or the fence's leaf here.
+    project.write("stored.bsp", project.read("reference/stored.bsp"));
+    assert!(!project.succeeds("vis stored && light -extra stored").mentions("WARNING"));
+    project.succeeds("brushwork diff stored.bsp reference/stored.bsp");
+    let handover = brushwork_common::handover::read(&stored).unwrap().unwrap();
+    assert!(handover.surface_flags.iter().any(|flags| *flags != Default::default()));
+}
+
+#[test]
+fn an_approved_map_still_passes_with_its_accepted_finding() {
+    let project = approved();
+    project.write("textures.wad", fs::read(brushwork_testmaps::wad()).unwrap());
+    project.succeeds("brushwork test");
+    project.write(
+        "reference/accepted.toml",
+        project.text("reference/accepted.toml").replace("nothing", "other"),
+    );
+    project.run("brushwork test").exits(1).says("missing-target");
+}
+
+#[test]
+fn a_leak_report_is_read() {
+    let project = approved();
+    assert!(!project.succeeds("brushwork export leak.bsp").mentions("WARNING"));
+    assert!(project.text("leak.html").contains("between the brushes at lines 15"));
 }
