@@ -3,7 +3,7 @@
 //!     cargo bench --bench compare -- MAPS --peer DIR [--old-peer DIR] [--light-flags FILE]
 //!
 //! Every contestant in a stage gets the same input: vis and light work on what the peer's earlier
-//! stages made. Runs alternate between the programs, and the fastest run of each counts.
+//! stages made. Runs alternate between the programs, and the fastest run of each counts. Ours are held to AVX2.
 
 mod measure;
 mod table;
@@ -52,6 +52,9 @@ struct Flags {
     /// Also time this map with one thread and with two
     #[arg(long, value_name = "NAME")]
     threads_on: Option<String>,
+    /// Stop a peer once it has taken this many times as long as we did. Later stages then work on our output
+    #[arg(long, value_name = "TIMES")]
+    patience: Option<f64>,
     /// How many times each program runs
     #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u32).range(1..))]
     runs: u32,
@@ -98,7 +101,7 @@ fn main() -> ExitCode {
 fn compare(flags: &Flags, maps: &Path, peer: &Path) -> Result<()> {
     let built = Path::new(env!("CARGO_BIN_EXE_qbsp")).parent().expect("a program is in a folder");
     let mut tools = vec![
-        Tools::new("brushwork", flags.ours.as_deref().unwrap_or(built), &[])?,
+        Tools::new("brushwork", flags.ours.as_deref().unwrap_or(built), &["-simd", "avx2"])?,
         Tools::new("2.0", peer, &["-lowpriority", "0"])?,
     ];
     if let Some(old) = &flags.old_peer {
@@ -123,14 +126,15 @@ fn compare(flags: &Flags, maps: &Path, peer: &Path) -> Result<()> {
             let peer_output = if wanted(stage) && (*stage != Stage::LightFlags || light_flags.is_some()) {
                 eprintln!("{name}: {}", stage.title());
                 let rivals = if *stage == Stage::Qbsp { &tools[..] } else { &tools[..2] };
-                let (entries, mut folders) = race(&job, rivals, flags.runs)?;
+                let (entries, mut folders) = race(&job, rivals, flags)?;
+                let feeder = if entries[1].cost.was_stopped { 0 } else { 1 };
                 rows.push(Row { map: name.clone(), entries });
                 if flags.threads_on.as_ref() == Some(&name) {
                     thread_rows.push(threads::row(&job, &tools[0])?);
                 }
-                folders.swap_remove(1)
+                folders.swap_remove(feeder)
             } else if feeds_others && Stage::value_variants()[index + 1..].iter().any(wanted) {
-                job.run(&tools[1])?.1
+                job.run(&tools[1], None)?.1
             } else {
                 continue;
             };
@@ -151,17 +155,23 @@ fn compare(flags: &Flags, maps: &Path, peer: &Path) -> Result<()> {
     Ok(())
 }
 
-/// Runs each contestant in turn, `runs` times over. Gives their results, and the folders of their outputs.
-fn race(job: &Job, rivals: &[Tools], runs: u32) -> Result<(Vec<Entry>, Vec<tempfile::TempDir>)> {
-    let (mut costs, folders): (Vec<Cost>, Vec<_>) =
-        rivals.iter().map(|tools| job.run(tools)).collect::<Result<_>>()?;
-    for _ in 1..runs {
-        for (best, tools) in costs.iter_mut().zip(rivals).filter(|(best, _)| best.seconds < LONG_SECONDS) {
-            best.seconds = best.seconds.min(job.run(tools)?.0.seconds);
+/// Runs each contestant in turn, several times over. Gives their results, and the folders of their outputs.
+fn race(job: &Job, rivals: &[Tools], flags: &Flags) -> Result<(Vec<Entry>, Vec<tempfile::TempDir>)> {
+    let mut first_runs = vec![job.run(&rivals[0], None)?];
+    let most_seconds = flags.patience.map(|times| times * first_runs[0].0.seconds);
+    for peer in &rivals[1..] {
+        first_runs.push(job.run(peer, most_seconds)?);
+    }
+    let (mut costs, folders): (Vec<Cost>, Vec<_>) = first_runs.into_iter().unzip();
+    for _ in 1..flags.runs {
+        for (best, tools) in costs.iter_mut().zip(rivals) {
+            if best.seconds < LONG_SECONDS && !best.was_stopped {
+                best.seconds = best.seconds.min(job.run(tools, None)?.0.seconds);
+            }
         }
     }
     let entry = |(cost, folder): (Cost, &tempfile::TempDir)| -> Result<Entry> {
-        let file = fs::read(folder.path().join("m.bsp"))?;
+        let file = if cost.was_stopped { vec![] } else { fs::read(folder.path().join("m.bsp"))? };
         let counts =
             Bsp::read(&file).map(|bsp| [bsp.faces.count(), bsp.leafs.len(), bsp.clipnodes().len()]).ok();
         Ok(Entry { cost, bytes: file.len(), counts })
@@ -171,7 +181,7 @@ fn race(job: &Job, rivals: &[Tools], runs: u32) -> Result<(Vec<Entry>, Vec<tempf
 
 impl Job<'_> {
     /// Runs once, on a fresh copy of the input.
-    fn run(&self, tools: &Tools) -> Result<(Cost, tempfile::TempDir)> {
+    fn run(&self, tools: &Tools, most_seconds: Option<f64>) -> Result<(Cost, tempfile::TempDir)> {
         let folder = tempfile::tempdir()?;
         for file in fs::read_dir(self.input)? {
             let file = file?;
@@ -190,7 +200,7 @@ impl Job<'_> {
             Stage::Vis | Stage::Light => {}
         }
         command.arg(folder.path().join("m.bsp"));
-        Ok((measure::cost(&mut command)?, folder))
+        Ok((measure::cost(&mut command, most_seconds)?, folder))
     }
 }
 

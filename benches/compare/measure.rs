@@ -2,7 +2,7 @@
 
 use std::io::{self, Read, Seek};
 use std::process::{Child, Command, ExitStatus, Stdio};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 #[derive(Clone, Copy)]
 pub struct Cost {
@@ -11,15 +11,24 @@ pub struct Cost {
     pub megabytes: Option<f64>,
     /// Of all threads, where the system reports it.
     pub cpu_seconds: Option<f64>,
+    /// Whether the program was stopped before its end, so that it needs more than `seconds`.
+    pub was_stopped: bool,
 }
 
-/// Runs `command` to its end. If it fails, the error holds what it printed.
-pub fn cost(command: &mut Command) -> crate::Result<Cost> {
+/// Runs `command` to its end, or for `most_seconds`. If it fails, the error holds what it printed.
+pub fn cost(command: &mut Command, most_seconds: Option<f64>) -> crate::Result<Cost> {
     let mut output = tempfile::tempfile()?;
     command.stdin(Stdio::null()).stdout(output.try_clone()?).stderr(output.try_clone()?);
     forget_own_peak();
     let started = Instant::now();
-    let (status, usage) = wait(command.spawn().map_err(|error| format!("{command:?}: {error}"))?)?;
+    let mut child = command.spawn().map_err(|error| format!("{command:?}: {error}"))?;
+    let (status, usage) = match most_seconds {
+        None => wait(child)?,
+        Some(seconds) => match wait_until(&mut child, started + Duration::from_secs_f64(seconds))? {
+            Some(status) => (status, None),
+            None => return Ok(Cost { seconds, megabytes: None, cpu_seconds: None, was_stopped: true }),
+        },
+    };
     let seconds = started.elapsed().as_secs_f64();
     if !status.success() {
         let mut printed = vec![];
@@ -28,7 +37,20 @@ pub fn cost(command: &mut Command) -> crate::Result<Cost> {
         return Err(format!("{command:?} failed:\n{}", String::from_utf8_lossy(&printed)).into());
     }
     let (megabytes, cpu_seconds) = usage.unzip();
-    Ok(Cost { seconds, megabytes, cpu_seconds })
+    Ok(Cost { seconds, megabytes, cpu_seconds, was_stopped: false })
+}
+
+/// `None` if the child had to be stopped.
+fn wait_until(child: &mut Child, deadline: Instant) -> io::Result<Option<ExitStatus>> {
+    while Instant::now() < deadline {
+        if let Some(status) = child.try_wait()? {
+            return Ok(Some(status));
+        }
+        std::thread::sleep(Duration::from_millis(2));
+    }
+    child.kill()?;
+    child.wait()?;
+    Ok(None)
 }
 
 /// On Linux a child starts out with its parent's peak, which would hide a smaller one of its own.
