@@ -17,7 +17,8 @@ const URL_MILLISECONDS = 500;
  */
 function keepInUrl(page) {
   page.follow(location.hash);
-  addEventListener("hashchange", () => page.follow(location.hash));
+  // By the time of the event, the timer below may have written the old position over the new one.
+  addEventListener("hashchange", ({ newURL }) => page.follow(new URL(newURL).hash));
   let written = page.viewer.fragment;
   setInterval(() => {
     if (written === page.viewer.fragment) return;

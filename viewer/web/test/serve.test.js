@@ -107,10 +107,10 @@ const clickAhead = () => page.mouse.click(480, 300);
 
 async function goBack() {
   await page.keyboard.press("Escape");
-  // In one step, since the page writes its own position into the URL at any time.
+  // The event is sent by hand, since the URL may hold this position already.
   await page.evaluate((eye) => {
     history.replaceState(null, "", `#${eye},fly`);
-    dispatchEvent(new Event("hashchange"));
+    dispatchEvent(new HashChangeEvent("hashchange", { newURL: location.href }));
   }, EYE);
   await page.waitForFunction((eye) => document.querySelector("input")?.value === eye, EYE.join(" "));
 }
