@@ -100,7 +100,7 @@ impl<'a> SurfaceCache<'a> {
         let (mip, extents, seconds) =
             (mip_level(surface.projection(), magnification), surface.extents(), now.seconds());
         let shift = f64::from(flow) * seconds;
-        match surface.material().kind {
+        match surface.material().drawn_kind() {
             MaterialKind::Sky => return self.sky(surface, seconds, options),
             MaterialKind::Liquid => {
                 return Paint::Liquid { texture: self.lit_texture(surface, mip, appearance), shift, seconds };

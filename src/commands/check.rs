@@ -141,7 +141,12 @@ pub(super) fn check_file(
 }
 
 /// The game's folders are known if a flag names one, or if the BSP or its map lies in an installed game.
-fn game_folders(bsp: &Path, map: Option<&Path>, flags: &Checking, game: &Game) -> Result<Option<SearchPath>> {
+fn game_folders(
+    bsp: &Path,
+    map: Option<&Path>,
+    flags: &Checking,
+    game: &'static Game,
+) -> Result<Option<SearchPath>> {
     let installed = [bsp].into_iter().chain(map).find(|file| lies_in_a_game(file, game));
     if installed.is_none() && flags.gamedir.is_none() && flags.basedir.is_none() {
         return Ok(None);

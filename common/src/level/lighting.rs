@@ -16,10 +16,12 @@ pub struct Lighting<'a> {
 }
 
 impl<'a> Lighting<'a> {
-    /// Colour from a `.lit` file comes before that in the BSP.
+    /// Colour from beside the BSP, as a `.lit` file's is, comes before that in the BSP.
     pub(super) fn new(bsp: &'a Bsp, beside: Option<Vec<[u8; 3]>>) -> Self {
         if bsp.format.bytes_per_luxel() == 3 {
-            return Self { grey: &[], colour: bsp.lighting.as_chunks().0.into() };
+            let stored = bsp.lighting.as_chunks().0;
+            let beside = beside.filter(|beside| beside.len() == stored.len());
+            return Self { grey: &[], colour: beside.map_or(stored.into(), Cow::Owned) };
         }
         let grey = &bsp.lighting[..];
         let fits = |luxels: usize| luxels > 0 && (grey.is_empty() || luxels == grey.len());

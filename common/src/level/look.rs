@@ -80,10 +80,10 @@ impl Level<'_> {
     /// The one grey that lights a face in place of a lightmap, if engines use none for it.
     pub fn even_light(&self, surface: Surface) -> Option<u8> {
         let material = surface.material();
-        // Only the engines that read decoupled lightmaps light Quake II's glass and water.
-        let is_clear = material.alpha < 1.0 || material.kind == MaterialKind::Liquid;
+        let is_clear = material.alpha < 1.0 || material.drawn_kind() == MaterialKind::Liquid;
+        // In the later games, only the engines that read decoupled lightmaps light glass and water.
         let is_unlit =
-            self.game.materials == MaterialRules::Flags && is_clear && !self.has_decoupled_lightmaps();
+            self.game.materials != MaterialRules::QuakeNames && is_clear && !self.has_decoupled_lightmaps();
         if is_unlit || surface.is_fullbright() || material.kind == MaterialKind::Sky {
             Some(PLAIN_LUXEL)
         } else if surface.chart().is_some() {

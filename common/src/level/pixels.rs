@@ -1,21 +1,23 @@
 //! Pixels for the textures that a BSP only names.
 
 use super::Level;
-use crate::Result;
 use crate::bsp::Textures;
 use crate::files::search::{SearchPath, path_from_map};
 use crate::files::wad::Wad;
+use crate::{Material, Result};
 use bstr::ByteSlice;
 use rustc_hash::FxHashMap;
 use std::borrow::Cow;
 use std::path::Path;
 
+fn lacks_pixels(material: &Material) -> bool {
+    !material.name.is_empty() && material.pixels().is_none()
+}
+
 impl Level<'_> {
     /// Looks for the pixels that the BSP lacks: in the WADs that worldspawn names, then on the search path.
     /// A WAD may lie in `folder` or on the search path. A material whose pixels are not found stays as it is.
     pub fn find_pixels(&mut self, folder: &Path, search: &SearchPath) -> Result<()> {
-        let lacks_pixels =
-            |material: &crate::Material| !material.name.is_empty() && material.pixels().is_none();
         if !self.materials.iter().any(lacks_pixels) {
             return Ok(());
         }
@@ -27,7 +29,7 @@ impl Level<'_> {
             let mut found = None;
             for wad in &wads {
                 if found.is_none() {
-                    found = wad.texture(&material.name)?;
+                    found = wad.texture_for(self.game, &material.name)?;
                 }
             }
             if found.is_none() {
@@ -43,7 +45,7 @@ impl Level<'_> {
     /// Quake II has a material for each texinfo, so many have one name.
     fn find_wals(&mut self, search: &SearchPath) -> Result<()> {
         let mut found = FxHashMap::default();
-        for material in self.materials.iter_mut().filter(|material| !material.name.is_empty()) {
+        for material in self.materials.iter_mut().filter(|material| lacks_pixels(material)) {
             if !found.contains_key(&material.name) {
                 found.insert(material.name.clone(), search.wal(&material.name)?);
             }

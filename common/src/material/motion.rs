@@ -1,11 +1,9 @@
-//! Textures that slide along their faces, or that an engine sees through for their name alone.
+//! Textures that slide along their faces, or that an engine warps or sees through for their name alone.
 
+use super::face_flags::FLOWING;
 use super::{Material, MaterialKind};
 use crate::game::{HEXEN_2, MaterialRules};
 use crate::text::starts_with;
-
-/// Quake II's surface flag.
-const FLOWING: u32 = 0x40;
 
 /// How many times a flowing texture passes in a second: on a wall, and on a liquid.
 const WALL_FLOW: f32 = 1.6;
@@ -17,7 +15,17 @@ const USUAL_WIDTH: u32 = 64;
 const CLEAR_IN_HEXEN_2: [&str; 2] = ["*rtex078", "*lowlight"];
 const CLEAR_OPACITY: f32 = 0.33;
 
+/// Half-Life's engines warp these, though its compilers make no liquid of them.
+const WARPED_IN_HALF_LIFE: [&str; 2] = ["water", "laser"];
+
 impl Material<'_> {
+    /// How engines draw it, which is not always what compilers take it for.
+    pub fn drawn_kind(&self) -> MaterialKind {
+        let is_warped = self.game.materials == MaterialRules::HalfLifeNames
+            && WARPED_IN_HALF_LIFE.iter().any(|prefix| starts_with(&self.name, prefix));
+        if is_warped { MaterialKind::Liquid } else { self.kind }
+    }
+
     /// How many texels a second it slides along s by itself.
     pub(crate) fn flow(&self) -> f32 {
         if self.game.materials != MaterialRules::Flags || self.flags & FLOWING == 0 {

@@ -3,7 +3,7 @@
 use crate::options::{Options, TextureOptions};
 use brushwork_common::files::search::{SearchPath, path_from_map};
 use brushwork_common::files::wad::Wad;
-use brushwork_common::game::{MAX_TEXTURE_NAME, MaterialRules, QUAKE, palette};
+use brushwork_common::game::{MAX_TEXTURE_NAME, MaterialRules, QUAKE};
 use brushwork_common::material::stored_name;
 use brushwork_common::{Diagnostic, Entity, Game, Result, Texture};
 use bstr::ByteSlice;
@@ -67,13 +67,7 @@ impl<'a> TextureLibrary<'a> {
         if let Some(texture) = self.in_wads(name)? {
             return Ok(Some(texture));
         }
-        let mut found =
-            spellings(name).iter().find_map(|name| self.search.texture(name).transpose()).transpose()?;
-        if let Some(texture) = &mut found {
-            texture.palette.get_or_insert_with(|| Box::new(palette::PALETTE));
-            texture.fit_to(self.game);
-        }
-        Ok(found)
+        spellings(name).iter().find_map(|name| self.search.texture(name).transpose()).transpose()
     }
 
     /// Of several WADs, the last wins.

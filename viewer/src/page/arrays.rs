@@ -176,8 +176,9 @@ fn cluster_and_row(visibility: &Visibility, leaf: usize) -> (i32, i32) {
         }
         // After the count, each cluster has the offset of what it sees and of what it hears.
         Visibility::ByCluster(_) => {
-            let row = cluster.and_then(|cluster| lump_word(visibility, 1 + 2 * cluster as usize));
-            (cluster.map_or(NONE, |cluster| cluster as i32), row.unwrap_or(NONE))
+            let (words, _) = visibility.lump().as_chunks();
+            let row = cluster.and_then(|cluster| words.get(1 + 2 * cluster as usize)).copied();
+            (cluster.map_or(NONE, |cluster| cluster as i32), row.map_or(NONE, i32::from_le_bytes))
         }
     }
 }
@@ -186,12 +187,8 @@ fn cluster_and_row(visibility: &Visibility, leaf: usize) -> (i32, i32) {
 pub(super) fn cluster_count(visibility: &Visibility) -> usize {
     match visibility {
         Visibility::ByLeaf(_) => visibility.world_leafs().len(),
-        Visibility::ByCluster(_) => lump_word(visibility, 0).unwrap_or(0).max(0) as usize,
+        Visibility::ByCluster(clusters) => clusters.cluster_count(),
     }
-}
-
-fn lump_word(visibility: &Visibility, index: usize) -> Option<i32> {
-    visibility.lump().as_chunks().0.get(index).copied().map(i32::from_le_bytes)
 }
 
 /// Where a search for what stops the player starts in a model: in the draw tree if brushes do, or else in the clipnodes.

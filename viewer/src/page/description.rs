@@ -189,7 +189,7 @@ impl<'a> PageMaterial<'a> {
     fn new(level: &Level, skin: &'a Skin, swatch: &'a Swatch) -> Self {
         Self {
             name: &swatch.name,
-            kind: kind_name(skin.material.kind),
+            kind: kind_name(skin.material.drawn_kind()),
             opacity: opacity(level, skin),
             flow: skin.look.flow / swatch.span()[0] as f32,
             frames: &skin.frames,

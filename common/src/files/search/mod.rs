@@ -3,7 +3,7 @@
 use crate::files::pak::Pak;
 use crate::files::picture;
 use crate::files::wad::Wad;
-use crate::game::palette::Palette;
+use crate::game::palette::{PALETTE, Palette};
 use crate::{Error, Game, Result, Texture};
 use bstr::{BString, ByteSlice};
 use image::RgbaImage;
@@ -41,6 +41,7 @@ enum Root {
 /// Folders and archives, in the order in which they are searched.
 #[derive(Default)]
 pub struct SearchPath {
+    game: &'static Game,
     /// Each is opened when a search first gets to it: most maps need nothing from the game's PAKs.
     places: Vec<(PathBuf, OnceLock<Result<Vec<Root>>>)>,
     archives_first: bool,
@@ -52,10 +53,10 @@ pub struct SearchPath {
 impl SearchPath {
     /// The search path for a map or BSP. What does not exist is passed over, and a damaged archive
     /// among [`SearchOptions::paths`] is an error.
-    pub fn new(map: &Path, options: &SearchOptions, game: &Game) -> Result<Self> {
+    pub fn new(map: &Path, options: &SearchOptions, game: &'static Game) -> Result<Self> {
         let paths = options.paths.iter().rev().cloned().chain(game_folders(map, options, game.base_folder));
         let places = paths.map(|path| (path, OnceLock::new())).collect();
-        let search = Self { places, archives_first: options.archives_first, ..Self::default() };
+        let search = Self { game, places, archives_first: options.archives_first, ..Self::default() };
         for place in 0..options.paths.len() {
             search.roots(place)?;
         }
@@ -150,15 +151,21 @@ impl SearchPath {
         found.map(|(path, bytes)| picture::decode(&bytes).map_err(|error| error.in_file(path))).transpose()
     }
 
-    /// A texture from a WAD on the path, or else from its [picture](SearchPath::picture).
+    /// A texture from a WAD on the path, or else from its [picture](SearchPath::picture), as the game's BSPs hold it.
     pub fn texture(&self, name: &[u8]) -> Result<Option<Texture>> {
         if let Some(texture) =
-            self.first(|root| if let Root::Wad(wad) = root { wad.texture(name) } else { Ok(None) })?
+            self.first(
+                |root| if let Root::Wad(wad) = root { wad.texture_for(self.game, name) } else { Ok(None) },
+            )?
         {
             return Ok(Some(texture));
         }
         let bare = BString::from(name.rsplit_str("/").next().unwrap_or(name));
-        Ok(self.picture(name)?.map(|picture| Texture::from_picture(bare, &picture)))
+        let Some(picture) = self.picture(name)? else { return Ok(None) };
+        let mut texture =
+            Texture { palette: Some(Box::new(PALETTE)), ..Texture::from_picture(bare, &picture) };
+        texture.fit_to(self.game);
+        Ok(Some(texture))
     }
 }
 
