@@ -110,7 +110,7 @@ impl<'a> Round<'a> {
             });
             let build = builder.build(planned, &cancel, &mut |draft| {
                 if !cancel.load(Ordering::Relaxed) {
-                    self.shown = without_panic(|| self.show(draft));
+                    self.shown = without_panic(|| self.show(draft, planned));
                     self.elapsed = self.started.elapsed();
                 }
             });
@@ -120,11 +120,12 @@ impl<'a> Round<'a> {
         (build, cancel.into_inner())
     }
 
-    fn show(&self, draft: Draft) -> Result<Arc<ShownMap>> {
+    fn show(&self, draft: Draft, planned: &PlannedMap) -> Result<Arc<ShownMap>> {
+        let job = planned.job.as_ref().map_err(Error::clone)?;
         let [replaced, older] = &self.earlier;
         let is_preview = matches!(draft.step, DraftStep::Direct);
         let latest = self.shown.as_ref().ok().or(replaced.as_ref());
-        let map = Arc::new(ShownMap::new(draft, self.name, latest.map(Arc::as_ref))?);
+        let map = Arc::new(ShownMap::new(draft, job, self.name, latest.map(Arc::as_ref))?);
         // A save that changes nothing leaves the last comparison as it was.
         let before = if replaced.as_ref().is_some_and(|old| old.id == map.id) { older } else { replaced };
         self.board.update(|state| {

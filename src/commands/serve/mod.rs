@@ -7,6 +7,7 @@ mod builds;
 mod http;
 mod notices;
 mod routes;
+mod scenery;
 mod shown;
 mod spot;
 

@@ -8,7 +8,9 @@ use brushwork_common::{Level, Result};
 use brushwork_viewer::{LeakFiles, PageData};
 use serde::Serialize;
 
+use super::scenery::{self, KeptSkybox};
 use crate::commands::build::live::Draft;
+use crate::commands::build::plan::Job;
 use crate::qbsp;
 
 #[derive(Serialize)]
@@ -20,12 +22,14 @@ pub(super) struct ShownMap {
     #[serde(skip)]
     data: PageData,
     #[serde(skip)]
+    skybox: Option<KeptSkybox>,
+    #[serde(skip)]
     pub(super) draft: Draft,
 }
 
 impl ShownMap {
     /// `earlier` only saves time.
-    pub(super) fn new(draft: Draft, name: &str, earlier: Option<&Self>) -> Result<Self> {
+    pub(super) fn new(draft: Draft, job: &Job, name: &str, earlier: Option<&Self>) -> Result<Self> {
         let leak = draft.leak.as_ref().map_or_else(LeakFiles::default, |leak| LeakFiles {
             trail: leak.trail.clone(),
             outlines: qbsp::outlines(leak),
@@ -38,12 +42,13 @@ impl ShownMap {
             )
         };
         let bounce = draft.bounce.clone().map(with_colour).transpose()?;
-        let data =
-            PageData::new(&draft.level()?, bounce.as_ref(), name, &leak, earlier.map(|map| &map.data))?;
+        let mut level = draft.level()?;
+        let skybox = scenery::dress(&mut level, job, earlier.and_then(|map| map.skybox.as_ref()))?;
+        let data = PageData::new(&level, bounce.as_ref(), name, &leak, earlier.map(|map| &map.data))?;
         let parts: BTreeMap<_, _> =
             data.parts.iter().map(|(name, bytes)| (*name, blake3::hash(bytes).to_string())).collect();
         let id = blake3::hash(parts.values().cloned().collect::<String>().as_bytes()).to_string();
-        Ok(Self { id, parts, data, draft })
+        Ok(Self { id, parts, data, skybox, draft })
     }
 
     pub(super) fn part(&self, digest: &str) -> Option<Arc<Vec<u8>>> {
