@@ -15,8 +15,9 @@ buildDemo();
 run("qbsp", "-notex", testmap("demo_leak.map"), "bare.bsp");
 writeFileSync(join(scratch, "empty.map"), '{\n"classname" "worldspawn"\n}\n');
 run("qbsp", "empty.map");
+run("qbsp", "-q2bsp", testmap("demo.map"), "quake2.bsp");
 
-for (const name of ["demo", "bare", "empty"]) {
+for (const name of ["demo", "bare", "empty", "quake2"]) {
   test(`${name}.glb has no error or warning`, async () => {
     run("brushwork", "export", name, "-o", `${name}.glb`);
     const { issues } = await validator.validateBytes(new Uint8Array(readFileSync(join(scratch, `${name}.glb`))));

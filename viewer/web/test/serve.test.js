@@ -7,22 +7,7 @@ import { join } from "node:path";
 import { after, afterEach, test } from "node:test";
 import { faultsOf, launch, position, scratch, sees, testmap } from "./harness.js";
 import { builds, saveByRenaming, serve } from "./serving.js";
-
-/** @type {(min: number[], max: number[], texture?: string) => string} */
-function box(min, max, texture = "stone") {
-  /** @type {(corner: number[], axis: number) => number[]} */
-  const step = (corner, axis) => corner.map((at, index) => (index === axis % 3 ? at + 64 : at));
-  const sides = [0, 1, 2].flatMap((axis) => [
-    [min, step(min, axis + 1), step(min, axis + 2)],
-    [max, step(max, axis + 2), step(max, axis + 1)],
-  ]);
-  const lines = sides.map((points) => `${points.map((point) => `( ${point.join(" ")} )`).join(" ")} ${texture} 0 0 0 1 1\n`);
-  return `{\n${lines.join("")}}\n`;
-}
-
-/** @type {(keys: Record<string, string | number>, ...brushes: string[]) => string} */
-const entity = (keys, ...brushes) =>
-  `{\n${Object.entries(keys).map(([key, value]) => `"${key}" "${value}"\n`).join("")}${brushes.join("")}}\n`;
+import { box, entity } from "./source.js";
 
 const NORTH = box([-272, 256, -16], [272, 272, 272], "brick");
 const WEST = box([-272, -272, -16], [-256, 272, 272]);
