@@ -149,6 +149,8 @@ test("a click names the texture, the brush and each light's share, and follows t
   await save(FAR_LAMP);
   await page.locator(".amount", { hasText: String((200 - 159) / 2) }).waitFor();
   await page.locator("#spot-lights button").last().click();
+  // The eye is near the lamp already, so it must first be seen to leave.
+  await page.waitForFunction((eye) => document.querySelector("input")?.value !== eye, EYE.join(" "));
   await comesNear([0, 96, 128]);
   await goBack();
   await save(ROOM);
