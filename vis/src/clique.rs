@@ -14,9 +14,8 @@ const SAMPLES: usize = SampleSet::BITS as usize;
 const LEAST_MEMBERS: usize = 1024;
 /// Fewer sampled members than this say too little about the others.
 const LEAST_JUDGES: u32 = 16;
-/// A member may be hidden from one in this many of the sampled members, in a full PVS and in a fast one.
-pub(crate) const STRICT: u32 = 6;
-pub(crate) const LENIENT: u32 = 4;
+/// A member may be hidden from one in this many of the sampled members.
+const HIDDEN_FROM_ONE_IN: u32 = 4;
 
 /// The clusters to sweep first, whose rows find the clique. They are spread evenly, and in order.
 pub(crate) fn sample(clusters: usize) -> Vec<u32> {
@@ -27,7 +26,7 @@ pub(crate) fn sample(clusters: usize) -> Vec<u32> {
 }
 
 /// The clique's members, in order, from the rows of the sample. Most maps have none.
-pub(crate) fn find(sample: &[u32], rows: &[Row], hidden_from_one_in: u32) -> Vec<u32> {
+pub(crate) fn find(sample: &[u32], rows: &[Row]) -> Vec<u32> {
     let mut seen_by: Vec<SampleSet> = vec![0; rows.len()];
     for (bit, &judge) in sample.iter().enumerate() {
         for cluster in rows[judge as usize].iter() {
@@ -44,7 +43,7 @@ pub(crate) fn find(sample: &[u32], rows: &[Row], hidden_from_one_in: u32) -> Vec
         }
         let hidden_from = |&cluster: &u32| (judges & !seen_by[cluster as usize]).count_ones();
         let worst = members.iter().map(hidden_from).max().unwrap_or(0);
-        let allowed = judges.count_ones() / hidden_from_one_in;
+        let allowed = judges.count_ones() / HIDDEN_FROM_ONE_IN;
         if worst <= allowed {
             return members;
         }
@@ -62,7 +61,7 @@ mod tests {
         for &from in &sample {
             (0..clusters).filter(|&to| sees(from, to)).for_each(|to| rows[from as usize].push(to));
         }
-        find(&sample, &rows, STRICT)
+        find(&sample, &rows)
     }
 
     #[test]

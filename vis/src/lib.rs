@@ -127,8 +127,7 @@ fn sweep_all(
     let sample = clique::sample(count);
     sweep::fill_rows(&mut rows, &sample, graph, tree, options, progress);
     let mut is_spared = vec![false; count];
-    let tolerance = if options.fast { clique::LENIENT } else { clique::STRICT };
-    for member in clique::find(&sample, &rows, tolerance) {
+    for member in clique::find(&sample, &rows) {
         // A cluster that has been swept sees itself.
         if rows[member as usize].is_empty() {
             (rows[member as usize], is_spared[member as usize]) = (Row::all_below(count as u32), true);
