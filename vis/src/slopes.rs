@@ -51,8 +51,8 @@ impl Slopes {
                 |points| load(simd, &points.0[w]) * sign,
             );
             nearest = f32x8::splat(simd, 0.0);
-            for axis in 0..2 {
-                let normals = load(simd, &exits.normals.0[axes[axis]]);
+            for (axis, &in_world) in axes.iter().enumerate() {
+                let normals = load(simd, &exits.normals.0[in_world]);
                 nearest += normals * source.middle[axis] - normals.abs() * source.half_size[axis];
             }
         } else {
