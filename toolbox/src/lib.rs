@@ -1,0 +1,1 @@
+//! Decompiles, converts and edits BSPs and maps.
