@@ -21,6 +21,7 @@ mod diagnostic;
 mod entity;
 mod private_paths;
 mod progress;
+mod tokens;
 
 pub use bsp::Bsp;
 pub use diagnostic::{Diagnostic, Error, ErrorKind, Result, Severity};

@@ -1,8 +1,9 @@
 //! Faces as triangles and curved patches, which the tree does not cut.
 
-use super::Slice;
+use super::{Fineness, PatchGrid, Slice};
 use bstr::BString;
 use glam::{Vec2, Vec3};
+use std::borrow::Cow;
 
 /// Each 3 x 3 piece of a patch becomes this many squares across and down.
 const PATCH_STEPS: usize = 8;
@@ -87,43 +88,43 @@ pub struct Fog {
     pub visible_side: i32,
 }
 
+/// Triangles that share their vertices.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Triangles<'a> {
+    /// Their corners.
+    pub vertices: Cow<'a, [MeshVertex]>,
+    /// Three for each triangle, clockwise from its front.
+    pub indices: Cow<'a, [u32]>,
+}
+
+impl Triangles<'_> {
+    /// The corners of each.
+    pub fn corners(&self) -> impl ExactSizeIterator<Item = [MeshVertex; 3]> {
+        let triangles = self.indices.as_chunks::<3>().0.iter();
+        triangles.map(|corners| corners.map(|corner| self.vertices[corner as usize]))
+    }
+}
+
 impl MeshFaces {
     /// The side of a lightmap page, in luxels.
     pub const PAGE_SIDE: u32 = 128;
 
-    /// A mesh's triangles, clockwise from their front. A patch is tessellated.
+    /// The places of a mesh's triangles, clockwise from their front. A patch is tessellated.
     pub fn triangles(&self, mesh: &Mesh) -> Vec<[Vec3; 3]> {
+        let triangles = self.indexed(mesh, Fineness::Steps(PATCH_STEPS));
+        triangles.corners().map(|corners| corners.map(|corner| corner.position)).collect()
+    }
+
+    /// A mesh's triangles with all that their vertices hold.
+    pub fn indexed(&self, mesh: &Mesh, fineness: Fineness) -> Triangles<'_> {
         let vertices = &self.vertices[mesh.vertices.range()];
-        if mesh.kind == MeshKind::Patch {
-            return tessellate(vertices, mesh.patch_size.map(|side| side as usize));
+        if mesh.kind != MeshKind::Patch {
+            return Triangles {
+                vertices: vertices.into(),
+                indices: self.indices[mesh.indices.range()].into(),
+            };
         }
-        let triangles = self.indices[mesh.indices.range()].as_chunks::<3>().0;
-        triangles.iter().map(|corners| corners.map(|corner| vertices[corner as usize].position)).collect()
+        let grid = PatchGrid::new(vertices, mesh.patch_size.map(|side| side as usize), fineness);
+        Triangles { indices: grid.indices().into(), vertices: grid.vertices.into() }
     }
-}
-
-fn tessellate(controls: &[MeshVertex], [width, height]: [usize; 2]) -> Vec<[Vec3; 3]> {
-    let mut triangles = vec![];
-    // Neighbouring pieces share a row of control points.
-    for top in (0..height - 2).step_by(2) {
-        for left in (0..width - 2).step_by(2) {
-            let row = |y: usize| [0, 1, 2].map(|x| controls[(top + y) * width + left + x].position);
-            let piece = [row(0), row(1), row(2)];
-            let point = |x: usize, y: usize| bezier(piece.map(|row| bezier(row, x)), y);
-            for y in 0..PATCH_STEPS {
-                for x in 0..PATCH_STEPS {
-                    let (across, down) = (point(x + 1, y), point(x, y + 1));
-                    triangles.push([point(x, y), down, across]);
-                    triangles.push([across, down, point(x + 1, y + 1)]);
-                }
-            }
-        }
-    }
-    triangles
-}
-
-fn bezier([start, pull, end]: [Vec3; 3], step: usize) -> Vec3 {
-    let along = step as f32 / PATCH_STEPS as f32;
-    let rest = 1.0 - along;
-    start * (rest * rest) + pull * (2.0 * rest * along) + end * (along * along)
 }

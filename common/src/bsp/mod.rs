@@ -11,6 +11,7 @@ mod faces;
 mod format;
 mod light;
 mod meshes;
+mod patch;
 mod textures;
 mod tree;
 mod validate;
@@ -26,7 +27,8 @@ pub use faces::{EdgeFaces, Extents, Face, Faces, Texinfo};
 pub use format::Format;
 pub(crate) use light::hdr_to_bytes;
 pub use light::{BakedLight, DecoupledLightmap, FaceLightmaps, HDR_ONE, LightLump, pack_hdr};
-pub use meshes::{Fog, Mesh, MeshFaces, MeshKind, MeshVertex};
+pub use meshes::{Fog, Mesh, MeshFaces, MeshKind, MeshVertex, Triangles};
+pub use patch::{Fineness, PatchGrid};
 pub use textures::{Shader, Textures, WalTexture};
 pub use tree::{Child, Leaf, Model, Node, Slice, StoredPlane};
 pub use visibility::{

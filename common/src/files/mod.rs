@@ -1,11 +1,15 @@
 //! The files around a map and its BSP: archives, pictures, portals, pointfiles and the other side files.
 
 pub mod lit;
+pub mod model;
+pub mod pk3;
 pub mod prt;
 pub mod pts;
 pub mod rad;
 pub mod search;
+pub mod shaders;
 pub mod side_files;
+pub mod srf;
 pub mod wad;
 pub mod wal;
 

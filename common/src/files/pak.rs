@@ -42,12 +42,16 @@ impl Pak {
         Ok(Self { archive, files })
     }
 
+    pub fn has(&self, name: &[u8]) -> bool {
+        self.files.contains_key(&key(name))
+    }
+
     /// The file of this name, in any letter case.
     pub fn read(&self, name: &[u8]) -> Result<Option<Vec<u8>>> {
         self.files.get(&key(name)).map(|&lump| self.archive.read(lump)).transpose()
     }
 }
 
-fn key(name: &[u8]) -> Vec<u8> {
+pub(super) fn key(name: &[u8]) -> Vec<u8> {
     name.iter().map(|&c| if c == b'\\' { b'/' } else { c.to_ascii_lowercase() }).collect()
 }

@@ -26,21 +26,44 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<RgbaImage> {
     if picture.is_empty() { Err(Error::malformed("the picture has no pixels")) } else { Ok(picture) }
 }
 
+/// A picture's width and height, from its header alone.
+pub(crate) fn size(bytes: &[u8]) -> Result<[u32; 2]> {
+    if let Some(message) = crate::text::lfs_pointer(bytes) {
+        return Err(Error::malformed(message));
+    }
+    let size = match image::guess_format(bytes) {
+        Ok(ImageFormat::Jpeg) => open_jpeg(bytes)?.1,
+        Ok(ImageFormat::Png) => reader(bytes, ImageFormat::Png).into_dimensions().map_err(refusal)?.into(),
+        _ => reader(bytes, ImageFormat::Tga).into_dimensions().map_err(refusal)?.into(),
+    };
+    if size.contains(&0) { Err(Error::malformed("the picture has no pixels")) } else { Ok(size) }
+}
+
 fn decode_as(bytes: &[u8], format: ImageFormat) -> Result<RgbaImage> {
+    Ok(reader(bytes, format).decode().map_err(refusal)?.into_rgba8())
+}
+
+fn reader(bytes: &[u8], format: ImageFormat) -> ImageReader<Cursor<&[u8]>> {
     let mut limits = Limits::default();
     limits.max_image_width = Some(MAX_SIDE);
     limits.max_image_height = Some(MAX_SIDE);
     let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
     reader.limits(limits);
-    match reader.decode() {
-        Ok(picture) => Ok(picture.into_rgba8()),
-        Err(image::ImageError::Limits(_)) => Err(too_large()),
-        Err(error) => Err(corrupt(error)),
-    }
+    reader
+}
+
+fn refusal(error: image::ImageError) -> Error {
+    if matches!(error, image::ImageError::Limits(_)) { too_large() } else { corrupt(error) }
+}
+
+fn decode_jpeg(bytes: &[u8]) -> Result<RgbaImage> {
+    let (mut decoder, [width, height]) = open_jpeg(bytes)?;
+    let picture = RgbImage::from_raw(width, height, decoder.decode().map_err(corrupt)?);
+    picture.map(|picture| picture.convert()).ok_or_else(|| corrupt("too few pixels"))
 }
 
 /// `image` runs this decoder leniently, which paints whatever a JPEG lacks grey.
-fn decode_jpeg(bytes: &[u8]) -> Result<RgbaImage> {
+fn open_jpeg(bytes: &[u8]) -> Result<(JpegDecoder<ZCursor<&[u8]>>, [u32; 2])> {
     let options = DecoderOptions::default()
         .set_strict_mode(true)
         .set_max_width(usize::MAX)
@@ -52,8 +75,7 @@ fn decode_jpeg(bytes: &[u8]) -> Result<RgbaImage> {
     if width.max(height) > MAX_SIDE {
         return Err(too_large());
     }
-    let picture = RgbImage::from_raw(width, height, decoder.decode().map_err(corrupt)?);
-    picture.map(|picture| picture.convert()).ok_or_else(|| corrupt("too few pixels"))
+    Ok((decoder, [width, height]))
 }
 
 fn too_large() -> Error {

@@ -8,6 +8,7 @@ mod fog;
 mod lighting;
 mod look;
 mod pixels;
+mod shaders;
 mod side_data;
 mod skybox;
 mod surface;
@@ -21,8 +22,11 @@ pub use skybox::Skybox;
 pub use surface::Surface;
 
 use crate::bsp::DecoupledLightmap;
+use crate::files::shaders::Image;
 use crate::files::side_files::{LeafFlags, SurfaceFlags};
+use crate::material::script::ShaderScript;
 use crate::{Bsp, Entity, Game, Material, Result};
+use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
 /// A BSP with its meaning resolved.
@@ -39,6 +43,10 @@ pub struct Level<'a> {
     pub lighting: Lighting<'a>,
     /// What sky faces show in place of their textures; see [`Level::find_skybox`].
     pub skybox: Option<Arc<Skybox>>,
+    /// The shader of each of a Quake III BSP's fogs; see [`Level::find_scripts`].
+    pub fog_scripts: Vec<Arc<ShaderScript>>,
+    /// What its shaders draw, by the names that they use.
+    images: FxHashMap<String, Arc<Image>>,
     /// By face: the first model that has it.
     face_models: Vec<Option<u32>>,
     /// By texinfo. May be empty.
@@ -73,6 +81,8 @@ impl<'a> Level<'a> {
             materials: Material::all_of(bsp),
             lighting: Lighting::new(bsp, side.colour),
             skybox: bsp.game.drawing.default_skybox.map(|_| Arc::new(Skybox::plain())),
+            fog_scripts: vec![],
+            images: FxHashMap::default(),
             face_models,
             surface_flags: side.surface_flags,
             no_flags: SurfaceFlags::default(),

@@ -3,6 +3,7 @@
 use super::Level;
 use crate::bsp::Textures;
 use crate::files::search::{SearchPath, path_from_map};
+use crate::files::shaders::{Reader, Shaders};
 use crate::files::wad::Wad;
 use crate::{Material, Result};
 use bstr::ByteSlice;
@@ -17,12 +18,19 @@ fn lacks_pixels(material: &Material) -> bool {
 impl Level<'_> {
     /// Looks for the pixels that the BSP lacks: in the WADs that worldspawn names, then on the search path.
     /// A WAD may lie in `folder` or on the search path. A material whose pixels are not found stays as it is.
+    ///
+    /// A Quake III level gets the scripts that the engine would use, and their [images](Level::image).
     pub fn find_pixels(&mut self, folder: &Path, search: &SearchPath) -> Result<()> {
         if !self.materials.iter().any(lacks_pixels) {
             return Ok(());
         }
         if matches!(self.bsp.textures, Textures::Wal(_)) {
             return self.find_wals(search);
+        }
+        if matches!(self.bsp.textures, Textures::Shaders(_)) {
+            let shaders = Shaders::load(search, Reader::Engine)?;
+            self.find_scripts(&shaders);
+            return self.find_images(&shaders);
         }
         let wads = self.open_wads(folder, search)?;
         for material in self.materials.iter_mut().filter(|material| lacks_pixels(material)) {

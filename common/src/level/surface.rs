@@ -1,7 +1,7 @@
 //! One face of a level.
 
 use super::{Chart, Lattice, Level};
-use crate::bsp::{Extents, Face, Mesh, MeshFaces, Slice, Texinfo, Textures};
+use crate::bsp::{Extents, Face, Fineness, Mesh, MeshFaces, Slice, Texinfo, Textures, Triangles};
 use crate::files::side_files::SurfaceFlags;
 use crate::game::MaterialRules;
 use crate::math::Plane;
@@ -36,8 +36,9 @@ impl<'a> Surface<'a> {
         Self { level, face: level.bsp.edge_faces().list.get(number).unwrap_or(&NO_POLYGON), number }
     }
 
+    /// Its record, if it is a mesh.
     #[inline]
-    fn mesh(&self) -> Option<&'a Mesh> {
+    pub fn mesh(&self) -> Option<&'a Mesh> {
         self.level.bsp.mesh_faces().map(|meshes| &meshes.list[self.number])
     }
 
@@ -98,6 +99,12 @@ impl<'a> Surface<'a> {
         }
         let corners: Vec<_> = self.corners().collect();
         (2..corners.len()).map(|at| [corners[0], corners[at - 1], corners[at]]).collect()
+    }
+
+    /// A mesh's triangles with all that their vertices hold. A patch is tessellated, and a polygon has none.
+    pub fn mesh_triangles(&self, fineness: Fineness) -> Triangles<'a> {
+        let triangles = |meshes: &'a MeshFaces| meshes.indexed(&meshes.list[self.number], fineness);
+        self.level.bsp.mesh_faces().map(triangles).unwrap_or_default()
     }
 
     /// A polygon's plane, facing as it does. A mesh gives that of its first triangle.

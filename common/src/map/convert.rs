@@ -1,7 +1,7 @@
-//! A map's text in another face syntax. Only what must change does: comments, keys and layout stay.
+//! A map's text in another face syntax. Only what must change does: comments, keys, patches and layout stay.
 
 use super::lexer::Lexer;
-use super::{Alignment, Face, Map, Syntax, parse};
+use super::{Alignment, Face, Map, Syntax, parse, patch};
 use crate::game::{MaterialRules, QUAKE};
 use crate::{Diagnostic, Game, Result};
 use bstr::{BStr, ByteSlice, ByteVec};
@@ -37,7 +37,7 @@ impl Conversion<'_> {
     /// The same for a game's map. In Quake II's, flags stay in every syntax but Quake's, and a face that has
     /// none gets none: zeros would override those of its texture.
     pub fn apply_for(self, game: &Game, text: &[u8]) -> Result<(Vec<u8>, Vec<Diagnostic>)> {
-        let map = parse::map(text)?;
+        let map = parse::map(text, parse::Patches::Kept)?;
         let mut rewriter = Rewriter {
             keeps_flags: game.materials == MaterialRules::Flags && self.syntax != Syntax::Quake,
             conversion: self,
@@ -108,12 +108,15 @@ impl Rewriter<'_, '_> {
         self.replace(start..start + length, name.as_bytes());
     }
 
-    /// A brush, from after its opening brace.
+    /// A brush or a patch, from after its opening brace.
     fn brush(&mut self) -> Result<()> {
         let newline = self.newline;
         let wants_primitives = self.conversion.syntax == Syntax::Primitives;
         let has_primitives = self.lexer.peek().is_some_and(|letter| letter.is_ascii_alphabetic());
         let start = self.next_token();
+        if self.lexer.rest.starts_with(patch::KEYWORD) {
+            return patch::parse(&mut self.lexer, 0).map(drop);
+        }
         if has_primitives {
             parse::open_primitives(&mut self.lexer)?;
         }

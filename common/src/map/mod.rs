@@ -1,7 +1,7 @@
 //! Map source: entities and their brushes, with the line of each.
 //!
 //! A face may be in the standard, Valve 220, QuArK or brush primitives syntax, with or without
-//! Quake II's trailing numbers.
+//! Quake II's trailing numbers. Only Quake III's maps may have patches.
 
 mod ahead;
 mod alignment;
@@ -10,11 +10,13 @@ mod game_line;
 mod layers;
 mod lexer;
 mod parse;
+mod patch;
 mod shape;
 
 pub use alignment::{Alignment, Projection, Syntax};
 pub use convert::Conversion;
 pub use game_line::game_named_in;
+pub use patch::{ControlPoint, Patch};
 pub use shape::{Shape, Side, Winding};
 
 use crate::math::Plane;
@@ -22,10 +24,11 @@ use crate::text::{decode_text, read_text};
 use crate::{Entity, Result};
 use bstr::{BStr, BString, ByteSlice};
 use glam::DVec3;
+use parse::Patches;
 use smallvec::SmallVec;
 use std::path::Path;
 
-/// The most brushes in a map.
+/// The most brushes and patches in a map.
 pub const MAX_BRUSHES: usize = 1 << 20;
 
 /// The most entities in a map.
@@ -48,6 +51,8 @@ pub struct MapEntity {
     pub entity: Entity,
     /// In file order.
     pub brushes: Vec<Brush>,
+    /// In file order.
+    pub patches: Vec<Patch>,
 }
 
 /// A brush as it is written. [`Brush::shape`] checks it and finds its corners.
@@ -76,12 +81,22 @@ pub struct Face {
 impl Map {
     /// Reads and parses a file. Errors name it.
     pub fn read(path: &Path) -> Result<Self> {
-        parse::map(&read_text(path)?).map_err(|error| error.in_file(path))
+        parse::map(&read_text(path)?, Patches::Refused).map_err(|error| error.in_file(path))
     }
 
     /// Parses a file's bytes.
     pub fn parse(bytes: &[u8]) -> Result<Self> {
-        parse::map(&decode_text(bytes)?)
+        parse::map(&decode_text(bytes)?, Patches::Refused)
+    }
+
+    /// Like [`Map::read`], for Quake III.
+    pub fn read_with_patches(path: &Path) -> Result<Self> {
+        parse::map(&read_text(path)?, Patches::Kept).map_err(|error| error.in_file(path))
+    }
+
+    /// Like [`Map::parse`], for Quake III.
+    pub fn parse_with_patches(bytes: &[u8]) -> Result<Self> {
+        parse::map(&decode_text(bytes)?, Patches::Kept)
     }
 }
 

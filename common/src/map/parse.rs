@@ -2,13 +2,20 @@
 
 use super::ahead::Ahead;
 use super::lexer::{Lexer, excerpt};
-use super::{Alignment, Brush, Face, MAX_BRUSH_FACES, MAX_BRUSHES, MAX_ENTITIES, Map, MapEntity};
+use super::{Alignment, Brush, Face, MAX_BRUSH_FACES, MAX_BRUSHES, MAX_ENTITIES, Map, MapEntity, patch};
 use crate::{Entity, Error, ErrorKind, Result};
 use bstr::BString;
 use glam::{DVec2, DVec3};
 use smallvec::SmallVec;
 
-pub(super) fn map(text: &[u8]) -> Result<Map> {
+/// What becomes of a map's patches.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Patches {
+    Refused,
+    Kept,
+}
+
+pub(super) fn map(text: &[u8], patches: Patches) -> Result<Map> {
     let mut lexer = Lexer { rest: text, line: 1 };
     let (mut map, mut brushes, mut ahead) = (Map::default(), 0, Ahead::of(text));
     while let Some(mark) = lexer.peek() {
@@ -19,7 +26,7 @@ pub(super) fn map(text: &[u8]) -> Result<Map> {
                 _ => lexer.unexpected("the { of an entity"),
             });
         }
-        let entity = entity(&mut lexer, &mut brushes, &mut ahead)?;
+        let entity = entity(&mut lexer, &mut brushes, &mut ahead, patches)?;
         within(map.entities.len() + 1, MAX_ENTITIES, "entities in the map", entity.entity.line)?;
         map.entities.push(entity);
     }
@@ -32,7 +39,8 @@ pub(super) fn aliases(text: &[u8]) -> Result<Vec<(BString, Entity)>> {
     while lexer.peek().is_some() {
         let name = name(&mut lexer)?;
         lexer.expect(b'{')?;
-        aliases.push((name.as_slice().into(), entity(&mut lexer, &mut 0, &mut Ahead::of(b""))?.entity));
+        let keys = entity(&mut lexer, &mut 0, &mut Ahead::of(b""), Patches::Refused)?.entity;
+        aliases.push((name.as_slice().into(), keys));
     }
     Ok(aliases)
 }
@@ -45,7 +53,7 @@ fn within(count: usize, most: usize, what: &str, line: u32) -> Result<()> {
 }
 
 /// `brushes` counts those of the whole map.
-fn entity(lexer: &mut Lexer, brushes: &mut usize, ahead: &mut Ahead) -> Result<MapEntity> {
+fn entity(lexer: &mut Lexer, brushes: &mut usize, ahead: &mut Ahead, patches: Patches) -> Result<MapEntity> {
     let mut parsed = MapEntity::default();
     if let Some(entity) = ahead.entity(lexer) {
         return Ok(MapEntity { entity, ..parsed });
@@ -63,7 +71,11 @@ fn entity(lexer: &mut Lexer, brushes: &mut usize, ahead: &mut Ahead) -> Result<M
             }
             *brushes += 1;
             within(*brushes, MAX_BRUSHES, "brushes in the map", line)?;
-            parsed.brushes.push(ready.map_or_else(|| brush(lexer, line), Ok)?);
+            if ready.is_none() && patches == Patches::Kept && lexer.rest.starts_with(patch::KEYWORD) {
+                parsed.patches.push(patch::parse(lexer, line)?);
+            } else {
+                parsed.brushes.push(ready.map_or_else(|| brush(lexer, line), Ok)?);
+            }
         } else if lexer.peek() == Some(b'"') {
             pairs(lexer, &mut parsed.entity)?;
         } else if lexer.peek() == Some(b'(') {
@@ -119,7 +131,9 @@ pub(super) fn brush(lexer: &mut Lexer, line: u32) -> Result<Brush> {
 
 pub(super) fn open_primitives(lexer: &mut Lexer) -> Result<()> {
     let refusal = match lexer.rest {
-        word if word.starts_with(b"patchDef") => "Quake has no curved patches; replace this one with brushes",
+        word if word.starts_with(patch::KEYWORD) => {
+            "Quake has no curved patches; replace this one with brushes"
+        }
         word if word.starts_with(b"brushDef2") || word.starts_with(b"brushDef3") => {
             "this brush is in Doom 3's format; export the map for Quake"
         }
@@ -171,7 +185,7 @@ fn triple(lexer: &mut Lexer) -> Result<[f64; 3]> {
     Ok(numbers)
 }
 
-fn name(lexer: &mut Lexer) -> Result<SmallVec<[u8; 16]>> {
+pub(super) fn name(lexer: &mut Lexer) -> Result<SmallVec<[u8; 16]>> {
     lexer.peek();
     Ok(SmallVec::from_slice(match lexer.rest {
         [b'"', ..] => lexer.quoted()?,

@@ -7,6 +7,7 @@ mod light;
 mod motion;
 mod names;
 pub mod properties;
+pub mod script;
 pub mod shader;
 pub mod stored_name;
 mod wal;
@@ -19,6 +20,7 @@ use crate::game::{Contents, ContentsMask, Game, MaterialRules};
 use crate::{Bsp, Result, Texture};
 use bstr::BString;
 use properties::SurfaceProperties;
+use script::ShaderScript;
 use std::borrow::Cow;
 use std::sync::Arc;
 
@@ -47,6 +49,8 @@ pub struct Material<'a> {
     pub emission: f32,
     /// Its size and pixels, as far as they are at hand.
     pub texture: Option<Cow<'a, Texture>>,
+    /// Its Quake III shader, once [`Level::find_scripts`](crate::Level::find_scripts) has found that.
+    pub script: Option<Arc<ShaderScript>>,
     game: &'static Game,
     /// The names in its BSP that were hashed to keep them apart.
     hashed_names: Arc<[BString]>,
@@ -139,6 +143,7 @@ impl<'a> Material<'a> {
             alpha: 1.0,
             emission: 0.0,
             texture: None,
+            script: None,
             game,
             hashed_names: Arc::default(),
         }

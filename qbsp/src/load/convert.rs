@@ -19,7 +19,7 @@ pub fn convert(
     search: &SearchPath,
 ) -> Result<(Vec<u8>, Vec<Diagnostic>)> {
     let text = read_text(path)?;
-    let map = Map::parse(&text).map_err(|error| error.in_file(path))?;
+    let map = Map::parse_with_patches(&text).map_err(|error| error.in_file(path))?;
     let no_world = Entity::default();
     let mut entities = map.entities.iter().map(|entity| &entity.entity);
     let world = entities.find(|entity| classes::is(entity, "worldspawn")).unwrap_or(&no_world);

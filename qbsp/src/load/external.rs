@@ -118,7 +118,7 @@ fn copy_brushes(
             PrefabPart::Nested(inner) => {
                 copy_brushes(prefabs, Placed { motion: motion * inner.motion, ..*inner }, importer, parts)
             }
-            PrefabPart::Brushes(MapEntity { entity, brushes }) => {
+            PrefabPart::Brushes(MapEntity { entity, brushes, .. }) => {
                 let keys = group_keys(entity, importer);
                 parts.push(SourceBrushes { brushes: brushes.clone(), map: *map, motion: Some(motion), keys });
             }

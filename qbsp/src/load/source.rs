@@ -74,7 +74,7 @@ fn existing(path: &Path, search: &SearchPath) -> Result<PathBuf> {
 
 /// Applies aliases and `_omitbrushes`, leaves one of each key, and puts numbers right.
 fn tidy(
-    MapEntity { entity, brushes }: &mut MapEntity,
+    MapEntity { entity, brushes, .. }: &mut MapEntity,
     aliases: &FxHashMap<BString, Entity>,
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<()> {

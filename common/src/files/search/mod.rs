@@ -1,8 +1,14 @@
 //! Finding a game's files, loose or in archives.
 
+mod listing;
+
+pub use listing::entries_of;
+
 use crate::files::pak::Pak;
 use crate::files::picture;
+use crate::files::pk3::Pk3;
 use crate::files::wad::Wad;
+use crate::game::QUAKE_3;
 use crate::game::palette::{PALETTE, Palette};
 use crate::{Error, Game, Result, Texture};
 use bstr::{BString, ByteSlice};
@@ -14,7 +20,7 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 /// Where to look for a game's files.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct SearchOptions {
-    /// Folders, PAKs and WADs. They come before the game's folders, and the last comes first.
+    /// Folders, PAKs, PK3s and WADs. They come before the game's folders, and the last comes first.
     pub paths: Vec<PathBuf>,
     /// The mod's folder. A relative one may lie beside the base folder.
     pub game_dir: Option<PathBuf>,
@@ -22,7 +28,7 @@ pub struct SearchOptions {
     pub base_dir: Option<PathBuf>,
     /// Whether folders that are not named are guessed from where the map lies.
     pub default_paths: bool,
-    /// Whether a folder's PAKs come before its loose files.
+    /// Whether a folder's archives come before its loose files.
     pub archives_first: bool,
 }
 
@@ -35,6 +41,7 @@ impl Default for SearchOptions {
 enum Root {
     Folder(PathBuf),
     Pak(Pak),
+    Pk3(Pk3),
     Wad(Wad),
 }
 
@@ -48,6 +55,7 @@ pub struct SearchPath {
     /// Quake II's, once a texture has needed it.
     pub(super) palette: OnceLock<Result<Box<Palette>>>,
     consulted: Mutex<BTreeSet<PathBuf>>,
+    listed: Mutex<BTreeSet<(PathBuf, Vec<String>)>>,
 }
 
 impl SearchPath {
@@ -70,7 +78,11 @@ impl SearchPath {
 
     fn open(&self, path: &Path) -> Result<Vec<Root>> {
         let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
-        if path.is_dir() || (extension != "wad" && extension != "pak" && !path.exists()) {
+        let is_archive = extension == "wad" || extension == "pak" || extension == "pk3";
+        if path.is_dir() || (!is_archive && !path.exists()) {
+            if *self.game == QUAKE_3 {
+                return self.roots_with_pk3s(path);
+            }
             let paks = (0..).map_while(|number| self.locate(&path.join(format!("pak{number}.pak"))));
             let mut roots = paks.map(|pak| Pak::open(&pak).map(Root::Pak)).collect::<Result<Vec<_>>>()?;
             roots.reverse();
@@ -79,6 +91,7 @@ impl SearchPath {
         }
         Ok(match self.locate(path) {
             Some(path) if extension == "wad" => vec![Root::Wad(Wad::open(&path)?)],
+            Some(path) if extension == "pk3" => vec![Root::Pk3(Pk3::open(&path)?)],
             Some(path) => vec![Root::Pak(Pak::open(&path)?)],
             None => vec![],
         })
@@ -117,11 +130,32 @@ impl SearchPath {
         self.first(|root| self.read_from(root, name))
     }
 
-    fn read_from(&self, root: &Root, name: &[u8]) -> Result<Option<(PathBuf, Vec<u8>)>> {
-        let relative = path_from_map(name);
-        if !relative.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir)) {
-            return Ok(None);
+    /// Every file of a name, that one first which [`SearchPath::read`] gives.
+    pub fn read_all(&self, name: &[u8]) -> Result<Vec<(PathBuf, Vec<u8>)>> {
+        let mut files = vec![];
+        for place in 0..self.places.len() {
+            for root in self.roots(place)? {
+                files.extend(self.read_from(root, name)?);
+            }
         }
+        Ok(files)
+    }
+
+    /// The loose file or the archive that [`SearchPath::read`] would read.
+    pub fn holder(&self, name: &[u8]) -> Result<Option<PathBuf>> {
+        let Some(relative) = within_game(name) else { return Ok(None) };
+        self.first(|root| {
+            Ok(match root {
+                Root::Folder(folder) => self.locate(&folder.join(&relative)),
+                Root::Pak(pak) if pak.has(name) => Some(pak.archive.path.clone()),
+                Root::Pk3(pk3) if pk3.has(name) => Some(pk3.path.clone()),
+                _ => None,
+            })
+        })
+    }
+
+    fn read_from(&self, root: &Root, name: &[u8]) -> Result<Option<(PathBuf, Vec<u8>)>> {
+        let Some(relative) = within_game(name) else { return Ok(None) };
         match root {
             Root::Folder(folder) => {
                 let Some(path) = self.locate(&folder.join(relative)) else { return Ok(None) };
@@ -129,6 +163,7 @@ impl SearchPath {
                 Ok(Some((path, bytes)))
             }
             Root::Pak(pak) => Ok(pak.read(name)?.map(|bytes| (pak.archive.path.join(relative), bytes))),
+            Root::Pk3(pk3) => Ok(pk3.read(name)?.map(|bytes| (pk3.path.join(relative), bytes))),
             Root::Wad(_) => Ok(None),
         }
     }
@@ -189,6 +224,13 @@ fn game_folders(map: &Path, options: &SearchOptions, base_folder: &str) -> Vec<P
         .collect();
     folders.dedup();
     folders
+}
+
+/// A name as a path, unless it leads out of the folder that it is joined to.
+fn within_game(name: &[u8]) -> Option<PathBuf> {
+    let is_inward = |part| matches!(part, Component::Normal(_) | Component::CurDir);
+    let path = path_from_map(name);
+    if path.components().all(is_inward) { Some(path) } else { None }
 }
 
 /// A path as a map gives it: with either kind of slash.
