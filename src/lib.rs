@@ -1,6 +1,6 @@
-//! The programs `qbsp`, `vis`, `light` and `brushwork`: their command lines, files and terminal.
+//! The programs `qbsp`, `vis`, `light`, `q3map2` and `brushwork`: their command lines, files and terminal.
 //!
-//! This library only serves those four binaries.
+//! This library only serves those binaries.
 
 mod commands;
 mod console;
@@ -11,6 +11,7 @@ mod light;
 mod machine;
 mod outputs;
 mod program;
+mod q3map2;
 mod qbsp;
 mod record;
 mod sources;
@@ -32,6 +33,11 @@ pub fn vis_main() -> ExitCode {
 #[doc(hidden)]
 pub fn light_main() -> ExitCode {
     stage::main::<light::Flags>()
+}
+
+#[doc(hidden)]
+pub fn q3map2_main() -> ExitCode {
+    q3map2::main()
 }
 
 #[doc(hidden)]

@@ -15,13 +15,13 @@ use crate::flags::{SHARED_FOREIGN, Shared};
 use crate::outputs::Outputs;
 use crate::program::Program;
 use crate::stage;
-use crate::{files, flags, light, qbsp, vis};
+use crate::{files, flags, light, q3map2, qbsp, vis};
 
 const REFERENCE_HEAD: &str = "# Flags
 
 `brushwork manual reference` prints this page from the flags' declarations.
 
-The flags of `qbsp`, `vis` and `light` take one dash or two, and may be repeated: the last value wins.
+The flags of `qbsp`, `vis`, `light` and `q3map2` take one dash or two, and may be repeated: the last value wins.
 A switch may be followed by `0` or `1`. The keys that light reads are in [lighting.md](lighting.md).
 ";
 
@@ -82,6 +82,33 @@ fn programs() -> [Command; 4] {
     )
 }
 
+/// A page for each of q3map2's modes. The first has the program's own name.
+fn q3map2_modes() -> Vec<Command> {
+    let page = |(place, mode): (usize, &q3map2::ModeRow)| {
+        let name = if place == 0 { "q3map2".into() } else { format!("q3map2-{}", mode.name) };
+        let command =
+            flags::spelled_out((mode.command)()).name(name).bin_name(format!("q3map2 -{}", mode.name));
+        command.after_help(q3map2::modes_note())
+    };
+    q3map2::MODES.iter().enumerate().map(page).collect()
+}
+
+/// All of q3map2's flags at once, for completions.
+fn q3map2_whole() -> Command {
+    let mut whole = Command::new("q3map2").bin_name("q3map2");
+    for (mode, page) in q3map2::MODES.iter().zip(q3map2_modes()) {
+        let about = page.get_about().cloned().unwrap_or_default();
+        whole = whole.arg(Arg::new(mode.name).long(mode.name).num_args(0).help(about));
+        for arg in page.get_arguments() {
+            if whole.get_arguments().all(|known| known.get_id() != arg.get_id()) {
+                whole = whole.arg(arg.clone());
+            }
+        }
+    }
+    whole.build();
+    whole
+}
+
 /// `command`, then all the subcommands below it.
 fn family(command: &Command) -> Vec<&Command> {
     let mut commands = vec![command];
@@ -92,7 +119,7 @@ fn family(command: &Command) -> Vec<&Command> {
 fn write_pages(folder: &Path, console: &Console) -> Result<()> {
     files::create_folder(folder)?;
     let mut outputs = Outputs::default();
-    for command in programs().iter().flat_map(family) {
+    for command in programs().iter().flat_map(family).chain(&q3map2_modes()) {
         let page =
             clap_mangen::Man::new(command.clone()).source(format!("brushwork {}", crate::record::VERSION));
         let (path, mut text) = (folder.join(page.get_filename()), vec![]);
@@ -105,7 +132,7 @@ fn write_pages(folder: &Path, console: &Console) -> Result<()> {
 fn write_completions(folder: &Path, shells: &[Shell], console: &Console) -> Result<()> {
     files::create_folder(folder)?;
     let mut outputs = Outputs::default();
-    for program in programs() {
+    for program in programs().into_iter().chain([q3map2_whole()]) {
         for shell in shells {
             let mut script = vec![];
             shell.generate(&program, &mut script);
@@ -122,6 +149,7 @@ fn reference() -> String {
     push_stage::<qbsp::Flags>(&mut page);
     push_stage::<vis::Flags>(&mut page);
     push_stage::<light::Flags>(&mut page);
+    push_q3map2(&mut page);
     let [.., brushwork] = programs();
     for command in family(&brushwork) {
         push_command(&mut page, command, command.get_name() == brushwork.get_name());
@@ -133,6 +161,18 @@ fn push_stage<P: Program>(page: &mut String) {
     _ = write!(page, "\n## {}\n\n{}.\n\n    {}\n", P::NAME, P::ABOUT, help::usage(&stage::command::<P>()));
     let own = flags::id_style(P::augment_args(Command::new(P::NAME)));
     push_groups(page, help::groups(&own, &[P::FOREIGN]));
+}
+
+fn push_q3map2(page: &mut String) {
+    _ = write!(page, "\n## q3map2\n\n{} An unknown flag gets a warning.\n", q3map2::modes_note());
+    let common = <q3map2::common::Common as clap::Args>::augment_args(Command::new("common"));
+    push_groups(page, help::groups(&flags::id_style(common), &[q3map2::common::FOREIGN]));
+    for mode in &q3map2::MODES {
+        let (own, usage) = ((mode.own_flags)(), help::usage(&(mode.command)()));
+        let about = own.get_about().map(ToString::to_string).unwrap_or_default();
+        _ = write!(page, "\n## {}\n\n{about}.\n\n    {usage}\n", own.get_name());
+        push_groups(page, help::groups(&own, &[mode.foreign]));
+    }
 }
 
 fn push_command(page: &mut String, command: &Command, with_global: bool) {

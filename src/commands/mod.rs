@@ -87,6 +87,13 @@ impl Cli {
     }
 }
 
+/// `brushwork info`, for another program.
+pub(crate) fn describe(bsp: &std::path::Path, console: &Console) -> Result<ExitCode> {
+    let matches =
+        Cli::command().get_matches_from(["brushwork".as_ref(), "info".as_ref(), "--".as_ref(), bsp]);
+    Cli::from_arg_matches(&matches).expect("clap has checked them").run(&matches, console)
+}
+
 pub(crate) fn main() -> ExitCode {
     let program = Cli::command();
     let matches = match flags::respell_numbers(&program, std::env::args_os()) {

@@ -4,6 +4,7 @@
 //! text, which is what editors show. A stream that was closed is not an error: the work goes on.
 
 mod progress;
+pub(crate) mod radiant;
 mod text;
 
 use std::collections::BTreeMap;
@@ -212,6 +213,7 @@ impl Console {
     fn show(&self, stream: Stream, style: Style, line: &str) {
         let terminal = stream.is_terminal();
         let line = printable(line);
+        radiant::send_line(&line);
         let style =
             if terminal && self.verbosity.color && text::terminal_has_color() { style } else { Style::new() };
         _ = self.write(stream, format!("{style}{line}{style:#}\n").as_bytes());

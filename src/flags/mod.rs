@@ -27,6 +27,7 @@ use std::path::PathBuf;
 use brushwork_common::{Error, Result};
 use clap::parser::ValueSource;
 use clap::{Arg, ArgAction, ArgMatches, Command};
+use rewrite::{Rewritten, Unknown};
 use shape::{FlagShape, takes_path};
 
 pub(crate) use foreign::{Foreign, Takes};
@@ -47,7 +48,21 @@ pub(crate) enum Request {
 
 /// Parses `words`, which exclude the program's name. `command` must have been through [`id_style`].
 pub(crate) fn parse(command: Command, foreign: &[&[Foreign]], words: Vec<OsString>) -> Result<Request> {
-    let rewritten = rewrite::rewrite(&command, foreign, words)?;
+    let rewritten = rewrite::rewrite(&command, foreign, words, Unknown::Refused)?;
+    request(command, rewritten)
+}
+
+/// The same, but an unknown flag and its values are passed over with a note.
+pub(crate) fn parse_leniently(
+    command: Command,
+    foreign: &[&[Foreign]],
+    words: Vec<OsString>,
+) -> Result<Request> {
+    let rewritten = rewrite::rewrite(&command, foreign, words, Unknown::Noted)?;
+    request(command, rewritten)
+}
+
+fn request(command: Command, rewritten: Rewritten) -> Result<Request> {
     if rewritten.help {
         return Ok(Request::Help);
     }

@@ -11,6 +11,7 @@ use clap::{Arg, Command};
 use super::foreign::{Foreign, Takes, Treatment};
 use super::numbers::{self, Numeric, looks_numeric};
 use super::shape::{FlagShape, takes_path};
+use crate::files::has_extension;
 
 /// A flag is suggested for an unknown one that is this many slips of the finger away.
 const MOST_TYPOS: usize = 2;
@@ -26,7 +27,19 @@ pub(super) struct Rewritten {
     pub(super) version: bool,
 }
 
-pub(super) fn rewrite(command: &Command, foreign: &[&[Foreign]], words: Vec<OsString>) -> Result<Rewritten> {
+/// What becomes of a flag that is neither declared nor foreign.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Unknown {
+    Refused,
+    Noted,
+}
+
+pub(super) fn rewrite(
+    command: &Command,
+    foreign: &[&[Foreign]],
+    words: Vec<OsString>,
+    treatment: Unknown,
+) -> Result<Rewritten> {
     let mut out = Rewritten::default();
     let mut files = Vec::new();
     let mut words = Unread::from(words);
@@ -59,6 +72,15 @@ pub(super) fn rewrite(command: &Command, foreign: &[&[Foreign]], words: Vec<OsSt
             out.help = true;
         } else if name == "version" {
             out.version = true;
+        } else if treatment == Unknown::Noted {
+            let is_file_to_come = files.is_empty() && command.get_positionals().next().is_some();
+            let passed = [typed.into()].into_iter().chain(take_unknown_values(&mut words, is_file_to_come));
+            let passed = passed.collect::<Vec<OsString>>().join(" ".as_ref());
+            out.notes.push(format!(
+                "{} has no effect: {}",
+                passed.display(),
+                unknown(command, typed, &name).message
+            ));
         } else {
             return Err(unknown(command, typed, &name));
         }
@@ -201,6 +223,14 @@ fn take_switch(words: &mut Unread) -> bool {
 
 fn take_number(words: &mut Unread) -> Option<OsString> {
     words.pop_front_if(|word| looks_numeric(word))
+}
+
+/// The words up to the next flag, bar a last one that must be the file.
+fn take_unknown_values(words: &mut Unread, is_file_to_come: bool) -> Vec<OsString> {
+    let is_value = |word: &&OsString| looks_numeric(word) || !word.as_encoded_bytes().starts_with(b"-");
+    let is_map = |word: &&OsString| ["map", "bsp"].iter().any(|end| has_extension(word.as_ref(), end));
+    let count = words.iter().take_while(|word| is_value(word) && !is_map(word)).count();
+    words.drain(..count.min(words.len().saturating_sub(is_file_to_come.into()))).collect()
 }
 
 fn take_values(name: &str, count: usize, words: &mut Unread) -> Result<Vec<OsString>> {

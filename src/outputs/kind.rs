@@ -46,7 +46,7 @@ impl FileKind {
             "pak" | "pk3" => Some(Self::Archive),
             "png" | "tga" | "jpg" | "jpeg" if is_texture() => Some(Self::Texture),
             "toml" | "rad" | "shader" | "fgd" | "def" => Some(Self::Settings),
-            "prt" | "pts" | "lit" | "lux" => Some(Self::SideFile),
+            "prt" | "pts" | "lin" | "srf" | "lit" | "lux" => Some(Self::SideFile),
             _ if [".texinfo.json", ".content.json", ".leak.json"].iter().any(|end| name.ends_with(end)) => {
                 Some(Self::SideFile)
             }

@@ -3,12 +3,14 @@
 use crate::files::pak::key;
 use crate::{Error, Result};
 use rustc_hash::FxHashMap;
+use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::fs::File;
-use std::io::{BufReader, Read, Seek};
+use std::io::{BufReader, Cursor, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
-use zip::ZipArchive;
+use zip::write::SimpleFileOptions;
+use zip::{CompressionMethod, DateTime, ZipArchive, ZipWriter};
 
 /// The most that one file may unpack to, in bytes. The largest TGA that is read just fits.
 const MAX_FILE_SIZE: u64 = 257 << 20;
@@ -79,4 +81,23 @@ impl<R: Read + Seek> Pk3<R> {
 
 fn corrupt(path: &Path, cause: impl Display) -> Error {
     Error::malformed(format!("the archive is cut short or corrupt ({cause}); get a fresh copy")).in_file(path)
+}
+
+/// An archive of files by their names, packed at a level from 0 to 9. It holds no dates.
+pub fn write(files: &BTreeMap<String, Vec<u8>>, level: u8) -> Result<Vec<u8>> {
+    let options = match level {
+        0 => SimpleFileOptions::default().compression_method(CompressionMethod::Stored),
+        _ => SimpleFileOptions::default().compression_level(Some(level.into())),
+    };
+    let pack = || {
+        let mut zip = ZipWriter::new(Cursor::new(vec![]));
+        for (name, bytes) in files {
+            zip.start_file(name, options.last_modified_time(DateTime::default()))?;
+            zip.write_all(bytes)?;
+        }
+        zip.finish()
+    };
+    pack()
+        .map(Cursor::into_inner)
+        .map_err(|error| Error::limit(format!("the files cannot be packed: {error}")))
 }

@@ -3,6 +3,7 @@
 mod ase;
 mod md3;
 mod obj;
+mod write;
 
 use crate::bsp::MeshVertex;
 use crate::files::search::SearchPath;
