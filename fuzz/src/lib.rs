@@ -1,15 +1,21 @@
 //! Feeds one parser, then uses what it accepted as the programs would.
 //! A panic, a hang or a large allocation is a fault.
 
+use std::io::Cursor;
 use std::path::Path;
 use std::sync::LazyLock;
 
+use brushwork_common::bsp::{Fineness, PatchGrid};
+use brushwork_common::files::model::Model;
+use brushwork_common::files::pk3::Pk3;
 use brushwork_common::files::prt::Portals;
 use brushwork_common::files::search::{SearchOptions, SearchPath};
+use brushwork_common::files::shaders::{Reader, Shaders};
 use brushwork_common::files::wad::Wad;
-use brushwork_common::files::{lit, pts, rad, side_files, wal};
-use brushwork_common::game::{ContentsMask, HALF_LIFE};
+use brushwork_common::files::{lit, pts, rad, side_files, srf, wal};
+use brushwork_common::game::{ContentsMask, HALF_LIFE, QUAKE_3};
 use brushwork_common::map::{Conversion, Map, Syntax};
+use brushwork_common::material::script::ScriptSet;
 use brushwork_common::{Bsp, Entity, Level, Texture, handover, material, number, provenance};
 use glam::DVec3;
 
@@ -35,6 +41,11 @@ pub fn feed(format: &str, file: &[u8]) {
         "lit" => _ = lit::read(file, file.len().saturating_sub(8) / 4),
         "json" => _ = (side_files::read_surface_flags(file, 64), side_files::read_leaf_flags(file, 4)),
         "shader" => shader(file),
+        "script" => script(file),
+        "srf" => surface_extras(file),
+        "md3" | "ase" | "obj" => model(format, file),
+        "pk3" => pk3(file),
+        "image" => image(file),
         "lists" => lists(file),
         "fgd" => fgd(file),
         other => panic!("there is no format {other}"),
@@ -42,7 +53,10 @@ pub fn feed(format: &str, file: &[u8]) {
 }
 
 fn map(file: &[u8]) {
-    let Ok(map) = Map::parse(file) else { return };
+    let Ok(map) = Map::parse_with_patches(file) else { return };
+    for patch in map.entities.iter().flat_map(|entity| &entity.patches) {
+        PatchGrid::new(&patch.vertices(), patch.size, Fineness::Within(64.0)).indices();
+    }
     for brush in map.entities.iter().flat_map(|entity| &entity.brushes) {
         _ = brush.shape(&mut vec![]);
     }
@@ -125,6 +139,44 @@ fn shader(file: &[u8]) {
     let mut options = brushwork_qbsp::Options::default();
     options.textures.shader_folders.push(FOLDER.path().to_owned());
     _ = brushwork_qbsp::load(&FOLDER.path().join("a.map"), &options);
+}
+
+fn script(file: &[u8]) {
+    let mut scripts = ScriptSet::default();
+    _ = (scripts.custom_parms.add_file(file), scripts.add_file(file, Path::new("a.shader")));
+    for shader in scripts.all() {
+        assert!(shader.sort.is_finite() && scripts.get(&shader.name).is_some());
+        shader.drawn_images();
+    }
+}
+
+fn surface_extras(file: &[u8]) {
+    if let Ok(surfaces) = srf::read(file, 8) {
+        srf::read(&srf::write(&surfaces), 8).expect("what was written can be read");
+    }
+}
+
+fn model(extension: &str, file: &[u8]) {
+    let Ok(model) = Model::parse(file, &format!("a.{extension}"), 0, &SearchPath::default()) else { return };
+    for mesh in &model.meshes {
+        assert!(mesh.indices.iter().all(|&index| mesh.vertices[index as usize].normal.is_normalized()));
+    }
+}
+
+fn pk3(file: &[u8]) {
+    let Ok(pk3) = Pk3::from_stream(Path::new("a.pk3"), Cursor::new(file), file.len() as u64) else { return };
+    for name in pk3.names() {
+        _ = pk3.read(name);
+    }
+}
+
+/// A TGA, JPEG or PNG.
+fn image(file: &[u8]) {
+    std::fs::write(FOLDER.path().join("a.tga"), file).unwrap();
+    let search = SearchPath::new(&FOLDER.path().join("a.map"), &SearchOptions::default(), &QUAKE_3).unwrap();
+    let shaders = Shaders::load(&search, Reader::Engine).unwrap();
+    let shader = shaders.get(b"a");
+    _ = (shaders.image_size(&shader), shaders.mean_colour(&shader));
 }
 
 /// The same text as the file of `-aliasdef` and of `-texturedefs`.

@@ -16,7 +16,7 @@ pub mod wal;
 mod archive;
 mod pak;
 mod picture;
-mod words;
+pub(crate) mod words;
 
 use crate::{Error, ErrorKind, Result};
 use std::fs::File;

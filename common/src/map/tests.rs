@@ -361,3 +361,33 @@ fn a_cut_or_corrupt_map_never_panics() {
         }
     }
 }
+
+const PATCH: &str = "{\npatchDef2\n{\nbase/arch\n( 3 3 0 0 0 )\n(
+( ( 0 0 0 0 0 ) ( 0 8 0 0 0.5 ) ( 0 16 0 0 1 ) )
+( ( 8 0 4 0.5 0 ) ( 8 8 4 0.5 0.5 ) ( 8 16 4 0.5 1 ) )
+( ( 16 0 0 1 0 ) ( 16 8 0 1 0.5 ) ( 16 16 0 1 1 ) )
+)\n}\n}\n";
+
+#[test]
+fn a_patch_is_turned_from_columns_into_rows_and_survives_conversion() {
+    let text = BOX.replace("\"\n{", &format!("\"\n{PATCH}{{"));
+    let world = Map::parse_with_patches(text.as_bytes()).unwrap().entities.remove(0);
+    let [patch] = &world.patches[..] else { panic!("there is one patch") };
+    assert_eq!((patch.line, patch.size, world.brushes.len()), (4, [3, 3], 1));
+    assert_eq!(
+        patch.points[1],
+        ControlPoint { position: DVec3::new(8.0, 0.0, 4.0), texture: [0.5, 0.0].into() }
+    );
+
+    let texture_size = &mut |_: &_| Ok([64.0; 2].into());
+    let conversion = Conversion { syntax: Syntax::Primitives, last_axis: false, texture_size };
+    let converted = conversion.apply_for(&crate::game::QUAKE_3, text.as_bytes()).unwrap().0;
+    assert!(converted.contains_str(PATCH) && converted.contains_str("brushDef"));
+
+    for (old, new, line) in
+        [("( 3 3 0", "( 4 3 0", 8), ("( 8 8 4", "( nan 8 4", 11), (" ( 16 16 0 1 1 )", "", 12)]
+    {
+        let error = Map::parse_with_patches(text.replace(old, new).as_bytes()).unwrap_err();
+        assert_eq!(error.line, Some(line), "{error}");
+    }
+}

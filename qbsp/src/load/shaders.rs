@@ -56,7 +56,7 @@ fn read(folders: &[PathBuf], search: &SearchPath, scene: &mut Scene) -> Result<S
     }
     for folder in folders {
         folder.read_dir().map_err(|error| Error::io(folder, &error))?;
-        let mut files = entries_of(folder, &["shader".into()])?;
+        let mut files = entries_of(folder, &["shader"])?;
         files.sort();
         if files.is_empty() {
             let warning = Diagnostic::warning("no-shaders", "the shader folder has no .shader file");

@@ -3,6 +3,7 @@
 pub mod games;
 mod noise;
 mod paint;
+pub mod quake3;
 
 use brushwork_common::Texture;
 use brushwork_common::game::palette::{FIRST_FULLBRIGHT, PALETTE, TRANSPARENT};
@@ -75,7 +76,7 @@ mod tests {
 
     #[test]
     fn so_do_the_other_games_files() {
-        for (name, bytes) in super::games::files() {
+        for (name, bytes) in super::games::files().into_iter().chain(super::quake3::files()) {
             assert!(std::fs::read(crate::wad().with_file_name(&name)).unwrap() == bytes, "renew {name}");
         }
     }

@@ -52,21 +52,15 @@ impl SearchPath {
         Ok(names)
     }
 
-    /// Every folder whose [`entries_of`] were asked for, with the extensions. A new entry may change results.
-    pub fn listed(&self) -> Vec<(PathBuf, Vec<String>)> {
-        self.listed.lock().unwrap_or_else(PoisonError::into_inner).iter().cloned().collect()
-    }
-
+    /// The folder counts as consulted, since a new file in it may change results.
     fn entries(&self, folder: &Path, extensions: &[&str]) -> Result<Vec<PathBuf>> {
-        let extensions: Vec<_> = extensions.iter().map(|&extension| extension.to_owned()).collect();
-        let entries = entries_of(folder, &extensions);
-        self.listed.lock().unwrap_or_else(PoisonError::into_inner).insert((folder.into(), extensions));
-        entries
+        self.consulted.lock().unwrap_or_else(PoisonError::into_inner).insert(folder.into());
+        entries_of(folder, extensions)
     }
 }
 
 /// What a folder holds with any of some extensions, by name in lower case. A missing folder holds nothing.
-pub fn entries_of(folder: &Path, extensions: &[String]) -> Result<Vec<PathBuf>> {
+pub fn entries_of(folder: &Path, extensions: &[&str]) -> Result<Vec<PathBuf>> {
     if !folder.is_dir() {
         return Ok(vec![]);
     }

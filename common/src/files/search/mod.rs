@@ -55,7 +55,6 @@ pub struct SearchPath {
     /// Quake II's, once a texture has needed it.
     pub(super) palette: OnceLock<Result<Box<Palette>>>,
     consulted: Mutex<BTreeSet<PathBuf>>,
-    listed: Mutex<BTreeSet<(PathBuf, Vec<String>)>>,
 }
 
 impl SearchPath {
@@ -120,7 +119,8 @@ impl SearchPath {
         found
     }
 
-    /// Every file that was read or looked for in vain, sorted. Results change only when one of these does.
+    /// Every file that was read or looked for in vain, and every folder that was listed, sorted. Results change
+    /// only when one of these does.
     pub fn consulted(&self) -> Vec<PathBuf> {
         self.consulted.lock().unwrap_or_else(PoisonError::into_inner).iter().cloned().collect()
     }

@@ -223,3 +223,6 @@ fn script_names(search: &SearchPath, reader: Reader) -> Result<Vec<String>> {
     }
     if names.is_empty() { search.list("scripts", "shader") } else { Ok(names) }
 }
+
+#[cfg(test)]
+mod tests;
