@@ -81,6 +81,7 @@ impl ScriptSet {
                 name: self.name_of(name),
                 file: Some(shared.clone()),
                 line: name.line,
+                brace_line: brace.line,
                 ..ShaderScript::default()
             };
             let end = self.read_body(&mut shader, &mut tokens);
