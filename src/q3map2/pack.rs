@@ -96,7 +96,7 @@ impl Package<'_> {
             level.bsp.mesh_faces().into_iter().flat_map(|meshes| &meshes.fogs).map(|fog| &fog.shader[..]);
         let swapped_in = level.entities.iter().filter_map(|entity| entity.get("targetShaderNewName"));
         let names: std::collections::BTreeSet<&[u8]> =
-            drawn.chain(fogs).chain(swapped_in.map(|name| &name[..])).collect();
+            drawn.chain(fogs).chain(swapped_in.map(|name| &**name)).collect();
         for shader in names.into_iter().map(|name| self.shaders.get(name)) {
             if let Some(script) = shader.file.as_deref().and_then(Path::file_name) {
                 self.add(&format!("scripts/{}", script.display()))?;

@@ -29,7 +29,8 @@ Textures\Base\Pool.tga
 "#;
 
 fn set_of(text: &str) -> ScriptSet {
-    let mut scripts = ScriptSet { for_compiler: true, ..ScriptSet::default() };
+    let mut scripts = ScriptSet::default();
+    scripts.for_compiler = true;
     scripts.add_file(text.as_bytes(), "a.shader".as_ref()).unwrap();
     scripts
 }
