@@ -48,8 +48,8 @@ pub struct Game {
     pub hull_lift: f64,
     /// How its engines draw.
     pub drawing: Drawing,
-    /// How its players move, if that is known.
-    pub movement: Option<Movement>,
+    /// How its players move.
+    pub movement: Movement,
     /// The colours of textures that bring none, if they are known.
     pub palette: Option<&'static Palette>,
     /// What gives a texture its meaning.
@@ -93,7 +93,7 @@ pub static QUAKE: Game = Game {
     eye_height: 22.0,
     hull_lift: 0.0,
     drawing: drawing::QUAKE,
-    movement: Some(movement::QUAKE),
+    movement: movement::QUAKE,
     palette: Some(&palette::PALETTE),
     materials: MaterialRules::QuakeNames,
 };
@@ -115,7 +115,7 @@ pub static HEXEN_2: Game = Game {
     eye_height: 26.0,
     hull_lift: 24.0,
     drawing: drawing::HEXEN_2,
-    movement: Some(movement::HEXEN_2),
+    movement: movement::HEXEN_2,
     palette: Some(&palette::HEXEN_2),
     materials: MaterialRules::QuakeNames,
 };
@@ -135,7 +135,7 @@ pub static HALF_LIFE: Game = Game {
     eye_height: 28.0,
     hull_lift: 0.0,
     drawing: drawing::HALF_LIFE,
-    movement: Some(movement::HALF_LIFE),
+    movement: movement::HALF_LIFE,
     palette: None,
     materials: MaterialRules::HalfLifeNames,
 };
@@ -155,7 +155,7 @@ pub static QUAKE_2: Game = Game {
     eye_height: 22.0,
     hull_lift: 0.0,
     drawing: drawing::QUAKE_2,
-    movement: Some(movement::QUAKE_2),
+    movement: movement::QUAKE_2,
     palette: Some(&palette::QUAKE_2),
     materials: MaterialRules::Flags,
 };
@@ -174,7 +174,7 @@ pub static QUAKE_3: Game = Game {
     eye_height: 26.0,
     hull_lift: 0.0,
     drawing: drawing::QUAKE_3,
-    movement: None,
+    movement: movement::QUAKE_3,
     palette: None,
     materials: MaterialRules::Flags,
 };

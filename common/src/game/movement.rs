@@ -89,3 +89,12 @@ pub(super) const QUAKE_2: Movement = Movement {
     destination_lift: 0.0,
     ..QUAKE
 };
+
+pub(super) const QUAKE_3: Movement = Movement {
+    top_speed: 320.0,
+    air_control: 320.0,
+    ladder_speed: None,
+    teleport_speed: 400.0,
+    teleport_lift: 1.0,
+    ..QUAKE_2
+};

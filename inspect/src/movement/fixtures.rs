@@ -1,8 +1,9 @@
 //! What a map's entities are to a player. No game runs, so doors stand open and lifts stand still.
 
 use super::world::World;
+use crate::classes::spawnflags;
 use crate::trace::is_solid;
-use brushwork_common::game::{Contents, ContentsMask, Movement};
+use brushwork_common::game::{Contents, ContentsMask, Movement, QUAKE_3};
 use brushwork_common::math::Bounds;
 use brushwork_common::{Bsp, Entity};
 use glam::DVec3;
@@ -13,6 +14,9 @@ const LINK_MARGIN: f64 = 2.0;
 
 /// What sets off Quake II's `misc_teleporter`, about its origin.
 const PAD: Bounds = Bounds { min: DVec3::new(-8.0, -8.0, 8.0), max: DVec3::new(8.0, 8.0, 24.0) };
+
+/// A spawnflag of Quake III's teleporters.
+const FOR_SPECTATORS: u32 = 1;
 
 /// A brush entity that blocks the player.
 pub struct Obstacle {
@@ -44,6 +48,14 @@ pub struct Teleporter {
     pub yaw: f64,
 }
 
+/// A `trigger_push` of Quake III.
+pub struct JumpPad {
+    /// Where the player's origin sets it off.
+    pub reach: Bounds,
+    /// The velocity that the player has while touching it.
+    pub velocity: DVec3,
+}
+
 /// Whether a brush entity gets out of the player's way.
 pub fn is_door(entity: &Entity) -> bool {
     let class = entity.classname();
@@ -52,7 +64,7 @@ pub fn is_door(entity: &Entity) -> bool {
 }
 
 impl World<'_> {
-    /// Adds the obstacles, pools, ladders and teleporters.
+    /// Adds the obstacles, pools, ladders, teleporters and jump pads.
     pub(super) fn furnish(&mut self, entities: &[Entity], movement: &Movement) {
         let mut named = FxHashMap::default();
         for entity in entities {
@@ -76,9 +88,13 @@ impl World<'_> {
                 continue;
             };
             let reach = self.reach(self.bsp.models[model].bounds.grown(LINK_MARGIN), origin);
-            // A teleporter with a name or a master waits for the game to switch it on.
-            if class == "trigger_teleport" && entity.get("targetname").or(entity.get("master")).is_none() {
+            if class == "trigger_teleport" && self.works_from_the_start(entity) {
                 self.teleporters.extend(teleporter(reach));
+            } else if class == "trigger_push" && *self.bsp.game == QUAKE_3 {
+                let from = origin + self.bsp.models[model].bounds.centre();
+                let apex = target.and_then(|target| target.vector("origin"));
+                let velocity = apex.and_then(|apex| throw(apex - from, movement.gravity));
+                self.jump_pads.extend(velocity.map(|velocity| JumpPad { reach, velocity }));
             } else if class == "func_ladder" && has_ladders {
                 self.ladders.push(reach);
             } else if class == "func_water" {
@@ -91,11 +107,25 @@ impl World<'_> {
         }
     }
 
+    /// A teleporter with a name or a master waits for the game to switch it on. Quake III's never wait.
+    fn works_from_the_start(&self, teleporter: &Entity) -> bool {
+        if *self.bsp.game == QUAKE_3 {
+            return spawnflags(teleporter) & FOR_SPECTATORS == 0;
+        }
+        teleporter.get("targetname").or(teleporter.get("master")).is_none()
+    }
+
     /// Where the player's origin can be while touching a box that has been moved to `origin`.
     fn reach(&self, bounds: Bounds, origin: DVec3) -> Bounds {
         let player = self.bsp.game.player();
         Bounds { min: origin + bounds.min - player.max, max: origin + bounds.max - player.min }
     }
+}
+
+/// The velocity of a flight whose highest point lies this far away. There is none if that is not higher.
+fn throw(to_apex: DVec3, gravity: f64) -> Option<DVec3> {
+    let time = (2.0 * to_apex.z / gravity).sqrt();
+    if time > 0.0 { Some((to_apex / time).with_z(time * gravity)) } else { None }
 }
 
 /// The box of each brush that can be climbed, from its axial sides and bevels.

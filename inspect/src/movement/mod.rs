@@ -11,7 +11,7 @@ mod slide;
 mod step;
 mod world;
 
-pub use fixtures::{Obstacle, Pool, Teleporter, is_door};
+pub use fixtures::{JumpPad, Obstacle, Pool, Teleporter, is_door};
 pub use physics::{Physics, TICK};
 pub use player::{Command, Player};
 pub use world::{World, as_felt};

@@ -34,6 +34,8 @@ impl World<'_> {
             player.origin = teleporter.destination;
             player.velocity = direction(teleporter.yaw, 0.0) * self.physics.teleport_speed;
             player.teleported = Some(teleporter.yaw);
+        } else if let Some(pad) = self.jump_pads.iter().find(|pad| pad.reach.contains(player.origin)) {
+            player.velocity = pad.velocity;
         }
         self.find_footing(&mut player);
         player

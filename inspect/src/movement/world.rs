@@ -1,11 +1,11 @@
 //! What a player can run into, or swim in.
 
-use super::fixtures::{Obstacle, Pool, Teleporter};
+use super::fixtures::{JumpPad, Obstacle, Pool, Teleporter};
 use super::physics::Physics;
 use crate::trace::BACK_OFF;
 use brushwork_common::game::{Contents, ContentsMask};
 use brushwork_common::math::Bounds;
-use brushwork_common::{Bsp, Entity, Error, ErrorKind, Game, Result};
+use brushwork_common::{Bsp, Entity, Game, Result};
 use glam::DVec3;
 
 /// A map, ready to be walked in.
@@ -21,6 +21,8 @@ pub struct World<'a> {
     pub ladders: Vec<Bounds>,
     /// Those that work without a game to switch them on.
     pub teleporters: Vec<Teleporter>,
+    /// Quake III's.
+    pub jump_pads: Vec<JumpPad>,
 }
 
 /// Where the player's box stopped.
@@ -41,20 +43,24 @@ pub fn as_felt(contents: Contents) -> Contents {
 }
 
 impl<'a> World<'a> {
-    /// Fails if the entity lump is malformed, or the BSP is of a game that cannot be walked.
+    /// Fails if the entity lump is malformed.
     pub fn new(bsp: &'a Bsp) -> Result<Self> {
         Self::with_entities(bsp, &bsp.parse_entities()?)
     }
 
     /// The same, for a caller that has parsed the BSP's entities.
     pub fn with_entities(bsp: &'a Bsp, entities: &[Entity]) -> Result<Self> {
-        let Some(movement) = &bsp.game.movement else {
-            let message = format!("this is a {} BSP, and that game's movement is not built", bsp.game.name);
-            return Err(Error::new(ErrorKind::Unsupported, message));
-        };
+        let movement = &bsp.game.movement;
         let physics = Physics::of(bsp.game, movement);
-        let mut world =
-            Self { bsp, physics, obstacles: vec![], pools: vec![], ladders: vec![], teleporters: vec![] };
+        let mut world = Self {
+            bsp,
+            physics,
+            obstacles: vec![],
+            pools: vec![],
+            ladders: vec![],
+            teleporters: vec![],
+            jump_pads: vec![],
+        };
         world.furnish(entities, movement);
         Ok(world)
     }
