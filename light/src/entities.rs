@@ -24,6 +24,7 @@ pub fn reads(entities: &[Entity]) -> Vec<bool> {
         is_read.push(
             is_lamp(entity)
                 || entity.model().is_some()
+                || light_keys::is_grid_hint(entity)
                 || valve::lists_texture_lights(entity)
                 || entity.get("_switchableshadow_target").is_some()
                 || !light_keys::shadow_keys(entity).is_empty()
@@ -39,8 +40,8 @@ pub fn reads(entities: &[Entity]) -> Vec<bool> {
 
 /// An entity without the keys that affect neither the lightmaps nor the warnings, such as a `message`.
 pub fn without_idle_keys(entity: &Entity) -> Entity {
-    const ALWAYS_READ: [&str; 6] =
-        ["classname", "model", "targetname", "zhlt_lightflags", LAMP_STYLE, SHADOW_STYLE];
+    const ALWAYS_READ: [&str; 7] =
+        ["classname", "model", "targetname", "zhlt_lightflags", "_lightgrid_hint", LAMP_STYLE, SHADOW_STYLE];
     if valve::lists_texture_lights(entity) {
         return entity.clone();
     }

@@ -37,7 +37,9 @@ mod styles;
 mod trace;
 
 pub use entities::{reads, without_idle_keys};
-pub use options::{Blur, Destination, EmissiveQuality, LightOptions, Preview, Quality, VectorWidth};
+pub use options::{
+    Blur, Destination, EmissiveQuality, GridFormat, LightOptions, Preview, Quality, VectorWidth,
+};
 pub use rebake::{LightMemory, Rebake, Rebaked, rebake};
 pub use shares::{LightShare, SourceKind, shares_at};
 
@@ -108,8 +110,10 @@ impl<'a> Bake<'a> {
         let context = BakeContext::new(level, options, &mut diagnostics)?;
         let (scene, settings) = (&context.scene, &context.settings);
         bounce::check_pixels(&context)?;
-        let grid_points =
-            settings.light_grid.map(|step| GridPoints::new(scene.bounds(), step)).transpose()?;
+        let grid_points = settings
+            .light_grid
+            .map(|step| GridPoints::new(output::grid::bounds(&context), step))
+            .transpose()?;
         Ok(Self { faces: LuxelGrid::all(scene, settings), context, grid_points, diagnostics })
     }
 
@@ -137,7 +141,7 @@ impl<'a> Bake<'a> {
             LaidOut::new(level, settings, faces)
         };
         Baked {
-            lit: luxels.lit_file(settings),
+            lit: luxels.lit_file(level, settings),
             lux: luxels.lux_file(settings),
             luxels: luxels.luxel_count(),
             lighting: if settings.files_only {

@@ -3,10 +3,12 @@
 use crate::polygon;
 use crate::scene::LightScene;
 use crate::settings::BakeSettings;
+use brushwork_common::bsp::{MAX_SHIFT, PLAIN_SHIFT, shift_for};
 use brushwork_common::game::LUXEL_SIZE;
 use brushwork_common::level::{Lattice, Surface};
+use brushwork_common::light_keys::{FlagKeys, KeyTable};
 use brushwork_common::material::MaterialKind;
-use brushwork_common::{Error, Level, Result};
+use brushwork_common::{Error, Level, Result, handover};
 use glam::{Vec2, Vec3A};
 use rayon::prelude::*;
 
@@ -20,6 +22,11 @@ const SKY_LUXEL: f32 = 512.0;
 
 /// Refuses a level with too many luxels, before any time or memory is spent on it.
 pub(crate) fn check_limits(level: &Level, settings: &BakeSettings) -> Result<()> {
+    if settings.files_only && (level.has_scaled_lightmaps() || has_shifts(level, settings)) {
+        return Err(Error::malformed(
+            "a .lit file cannot be made alone for scaled lightmaps; light the map in full",
+        ));
+    }
     let count_of = |number: usize| {
         let surface = level.surface(number);
         if !is_lit(surface, settings) {
@@ -73,9 +80,32 @@ fn is_lit(surface: Surface, settings: &BakeSettings) -> bool {
     is_of_use && fits(surface, lattice(surface, settings))
 }
 
+/// The size of a face's luxels, where they follow its texture. Another qbsp leaves its wish in a lump.
+pub(crate) fn shift(surface: Surface, settings: &BakeSettings) -> u8 {
+    let bsp = surface.level().bsp;
+    let stored =
+        || Some(bsp.light_shifts().filter(|_| bsp.bspx_lump(handover::LUMP).is_none())?[surface.number]);
+    settings
+        .forced_shift
+        .or(surface.flags().lightmap_shift)
+        .or_else(stored)
+        .unwrap_or(PLAIN_SHIFT)
+        .min(MAX_SHIFT)
+}
+
+/// Whether the BSP must say how large its luxels are. Engines go by worldspawn's key unless it does.
+pub(crate) fn has_shifts(level: &Level, settings: &BakeSettings) -> bool {
+    let keyed = level.entities.first().map_or(0.0, |world| FlagKeys::of(world).texels_per_luxel);
+    let is_keyed = keyed >= 1.0 && shift_for(keyed) != PLAIN_SHIFT;
+    settings.units_per_luxel.is_none()
+        && (is_keyed || level.surfaces().any(|surface| shift(surface, settings) != PLAIN_SHIFT))
+}
+
 /// Luxels follow the texture, or the world's axes if their size is given.
 fn lattice(surface: Surface, settings: &BakeSettings) -> Lattice {
-    let Some(usual_size) = settings.units_per_luxel else { return surface.texture_lattice() };
+    let Some(usual_size) = settings.units_per_luxel else {
+        return surface.shifted_lattice(shift(surface, settings));
+    };
     let size = match surface.flags().world_units_per_luxel {
         _ if surface.material().kind == MaterialKind::Sky && settings.rules.is_quake_2() => SKY_LUXEL,
         Some(own) if own > 0.0 && Some(own) != settings.worldspawn_luxel_size => own,

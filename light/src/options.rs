@@ -50,6 +50,15 @@ pub enum Preview {
     Mottle,
 }
 
+/// What each point of a light grid holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum GridFormat {
+    /// One colour for each style.
+    Octree,
+    /// A colour for each style on each side of a cube.
+    Cubes,
+}
+
 /// Where one kind of luxel is stored.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Destination {
@@ -92,13 +101,15 @@ pub struct LightOptions {
     pub surface_lights: Vec<Entity>,
     /// Ignore the map's light entities.
     pub no_light_entities: bool,
-    /// The most styles that a face keeps, from 1 to 4.
+    /// The most styles that a face keeps, from 1 to 16. Engines without BSPX show the first four.
     pub face_styles: Option<u32>,
     /// Colour. A map with coloured light gets the file in any case, unless `no_vanilla` is set or
     /// high range goes in a lump.
     pub colour: Destination,
     /// Colour in high range. Its file takes the place of the ordinary one.
     pub hdr: Destination,
+    /// Write the `.lit` file in version 2, which has directions and describes each face.
+    pub lit2: bool,
     /// The direction that light comes from.
     pub direction: Destination,
     /// Store colour in a lump, and no grey lightmaps.
@@ -109,10 +120,14 @@ pub struct LightOptions {
     pub no_lightmaps: bool,
     /// Also store decoupled lightmaps, with luxels of this size; 0 for none.
     pub units_per_luxel: Option<f32>,
+    /// Also store scaled lightmaps on all faces, with luxels of this many texels: a power of two.
+    pub texels_per_luxel: Option<u32>,
     /// Also store a light grid.
     pub light_grid: bool,
     /// How far apart its points are.
     pub light_grid_step: Option<[f32; 3]>,
+    /// What each of its points holds.
+    pub light_grid_format: Option<GridFormat>,
     /// Also store the normals that faces are shaded with.
     pub normals: bool,
     /// Something to store in place of light.

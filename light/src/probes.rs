@@ -6,7 +6,7 @@ use crate::lanes::{LANES, Lanes3};
 use crate::layers::{Layer, Layers, Term};
 use crate::samples::Bundle;
 use crate::scene::models::PlacedModel;
-use crate::shade::{Integrator, Receiver};
+use crate::shade::{Integrator, LitSides, Receiver};
 use crate::sources::emitters::EmitterTree;
 use crate::sources::suns::Shadows;
 use crate::styles::Style;
@@ -22,10 +22,27 @@ pub(crate) fn measure(
     bounces: &[EmitterTree],
     points: &[Vec3A],
 ) -> Vec<Option<Probe>> {
+    measure_from(context, bounces, points, None)
+}
+
+/// The same on a surface with a given normal, if there is one.
+pub(crate) fn measure_from(
+    context: &BakeContext,
+    bounces: &[EmitterTree],
+    points: &[Vec3A],
+    normal: Option<Vec3A>,
+) -> Vec<Option<Probe>> {
     let scene = &context.scene;
     let points: Vec<_> = points.iter().map(|&point| scene.open_place_at(point)).collect();
-    let bundles = [Bundle::of_points(scene, &points)];
-    let sums = Integrator::new(context).sum(Receiver::AIR, &bundles, |integrator, bundle| {
+    let (mut bundle, mut receiver) = (Bundle::of_points(scene, &points), Receiver::AIR);
+    if let Some(normal) = normal {
+        for packet in &mut bundle.packets {
+            (0..LANES).for_each(|lane| packet.normal.set(lane, normal));
+        }
+        let behind_all = normal.dot(bundle.centre) - normal.abs().dot(bundle.half);
+        receiver = Receiver { sides: LitSides::Front, plane: Some((normal, behind_all)), ..receiver };
+    }
+    let sums = Integrator::new(context).sum(receiver, &[bundle], |integrator, bundle| {
         integrator.add_lamps(bundle);
         integrator.add_suns(bundle, Shadows::Sharp);
         integrator.add_suns(bundle, Shadows::Soft);

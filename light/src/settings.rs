@@ -1,7 +1,8 @@
 //! The options and worldspawn's keys, merged and checked.
 
 use crate::games::{LightRules, Tradition};
-use crate::options::{Blur, Destination, EmissiveQuality, LightOptions, Preview, Quality};
+use crate::options::{Blur, Destination, EmissiveQuality, GridFormat, LightOptions, Preview, Quality};
+use brushwork_common::bsp::{Face, MAX_SHIFT, StyleList, shift_for};
 use brushwork_common::files::side_files::SurfaceFlags;
 use brushwork_common::light_keys::{FlagKeys, GameKeys, KeyTable, WorldKeys};
 use brushwork_common::{Bsp, Diagnostic, Entity, Error, Result};
@@ -54,15 +55,21 @@ pub(crate) struct BakeSettings {
     pub face_styles: usize,
     pub colour: Destination,
     pub hdr: Destination,
+    pub lit2: bool,
+    /// A `.lit` file of version 2 is one place for it.
     pub direction: Destination,
+    pub lux_file: bool,
     pub no_vanilla: bool,
     pub files_only: bool,
     pub no_lightmaps: bool,
     pub units_per_luxel: Option<f32>,
     /// Worldspawn's key for that, which qbsp copies to faces and an option may overrule.
     pub worldspawn_luxel_size: Option<f32>,
+    /// The shift that all faces are given; see [`PLAIN_SHIFT`](brushwork_common::bsp::PLAIN_SHIFT).
+    pub forced_shift: Option<u8>,
     /// How far apart the light grid's points are, if there is to be one.
     pub light_grid: Option<Vec3A>,
+    pub light_grid_format: GridFormat,
     pub normals: bool,
     pub preview: Option<Preview>,
 }
@@ -90,6 +97,7 @@ impl BakeSettings {
         let both_lumps = keys.bspx || keys.bspx_only;
         let units_per_luxel = options.units_per_luxel.unwrap_or(keys.units_per_luxel);
         let grid_step = options.light_grid_step.map_or(keys.light_grid_step, Vec3A::from);
+        let lit2 = options.lit2 || keys.lit2;
         let settings = Self {
             simd: options.simd.map_or_else(SimdLevel::new, |chosen| chosen.0),
             quality: options.quality,
@@ -108,13 +116,19 @@ impl BakeSettings {
             face_styles: options.face_styles.map_or(keys.face_styles as usize, |count| count as usize),
             colour: options.colour.and(keys.lit, keys.bspx_lit || both_lumps),
             hdr: options.hdr.and(keys.hdr, keys.bspx_hdr),
-            direction: options.direction.and(keys.lux, keys.bspx_lux || both_lumps),
+            lit2,
+            direction: options.direction.and(keys.lux || lit2, keys.bspx_lux || both_lumps),
+            lux_file: options.direction.file || keys.lux,
             no_vanilla: options.no_vanilla || keys.no_vanilla || keys.bspx_only,
             files_only: options.files_only,
             no_lightmaps: options.no_lightmaps || keys.no_lightmaps,
             units_per_luxel: if units_per_luxel == 0.0 { None } else { Some(units_per_luxel) },
             worldspawn_luxel_size: world_flags(entities).world_units_per_luxel,
             light_grid: if options.light_grid || keys.light_grid { Some(grid_step) } else { None },
+            forced_shift: forced_shift(options, &keys)?,
+            light_grid_format: options
+                .light_grid_format
+                .map_or_else(|| grid_format_named(&keys.light_grid_format), Ok)?,
             normals: options.normals || keys.normals || rules.keys.q2rtx,
             preview: options.preview,
             rules,
@@ -135,6 +149,14 @@ impl BakeSettings {
             (
                 options.light_grid_step.is_some() && self.light_grid.is_none(),
                 "the light grid's spacing has no effect, since no light grid is asked for",
+            ),
+            (
+                options.light_grid_format.is_some() && self.light_grid.is_none(),
+                "the light grid's format has no effect, since no light grid is asked for",
+            ),
+            (
+                self.forced_shift.is_some() && self.units_per_luxel.is_some(),
+                "no scaled lightmaps are stored beside decoupled ones, which engines prefer",
             ),
             (
                 options.blur == Some(Blur::Auto) && self.fine.blur == 0 && self.quality != Quality::Fast,
@@ -158,7 +180,17 @@ impl BakeSettings {
     }
 
     fn check(&self) -> Result<()> {
-        require((1..=4).contains(&self.face_styles), "a face keeps from 1 to 4 styles")?;
+        let most = StyleList::CAPACITY;
+        require((1..=most).contains(&self.face_styles), &format!("a face keeps from 1 to {most} styles"))?;
+        if self.lit2 {
+            require(!self.has_coloured_lump, "this game keeps colour in the BSP and has no .lit file")?;
+            require(!self.hdr.file, "a .lit file is of high range or of version 2, and not both")?;
+            require(self.units_per_luxel.is_none(), "a .lit file of version 2 has no decoupled lightmaps")?;
+            require(
+                !self.files_only,
+                "a .lit file of version 2 cannot be made alone; light the map in full",
+            )?;
+        }
         require(
             !self.files_only || !self.has_coloured_lump,
             "this game keeps colour in the BSP and has no .lit file; light the map in full",
@@ -211,6 +243,28 @@ fn coarse_density(rules: &LightRules, fine: Density) -> Density {
     Density { per_luxel, blur: fine.blur * per_luxel / fine.per_luxel }
 }
 
+/// Engines round a size down to a power of two, and so does a key. An option must be one.
+fn forced_shift(options: &LightOptions, keys: &FlagKeys) -> Result<Option<u8>> {
+    if let Some(texels) = options.texels_per_luxel {
+        let most = 1 << MAX_SHIFT;
+        require(
+            texels.is_power_of_two() && texels <= most,
+            &format!("a luxel spans 1, 2, 4 and so on up to {most} texels"),
+        )?;
+        return Ok(Some(shift_for(texels as f32)));
+    }
+    let by_size = if keys.texels_per_luxel >= 1.0 { Some(shift_for(keys.texels_per_luxel)) } else { None };
+    Ok(by_size.or(keys.light_shift.map(|shift| shift.clamp(0, MAX_SHIFT.into()) as u8)))
+}
+
+fn grid_format_named(name: &[u8]) -> Result<GridFormat> {
+    match &name.to_ascii_lowercase()[..] {
+        b"octree" => Ok(GridFormat::Octree),
+        b"lightgrids" => Ok(GridFormat::Cubes),
+        _ => Err(Error::malformed("worldspawn's _lightgrid_format must be octree or lightgrids")),
+    }
+}
+
 fn emissive_quality_named(name: &[u8]) -> Result<EmissiveQuality> {
     match &name.to_ascii_lowercase()[..] {
         b"low" | b"0" => Ok(EmissiveQuality::Low),
@@ -249,6 +303,15 @@ pub(crate) fn world_keys(
     entities: &[Entity],
 ) -> Result<WorldKeys> {
     let mut world: WorldKeys = rules.world_table(entities);
+    // An engine that reads more styles on a face has room for more in all.
+    let face_styles = options
+        .face_styles
+        .map_or(rules.world_table::<FlagKeys>(entities).face_styles as usize, |count| count as usize);
+    if face_styles > Face::MAX_STYLES
+        && worldspawn(entities).is_none_or(|world| world.get("_compilerstyle_max").is_none())
+    {
+        world.style_limit = Face::NO_STYLE.into();
+    }
     overrule(&mut world, options)?;
     world.minlight *= rules.minlight_unit();
     world.maxlight *= rules.maxlight_unit();

@@ -44,15 +44,14 @@ impl Style {
 /// Cuts a list that has its brightest first down to `room`, and returns the styles that it loses. Steady light
 /// always stays: without it a place is black until something is switched on.
 pub(crate) fn drop_excess_styles<T>(list: &mut Vec<T>, room: usize, style_of: impl Fn(&T) -> u8) -> Vec<u8> {
-    if list.len() <= room {
-        return vec![];
-    }
+    // Most engines read no more than a face's own record holds.
+    let sure = room.min(Face::MAX_STYLES);
     if let Some(steady) = list.iter().position(|item| style_of(item) == 0)
-        && steady >= room
+        && steady >= sure
     {
-        list.swap(steady, room - 1);
+        list.swap(steady, sure - 1);
     }
-    list.drain(room..).map(|item| style_of(&item)).collect()
+    list.drain(room.min(list.len())..).map(|item| style_of(&item)).collect()
 }
 
 /// An entity's wish for a switched style.

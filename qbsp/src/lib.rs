@@ -95,7 +95,7 @@ fn compile_and_log(
     };
     let ((mut bsp, surface_flags, leaf_flags), ()) = rayon::join(finish, || drop(job));
     diagnostics.splice(..0, missing_textures(scene, &bsp));
-    emit::add_bspx_lumps(scene, options, &mut bsp);
+    emit::add_bspx_lumps(scene, options, &surface_flags, &mut bsp);
     brushwork_common::handover::store(&mut bsp, &surface_flags, &leaf_flags, portals.as_ref());
     bsp.format = formats::choose(&bsp, options, &mut diagnostics)?;
     Ok(Compiled { bsp, portals, surface_flags, leaf_flags, leak, diagnostics })

@@ -89,6 +89,8 @@ pub struct SourceOptions {
     pub aliases: Vec<PathBuf>,
     /// A factor on brushes and entity origins.
     pub scale: Option<f64>,
+    /// The `_lmscale` of each entity with brushes that has none.
+    pub luxel_scale: Option<f64>,
     /// A brush that reaches farther than this from the origin gets a warning.
     pub world_extent: Option<f64>,
     /// Whether all classes of detail are compiled as structural.
@@ -115,6 +117,7 @@ impl Default for SourceOptions {
             add: vec![],
             aliases: vec![],
             scale: None,
+            luxel_scale: None,
             world_extent: None,
             detail_as_structural: false,
             omit_detail: false,

@@ -7,7 +7,7 @@ use crate::paint::{
     Blend, LitTexels, LitTexture, MipLevel, PLAIN_LIGHT, Paint, SummedLight, SummedLightmap, facing_shade,
 };
 use brushwork_common::Level;
-use brushwork_common::bsp::{Face, Texinfo};
+use brushwork_common::bsp::{StyleList, Texinfo};
 use brushwork_common::game::LUXEL_SIZE;
 use brushwork_common::game::palette::Palette;
 use brushwork_common::level::{Chart, Lighting, Surface};
@@ -40,7 +40,7 @@ const STRETCH_DENSITIES: [f32; 3] = [0.32, 0.49, 0.99];
 struct Appearance {
     material: usize,
     /// By slot.
-    brightness: [f32; Face::MAX_STYLES],
+    brightness: [f32; StyleList::CAPACITY],
     light_only: bool,
     palette: bool,
     coloured_light: bool,
@@ -55,6 +55,7 @@ struct CachedFace {
 pub(crate) struct SurfaceCache<'a> {
     level: &'a Level<'a>,
     grey: Lighting<'a>,
+    has_fine_light: bool,
     /// By face and mip level.
     faces: Vec<[Option<Box<CachedFace>>; MIP_LEVELS]>,
     texels: usize,
@@ -64,7 +65,15 @@ pub(crate) struct SurfaceCache<'a> {
 impl<'a> SurfaceCache<'a> {
     pub fn new(level: &'a Level<'a>) -> Self {
         let faces = level.surfaces().map(|_| Default::default()).collect();
-        Self { level, grey: level.lighting.without_colour(), faces, texels: 0, colormaps: BTreeMap::new() }
+        let has_fine_light = level.has_decoupled_lightmaps() || level.has_scaled_lightmaps();
+        Self {
+            level,
+            has_fine_light,
+            grey: level.lighting.without_colour(),
+            faces,
+            texels: 0,
+            colormaps: BTreeMap::new(),
+        }
     }
 
     pub fn lighting(&self, coloured: bool) -> &Lighting<'a> {
@@ -85,7 +94,7 @@ impl<'a> SurfaceCache<'a> {
             RenderMode::Lightmap => true,
             _ => return Paint::Flat([(BARE_GREY * facing_shade(surface.plane().normal)) as u8; 3]),
         };
-        let mut brightness = [0.0; Face::MAX_STYLES];
+        let mut brightness = [0.0; StyleList::CAPACITY];
         for (slot, &style) in surface.styles().iter().enumerate() {
             brightness[slot] = now.style(style);
         }
@@ -110,8 +119,8 @@ impl<'a> SurfaceCache<'a> {
             }
             _ => {}
         }
-        // A decoupled lightmap may be finer than the texels that are cached.
-        if self.level.has_decoupled_lightmaps() || !(1..=MOST_CACHED_LUXELS).contains(&extents.luxels()) {
+        // A decoupled or scaled lightmap may be finer than the texels that are cached.
+        if self.has_fine_light || !(1..=MOST_CACHED_LUXELS).contains(&extents.luxels()) {
             return Paint::Direct(self.lit_texture(surface, mip, appearance));
         }
         if self.texels > CACHE_TEXELS {

@@ -3,7 +3,10 @@
 use std::path::PathBuf;
 
 use brushwork_common::Result;
-use brushwork_light::{Blur, Destination, EmissiveQuality, LightOptions, Preview, Quality, VectorWidth};
+use brushwork_common::bsp::MAX_SHIFT;
+use brushwork_light::{
+    Blur, Destination, EmissiveQuality, GridFormat, LightOptions, Preview, Quality, VectorWidth,
+};
 
 use super::surface_lights;
 use super::world_flags::WorldFlags;
@@ -17,8 +20,6 @@ pub(super) const FOREIGN: &[Foreign] = &[
     Foreign::noted("debugface debugvert", Takes::Numbers(3), "no face or vertex is dumped"),
     Foreign::noted("debug_lightgrid_octree", Takes::Nothing, "the light grid's tree is not dumped"),
     Foreign::noted("surflightbouncescale", Takes::Values(1), "glowing faces bounce as -bouncescale says"),
-    Foreign::refused("lit2", ".lit2 output"),
-    Foreign::refused("lightmap_scale lmscale lmshift", "scaled lightmaps; use -world_units_per_luxel"),
     Foreign::refused("exportobj phongdebug_obj", "OBJ output; use `brushwork export` or -phongdebug"),
     Foreign::refused("surflight_dump", "dump of surface lights"),
     Foreign::refused("highlightseams debugneighbours", "such preview; use -debugoccluded"),
@@ -30,6 +31,12 @@ enum Emissive {
     Low,
     Medium,
     High,
+}
+
+#[derive(clap::ValueEnum, Clone, Copy, Debug)]
+enum GridLump {
+    Octree,
+    Lightgrids,
 }
 
 #[derive(clap::Args, Clone, Debug)]
@@ -76,6 +83,9 @@ pub(crate) struct Flags {
     /// Write X.lit for the BSP's present lightmaps, and leave the BSP alone
     #[arg(long, help_heading = "Output")]
     pub(super) litonly: bool,
+    /// Write X.lit in version 2, with directions and each face's luxel size; only FTE reads it
+    #[arg(long, help_heading = "Output")]
+    lit2: bool,
     /// Write X.lit in high range
     #[arg(long, help_heading = "Output")]
     hdr: bool,
@@ -103,19 +113,31 @@ pub(crate) struct Flags {
     /// Also store decoupled lightmaps, with luxels of this size
     #[arg(long, value_name = "UNITS", help_heading = "Output")]
     world_units_per_luxel: Option<f32>,
+    /// Also store scaled lightmaps on all faces, with luxels of this many texels: 1, 2, 4 and so on
+    #[arg(
+        long,
+        alias = "lmscale",
+        value_name = "TEXELS",
+        overrides_with = "lmshift",
+        help_heading = "Output"
+    )]
+    lightmap_scale: Option<u32>,
+    /// The same as a power of two; 4 is the usual size
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(..=i64::from(MAX_SHIFT)), help_heading = "Output")]
+    lmshift: Option<u8>,
     /// Also store a grid of light for moving things
     #[arg(long, help_heading = "Output")]
     lightgrid: bool,
     /// How far apart its points are (default 32 32 32)
     #[arg(long, num_args = 3, value_names = ["X", "Y", "Z"], help_heading = "Output")]
     lightgrid_dist: Option<Vec<f32>>,
-    /// Its lump; only `octree` is built
-    #[arg(long, value_name = "FORMAT", value_parser = ["octree"], ignore_case = true, help_heading = "Output")]
-    lightgrid_format: Option<String>,
+    /// Its lump: octree, the default, or lightgrids for light from each of six sides
+    #[arg(long, value_name = "FORMAT", ignore_case = true, help_heading = "Output")]
+    lightgrid_format: Option<GridLump>,
     /// Also store the normals that faces are shaded with
     #[arg(long, help_heading = "Output")]
     wrnormals: bool,
-    /// The most styles that a face keeps, up to 4
+    /// The most styles that a face keeps, up to 16 (default 4); engines without BSPX show the first four
     #[arg(long, value_name = "N", help_heading = "Output")]
     facestyles: Option<u32>,
     /// Only give switchable lights their styles, as is needed after `qbsp -onlyents`
@@ -171,14 +193,23 @@ impl Flags {
             no_light_entities: self.nolights,
             face_styles: self.facestyles,
             colour: Destination { file: self.lit, lump: self.bspxlit || both_lumps },
+            lit2: self.lit2,
             hdr: Destination { file: self.hdr, lump: self.bspxhdr },
             direction: Destination { file: self.lux, lump: self.bspxlux || both_lumps },
             no_vanilla: self.novanilla || self.bspxonly,
             files_only: self.litonly,
             no_lightmaps: self.nolighting,
             units_per_luxel: self.world_units_per_luxel,
+            texels_per_luxel: self
+                .lightmap_scale
+                .filter(|&texels| texels != 0)
+                .or(self.lmshift.map(|shift| 1 << shift)),
             light_grid: self.lightgrid,
             light_grid_step: self.lightgrid_dist.as_deref().and_then(|step| step.try_into().ok()),
+            light_grid_format: self.lightgrid_format.map(|lump| match lump {
+                GridLump::Octree => GridFormat::Octree,
+                GridLump::Lightgrids => GridFormat::Cubes,
+            }),
             normals: self.wrnormals,
             preview: self.preview(),
             simd: Some(VectorWidth(shared.simd_level())),

@@ -141,6 +141,9 @@ pub(crate) struct Flags {
     /// Draw skip and nodraw faces like any others
     #[arg(long, alias = "includeskip", help_heading = SURFACES)]
     noskip: bool,
+    /// Have light also store scaled lightmaps, with luxels this many times the usual size, unless an entity has _lmscale
+    #[arg(long, value_name = "FACTOR", value_parser = positive, help_heading = SURFACES)]
+    lmscale: Option<f64>,
     /// Do not merge coplanar faces
     #[arg(long, help_heading = SURFACES)]
     nomerge: bool,
@@ -218,7 +221,6 @@ pub(super) const FOREIGN: &[Foreign] = &[
         "no debugging files are written; see `brushwork render` and `brushwork export`",
     ),
     Foreign::noted("debugexpand", Takes::Numbers(6), "`brushwork render` draws the clip hulls"),
-    Foreign::refused("lmscale", "LMSHIFT lump; use light's -world_units_per_luxel"),
 ];
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
@@ -353,6 +355,7 @@ impl Flags {
             add: self.add.clone(),
             aliases: self.aliasdef.clone(),
             scale: self.scale,
+            luxel_scale: self.lmscale,
             world_extent: self.worldextent.filter(|&extent| extent > 0.0),
             detail_as_structural: self.nodetail,
             omit_detail: self.omitdetail,

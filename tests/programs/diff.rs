@@ -315,3 +315,28 @@ fn a_report_leaves_none_of_its_old_pictures_and_all_other_files() {
     project.succeeds("brushwork diff old.bsp old.bsp --report report");
     assert_eq!(project.outputs("report").keys().collect::<Vec<_>>(), ["99-after.png", "index.html"]);
 }
+
+#[test]
+fn scaled_lightmaps_and_further_styles_are_read() {
+    let lamps = |source: Source, last: i32| {
+        (1..=6).fold(source, |source, style| {
+            source
+                .point("light", [0, 0, 100])
+                .key("style", style)
+                .key("light", if style == 6 { last } else { 400 })
+        })
+    };
+    let room = || Source::room([-128, -128, 0], [128, 128, 192]).point("info_player_start", [-64, 0, 32]);
+    let project = Project::with_map(lamps(room(), 300));
+    project.write("dim.map", lamps(room(), 200).to_string());
+    project.succeeds("qbsp m && qbsp dim && light -facestyles 6 m && light -facestyles 6 dim");
+    project.run("brushwork diff dim.bsp m.bsp --only light").exits(1);
+    let picture = |name: &str| {
+        project.succeeds(&format!("brushwork render {name}.bsp --mode lightmap -o {name}.png"));
+        project.read(&format!("{name}.png"))
+    };
+    assert!(picture("m") != picture("dim"));
+
+    project.succeeds("qbsp m fine && light -facestyles 6 -lmshift 2 -novanilla fine && brushwork diff fine.bsp m.bsp --light-mean 5");
+    project.succeeds("brushwork check fine.bsp").says("unread-light");
+}

@@ -119,7 +119,7 @@ fn each_qbsp_flag_changes_the_output() {
          -notranswater, -transwater after -notranswater, -transsky
          -wrbrushes, -bspx, -wrbrushesonly after -wrbrushes, -bmodelcontents, -notriggermodels
          -nooldaxis, -oldaxis after -nooldaxis, -oldrottex, -scale 2, -add more.map, -aliasdef defs/a.def
-         -convert valve, -forceprt1, -noextendedsurfflags, -noextendedcontentflags",
+         -lmscale 0.5, -convert valve, -forceprt1, -noextendedsurfflags, -noextendedcontentflags",
     );
 }
 
@@ -141,6 +141,7 @@ fn each_light_flag_changes_the_output() {
          -emissivequality high after -bounce, -addmin after -minlight 20, -fast after -dirt, -full
          -lit, -litonly, -lux, -bspx, -bspxlit, -bspxlux, -bspxonly after -lit, -novanilla, -hdr, -bspxhdr
          -lightgrid, -lightgrid_dist 64 64 64 after -lightgrid, -world_units_per_luxel 8
+         -lit2 after -lit, -lmshift 3, -lmscale 32, -lightgrid_format lightgrids after -lightgrid
          -onlyents, -nolighting, -nolights, -dirtdebug, -phongdebug, -bouncedebug
          -bounce, -bounce 3 after -bounce, -bouncescale 2 after -bounce, -bouncecolorscale 1 after -bounce
          -dirt, -dirt -1 after -dirt, -dirtmode 1 after -dirt, -dirtdepth 32 after -dirt

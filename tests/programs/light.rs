@@ -100,8 +100,12 @@ fn the_remaining_flags_have_their_effect() {
     assert!(bsp("-lightgrid -lightgrid_format octree").bspx_lump("LIGHTGRID_OCTREE").is_some());
     assert!(bsp("-extra4 -extra") == bsp("-extra") && bsp("-full -fast") == bsp("-fast"));
     project.succeeds("light -visapprox none m").says("-visapprox has no effect");
-    project.run("light -lit2 m").exits(1).says("-lit2 is not supported");
-    project.run("light -facestyles 8 m").exits(1).says("from 1 to 4 styles");
+    assert!(bsp("-lightgrid -lightgrid_format LIGHTGRIDS").bspx_lump("LIGHTGRIDS").is_some());
+    for flags in ["-lightmap_scale 8", "-lmscale 8", "-lmshift 3"] {
+        assert!(bsp(flags).bspx_lump("LMSHIFT").unwrap().iter().all(|&shift| shift == 3), "{flags}");
+    }
+    project.run("light -exportobj m").exits(1).says("-exportobj is not supported");
+    project.run("light -facestyles 17 m").exits(1).says("from 1 to 16 styles");
     project.run("light -dirtdebug -phongdebug m").exits(1);
 }
 

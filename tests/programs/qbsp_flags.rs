@@ -302,8 +302,16 @@ fn other_flags_are_noted_or_refused_by_name() {
     for flag in noted.split_whitespace().filter(|word| word.starts_with('-')) {
         assert!(run.mentions(&format!("{flag} has no effect")), "{flag}");
     }
-    project.run("qbsp -lmscale m").exits(1).says("-lmscale is not supported");
-    for flag in ["-scale 0", "-scale nan", "-subdivide 1", "-maxedges 2", "-convert doom", "-nosuchflag"] {
+
+    for flag in [
+        "-scale 0",
+        "-scale nan",
+        "-lmscale 0",
+        "-subdivide 1",
+        "-maxedges 2",
+        "-convert doom",
+        "-nosuchflag",
+    ] {
         project.run(&format!("qbsp {flag} m")).exits(1).says(flag.split(' ').next().unwrap());
     }
     assert_eq!(project.outputs(""), plain);

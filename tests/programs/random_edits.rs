@@ -31,7 +31,8 @@ const WORLD_KEYS: KeyChoices = &[
     &[("_gamma", &["1", "1.4"]), ("_range", &["0.5", "0.8"])],
     &[("_dist", &["1", "1.5"])],
     &[("_phong_angle", &["0", "100"])],
-    &[("_lmscale", &["8"])],
+    &[("_lmscale", &["0.5", "1", "2"])],
+    &[("_lightmap_scale", &["0", "8", "32"]), ("_facestyles", &["2", "4", "8"])],
 ];
 
 const LAMP_KEYS: KeyChoices = &[
@@ -79,7 +80,7 @@ const BRUSH_CLASSES: [&str; 7] = [
 ];
 const TEXTURES: [&str; 8] = ["brick", "brick", "stone", "metal", "{grate", "{grate", "*water", "skip"];
 const ALIGNMENTS: [&str; 4] = ["0 0 0 1 1", "5 9 0 1 1", "0 0 30 1 1", "3 0 0 0.5 2"];
-const LIGHT_FLAGS: [&str; 9] = [
+const LIGHT_FLAGS: [&str; 11] = [
     "-hdr",
     "-hdr",
     "-lux",
@@ -88,6 +89,8 @@ const LIGHT_FLAGS: [&str; 9] = [
     "-soft 1 -hdr",
     "-fast",
     "-lightgrid",
+    "-lightgrid -lightgrid_format lightgrids",
+    "-lmshift 5 -facestyles 6",
     "-world_units_per_luxel 24",
 ];
 

@@ -16,7 +16,8 @@ const SHADING: DVec3 = DVec3::new(14.0, 26.0, 36.0);
 /// What becomes of a face's light styles.
 #[derive(Clone, Copy)]
 pub(crate) enum Styles<'a> {
-    /// Each has its own lightmap, to the right of the one before.
+    /// Each has its own lightmap, to the right of the one before. A vertex has room for the numbers of four, so a
+    /// block whose colour is the number comes before each further one, and a block of [`Face::NO_STYLE`] after the last.
     Apart,
     /// Those that pass this test are added up.
     Summed(&'a dyn Fn(u8) -> bool),
@@ -64,12 +65,12 @@ impl Atlas {
         ((corner.as_dvec2() + luxel + 0.5) / UVec2::from(self.image.dimensions()).as_dvec2()).as_vec2()
     }
 
-    /// A face's styles, and how far apart their lightmaps lie.
+    /// A face's first styles, and how far apart their lightmaps lie. That is negative if more follow.
     pub fn styles(&self, face: usize) -> ([u8; Face::MAX_STYLES], f32) {
         let light = &self.tiles[face].light;
-        let mut styles = [Face::NO_STYLE; Face::MAX_STYLES];
-        styles[..light.styles().len()].copy_from_slice(light.styles());
-        (styles, light.size().x as f32 / self.image.width() as f32)
+        let styles = std::array::from_fn(|slot| light.styles().get(slot).copied().unwrap_or(Face::NO_STYLE));
+        let spacing = light.size().x as f32 / self.image.width() as f32;
+        (styles, if light.styles().len() > Face::MAX_STYLES { -spacing } else { spacing })
     }
 }
 
@@ -101,22 +102,44 @@ impl Light {
     }
 }
 
+/// How many blocks lie before the lightmap in a slot; see [`Styles::Apart`].
+fn block_of(slot: usize) -> u32 {
+    (slot + (slot + 1).saturating_sub(Face::MAX_STYLES)) as u32
+}
+
 impl Tile {
     fn size(&self, styles: Styles) -> UVec2 {
+        let count = self.light.styles().len();
         let lightmaps = match styles {
-            Styles::Apart => self.light.styles().len() as u32,
+            Styles::Apart if count > Face::MAX_STYLES => block_of(count),
+            Styles::Apart => count as u32,
             Styles::Summed(_) => 1,
         };
         self.light.size().saturating_mul(UVec2::new(lightmaps, 1))
     }
 
+    fn paint_numbers(&self, atlas: &mut RgbImage) {
+        let (size, styles) = (self.light.size(), self.light.styles());
+        for slot in Face::MAX_STYLES..=styles.len() {
+            let (left, style) = (self.corner.x + (block_of(slot) - 1) * size.x, styles.get(slot).copied());
+            for y in self.corner.y..self.corner.y + size.y {
+                for x in left..left + size.x {
+                    atlas[(x, y)].0 = [style.unwrap_or(Face::NO_STYLE); 3];
+                }
+            }
+        }
+    }
+
     fn paint(&self, atlas: &mut RgbImage, level: &Level, styles: Styles) {
+        if matches!(styles, Styles::Apart) && self.light.styles().len() > Face::MAX_STYLES {
+            self.paint_numbers(atlas);
+        }
         let UVec2 { x: width, y: height } = self.light.size();
         let row_length = atlas.width() as usize;
         let (pixels, _) = atlas.as_chunks_mut::<3>();
         for (slot, &style) in self.light.styles().iter().enumerate() {
             let left = match styles {
-                Styles::Apart => self.corner.x + slot as u32 * width,
+                Styles::Apart => self.corner.x + block_of(slot) * width,
                 Styles::Summed(is_on) if is_on(style) => self.corner.x,
                 Styles::Summed(_) => continue,
             };

@@ -1,14 +1,11 @@
 //! How light is stored: the lighting lump, and the BSPX lumps that add to it.
 
-use super::{Bsp, Face};
+use super::{Bsp, ScaledLightmap, StyleList};
 use zerocopy::little_endian::{F32, I32, U16};
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
 
 /// The lightmap byte that a high-range value of 1 stands for.
 pub const HDR_ONE: f32 = 128.0;
-
-/// Lumps of other compilers that describe the lightmaps that they stored.
-const FOREIGN_LUMPS: [&str; 5] = ["LMSHIFT", "LMOFFSET", "LMSTYLE", "LMSTYLE16", "LIGHTGRIDS"];
 
 /// A BSPX lump of light.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,6 +20,8 @@ pub enum LightLump {
     Decoupled,
     /// Light for moving things.
     Grid,
+    /// The same from each of six sides.
+    CubeGrid,
     /// The normals that the corners of faces are shaded with.
     Normals,
 }
@@ -36,6 +35,7 @@ impl LightLump {
             Self::Hdr => "LIGHTING_E5BGR9",
             Self::Decoupled => "DECOUPLED_LM",
             Self::Grid => "LIGHTGRID_OCTREE",
+            Self::CubeGrid => "LIGHTGRIDS",
             Self::Normals => "FACENORMALS",
         }
     }
@@ -56,8 +56,12 @@ pub struct BakedLight {
     pub hdr: Option<Vec<[u8; 4]>>,
     /// For [`LightLump::Decoupled`]: one for each face, or `None` for a face without light.
     pub decoupled: Option<Vec<Option<DecoupledLightmap>>>,
+    /// One for each face, if some have luxels of another size than the usual.
+    pub scaled: Option<Vec<ScaledLightmap>>,
     /// The bytes of [`LightLump::Grid`].
     pub grid: Option<Vec<u8>>,
+    /// The bytes of [`LightLump::CubeGrid`].
+    pub cube_grid: Option<Vec<u8>>,
     /// The bytes of [`LightLump::Normals`].
     pub normals: Option<Vec<u8>>,
 }
@@ -65,15 +69,15 @@ pub struct BakedLight {
 /// A face's styles, and the lightmaps that follow its texture.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct FaceLightmaps {
-    /// The style of each of its lightmaps, ended by [`Face::NO_STYLE`].
-    pub styles: [u8; Face::MAX_STYLES],
+    /// The style of each of its lightmaps. Its own record takes the first four.
+    pub styles: StyleList,
     /// The luxel where they start.
     pub start: Option<u32>,
 }
 
 impl FaceLightmaps {
     /// Those of a face without light.
-    pub const NONE: Self = Self { styles: [Face::NO_STYLE; Face::MAX_STYLES], start: None };
+    pub const NONE: Self = Self { styles: StyleList::EMPTY, start: None };
 }
 
 /// A face's lightmaps where they have a size and a projection of their own.
@@ -113,8 +117,8 @@ impl Bsp {
     pub fn store_light(&mut self, mut light: BakedLight) {
         let luxel_bytes = self.format.bytes_per_luxel() as u32;
         if let Some(faces) = self.edge_faces_mut() {
-            for (face, lightmaps) in faces.list.iter_mut().zip(light.faces) {
-                face.styles = lightmaps.styles;
+            for (face, lightmaps) in faces.list.iter_mut().zip(&light.faces) {
+                face.styles = lightmaps.styles.padded();
                 face.lightmap = lightmaps.start.map(|luxel| luxel * luxel_bytes);
             }
         }
@@ -123,9 +127,8 @@ impl Bsp {
         } else {
             light.colours.take().unwrap_or_default().into_flattened()
         };
-        for name in FOREIGN_LUMPS {
-            self.set_bspx_lump(name, None);
-        }
+        let styles: Vec<_> = light.faces.iter().map(|face| face.styles).collect();
+        self.store_overrides(light.scaled.as_deref(), &styles);
         let record = |lightmap: &_| DecoupledRecord::new(lightmap, luxel_bytes);
         let decoupled = light.decoupled.map(|all| all.iter().map(record).collect::<Vec<_>>());
         let lumps = [
@@ -134,6 +137,7 @@ impl Bsp {
             (LightLump::Hdr, light.hdr.map(Vec::into_flattened)),
             (LightLump::Decoupled, decoupled.map(|records| records.as_bytes().to_vec())),
             (LightLump::Grid, light.grid),
+            (LightLump::CubeGrid, light.cube_grid),
             (LightLump::Normals, light.normals),
         ];
         for (lump, data) in lumps {

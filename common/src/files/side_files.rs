@@ -62,6 +62,9 @@ pub struct SurfaceFlags {
     /// The luxel size of its decoupled lightmap.
     #[serde(skip_serializing_if = "is_default")]
     pub world_units_per_luxel: Option<f32>,
+    /// The size of its scaled lightmap's luxels; see [`PLAIN_SHIFT`](crate::bsp::PLAIN_SHIFT).
+    #[serde(skip_serializing_if = "is_default")]
+    pub lightmap_shift: Option<u8>,
     /// Only surface lights of this group shine from it.
     #[serde(skip_serializing_if = "is_default")]
     pub surflight_group: i32,

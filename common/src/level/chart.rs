@@ -1,6 +1,6 @@
 //! Where a surface's luxels are: on the surface, and in the level's lighting.
 
-use crate::bsp::{DecoupledLightmap, Extents, Face, Texinfo};
+use crate::bsp::{DecoupledLightmap, Extents, StyleList, Texinfo};
 use crate::game::LUXEL_SIZE;
 use crate::math::Plane;
 use glam::{DMat3, DVec2, DVec3, DVec4, UVec2, Vec4, Vec4Swizzles};
@@ -22,8 +22,7 @@ pub struct Chart {
     pub lattice: Lattice,
     /// The first luxel's place in the level's [`Lighting`](super::Lighting).
     pub start: usize,
-    styles: [u8; Face::MAX_STYLES],
-    style_count: usize,
+    styles: StyleList,
 }
 
 impl Lattice {
@@ -67,15 +66,13 @@ impl Lattice {
 
 impl Chart {
     pub(super) fn new(lattice: Lattice, used_styles: &[u8], start: usize) -> Self {
-        let mut styles = [Face::NO_STYLE; Face::MAX_STYLES];
-        styles[..used_styles.len()].copy_from_slice(used_styles);
-        Self { lattice, start, styles, style_count: used_styles.len() }
+        Self { lattice, start, styles: used_styles.iter().copied().collect() }
     }
 
     /// The style of each of its lightmaps. A lightmap's place in this list is its slot.
     #[inline]
     pub fn styles(&self) -> &[u8] {
-        &self.styles[..self.style_count]
+        &self.styles
     }
 
     /// A luxel's place in the level's lighting.

@@ -21,7 +21,7 @@ pub use side_data::SideData;
 pub use skybox::Skybox;
 pub use surface::Surface;
 
-use crate::bsp::DecoupledLightmap;
+use crate::bsp::{DecoupledLightmap, PLAIN_SHIFT, ScaledLightmap, StyleList};
 use crate::files::shaders::Image;
 use crate::files::side_files::{LeafFlags, SurfaceFlags};
 use crate::material::script::ShaderScript;
@@ -56,6 +56,8 @@ pub struct Level<'a> {
     leaf_flags: Vec<LeafFlags>,
     /// By face.
     decoupled: Option<Vec<Option<DecoupledLightmap>>>,
+    scaled: Option<Vec<ScaledLightmap>>,
+    listed_styles: Option<Vec<StyleList>>,
 }
 
 impl<'a> Level<'a> {
@@ -77,6 +79,8 @@ impl<'a> Level<'a> {
         Ok(Self {
             bsp,
             game: bsp.game,
+            scaled: bsp.scaled_lightmaps(entities.first()),
+            listed_styles: bsp.listed_styles(),
             entities,
             materials: Material::all_of(bsp),
             lighting: Lighting::new(bsp, side.colour),
@@ -139,5 +143,20 @@ impl<'a> Level<'a> {
     /// Whether some lightmaps have a size and a projection of their own.
     pub fn has_decoupled_lightmaps(&self) -> bool {
         self.decoupled.is_some()
+    }
+
+    /// Whether some lightmaps follow their texture with luxels of another size than the usual.
+    pub fn has_scaled_lightmaps(&self) -> bool {
+        self.scaled.iter().flatten().any(|face| face.shift != PLAIN_SHIFT && face.start.is_some())
+    }
+
+    /// Whether some of those have no ordinary ones beside them, for the engines that know no other size.
+    pub fn has_only_scaled_lightmaps(&self) -> bool {
+        let mut faces = self.scaled.iter().flatten().zip(&self.bsp.edge_faces().list);
+        faces.any(|(scaled, face)| {
+            scaled.shift != PLAIN_SHIFT
+                && scaled.start.is_some()
+                && face.lightmap.is_none_or(|own| Some(own) == scaled.start)
+        })
     }
 }

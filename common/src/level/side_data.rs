@@ -51,7 +51,7 @@ impl SideData {
     pub fn for_viewing(bsp: &Bsp, path: &Path, warnings: &mut Vec<Diagnostic>) -> Result<Self> {
         let path = path.with_extension("lit");
         let Some(file) = crate::files::read_optional(&path)? else { return Ok(Self::default()) };
-        match lit::read(&file, bsp.lighting.len()) {
+        match lit::read_for(&file, bsp) {
             Ok(colour) => Ok(Self { colour: Some(colour), ..Self::default() }),
             Err(error) => {
                 warnings.push(Diagnostic::warning("unusable-lit", error.message).in_file(path));

@@ -1,7 +1,9 @@
 //! One face of a level.
 
 use super::{Chart, Lattice, Level};
-use crate::bsp::{Extents, Face, Fineness, Mesh, MeshFaces, Slice, Texinfo, Textures, Triangles};
+use crate::bsp::{
+    Extents, Face, Fineness, Mesh, MeshFaces, PLAIN_SHIFT, Slice, Texinfo, Textures, Triangles,
+};
 use crate::files::side_files::SurfaceFlags;
 use crate::game::MaterialRules;
 use crate::math::Plane;
@@ -40,6 +42,12 @@ impl<'a> Surface<'a> {
     #[inline]
     pub fn mesh(&self) -> Option<&'a Mesh> {
         self.level.bsp.mesh_faces().map(|meshes| &meshes.list[self.number])
+    }
+
+    /// The level that it is of.
+    #[inline]
+    pub fn level(&self) -> &'a Level<'a> {
+        self.level
     }
 
     /// The model that it belongs to, unless none claims it.
@@ -146,10 +154,10 @@ impl<'a> Surface<'a> {
         !self.is_fullbright() && !self.material().unlit
     }
 
-    /// The styles of its lightmaps, in order.
+    /// The styles of its [`Surface::chart`], in order.
     #[inline]
     pub fn styles(&self) -> &'a [u8] {
-        self.face.used_styles()
+        self.level.listed_styles.as_ref().map_or(self.face.used_styles(), |lists| &lists[self.number])
     }
 
     /// The span of a polygon's texture in luxels, as engines compute it.
@@ -164,6 +172,12 @@ impl<'a> Surface<'a> {
         self.lattice_along(self.projection().axes)
     }
 
+    /// The same for luxels that span two to the power of `shift` texels.
+    pub fn shifted_lattice(&self, shift: u8) -> Lattice {
+        let scale = (1 << PLAIN_SHIFT) as f32 / (1 << shift) as f32;
+        self.lattice_along(self.projection().axes.map(|axis| axis.map(|part| part * scale)))
+    }
+
     /// Where they would lie if the texture had these axes.
     #[inline]
     pub fn lattice_along(&self, axes: [[f32; 4]; 2]) -> Lattice {
@@ -171,29 +185,41 @@ impl<'a> Surface<'a> {
         Lattice::of_texture(&texinfo, texinfo.extents(self.corners()))
     }
 
-    /// Its finest lightmaps: the decoupled ones if the map has those. `None` if it has none within the lump.
+    /// Its finest lightmaps: the decoupled or scaled ones if the map has those. `None` if it has none within the lump.
     pub fn chart(&self) -> Option<Chart> {
-        let Some(decoupled) = &self.level.decoupled else { return self.vanilla_chart() };
-        let lightmap = decoupled[self.number]?;
-        self.chart_at(Lattice::decoupled(&lightmap), lightmap.start as usize)
+        if let Some(decoupled) = &self.level.decoupled {
+            let lightmap = decoupled[self.number]?;
+            self.chart_at(Lattice::decoupled(&lightmap), self.styles(), lightmap.start as usize)
+        } else if let Some(scaled) = &self.level.scaled {
+            let lightmap = scaled[self.number];
+            self.chart_at(self.shifted_lattice(lightmap.shift), self.styles(), lightmap.start? as usize)
+        } else if self.level.listed_styles.is_some() {
+            self.chart_at(self.texture_lattice(), self.styles(), self.face.lightmap? as usize)
+        } else {
+            self.vanilla_chart()
+        }
     }
 
     /// The lightmaps that engines without BSPX read. A mesh's is a whole page, on which its vertices lie.
     pub fn vanilla_chart(&self) -> Option<Chart> {
         let Some(mesh) = self.mesh() else {
-            return self.chart_at(self.texture_lattice(), self.face.lightmap? as usize);
+            return self.chart_at(
+                self.texture_lattice(),
+                self.face.used_styles(),
+                self.face.lightmap? as usize,
+            );
         };
         let page = Lattice { size: UVec2::splat(MeshFaces::PAGE_SIDE), projection: Default::default() };
         let page_bytes = page.luxels() * self.level.bsp.format.bytes_per_luxel();
-        self.chart_at(page, usize::try_from(mesh.lightmap_page).ok()?.checked_mul(page_bytes)?)
+        self.chart_at(page, self.styles(), usize::try_from(mesh.lightmap_page).ok()?.checked_mul(page_bytes)?)
     }
 
-    fn chart_at(&self, lattice: Lattice, offset: usize) -> Option<Chart> {
+    fn chart_at(&self, lattice: Lattice, styles: &[u8], offset: usize) -> Option<Chart> {
         let start = offset / self.level.bsp.format.bytes_per_luxel();
-        let count = lattice.luxels().checked_mul(self.styles().len())?;
+        let count = lattice.luxels().checked_mul(styles.len())?;
         if count == 0 || start.checked_add(count)? > self.level.lighting.luxel_count() {
             return None;
         }
-        Some(Chart::new(lattice, self.styles(), start))
+        Some(Chart::new(lattice, styles, start))
     }
 }

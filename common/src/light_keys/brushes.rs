@@ -3,7 +3,9 @@
 use super::table::{KeyTable, table};
 use super::values::KeyColour;
 use crate::Entity;
+use crate::bsp::{PLAIN_SHIFT, shift_for};
 use crate::files::side_files::SurfaceFlags;
+use crate::game::LUXEL_SIZE;
 use crate::material::stored_name;
 use bstr::{BString, ByteSlice};
 use glam::Vec3A;
@@ -72,7 +74,9 @@ table!(
     channels: Option<u32> = "", "_object_channel_mask";
     /// The size of their luxels, where the map has decoupled lightmaps
     units_per_luxel: Option<f32> = "", "_world_units_per_luxel";
-    /// Only `_surface` lights of this group shine from them
+    /// Also store scaled lightmaps for them, with luxels this many times the usual size; by default worldspawn's
+luxel_scale: Option<f32> = "" within (0.0, 16.0), "_lmscale";
+/// Only `_surface` lights of this group shine from them
     surface_group: i32 = "0", "_surflight_group";
     /// The colour of their glow and of their bounce
     glow_colour: Option<KeyColour> = "", "_surflight_color";
@@ -101,6 +105,7 @@ impl SurfaceFlags {
         if phong_angle == 0.0 && keys.phong.or(inherited.phong) == Some(true) {
             phong_angle = DEFAULT_PHONG_ANGLE;
         }
+        let scale = keys.luxel_scale.or(inherited.luxel_scale).filter(|&scale| scale > 0.0);
         Self {
             no_dirt: keys.dirt == Some(-1),
             no_shadow: keys.shadow == -1 || (illusionary && keys.shadow != 1),
@@ -119,6 +124,9 @@ impl SurfaceFlags {
             light_twosided: keys.two_sided,
             object_channel_mask: keys.channels.map(|mask| mask as i32),
             world_units_per_luxel: keys.units_per_luxel,
+            lightmap_shift: scale
+                .map(|scale| shift_for(scale * LUXEL_SIZE as f32))
+                .filter(|&shift| shift != PLAIN_SHIFT),
             surflight_group: keys.surface_group,
             surflight_rescale: keys.glow_sideways,
             surflight_style: if keys.glow_style == 0 { None } else { Some(keys.glow_style) },

@@ -101,3 +101,8 @@ table!(
     /// A sun or sky shines only from this sky texture
     sun_texture: BString = "", "_suntexture";
 });
+
+/// Whether an entity marks a corner of the light grid. It may stand outside the map.
+pub fn is_grid_hint(entity: &Entity) -> bool {
+    entity.number("_lightgrid_hint").is_some_and(|on| on != 0.0)
+}

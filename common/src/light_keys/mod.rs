@@ -12,7 +12,7 @@ mod world;
 
 pub use brushes::{BrushKeys, DEFAULT_PHONG_ANGLE, ModelKeys};
 pub use games::{ArghradKeys, GameKeys, ValveKeys};
-pub use lamps::{LampKeys, is_lamp};
+pub use lamps::{LampKeys, is_grid_hint, is_lamp};
 pub use review::{review, review_group, review_table, shadow_keys};
 pub use table::{KeyTable, LightKey};
 pub use values::{Delay, KeyColour, LampStrength, ValueShape};

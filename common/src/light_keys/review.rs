@@ -10,12 +10,8 @@ use super::world::{FlagKeys, WorldKeys};
 use crate::{Diagnostic, Entity, Error, Result};
 use bstr::{BStr, ByteSlice};
 
-/// Other compilers' keys for the size of a luxel in texels, and the one size that is built.
-const LUXEL_SCALE_KEYS: [&str; 2] = ["_lightmap_scale", "_lmscale"];
-const USUAL_LUXEL_SCALE: f64 = crate::game::LUXEL_SIZE;
-
 /// Flags of light that do not act as keys of worldspawn.
-const FLAGS_WITHOUT_KEYS: [&str; 12] = [
+const FLAGS_WITHOUT_KEYS: [&str; 10] = [
     "_fast",
     "_full",
     "_litonly",
@@ -26,8 +22,6 @@ const FLAGS_WITHOUT_KEYS: [&str; 12] = [
     "_bouncedebug",
     "_debugoccluded",
     "_debugmottle",
-    "_lit2",
-    "_lmshift",
 ];
 
 /// Reviews the light keys of an entity that reaches the BSP.
@@ -54,7 +48,9 @@ pub fn review(entity: &Entity) -> Result<Vec<Diagnostic>> {
             }
         }
     }
-    review.luxel_scale();
+    if entity.model() != Some(0) {
+        review.world_only();
+    }
     Ok(review.warnings)
 }
 
@@ -74,7 +70,7 @@ pub fn review_group(group: &Entity, has_faces: bool) -> Result<Vec<Diagnostic>> 
     if !has_faces && BrushKeys::of(group).shadow > 0 {
         review.no_effect("_shadow", "it has no faces; for an unseen shadow, use a func_wall of skip");
     }
-    review.luxel_scale();
+    review.world_only();
     Ok(review.warnings)
 }
 
@@ -130,11 +126,12 @@ impl KeyReview<'_> {
         }
     }
 
-    fn luxel_scale(&mut self) {
-        for key in LUXEL_SCALE_KEYS {
-            if self.entity.number(key).is_some_and(|scale| scale != 0.0 && scale != USUAL_LUXEL_SCALE) {
-                self.no_effect(key, "use _world_units_per_luxel");
-            }
+    fn world_only(&mut self) {
+        if self.entity.number("_lightmap_scale").is_some_and(|scale| scale != 0.0) {
+            self.no_effect("_lightmap_scale", "it is worldspawn's; use _lmscale");
+        }
+        if self.entity.model().is_none() && is_lamp(self.entity) && self.entity.number("_lmscale").is_some() {
+            self.no_effect("_lmscale", "only brushes have luxels");
         }
     }
 

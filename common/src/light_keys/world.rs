@@ -125,7 +125,9 @@ table!(
     no_lights: bool = "0", "_nolights";
     /// Write `X.lit` even if no light is coloured
     lit: bool = "0", "_lit";
-    /// Write `X.lit` in high range
+    /// Write `X.lit` in version 2, with directions and each face's luxel size
+lit2: bool = "0", "_lit2";
+/// Write `X.lit` in high range
     hdr: bool = "0", "_hdr";
     /// Write the directions that light comes from to `X.lux`
     lux: bool = "0", "_lux";
@@ -143,14 +145,20 @@ table!(
     no_vanilla: bool = "0", "_novanilla";
     /// Also store decoupled lightmaps, with luxels of this size; 0 for none
     units_per_luxel: f32 = "0" within (0.0, 1e7), "_world_units_per_luxel";
-    /// Also store a grid of light for moving things
+    /// Also store scaled lightmaps on all faces, with luxels of this many texels; 0 leaves it to `_lmscale`
+texels_per_luxel: f32 = "0" within (0.0, 256.0), "_lightmap_scale" | "lightmap_scale";
+/// The same as a power of two
+light_shift: Option<i32> = "" within (0.0, 8.0), "_lmshift";
+/// Also store a grid of light for moving things
     light_grid: bool = "0", "_lightgrid";
     /// How far apart its points are
     light_grid_step: Vec3A = "32 32 32" within (1.0, 1e6), "_lightgrid_dist";
-    /// Also store the normals that faces are shaded with
+    /// Its lump: `octree`, or `lightgrids` for light from each of six sides
+light_grid_format: BString = "octree", "_lightgrid_format";
+/// Also store the normals that faces are shaded with
     normals: bool = "0", "_wrnormals";
     /// The most styles that a face keeps
-    face_styles: i32 = "4" within (1.0, 4.0), "_facestyles";
+    face_styles: i32 = "4" within (1.0, 16.0), "_facestyles";
     /// Give switchable lights their styles, and store no lightmaps
     no_lightmaps: bool = "0", "_nolighting";
 });

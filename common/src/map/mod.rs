@@ -11,12 +11,14 @@ mod layers;
 mod lexer;
 mod parse;
 mod patch;
+mod regions;
 mod shape;
 
 pub use alignment::{Alignment, Projection, Syntax};
 pub use convert::Conversion;
 pub use game_line::game_named_in;
 pub use patch::{ControlPoint, Patch};
+pub use regions::Regions;
 pub use shape::{Shape, Side, Winding};
 
 use crate::math::Plane;

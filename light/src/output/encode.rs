@@ -2,11 +2,11 @@
 
 use crate::exposure::colour_bytes;
 use crate::finish::{FinishedFace, StyleMap};
-use crate::luxels::LuxelGrid;
+use crate::luxels::{self, LuxelGrid};
 use crate::scene::LightScene;
 use crate::settings::BakeSettings;
 use crate::styles::drop_excess_styles;
-use brushwork_common::bsp::{Face, HDR_ONE, pack_hdr};
+use brushwork_common::bsp::{Face, HDR_ONE, PLAIN_SHIFT, StyleList, pack_hdr};
 use glam::Vec3A;
 
 /// Each encoding of a run of luxels. Those that are not asked for stay empty.
@@ -63,10 +63,10 @@ pub(crate) struct EncodedFace {
     /// The styles that it had no room for.
     pub lost_styles: Vec<u8>,
     pub luxels: LuxelGrid,
-    pub styles: [u8; Face::MAX_STYLES],
+    pub styles: StyleList,
     pub(super) bytes: LuxelBytes,
-    /// How many luxels belong to its decoupled lightmaps, which come first.
-    pub(super) decoupled: usize,
+    /// How many luxels belong to its decoupled or scaled lightmaps, which come first.
+    pub(super) fine: usize,
 }
 
 impl EncodedFace {
@@ -78,19 +78,21 @@ impl EncodedFace {
         } else {
             lost_styles = drop_excess_styles(&mut maps, settings.face_styles, |map| map.style);
         }
-        let styles = std::array::from_fn(|slot| maps.get(slot).map_or(Face::NO_STYLE, |map| map.style));
+        let styles = maps.iter().map(|map| map.style).collect();
         let mut bytes = LuxelBytes::default();
         for map in &maps {
             bytes.push(scene, settings, face, map);
         }
-        let decoupled = if settings.units_per_luxel.is_some() { bytes.colours.len() } else { 0 };
-        if decoupled > 0 && !settings.no_vanilla {
+        let is_plain = settings.units_per_luxel.is_none()
+            && luxels::shift(scene.level.surface(face), settings) == PLAIN_SHIFT;
+        let fine = if is_plain { 0 } else { bytes.colours.len() };
+        if fine > 0 && !settings.no_vanilla {
             let vanilla = LuxelGrid::of_texture(scene, face);
-            for map in &maps {
+            for map in maps.iter().take(Face::MAX_STYLES) {
                 bytes.push(scene, settings, face, &resampled(map, &luxels, &vanilla));
             }
         }
-        Self { face, lost_styles, luxels, styles, bytes, decoupled }
+        Self { face, lost_styles, luxels, styles, bytes, fine }
     }
 }
 

@@ -3,10 +3,12 @@
 use crate::box3::Box3;
 use crate::context::BakeContext;
 use crate::exposure::{Exposure, colour_bytes};
+use crate::options::GridFormat;
 use crate::probes::{self, Probe};
 use crate::sources::emitters::EmitterTree;
-use crate::styles::drop_excess_styles;
-use brushwork_common::{Error, Progress, Result};
+use crate::styles::{Style, drop_excess_styles};
+use brushwork_common::light_keys::is_grid_hint;
+use brushwork_common::{Entity, Error, Progress, Result};
 use glam::{IVec3, Vec3A};
 use rayon::prelude::*;
 
@@ -20,6 +22,16 @@ const LEAF: u32 = 1 << 31;
 const OCCLUDED: u32 = 1 << 30;
 /// Stands in place of a point's count of styles.
 const OCCLUDED_POINT: u8 = 255;
+
+/// The ways that the sides of a point's cube face, in the order of the lump.
+const SIDES: [Vec3A; 6] = [Vec3A::X, Vec3A::NEG_X, Vec3A::Y, Vec3A::NEG_Y, Vec3A::Z, Vec3A::NEG_Z];
+
+/// The box around the mapper's hints if they span one, or else the world's.
+pub(crate) fn bounds(context: &BakeContext) -> Box3 {
+    let place = |hint: &Entity| hint.vector("origin").unwrap_or_default().as_vec3a();
+    let hinted = Box3::of(context.entities.iter().filter(|entity| is_grid_hint(entity)).map(place));
+    if hinted.max.cmpgt(hinted.min).all() { hinted } else { context.scene.bounds() }
+}
 
 /// Where the grid's points are.
 #[derive(Clone, Copy)]
@@ -47,6 +59,9 @@ impl GridPoints {
         self.origin + cell.as_vec3a() * self.step
     }
 }
+
+/// The bytes of one style at one point.
+type StyleRecord = smallvec::SmallVec<[u8; 20]>;
 
 enum Octant {
     Occluded,
@@ -80,7 +95,11 @@ pub(crate) fn bake(
         lump.extend((table.len() as u32).to_le_bytes());
         lump.extend(table.concat());
     }
-    lump
+    match context.settings.light_grid_format {
+        GridFormat::Octree => lump,
+        // That lump may hold several grids, each after its length.
+        GridFormat::Cubes => [&(lump.len() as u32).to_le_bytes()[..], &lump].concat(),
+    }
 }
 
 fn ints(vector: IVec3) -> Vec<u8> {
@@ -131,38 +150,75 @@ impl GridBaker<'_> {
                 }
             }
         }
-        let probes = probes::measure(self.context, self.bounces, &points);
+        let has_sides = self.context.settings.light_grid_format == GridFormat::Cubes;
+        let records = if has_sides { self.cubes(&points) } else { self.colours(&points) };
         self.progress.advance(points.len() as u64);
-        if probes.iter().all(Option::is_none) {
-            return Octant::Occluded;
-        }
+        let Some(most_styles) = records.iter().flatten().map(Vec::len).max() else { return Octant::Occluded };
         let mut record = [ints(first), ints(size)].concat();
-        let mut most_styles = 0;
-        for probe in probes {
-            let Some(probe) = probe else {
-                record.push(OCCLUDED_POINT);
-                continue;
-            };
-            let styles = self.styles(probe);
-            most_styles = most_styles.max(styles.len());
-            record.push(styles.len() as u8);
-            record.extend(styles.as_flattened());
+        if has_sides {
+            record.push(most_styles as u8);
+        }
+        for styles in records {
+            record.push(styles.as_ref().map_or(OCCLUDED_POINT, |styles| styles.len() as u8));
+            record.extend(styles.iter().flatten().flatten());
         }
         Octant::Leaf { record, most_styles }
     }
 
-    /// The brightest styles at a point, each with its colour.
-    fn styles(&self, mut probe: Probe) -> Vec<[u8; 4]> {
-        let exposure = Exposure::of_world(&self.context.scene.world);
-        probe.sort_by(|a, b| b.1.element_sum().total_cmp(&a.1.element_sum()));
-        let mut styles = vec![];
-        for (style, light) in probe {
-            let [red, green, blue] = colour_bytes(exposure.apply(light) + 0.5);
-            if [red, green, blue] != [0; 3] {
-                styles.push([self.context.styles.number(style), red, green, blue]);
+    /// For each point that is in the open, a record of each style: its number and its colour.
+    fn colours(&self, points: &[Vec3A]) -> Vec<Option<Vec<StyleRecord>>> {
+        let record =
+            |(style, [colour]): (u8, [[u8; 3]; 1])| StyleRecord::from_iter([style].into_iter().chain(colour));
+        let of_point = |probe: Probe| self.styles([probe]).into_iter().map(record).collect();
+        probes::measure(self.context, self.bounces, points)
+            .into_iter()
+            .map(|probe| probe.map(of_point))
+            .collect()
+    }
+
+    /// The same with a bit for each side that is lit, and then the colours of those sides.
+    fn cubes(&self, points: &[Vec3A]) -> Vec<Option<Vec<StyleRecord>>> {
+        let record = |(style, colours): (u8, [[u8; 3]; 6])| {
+            let mut record = StyleRecord::from_slice(&[style, 0]);
+            for (side, colour) in colours.into_iter().enumerate().filter(|&(_, colour)| colour != [0; 3]) {
+                record[1] |= 1 << side;
+                record.extend(colour);
+            }
+            record
+        };
+        let mut sides =
+            SIDES.map(|normal| probes::measure_from(self.context, self.bounces, points, Some(normal)));
+        let of_point = |point: usize| {
+            sides[0][point].as_ref()?;
+            let probes = sides.each_mut().map(|side| side[point].take().unwrap_or_default());
+            Some(self.styles(probes).into_iter().map(record).collect())
+        };
+        (0..points.len()).map(of_point).collect()
+    }
+
+    /// The brightest styles at a point, each with its colour on each side.
+    fn styles<const N: usize>(&self, sides: [Probe; N]) -> Vec<(u8, [[u8; 3]; N])> {
+        let mut lights = Vec::<(Style, [Vec3A; N])>::new();
+        for (side, probe) in sides.into_iter().enumerate() {
+            for (style, light) in probe {
+                let place = lights.iter().position(|known| known.0 == style).unwrap_or(lights.len());
+                if place == lights.len() {
+                    lights.push((style, [Vec3A::ZERO; N]));
+                }
+                lights[place].1[side] = light;
             }
         }
-        drop_excess_styles(&mut styles, MAX_STYLES, |&[style, ..]| style);
+        let total = |sides: &[Vec3A; N]| sides.iter().sum::<Vec3A>().element_sum();
+        lights.sort_by(|a, b| total(&b.1).total_cmp(&total(&a.1)));
+        let exposure = Exposure::of_world(&self.context.scene.world);
+        let mut styles = vec![];
+        for (style, sides) in lights {
+            let colours = sides.map(|light| colour_bytes(exposure.apply(light) + 0.5));
+            if colours != [[0; 3]; N] {
+                styles.push((self.context.styles.number(style), colours));
+            }
+        }
+        drop_excess_styles(&mut styles, MAX_STYLES, |&(style, _)| style);
         styles
     }
 }

@@ -8,7 +8,7 @@ use crate::finish::{FinishedFace, StyleMap};
 use crate::layers::{Layer, Layers, Term};
 use crate::output::{EncodedFace, LaidOut};
 use crate::{Bake, Baked, encode_all};
-use brushwork_common::bsp::Face;
+
 use glam::Vec3A;
 use rayon::prelude::*;
 
@@ -63,7 +63,7 @@ pub(super) fn bounce_alone(
             };
             StyleMap { style, colours, directions: vec![] }
         };
-        let maps = whole.styles.iter().filter(|&&style| style != Face::NO_STYLE).map(map).collect();
+        let maps = whole.styles.iter().map(map).collect();
         EncodedFace::new(scene, settings, FinishedFace { face: whole.face, luxels: whole.luxels, maps })
     };
     let faces: Vec<_> = memory.faces.par_iter().zip(encoded).map(of_face).collect();

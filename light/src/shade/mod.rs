@@ -8,4 +8,4 @@ mod integrator;
 mod receiver;
 
 pub(crate) use integrator::Integrator;
-pub(crate) use receiver::Receiver;
+pub(crate) use receiver::{LitSides, Receiver};

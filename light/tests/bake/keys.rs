@@ -51,16 +51,15 @@ fn each_shadow_key_acts_or_is_warned_of_on_each_kind_of_entity() {
         ("_shadowself", 1),
         ("_shadowworldonly", 1),
         ("_switchableshadow", 1),
-        ("_lmscale", 4),
     ];
     let kinds: [(&[&str], Option<&str>, &str); 7] = [
-        (&MODELS, Some("stone"), "- a - - w s -!"),
-        (&MODELS[..1], Some("skip"), "- a - - w s -!"),
-        (&MODELS[..1], Some("clip"), "- -! - -! -! -! -!"),
-        (&GROUPS, Some("stone"), "a a - a! a! a! a!"),
-        (&[MIST], Some("stone"), "- a - -! -! -! -!"),
-        (&["func_detail"], Some("skip"), "- -! - -! -! -! -!"),
-        (&["misc_model"], None, "- -! - -! -! -! -!"),
+        (&MODELS, Some("stone"), "- a - - w s"),
+        (&MODELS[..1], Some("skip"), "- a - - w s"),
+        (&MODELS[..1], Some("clip"), "- -! - -! -! -!"),
+        (&GROUPS, Some("stone"), "a a - a! a! a!"),
+        (&[MIST], Some("stone"), "- a - -! -! -!"),
+        (&["func_detail"], Some("skip"), "- -! - -! -! -!"),
+        (&["misc_model"], None, "- -! - -! -! -!"),
     ];
     for (classes, texture, wanted) in kinds {
         for class in classes {
@@ -116,13 +115,15 @@ fn each_flag_acts_as_a_key_of_worldspawn() {
             "_gate" | "_sunsamples" | "_surflight_subdivide" | "_world_units_per_luxel" => "32",
             "_emissivequality" => "medium",
             "_lightgrid" => "0",
+            "_lightgrid_format" => "lightgrids",
+            "_lightmap_scale" | "_lmshift" => "8",
             "_lightgrid_dist" => "99 99 99",
             _ => "1",
         };
         assert!(result(key.names[0], value) != usual, "{}", key.names[0]);
     }
     assert!(light(room().key("_lit", 1).key("_extra", 1)).warns("options with _lit, _extra"));
-    assert!(light(room().key("_lit2", 1)).warns("_lit2 on worldspawn has no effect"));
+    assert!(light(room().key("_fast", 1)).warns("_fast on worldspawn has no effect"));
 }
 
 #[test]

@@ -5,7 +5,7 @@ use brushwork_common::bsp::pack_hdr;
 use brushwork_common::files::lit;
 use brushwork_common::level::SideData;
 use brushwork_common::{Level, Silent};
-use brushwork_light::{LightOptions, bake};
+use brushwork_light::{GridFormat, LightOptions, bake};
 use brushwork_testmaps::{Source, first_face};
 use glam::{DVec3, dvec3};
 use second_reader::bspx::{LightGridCell, LightGridNode};
@@ -111,6 +111,63 @@ fn the_light_grid_holds_the_light_in_the_air() {
         [cell_at(vec3(160.0, 160.0, 32.0)), cell_at(vec3(-224.0, -224.0, 32.0))],
         [None, Some(vec![])]
     );
+}
+
+#[test]
+fn a_grid_of_cubes_is_lit_on_the_sides_that_face_the_light_and_spans_its_hints() {
+    let hints = room().point("info_null", [-128, -64, 64]).key("_lightgrid_hint", 1);
+    let source = hints
+        .point("info_null", [600, 64, 192])
+        .key("_lightgrid_hint", 1)
+        .point("light", [0, 0, 128])
+        .key("style", 2);
+    let lit = light_with(source, |options| {
+        (options.light_grid, options.light_grid_format) = (true, Some(GridFormat::Cubes))
+    });
+    assert!(lit.bsp.visibility.world_leafs().len() < 4, "a hint in the void causes no leak");
+    let lumps = read_back(&lit).bspx;
+    assert!(lumps.light_grid_octree.is_none());
+    let [grid] = &lumps.light_grids.unwrap()[..] else { panic!("there is one grid") };
+    assert_eq!((grid.mins, grid.size.to_array()), (vec3(-128.0, -64.0, 64.0), [23, 4, 4]));
+
+    let (cell, mut child) = ((vec3(-96.0, 32.0, 96.0) - grid.mins) / grid.step, grid.root_idx);
+    while child & LightGridNode::LEAF == 0 {
+        child = grid.nodes[child as usize].get_child_index_towards(cell);
+    }
+    let leaf = &grid.leafs[(child & !LightGridNode::LEAF) as usize];
+    let [x, y, z] = (cell.as_uvec3() - leaf.mins).to_array();
+    let LightGridCell::Filled(samples) = leaf.get_cell(x, y, z) else { panic!("the point is in the open") };
+    // The light is 106.1 units away: half of (300 - 106.1) * (1 + cosine) / 2, with cosines of 0.905 and 0.302.
+    assert_eq!((samples.len(), samples[0].style.0), (1, 2));
+    assert_eq!(samples[0].colors, [92, 0, 0, 63, 63, 0].map(|grey| [grey; 3]));
+}
+
+#[test]
+fn normals_are_stored_for_each_corner_and_are_smooth_under_phong() {
+    let source = room().entity("func_wall").key("_phong_angle", 100).brushes(awning("metal"));
+    let lit = light_with(source, |options| options.normals = true);
+    let (normals, level) = (read_back(&lit).bspx.face_normals.unwrap(), Level::new(&lit.bsp).unwrap());
+    assert_eq!(normals.faces.len(), level.surface_count());
+    for (surface, face) in level.surfaces().zip(&normals.faces) {
+        let corners = &normals.face_vertices[face.vertex_start as usize..][..face.vertex_count as usize];
+        for (corner, stored) in surface.corners().zip(corners) {
+            let [normal, tangent, bitangent] = [stored.normal_idx, stored.tangent_idx, stored.bi_tangent_idx]
+                .map(|index| DVec3::from(normals.unique_vecs[index as usize].to_array().map(f64::from)));
+            if surface.model() == Some(0) {
+                assert_eq!(normal, surface.plane().normal);
+            } else {
+                assert!(
+                    (normal * (corner - dvec3(0.0, 0.0, 68.0))).min_element() > 0.0,
+                    "{normal} at {corner}"
+                );
+            }
+            assert!(
+                [normal.dot(tangent), normal.dot(bitangent), tangent.dot(bitangent), tangent.length() - 1.0]
+                    .iter()
+                    .all(|off| off.abs() < 1e-5)
+            );
+        }
+    }
 }
 
 #[test]

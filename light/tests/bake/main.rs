@@ -10,6 +10,7 @@ mod lamps;
 mod locality;
 mod lumps;
 mod models;
+mod overrides;
 mod quake2;
 mod rebake;
 mod rig;

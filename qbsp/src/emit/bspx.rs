@@ -6,6 +6,8 @@ use crate::scene::{SceneBrush, SceneModel};
 use crate::solid::Solids;
 use crate::space::{BOX_SIDES, Blocks, Openness};
 use brushwork_common::Bsp;
+use brushwork_common::bsp::PLAIN_SHIFT;
+use brushwork_common::files::side_files::SurfaceFlags;
 use brushwork_common::material::properties;
 use brushwork_common::math::Bounds;
 use glam::DVec3;
@@ -13,7 +15,18 @@ use rayon::prelude::*;
 
 const BRUSH_LIST_VERSION: u32 = 1;
 
-pub(crate) fn add_bspx_lumps(scene: &Scene, options: &Options, bsp: &mut Bsp) {
+pub(crate) fn add_bspx_lumps(
+    scene: &Scene,
+    options: &Options,
+    surface_flags: &[SurfaceFlags],
+    bsp: &mut Bsp,
+) {
+    if surface_flags.iter().any(|flags| flags.lightmap_shift.is_some()) {
+        let flags = bsp.edge_faces().list.iter().map(|face| &surface_flags[face.texinfo as usize]);
+        bsp.store_light_shifts(Some(
+            flags.map(|flags| flags.lightmap_shift.unwrap_or(PLAIN_SHIFT)).collect(),
+        ));
+    }
     if options.brush_list && !scene.keeps_brushes() {
         let models: Vec<_> = scene.models.par_iter().enumerate().map(brush_list).collect();
         bsp.set_bspx_lump("BRUSHLIST", Some(models.concat()));

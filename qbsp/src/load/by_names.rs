@@ -25,7 +25,7 @@ pub(super) fn nature(
         marks: None,
     };
     let (contents, class) = kind(given, set, options);
-    let passable = matches!(class, BrushClass::Illusionary | BrushClass::Visblocker);
+    let passable = matches!(class, BrushClass::Illusionary | BrushClass::Visblocker) && !set.clips_anyway;
     Nature {
         contents,
         mask: if contents == Contents::WATER { named[0].material.current() } else { ContentsMask::empty() },

@@ -40,6 +40,9 @@ pub(super) fn warnings(source: &SourceEntity, game: &'static Game) -> Vec<Diagno
     if class.is_none() && !source.has_brushes() && !classes::omits_brushes(entity) {
         warn(&BRUSH_KEYS, "it has no brushes");
     }
+    if class.is_none() || classes::is(entity, "worldspawn") {
+        warn(&["_super_detail"], "it is for detail and groups");
+    }
     let is_opaque = matches!(class, Some(BrushClass::Structural | BrushClass::Detail | BrushClass::Wall));
     let is_asked = INSIDE_KEYS.iter().any(|key| asks_for_something(entity, key));
     if is_asked && is_opaque && source.has_brushes() && !may_have_liquid(source, game) {

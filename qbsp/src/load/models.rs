@@ -26,6 +26,8 @@ pub(super) struct BrushSet<'a> {
     pub mirror_inside: Option<bool>,
     pub clips_own_kind: bool,
     pub class: BrushClass,
+    /// Whether they stop boxes, though their class does not.
+    pub clips_anyway: bool,
     /// The number of the area portal that they make, or 0.
     pub area_portal: u32,
     /// From the file's space to the model's.
@@ -72,6 +74,15 @@ pub(super) fn plan<'a>(
         if options.detail_as_structural && class != BrushClass::Visblocker {
             class = BrushClass::Structural;
         }
+        // It is drawn, but cuts no face and stops no shot.
+        let is_super_detail = model == 0
+            && !classes::is(&source.entity, "worldspawn")
+            && classes::switch(&source.entity, "_super_detail") == Some(true);
+        let clips_anyway =
+            is_super_detail && !matches!(class, BrushClass::Illusionary | BrushClass::Visblocker);
+        if is_super_detail {
+            class = BrushClass::Illusionary;
+        }
         let recentring = -origin * scale;
         let to_model = DAffine3::from_translation(recentring) * DAffine3::from_scale(DVec3::splat(scale));
         for part in &source.parts {
@@ -85,6 +96,7 @@ pub(super) fn plan<'a>(
                 mirror_inside: classes::switch(keys, "_mirrorinside"),
                 clips_own_kind: classes::switch(keys, "_noclipfaces") != Some(true),
                 class,
+                clips_anyway,
                 area_portal,
                 motion: if motion == DAffine3::IDENTITY { None } else { Some(motion) },
                 recentring,

@@ -5,7 +5,7 @@ use super::{classes, external, idle_keys, numbers};
 use crate::options::Options;
 use crate::scene::Scene;
 use brushwork_common::files::search::SearchPath;
-use brushwork_common::map::{self, MapEntity};
+use brushwork_common::map::{self, MapEntity, Regions};
 use brushwork_common::text::read_text;
 use brushwork_common::{Diagnostic, Entity, Error, ErrorKind, Result};
 use bstr::{BString, ByteSlice};
@@ -26,7 +26,7 @@ pub(super) fn read(
     for file in &options.source.aliases {
         aliases.extend(map::read_aliases(&existing(file, search)?)?);
     }
-    let mut sources = vec![];
+    let (mut written, mut regions) = (vec![], Regions::default());
     let mut files = vec![existing(path, search)?];
     for added in &options.source.add {
         let found = search.locate(added);
@@ -38,20 +38,36 @@ pub(super) fn read(
         for entity in &mut entities {
             let mut warnings = vec![];
             tidy(entity, &aliases, &mut warnings).map_err(|error| error.in_file(&file))?;
+            regions.gather(entity, &mut warnings).map_err(|error| error.in_file(&file))?;
             scene.warn_in(map, warnings);
         }
         if map == 0 {
             world_first(&mut entities, &file, &mut scene.diagnostics)?;
         }
         for mut entity in entities {
-            if !sources.is_empty() && classes::is(&entity.entity, "worldspawn") {
+            if !written.is_empty() && classes::is(&entity.entity, "worldspawn") {
                 entity.entity.set("classname", "func_group");
             }
+            written.push((entity, map));
+        }
+    }
+    let mut sources = vec![];
+    for (mut entity, map) in written {
+        let joins_world = classes::world_class(&entity.entity).is_some();
+        if regions.trim(&mut entity, joins_world) {
             sources.push(SourceEntity::new(entity, map));
         }
     }
     external::import(&mut sources, &options.source, search, scene)?;
     replace_textures(&mut sources, &options.textures.replacements, search)?;
+    if let Some(scale) = options.source.luxel_scale {
+        for source in sources
+            .iter_mut()
+            .filter(|source| source.has_brushes() && source.entity.get("_lmscale").is_none())
+        {
+            source.entity.set("_lmscale", scale.to_string());
+        }
+    }
     let review =
         |source| (idle_keys::warnings(source, options.game), idle_keys::light_warnings(source, options.game));
     let reviews: Vec<_> = sources.par_iter().with_min_len(32).map(review).collect();

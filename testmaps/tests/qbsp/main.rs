@@ -11,6 +11,7 @@ mod inputs;
 mod leaks;
 mod only_entities;
 mod quake2;
+mod regions;
 mod reuse;
 mod textures;
 

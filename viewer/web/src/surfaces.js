@@ -43,6 +43,7 @@ uniform int kind;
 uniform bool lightOnly;
 uniform float time, shift, opacity, gamma, fogDensity, skyFog;
 uniform vec3 fogColour;
+uniform vec4 brightness[64];
 in vec2 texel;
 centroid in vec3 luxel;
 in vec3 ray;
@@ -73,10 +74,20 @@ vec3 skybox() {
 }
 
 // The face's lightmaps lie side by side, one for each style. Half of full light leaves a texture as it is.
+vec3 block(int number) {
+  return textureLod(lightmap, luxel.xy + vec2(abs(luxel.z) * float(number), 0), 0.0).rgb;
+}
+
 vec3 light() {
   vec3 sum = vec3(0);
   for (int slot = 0; slot < 4; slot++) {
-    if (weights[slot] > 0.0) sum += weights[slot] * textureLod(lightmap, luxel.xy + vec2(luxel.z * float(slot), 0), 0.0).rgb;
+    if (weights[slot] > 0.0) sum += weights[slot] * block(slot);
+  }
+  // Past the fourth, each follows a block that holds its style. viewer/src/atlas.rs lays them out.
+  for (int number = 4; luxel.z < 0.0 && number < 28; number += 2) {
+    int style = int(block(number).r * 255.0 + 0.5);
+    if (style == 255) break;
+    sum += brightness[style / 4][style % 4] * block(number + 1);
   }
   return sum;
 }
