@@ -25,7 +25,7 @@ pub struct Info {
     pub bounds: [[f64; 3]; 2],
     /// The standard lumps, then those of BSPX.
     pub lumps: Vec<LumpUse>,
-    /// How much of each limit is used. Those of Quake III's engines are not known.
+    /// How much of each limit is used.
     pub limits: Vec<Limit>,
     /// Which engines can load the map.
     pub engines: Vec<Engine>,

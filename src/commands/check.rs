@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use brushwork_common::files::search::{SearchOptions, SearchPath};
-use brushwork_common::game::{HALF_LIFE, HEXEN_2, QUAKE, QUAKE_2};
+use brushwork_common::game::{HALF_LIFE, HEXEN_2, QUAKE, QUAKE_2, QUAKE_3};
 use brushwork_common::{Bsp, Error, ErrorKind, Game, Level, Result};
 use brushwork_inspect::{Check, CheckOptions, Fgd, Seriousness, check, engines_of};
 use serde_json::json;
@@ -51,7 +51,7 @@ pub(super) struct Checking {
     /// The mod's folder, to look for skyboxes, sounds and models in; by default, the one above `maps`
     #[arg(long, value_name = "DIR")]
     pub gamedir: Option<PathBuf>,
-    /// The base game's folder; by default, `id1`, `data1`, `valve` or `baseq2` beside the mod's folder
+    /// The base game's folder; by default, `id1`, `data1`, `valve`, `baseq2` or `baseq3` beside the mod's folder
     #[arg(long, value_name = "DIR")]
     pub basedir: Option<PathBuf>,
     /// How many lines of sight to hold against the PVS
@@ -63,7 +63,7 @@ pub(super) struct Checking {
 }
 
 fn engine_names() -> impl Iterator<Item = &'static str> {
-    [&QUAKE, &HEXEN_2, &HALF_LIFE, &QUAKE_2].into_iter().flat_map(engines_of).copied()
+    [&QUAKE, &HEXEN_2, &HALF_LIFE, &QUAKE_2, &QUAKE_3].into_iter().flat_map(engines_of).copied()
 }
 
 pub(crate) fn run(flags: &Flags, console: &Console) -> Result<ExitCode> {
@@ -121,7 +121,10 @@ pub(super) fn check_file(
     let folders = game_folders(path, map, flags, bsp.game)?;
     let compilers_search = SearchPath::new(map.unwrap_or(path), &compilation.search, bsp.game)?;
     let mut level = Level::new(bsp).map_err(|error| error.in_file(path))?;
-    find_textures(&mut level, files::folder_of(path), folders.as_ref().unwrap_or(&compilers_search))?;
+    // Of Quake III's images it matters only that they are there.
+    if bsp.mesh_faces().is_none() {
+        find_textures(&mut level, files::folder_of(path), folders.as_ref().unwrap_or(&compilers_search))?;
+    }
     let engines: Vec<_> = flags.engine.iter().map(String::as_str).collect();
     let options = CheckOptions {
         source: source.as_ref(),

@@ -231,8 +231,7 @@ fn compare(
     console: &Console,
 ) -> Result<(Diff, Option<MapReport>)> {
     let (new, reference) = (files::read_bsp(&files.new)?, files::read_bsp(&files.reference)?);
-    new.game.require_polygons("diff").map_err(|error| error.in_file(&files.new))?;
-    reference.game.require_polygons("diff").map_err(|error| error.in_file(&files.reference))?;
+
     let (mut compilation, mut source) = (Compilation::default(), None);
     if let Some(map) = &files.source {
         compilation = Compilation::recorded(&new, &[], console)?;
@@ -240,11 +239,14 @@ fn compare(
     }
     let mut new = inspecting::level(&new, &files.new, console)?;
     let mut reference = inspecting::level(&reference, &files.reference, console)?;
-    let beside = files.source.as_ref().unwrap_or(&files.new);
-    let search = SearchPath::new(beside, &compilation.search, new.game)?;
-    find_textures(&mut new, files::folder_of(beside), &search)?;
-    let search = SearchPath::new(&files.reference, &compilation.search, reference.game)?;
-    find_textures(&mut reference, files::folder_of(&files.reference), &search)?;
+    // Of Quake III's images, only the report needs any.
+    if with_report || new.bsp.mesh_faces().is_none() {
+        let beside = files.source.as_ref().unwrap_or(&files.new);
+        let search = SearchPath::new(beside, &compilation.search, new.game)?;
+        find_textures(&mut new, files::folder_of(beside), &search)?;
+        let search = SearchPath::new(&files.reference, &compilation.search, reference.game)?;
+        find_textures(&mut reference, files::folder_of(&files.reference), &search)?;
+    }
     let diff = diff(&new, &reference, source.as_ref(), options).map_err(|error| error.in_file(&files.new))?;
     if !with_report {
         return Ok((diff, None));

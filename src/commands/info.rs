@@ -73,7 +73,7 @@ pub(crate) fn run(flags: &Flags, console: &Console) -> Result<ExitCode> {
     } else {
         print(&info, &path, console);
     }
-    Ok(inspecting::verdict(info.engines.is_empty() || info.engines.iter().any(|engine| engine.loads)))
+    Ok(inspecting::verdict(info.engines.iter().any(|engine| engine.loads)))
 }
 
 fn print(info: &Info, path: &Path, console: &Console) {
@@ -85,11 +85,8 @@ fn print(info: &Info, path: &Path, console: &Console) {
     for run in &info.built_with {
         heading.push(format!("{} {} {}", run.stage.name(), run.version, run.settings.join(" ")));
     }
-    let mut paragraphs = vec![heading, lumps(info)];
-    if !info.engines.is_empty() {
-        paragraphs.extend([limits(info), inspecting::engine_table(&info.engines)]);
-    }
-    paragraphs.extend([textures(info), classes(info)]);
+    let engines = inspecting::engine_table(&info.engines);
+    let paragraphs = [heading, lumps(info), limits(info), engines, textures(info), classes(info)];
     inspecting::print_paragraphs(console, &paragraphs);
 }
 

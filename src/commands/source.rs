@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use brushwork_common::files::search::{self, SearchOptions, SearchPath};
-use brushwork_common::game::MaterialRules;
+use brushwork_common::game::{MaterialRules, QUAKE_3};
 use brushwork_common::map::{self, Map};
 use brushwork_common::provenance::{self, Stage};
 use brushwork_common::{Bsp, Entity, Error, Game, Level, Result};
@@ -35,7 +35,8 @@ impl Compilation {
 
     /// From the flags that a BSP records, and then those `given`.
     pub(super) fn recorded(bsp: &Bsp, given: &[String], console: &Console) -> Result<Self> {
-        let runs = provenance::read(bsp).unwrap_or_default();
+        // Quake III's compiler has flags of its own, none of which moves a brush.
+        let runs = provenance::read(bsp).ok().filter(|_| *bsp.game != QUAKE_3).unwrap_or_default();
         let recorded = runs.iter().filter(|run| run.stage == Stage::Qbsp).flat_map(|run| &run.settings);
         let reshaping = recorded.clone().filter(|flag| RESHAPING.iter().any(|start| flag.starts_with(start)));
         // A record is text from a file, so it gets no more than a flag and its value.
@@ -64,7 +65,7 @@ impl Compilation {
         inputs: &mut Vec<PathBuf>,
     ) -> Result<MapSource> {
         inputs.push(path.into());
-        let mut map = Map::read(path)?;
+        let mut map = if *game == QUAKE_3 { Map::read_with_patches(path) } else { Map::read(path) }?;
         for added in &self.source.add {
             let file = search::locate(added).unwrap_or_else(|| path.with_file_name(added));
             map.entities.extend(without_lines(Map::read(&file)?).entities);

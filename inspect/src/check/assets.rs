@@ -3,7 +3,8 @@
 use super::roster::{Member, Roster};
 use crate::finding::Finding;
 use brushwork_common::files::search::SearchPath;
-use brushwork_common::game::{HALF_LIFE, QUAKE_2};
+use brushwork_common::game::{HALF_LIFE, QUAKE_2, QUAKE_3};
+use brushwork_common::material::script::without_extension;
 use brushwork_common::{Game, Result};
 use bstr::{BStr, ByteSlice};
 use rustc_hash::FxHashMap;
@@ -49,6 +50,9 @@ pub(super) fn missing(roster: &Roster, folders: &SearchPath) -> Result<Vec<Findi
 impl Asset {
     /// Each mod has its own keys for sounds and models, so those are known by their values.
     fn named_by(game: &Game, member: &Member, key: &[u8], value: &[u8]) -> Option<Self> {
+        if *game == QUAKE_3 {
+            return Self::named_in_quake_3(member, key, value);
+        }
         let of_world = member.is("worldspawn");
         let among = |keys: &[&str], key: &[u8]| keys.iter().any(|listed| listed.as_bytes() == key);
         let value = value.to_ascii_lowercase();
@@ -73,6 +77,20 @@ impl Asset {
         }
     }
 
+    /// Its compiler has already put the model of a `misc_model` into the BSP.
+    fn named_in_quake_3(member: &Member, key: &[u8], value: &[u8]) -> Option<Self> {
+        match key {
+            // Music may be two files: one to start with, and one to repeat.
+            b"noise" | b"music"
+                if !value.is_empty() && !value.starts_with(b"*") && !value.contains(&b' ') =>
+            {
+                Some(Self::Sound)
+            }
+            b"model2" if !value.is_empty() && member.bounds.is_some() => Some(Self::Model),
+            _ => None,
+        }
+    }
+
     fn name(self) -> &'static str {
         match self {
             Self::Skybox => "skybox",
@@ -90,6 +108,10 @@ impl Asset {
             Self::Skybox => SKYBOX_SIDES
                 .map(|side| PICTURE_TYPES.map(|end| file(skyboxes, &format!("{side}.{end}"))).to_vec())
                 .to_vec(),
+            Self::Sound if *game == QUAKE_3 => {
+                let stem = without_extension(&name.to_str_lossy());
+                vec![[".wav", ".ogg", ".opus"].map(|end| format!("{stem}{end}").into_bytes()).to_vec()]
+            }
             Self::Sound if !name.contains(&b'.') => vec![vec![file("sound/", ".wav")]],
             // Music is named from the game's folder.
             Self::Sound => vec![vec![file("sound/", ""), file("", "")]],

@@ -35,7 +35,11 @@ pub(super) fn faults(survey: &Survey) -> Vec<Finding> {
         let (space, shapes) = (&body.hulls[0], &body.brushes.list);
         let walls = space.portals.par_iter().flat_map_iter(|portal| space.boundaries(portal));
         let mut of_model: Vec<_> = walls.filter_map(|wall| hollow_wall(survey, model, &wall)).collect();
-        of_model.par_extend(shapes.par_iter().filter_map(|brush| unlisted(survey, brushes, model, brush)));
+        // A brush entity made of meshes has no leafs.
+        if model == 0 || !survey.is_of_meshes() {
+            of_model
+                .par_extend(shapes.par_iter().filter_map(|brush| unlisted(survey, brushes, model, brush)));
+        }
         of_model.extend(shapes.iter().filter_map(unbevelled));
         findings.extend(of_model.into_iter().map(|finding| survey.place(model, finding)));
     }

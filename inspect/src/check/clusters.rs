@@ -14,11 +14,18 @@ const MOST_HEARD_ROWS: usize = 1024;
 /// Compilers disagree on whether a narrower opening joins two areas.
 const NARROWEST: f64 = 0.5;
 
+/// Quake III lists no areas, and has room for this many.
+const MOST_AREAS: usize = 256;
+
 pub(super) fn faults(survey: &Survey, roster: &Roster) -> Vec<Finding> {
     let Visibility::ByCluster(clusters) = &survey.bsp.visibility else { return vec![] };
     let mut findings = leafs(survey, clusters);
-    findings.extend(unheard(survey, clusters));
     findings.extend(borders(survey));
+    // Quake III stores no set that is heard, and finds the ways between areas as its doors spawn.
+    if survey.is_of_meshes() {
+        return findings;
+    }
+    findings.extend(unheard(survey, clusters));
     findings.extend(portals(clusters));
     findings.extend(idle_portals(roster, clusters));
     findings
@@ -28,7 +35,8 @@ fn leafs(survey: &Survey, clusters: &ClusterVisibility) -> Vec<Finding> {
     let (world, mut findings) = (survey.world(), vec![]);
     for cell in world.cells.iter().filter(|cell| cell.reached && !cell.portals.is_empty()) {
         let (number, leaf) = (cell.leaf, clusters.leafs[cell.leaf]);
-        let fault = if leaf.area as usize >= clusters.areas.len() {
+        let areas = if survey.is_of_meshes() { MOST_AREAS } else { clusters.areas.len() };
+        let fault = if leaf.area as usize >= areas {
             Finding::error("area", format!("leaf {number} is in area {}, which the map lacks", leaf.area))
         } else if leaf.cluster.is_none() && !clusters.rows.is_empty() {
             Finding::error(

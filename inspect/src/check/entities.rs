@@ -4,19 +4,19 @@ use super::roster::{Member, Roster};
 use crate::finding::Finding;
 use crate::limits::{closes_entity, has_quote};
 use crate::survey::Survey;
-use brushwork_common::game::QUAKE;
+use brushwork_common::game::{QUAKE, QUAKE_2};
 
 pub(super) fn faults(survey: &Survey, roster: &Roster) -> Vec<Finding> {
     let mut findings = vec![];
     let of_lump = |what: &str| Finding::error("entity-text", what).about(what);
     // Quake II's servers copy the lump into a buffer of zeros.
-    if !survey.bsp.entities.contains(&0) && survey.bsp.brushes().is_none() {
+    if !survey.bsp.entities.contains(&0) && *survey.level.game != QUAKE_2 {
         findings.push(of_lump("the entity lump does not end in a NUL"));
     }
     if roster.members.first().is_none_or(|first| !first.is("worldspawn")) {
         findings.push(of_lump("the first entity is not worldspawn"));
     }
-    let has_start = survey.entities.iter().any(|entity| entity.classname().starts_with(b"info_player_"));
+    let has_start = roster.members.iter().any(Member::is_start);
     if !has_start && !survey.is_item_model {
         findings.push(Finding::warning("no-start", "the map has no player start"));
     }

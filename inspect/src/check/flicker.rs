@@ -7,6 +7,7 @@ use crate::source::Matched;
 use crate::survey::boxes::Boxes;
 use crate::survey::polygon::{self, Polygon};
 use crate::survey::{STEP_OFF, Survey, texels_apart};
+use brushwork_common::bsp::MeshKind;
 use brushwork_common::game::QUAKE;
 use brushwork_common::material::MaterialKind;
 use brushwork_common::math::{self, Bounds, Plane};
@@ -61,6 +62,11 @@ pub(super) fn faults(survey: &Survey, roster: &Roster, source: Option<&Matched>)
     (0..sheets.faces.len()).into_par_iter().filter_map(of_face).collect()
 }
 
+/// A decal is meant to lie on a wall, and nobody can mend a model in a map.
+fn is_wall(survey: &Survey, face: usize) -> bool {
+    !survey.is_overlay(face) && survey.mesh(face).is_none_or(|mesh| mesh.kind != MeshKind::Soup)
+}
+
 fn bounds_of(face: &StandingFace) -> Bounds {
     Bounds::of(face.polygon.iter().copied()).grown(SAME_PLANE)
 }
@@ -79,7 +85,7 @@ fn stands_as_built(member: &Member, roster: &Roster) -> bool {
     let is_named = member.entity.get("targetname").is_some();
     let may_hide = roster.is_for_a_mod || *roster.game != QUAKE;
     match &**member.entity.classname() {
-        b"worldspawn" | b"func_button" | b"func_door_secret" => true,
+        b"worldspawn" | b"func_static" | b"func_button" | b"func_door_secret" => true,
         // Mods and other games have spawnflags that hide these until they are fired.
         b"func_wall" | b"func_illusionary" => !(may_hide && is_named && flags != 0),
         b"func_door" => flags & START_OPEN == 0,
@@ -101,12 +107,12 @@ impl<'a> Sheets<'a> {
                 boxes.push(bounds);
             }
             let present = GameMode::ALL.map(|mode| model == 0 || owner.spawns_in(mode));
-            for face in survey.bsp.models[model].faces.range() {
+            for face in body.faces.clone().filter(|&face| is_wall(survey, face)) {
                 let Plane { normal, dist } = survey.faces[face].plane;
                 let polygon: Polygon =
                     survey.faces[face].polygon.iter().map(|&corner| corner + body.origin).collect();
                 if polygon::width(&polygon) > NARROWEST
-                    && survey.level.surface(face).material().kind != MaterialKind::Nodraw
+                    && survey.surface(face).material().kind != MaterialKind::Nodraw
                 {
                     let plane = Plane { normal, dist: dist + normal.dot(body.origin) };
                     faces.push(StandingFace { face, model, plane, polygon, present });
@@ -145,10 +151,12 @@ impl<'a> Sheets<'a> {
     }
 
     fn look_alike(&self, faces: [&StandingFace; 2], point: DVec3) -> bool {
-        let [a, b] = faces.map(|face| self.survey.level.surface(face.face));
-        let [at_a, at_b] = faces.map(|face| point - self.survey.models[face.model].origin);
+        let [a, b] = faces.map(|face| self.survey.surface(face.face));
+        let size = self.survey.texture_size(faces[0].face);
+        let [at_a, at_b] = faces
+            .map(|face| self.survey.texel(face.face, point - self.survey.models[face.model].origin, size));
         (a.material().name == b.material().name && a.material().flags == b.material().flags)
-            && texels_apart(a.projection().texel(at_a), b.projection().texel(at_b), a.material()) < SAME_TEXEL
+            && texels_apart(at_a, at_b, a.material(), size) < SAME_TEXEL
     }
 
     /// The second face is of the world, if either is.
@@ -157,7 +165,7 @@ impl<'a> Sheets<'a> {
         let [ours, theirs] = faces.map(|face| {
             let owner = self.roster.owner(face.model).filter(|_| face.model != 0);
             let class = owner.map_or("the world".into(), |owner| format!("a {}", owner.entity.classname()));
-            (class, &self.survey.level.surface(face.face).material().name)
+            (class, &self.survey.surface(face.face).material().name)
         });
         let lines = faces.map(|face| {
             source.and_then(|source| {

@@ -6,6 +6,7 @@ use crate::survey::boxes::Boxes;
 use crate::survey::hull::Boundary;
 use crate::survey::polygon::{self, Polygon, Split};
 use crate::survey::{FaceShape, SAME_WAY, Survey};
+use brushwork_common::game::Contents;
 use brushwork_common::math::{self, Bounds};
 use glam::DVec3;
 use rayon::prelude::*;
@@ -38,6 +39,10 @@ pub(super) fn gaps(survey: &Survey, source: Option<&Matched>) -> Vec<Finding> {
     });
     let gap = |(model, boundary): (usize, Boundary)| {
         let normal = boundary.plane.normal;
+        // Quake III's liquids are drawn from both sides or not at all, as their shaders say.
+        if survey.is_of_meshes() && boundary.behind != Contents::SOLID {
+            return None;
+        }
         for part in uncovered(survey, model, &boundary) {
             let (point, width) = (math::centre(&part), polygon::width(&part));
             let faces = survey.faces_at(model, point, normal, WELD);
@@ -79,14 +84,23 @@ fn has_bare_side(survey: &Survey, model: usize, point: DVec3, normal: DVec3) -> 
 
 /// What is left of a boundary when the faces that are drawn with it are cut away.
 fn uncovered(survey: &Survey, model: usize, boundary: &Boundary) -> Vec<Polygon> {
-    let drawn: Vec<usize> = if model == 0 {
+    let drawn: Vec<usize> = if survey.is_of_meshes() {
+        let is_marked = |&face: &usize| {
+            model != 0
+                || survey.level.marked_by(boundary.before.leaf).contains(&(survey.faces[face].surface as u32))
+        };
+        survey.models[model]
+            .triangles_in(Bounds::of(boundary.polygon.iter().copied()).grown(WELD))
+            .filter(is_marked)
+            .collect()
+    } else if model == 0 {
         survey.level.marked_by(boundary.before.leaf).iter().map(|&face| face as usize).collect()
     } else {
         survey.bsp.models[model].faces.range().collect()
     };
     let middle = math::centre(boundary.polygon);
     let mut parts = vec![boundary.polygon.clone()];
-    for FaceShape { plane, polygon } in drawn.into_iter().map(|face| &survey.faces[face]) {
+    for FaceShape { plane, polygon, .. } in drawn.into_iter().map(|face| &survey.faces[face]) {
         if plane.normal.dot(boundary.plane.normal) > SAME_WAY
             && plane.height(middle).abs() < WELD
             && polygon::width(polygon) > NO_WIDTH

@@ -9,6 +9,7 @@ mod flicker;
 mod gaps;
 mod keys;
 mod logic;
+mod meshes;
 mod placement;
 mod roster;
 mod rules;
@@ -84,9 +85,8 @@ impl Check {
     }
 }
 
-/// Checks a BSP from any compiler. Only one of Quake III, or too damaged to examine, is an error.
+/// Checks a BSP from any compiler. Only one that is too damaged to examine is an error.
 pub fn check(level: &Level, options: &CheckOptions) -> Result<Check> {
-    level.game.require_polygons("check")?;
     require_own_engine(level.game, options.engines)?;
     let (bsp, survey) = (level.bsp, Survey::new(level)?);
     let source = options.source.map(|source| source.matched_to(&survey, options.tolerance));
@@ -97,6 +97,10 @@ pub fn check(level: &Level, options: &CheckOptions) -> Result<Check> {
         let lit_limit = limits::high_range_lit_file(options.lit_file.is_some_and(lit::is_hdr));
         findings = unread_light(&limits::unread_light(level), &lit_limit);
         limits.push(lit_limit);
+        if options.lit_file.is_some_and(lit::has_faces) {
+            let message = "the .lit file is of version 2, which only FTE reads; other engines show no colour";
+            findings.push(Finding::warning("unread-light", message).about(".lit file of version 2"));
+        }
     }
     let engines = limits::engines(level.game, &limits);
     findings.extend(refusals(&limits, &engines, options.engines, &roster));
@@ -106,6 +110,7 @@ pub fn check(level: &Level, options: &CheckOptions) -> Result<Check> {
     }
 
     findings.extend(rules::broken(&survey, &roster));
+    findings.extend(meshes::faults(&survey));
     findings.extend(brushes::faults(&survey));
     findings.extend(clusters::faults(&survey, &roster));
     findings.extend(textures::faults(&survey, &roster, options.folders.is_some()));
@@ -120,6 +125,7 @@ pub fn check(level: &Level, options: &CheckOptions) -> Result<Check> {
     findings.extend(keys::faults(&roster, options.fgd));
     if let Some(folders) = options.folders {
         findings.extend(assets::missing(&roster, folders)?);
+        findings.extend(textures::missing_shaders(&survey, &roster, folders)?);
     }
     if options.walk {
         findings.extend(walk::faults(bsp, &roster)?);

@@ -12,7 +12,7 @@ use glam::DVec3;
 use rustc_hash::FxHashMap;
 
 /// How far the game lifts each before it lets go.
-pub(super) const PLAYER_LIFT: DVec3 = DVec3::Z;
+
 const MONSTER_LIFT: DVec3 = DVec3::Z;
 const ITEM_LIFT: DVec3 = DVec3::new(0.0, 0.0, 6.0);
 
@@ -97,8 +97,7 @@ impl Placer<'_> {
         let small = self.hull(SMALL_HULL);
         let (game, code) = (self.survey.level.game, member.code);
         let start = origin + DVec3::Z * (code.player_lift + game.hull_lift);
-        let arrival_lift =
-            game.movement.map_or(0.0, |movement| movement.teleport_lift + movement.destination_lift);
+        let arrival_lift = game.movement.teleport_lift + game.movement.destination_lift;
         match member.role? {
             Role::PlayerStart if !code.rescues_players && small.is_solid_at(start) => {
                 stuck(Seriousness::Error, SMALL_HULL)

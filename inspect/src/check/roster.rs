@@ -91,6 +91,13 @@ impl<'a> Member<'a> {
         spawnflags(self.entity) & !self.code.filter_flags()
     }
 
+    /// Mods name their starts as Quake does.
+    pub fn is_start(&self) -> bool {
+        let class = self.entity.classname();
+        self.role == Some(Role::PlayerStart)
+            || (class.starts_with(b"info_player_") && !class.ends_with(b"intermission"))
+    }
+
     pub fn is(&self, class: &str) -> bool {
         self.entity.classname() == class
     }

@@ -28,17 +28,22 @@ pub(super) fn broken(survey: &Survey, roster: &Roster) -> Vec<Finding> {
     if !survey.has_clip_hulls() && !survey.is_item_model {
         findings.push(Finding::error("no-hulls", "the map has no clip hulls"));
     }
+    // Meshes lie on no node, and have rules of their own.
+    if survey.is_of_meshes() {
+        return findings;
+    }
     let mut leaf_is_used = vec![false; bsp.leafs.len()];
+    let is_only_scaled = survey.level.has_only_scaled_lightmaps();
     for (number, model) in bsp.models.iter().enumerate() {
         let mut of_model = tree(survey, number, &mut leaf_is_used);
         of_model.extend(
             (1..survey.models[number].hulls.len()).filter_map(|hull| clipnode_order(bsp, number, hull)),
         );
         for face in model.faces.range() {
-            let FaceShape { plane, polygon } = &survey.faces[face];
+            let FaceShape { plane, polygon, .. } = &survey.faces[face];
             let faults = [
                 shape(bsp, &bsp.edge_faces().list[face]),
-                lightmap(survey.level, face, roster.shows(number)),
+                lightmap(survey.level, face, roster.shows(number), is_only_scaled),
             ];
             for fault in faults.into_iter().flatten() {
                 let placed = if polygon.is_empty() {
@@ -81,14 +86,14 @@ fn planes(bsp: &Bsp) -> Vec<Finding> {
 fn leafs(survey: &Survey) -> Vec<Finding> {
     let (bsp, world) = (survey.bsp, survey.world());
     let mut findings = vec![];
-    if bsp.leafs[0].contents != Contents::SOLID {
+    if bsp.leafs[0].contents != Contents::SOLID && !survey.is_of_meshes() {
         findings.push(Finding::error("tree", "leaf 0 is not solid"));
     }
     if !bsp.visibility.is_built() && !survey.is_item_model {
         findings
             .push(Finding::warning("no-pvs", "the map has no PVS, so all of it is drawn at once; run vis"));
     }
-    for cell in world.cells.iter().filter(|cell| cell.leaf != 0) {
+    for cell in world.cells.iter().filter(|cell| cell.leaf != 0 || survey.is_of_meshes()) {
         let (number, leaf) = (cell.leaf, &bsp.leafs[cell.leaf]);
         let is_drawn = cell.reached && leaf.marksurfaces.count > 0 && survey.models[0].leaks[0].is_none();
         let fault = if !bsp.visibility.world_leafs().contains(&number) {
@@ -247,7 +252,7 @@ fn shape(bsp: &Bsp, face: &Face) -> Option<Finding> {
     Some(Finding::error("face", format!("this face {what}")))
 }
 
-fn lightmap(level: &Level, face: usize, is_shown: bool) -> Option<Finding> {
+fn lightmap(level: &Level, face: usize, is_shown: bool, is_only_scaled: bool) -> Option<Finding> {
     let (surface, record) = (level.surface(face), &level.bsp.edge_faces().list[face]);
     if level.lighting.is_empty() || surface.is_fullbright() {
         return None;
@@ -261,7 +266,8 @@ fn lightmap(level: &Level, face: usize, is_shown: bool) -> Option<Finding> {
         let message = "this face has no lightmap, so OpenGL draws it at full brightness";
         return if glares { Some(Finding::warning("no-lightmap", message)) } else { None };
     }
-    if surface.vanilla_chart().is_none() {
+    let lacks_plain = surface.vanilla_chart().is_none() && !is_only_scaled;
+    if lacks_plain || (!level.has_decoupled_lightmaps() && surface.chart().is_none()) {
         return Some(Finding::error("lightmap", "this face's lightmap runs past the end of the lump"));
     }
     if surface.projection().extents_in_single_precision(surface.corners()) == surface.extents() {

@@ -17,11 +17,10 @@ const ENGINE_KEYS: &str =
 /// The keys that qbsp and vis read.
 const COMPILER_KEYS: &str = "wad _wad _chop _chop_order _external_map _external_map_angle _external_map_angles \
     _external_map_classname _external_map_scale _hulls _litwater _mirrorinside _noambient _noclipfaces _nofill \
-    _omitbrushes _splitturb";
+    _omitbrushes _splitturb _super_detail _lightgrid_hint";
 
 /// Other fields of the game's and keys of well-known tools and mods, which lie near one of ours.
-const OTHER_KEYS: &str =
-    "mapversion mins maxs items state weight width frame skin mode modelindex v_angle _lmscale";
+const OTHER_KEYS: &str = "mapversion mins maxs items state weight width frame skin mode modelindex v_angle ";
 
 const WORLD_SCOPES: [KeyScope; 3] = [KeyScope::World, KeyScope::Flags, KeyScope::Game];
 const OTHER_SCOPES: [KeyScope; 3] = [KeyScope::Light, KeyScope::Model, KeyScope::Brushes];

@@ -4,10 +4,12 @@ use super::roster::Roster;
 use crate::finding::Finding;
 use crate::survey::{FaceShape, Survey, polygon};
 use brushwork_common::bsp::Textures;
+use brushwork_common::files::search::SearchPath;
+use brushwork_common::files::shaders::{Reader, Shaders};
 use brushwork_common::game::{HALF_LIFE, MaterialRules, QUAKE_2};
 use brushwork_common::level::Surface;
 use brushwork_common::material::MaterialKind;
-use brushwork_common::{Bsp, math};
+use brushwork_common::{Bsp, Result, math};
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 
@@ -17,11 +19,14 @@ const SKY_SIZE: (u32, u32) = (256, 128);
 /// One finding for each texture, at the first face that shows it.
 /// `folders_are_known` says that the pixels which the BSP only names have been looked for.
 pub(super) fn faults(survey: &Survey, roster: &Roster, folders_are_known: bool) -> Vec<Finding> {
+    if survey.is_of_meshes() {
+        return vec![];
+    }
     let (mut findings, mut seen) = (broken_chains(survey.bsp), BTreeSet::new());
     let texture_count = survey.bsp.embedded_textures().len();
     for surface in survey.level.surfaces() {
         let (Some(model), number) = (surface.model(), surface.projection().texture) else { continue };
-        let FaceShape { plane, polygon } = &survey.faces[surface.number];
+        let FaceShape { plane, polygon, .. } = &survey.faces[surface.number];
         let is_shown = roster.shows(model) && polygon::area(polygon) > 0.0;
         if !seen.insert((number, is_shown)) {
             continue;
@@ -38,6 +43,41 @@ pub(super) fn faults(survey: &Survey, roster: &Roster, folders_are_known: bool) 
         );
     }
     findings
+}
+
+/// Quake III's shaders that engines draw as a grey box, each at the first face that shows it.
+pub(super) fn missing_shaders(
+    survey: &Survey,
+    roster: &Roster,
+    folders: &SearchPath,
+) -> Result<Vec<Finding>> {
+    if !survey.is_of_meshes() {
+        return Ok(vec![]);
+    }
+    let shaders = Shaders::load(folders, Reader::Engine)?;
+    let (mut findings, mut seen) = (vec![], BTreeSet::new());
+    for FaceShape { plane, polygon, surface, .. } in &survey.faces {
+        let surface = survey.level.surface(*surface);
+        let (Some(model), name) = (surface.model(), &surface.material().name) else { continue };
+        if !roster.shows(model) || !seen.insert(name) {
+            continue;
+        }
+        let script = shaders.get(name);
+        for image in script.drawn_images() {
+            if shaders.image_file(&image)?.is_some() {
+                continue;
+            }
+            let message = if script.is_implicit() {
+                format!("the game's folders have no shader and no image {name}")
+            } else {
+                format!("the game's folders lack {image}, an image of the shader {name}")
+            };
+            let finding = Finding::warning("missing-texture", message).about(name.to_string()).anchored(None);
+            findings.push(survey.place(model, finding.on_surface(math::centre(polygon), plane.normal)));
+            break;
+        }
+    }
+    Ok(findings)
 }
 
 fn drawn_wrongly(survey: &Survey, surface: Surface, folders_are_known: bool) -> Option<Finding> {

@@ -1,6 +1,6 @@
 //! Walks and jumps from every start to all that can be reached on foot, and reports what goes wrong.
 
-use super::placement::{PLAYER_LIFT, rescues};
+use super::placement::rescues;
 use super::roster::{Member, Roster};
 use crate::classes::SMALL_HULL;
 use crate::finding::Finding;
@@ -65,10 +65,10 @@ pub(super) fn faults(bsp: &Bsp, roster: &Roster) -> Result<Vec<Finding>> {
     let walker = Walker {
         world: World::new(bsp)?,
         bounds: bsp.models[0].bounds.grown(OUTSIDE),
-        lift: DVec3::Z * bsp.game.hull_lift + PLAYER_LIFT,
+        lift: DVec3::Z * (bsp.game.hull_lift + roster.code.player_lift),
     };
-    let is_start = |class: &[u8]| class.starts_with(b"info_player_") && !class.ends_with(b"intermission");
-    let starts = roster.members.iter().filter(|member| is_start(member.entity.classname()));
+
+    let starts = roster.members.iter().filter(|member| member.is_start());
     let mut outcomes: Vec<Footsteps> = starts.map(|start| walker.drop_at(start)).collect();
     let (mut findings, mut visited) = (vec![], FxHashSet::default());
     while !outcomes.is_empty() {

@@ -4,8 +4,9 @@
 mod others;
 mod quake;
 mod quake2;
+mod quake3;
 
-use brushwork_common::game::{HALF_LIFE, HEXEN_2, QUAKE_2};
+use brushwork_common::game::{HALF_LIFE, HEXEN_2, QUAKE_2, QUAKE_3};
 use brushwork_common::light_keys::is_lamp;
 use brushwork_common::math::Bounds;
 use brushwork_common::{Entity, Game};
@@ -86,6 +87,7 @@ impl GameCode {
             _ if *game == HEXEN_2 => &others::HEXEN_2,
             _ if *game == HALF_LIFE => &others::HALF_LIFE,
             _ if *game == QUAKE_2 => &quake2::CODE,
+            _ if *game == QUAKE_3 => &quake3::CODE,
             _ => &quake::CODE,
         }
     }

@@ -14,8 +14,11 @@ pub(super) fn compare(both: &Comparison) -> Outcome {
     } else {
         figure("clipnodes", |bsp| bsp.clipnodes().len())
     };
-    let figures =
-        vec![figure("faces", |bsp| bsp.faces.count()), figure("leafs", |bsp| bsp.leafs.len()), collision];
+    let figures = vec![
+        Figure::new("faces", both.new.faces.len() as f64, both.reference.faces.len() as f64),
+        figure("leafs", |bsp| bsp.leafs.len()),
+        collision,
+    ];
     let grown = figures.iter().filter_map(|figure| figure.growth("count", both.options.counts));
     let symptoms = grown.map(|finding| Symptom { finding, clue: Clue::None }).collect();
     Outcome { symptoms, figures, notes: vec![] }

@@ -11,8 +11,8 @@ const FIRST_SWITCHED_STYLE: u8 = 32;
 /// Numbers in values that differ by less than this are the same.
 const SAME_NUMBER: f64 = 0.001;
 
-/// The starts of keys that editors write for themselves, and that some compilers drop.
-const EDITORS_KEYS: [&str; 3] = ["_tb_", "_generator", "mapversion"];
+/// The starts of keys that editors and compilers write for themselves, and that some compilers drop.
+const EDITORS_KEYS: [&str; 4] = ["_tb_", "_q3map2_", "_generator", "mapversion"];
 
 /// Keys that list files on the mapper's disk, whose folders some compilers drop.
 const FILE_KEYS: [&str; 3] = ["wad", "_wad", "_external_map"];

@@ -1,14 +1,17 @@
 //! Light: both builds are sampled, style by style, between every four luxels of every face.
+//! A triangle is sampled as densely, in its lightmap or else in the colours of its corners.
 
 use super::comparison::{Comparison, ModelPair};
 use super::figure::Figure;
 use super::symptom::{Clue, Outcome, Symptom};
 use crate::finding::Finding;
 use crate::survey::{FaceShape, Survey, polygon};
+use brushwork_common::bsp::{MeshKind, MeshVertex};
+use brushwork_common::game::LUXEL_SIZE;
 use brushwork_common::level::{Chart, Lighting};
 use brushwork_common::material::MaterialKind;
 use brushwork_common::math;
-use glam::{DVec3, UVec2, Vec3A};
+use glam::{DVec2, DVec3, UVec2, Vec3A};
 use rayon::prelude::*;
 use smallvec::{SmallVec, smallvec};
 use std::borrow::Cow;
@@ -21,6 +24,7 @@ const FULL_BRIGHT: f32 = 128.0;
 const LEAST_SAMPLES: f64 = 8.0;
 const LEAST_WIDTH: f64 = 16.0;
 
+const LEAST_MESH_SAMPLES: f64 = 2.0 * LEAST_SAMPLES;
 /// The most samples along one side of a face.
 const MOST_ACROSS: u32 = 64;
 
@@ -35,7 +39,7 @@ struct LightMeter<'a> {
     survey: &'a Survey<'a>,
     lighting: Cow<'a, Lighting<'a>>,
     in_colour: bool,
-    /// By face.
+    /// By surface.
     charts: Vec<Option<Chart>>,
 }
 
@@ -68,14 +72,14 @@ pub(super) fn compare(both: &Comparison) -> Outcome {
         [both.new, both.reference].map(|build| LightMeter::new(build, has_colour && had_colour));
     let of_model = |&models: &ModelPair| {
         let (ours, theirs) = (&ours, &theirs);
-        let faces = both.new.bsp.models[models.new].faces.range().into_par_iter();
+        let faces = both.new.models[models.new].faces.clone().into_par_iter();
         faces.map(move |face| FaceTally {
             model: models.new,
             face,
             tally: tally(both, ours, theirs, models, face),
         })
     };
-    let faces: Vec<_> = both.models.par_iter().flat_map(of_model).collect();
+    let faces = gathered(both.new, both.models.par_iter().flat_map(of_model).collect());
 
     let mut symptoms = vec![];
     let mut whole = Tally::default();
@@ -84,7 +88,7 @@ pub(super) fn compare(both: &Comparison) -> Outcome {
         let Tally { new, reference, change, .. } = face.tally.mean();
         if change > both.options.light_patch
             && face.tally.samples >= LEAST_SAMPLES
-            && polygon::width(&both.new.faces[face.face].polygon) >= LEAST_WIDTH
+            && !is_narrow(both.new, face.face)
         {
             let message =
                 format!("the light on this face is {new:.0}, was {reference:.0}, and differs by {change:.0}");
@@ -97,11 +101,36 @@ pub(super) fn compare(both: &Comparison) -> Outcome {
     {
         symptoms.push(worst.symptom(both, finding));
     }
-    let figures = vec![
+    let mut figures = vec![
         Figure::new("brightness", mean.new, mean.reference),
         Figure::new("mean change", mean.change, 0.0),
     ];
+    let grid = super::grid::compare(both);
+    symptoms.extend(grid.symptoms);
+    figures.extend(grid.figures);
     Outcome { symptoms, figures, notes }
+}
+
+/// A mesh's triangles may be tiny, so each run of them that has enough samples counts as one face.
+fn gathered(survey: &Survey, faces: Vec<FaceTally>) -> Vec<FaceTally> {
+    let mut runs = Vec::<FaceTally>::new();
+    for face in faces {
+        match runs.last_mut() {
+            Some(run)
+                if survey.faces[run.face].surface == survey.faces[face.face].surface
+                    && run.tally.samples < LEAST_MESH_SAMPLES =>
+            {
+                run.tally.add(&face.tally)
+            }
+            _ => runs.push(face),
+        }
+    }
+    runs
+}
+
+fn is_narrow(survey: &Survey, face: usize) -> bool {
+    let is_flat = survey.mesh(face).is_none_or(|mesh| mesh.kind == MeshKind::Planar);
+    is_flat && polygon::width(&survey.faces[face].polygon) < LEAST_WIDTH
 }
 
 fn overall_change(both: &Comparison, &Tally { new, reference, change, .. }: &Tally) -> Option<Finding> {
@@ -120,24 +149,34 @@ fn overall_change(both: &Comparison, &Tally { new, reference, change, .. }: &Tal
 }
 
 fn tally(both: &Comparison, ours: &LightMeter, theirs: &LightMeter, models: ModelPair, face: usize) -> Tally {
-    let FaceShape { plane, polygon } = &both.new.faces[face];
+    let FaceShape { plane, polygon, .. } = &both.new.faces[face];
     let (normal, middle) = (plane.normal, math::centre(polygon));
     let (mut tally, mut old_face) = (Tally::default(), None);
-    for point in ours.points(face) {
+    let points = ours.points(face);
+    // However small a triangle is, it has a sample.
+    let is_triangle = both.new.faces[face].vertices.is_some();
+    let weight = if is_triangle {
+        polygon::area(polygon) / (LUXEL_SIZE * LUXEL_SIZE) / points.len() as f64
+    } else {
+        1.0
+    };
+    for point in points {
         if !both.new.models[models.new].hulls[0].cell_at(point + normal).reached {
             continue;
         }
         let inside = point + (middle - point).clamp_length_max(INSET);
         let covers = |old: usize| polygon::covers(&both.reference.faces[old].polygon, normal, inside, 0.0);
         if !old_face.is_some_and(covers) {
-            old_face = both
-                .reference
-                .faces_at(models.reference, inside, normal, both.options.distance)
-                .first()
-                .copied();
+            let found = both.reference.faces_at(models.reference, inside, normal, both.options.distance);
+            // A decal has other light than the wall under it.
+            let name = &both.new.surface(face).material().name;
+            let is_alike = |old: &&usize| {
+                is_triangle && both.reference.surface(**old).material().name.eq_ignore_ascii_case(name)
+            };
+            old_face = found.iter().find(is_alike).or(found.first()).copied();
         }
         if let Some(old_face) = old_face {
-            tally.add(&sample(both, &ours.light(face, point), theirs.light(old_face, point)));
+            tally.add(&sample(both, &ours.light(face, point), theirs.light(old_face, point)).times(weight));
         }
     }
     tally
@@ -162,7 +201,7 @@ fn sample(both: &Comparison, new: &StyledLight, mut unmatched: StyledLight) -> T
 
 impl FaceTally {
     fn symptom(&self, both: &Comparison, finding: Finding) -> Symptom {
-        let FaceShape { plane, polygon } = &both.new.faces[self.face];
+        let FaceShape { plane, polygon, .. } = &both.new.faces[self.face];
         let finding = finding.on_surface(math::centre(polygon), plane.normal).weighing(self.tally.change);
         Symptom { finding: both.new.place(self.model, finding), clue: Clue::Light }
     }
@@ -183,10 +222,15 @@ impl<'a> LightMeter<'a> {
 
     /// The points of a face that lie amid four luxels, or failing that its middle. A sky has none.
     fn points(&self, face: usize) -> Vec<DVec3> {
-        let (surface, FaceShape { plane, polygon }) =
-            (self.survey.level.surface(face), &self.survey.faces[face]);
+        let (surface, FaceShape { plane, polygon, .. }) =
+            (self.survey.surface(face), &self.survey.faces[face]);
         if surface.material().kind == MaterialKind::Sky {
             return vec![];
+        }
+        if let Some(mesh) = self.survey.mesh(face) {
+            // The colours of a lamp's or a liquid's corners are seldom shown.
+            let is_unlit = surface.is_fullbright() && mesh.kind != MeshKind::Soup;
+            return if is_unlit { vec![] } else { points_on_triangle(polygon) };
         }
         let lattice = self.charts[face].map_or_else(|| surface.texture_lattice(), |chart| chart.lattice);
         let (first, [across, down]) = lattice.on_plane(plane);
@@ -204,9 +248,23 @@ impl<'a> LightMeter<'a> {
         if points.is_empty() { polygon::samples(polygon).take(1).collect() } else { points }
     }
 
+    fn light_of_triangle(&self, triangle: &FaceShape, point: DVec3) -> Option<Vec3A> {
+        let Some(chart) = &self.charts[triangle.surface] else {
+            let colour = |vertex: &MeshVertex| DVec3::from_slice(&vertex.colour.map(f64::from));
+            return Some(triangle.blend(point, colour)?.as_vec3a());
+        };
+        let on_page = triangle.blend(point, |vertex| vertex.lightmap.as_dvec2().extend(0.0))?.truncate();
+        // A luxel's value lies at its middle.
+        let luxel = on_page * chart.lattice.size.as_dvec2() - 0.5;
+        Some(self.lighting.sample(chart, 0, luxel.max(DVec2::ZERO)))
+    }
+
     /// Each style's light at a point on a face.
     fn light(&self, face: usize, point: DVec3) -> StyledLight {
-        if self.lighting.is_empty() || self.survey.level.surface(face).is_fullbright() {
+        if let Some(light) = self.light_of_triangle(&self.survey.faces[face], point) {
+            return smallvec![(0, light)];
+        }
+        if self.lighting.is_empty() || self.survey.surface(face).is_fullbright() {
             return smallvec![(0, Vec3A::splat(FULL_BRIGHT))];
         }
         let Some(chart) = &self.charts[face] else { return smallvec![] };
@@ -221,7 +279,30 @@ impl<'a> LightMeter<'a> {
     }
 }
 
+/// The middles of small triangles that tile one, each with about the area of a luxel.
+fn points_on_triangle(corners: &[DVec3]) -> Vec<DVec3> {
+    let steps = (polygon::area(corners).sqrt() / LUXEL_SIZE).round().clamp(1.0, MOST_ACROSS.into());
+    let (across, down) = ((corners[1] - corners[0]) / steps, (corners[2] - corners[0]) / steps);
+    let (steps, mut points) = (steps as u32, vec![]);
+    for y in 0..steps {
+        for x in 0..steps - y {
+            let corner = corners[0] + across * f64::from(x) + down * f64::from(y);
+            points.push(corner + (across + down) / 3.0);
+            if x + y + 1 < steps {
+                points.push(corner + (across + down) * (2.0 / 3.0));
+            }
+        }
+    }
+    points
+}
+
 impl Tally {
+    fn times(self, weight: f64) -> Self {
+        let [samples, new, reference, change] =
+            [self.samples, self.new, self.reference, self.change].map(|sum| sum * weight);
+        Self { samples, new, reference, change }
+    }
+
     fn add(&mut self, other: &Self) {
         self.samples += other.samples;
         self.new += other.new;

@@ -10,9 +10,11 @@ mod counts;
 mod entities;
 mod entries;
 mod figure;
+mod grid;
 mod keys;
 mod light;
 mod lines;
+mod meshes;
 mod options;
 mod pairing;
 mod pvs;
@@ -44,8 +46,6 @@ pub fn diff(
     source: Option<&MapSource>,
     options: &DiffOptions,
 ) -> Result<Diff> {
-    new.game.require_polygons("diff")?;
-    reference.game.require_polygons("diff")?;
     if new.game != reference.game {
         let (ours, theirs) = (new.game.name, reference.game.name);
         let message =

@@ -149,7 +149,7 @@ fn describe<'a>(survey: &'a Survey, style_is_mappers: bool) -> Vec<Described<'a>
         };
         if let Some(model) = one.model {
             one.place = Some(survey.bsp.models[model].bounds.centre() + survey.models[model].origin);
-            for face in survey.bsp.models[model].faces.range() {
+            for face in survey.models[model].faces.clone() {
                 let facet = &survey.faces[face];
                 one.area_seen_askew += polygon::area(&facet.polygon) * facet.plane.normal.dot(ASKEW).abs();
                 one.textures.insert(texture_name(survey, face).to_ascii_lowercase());

@@ -3,7 +3,8 @@
 use super::comparison::Comparison;
 use super::figure::Figure;
 use super::symptom::{Clue, Outcome, Symptom};
-use crate::survey::hull::Cell;
+use crate::survey::Survey;
+use crate::survey::hull::{Cell, HullSpace};
 use crate::survey::sight::{LostLine, Sight};
 use glam::DVec3;
 use rayon::prelude::*;
@@ -19,7 +20,8 @@ const MOST_TRIES: usize = 4096;
 /// The load is the mean over this many points.
 const VIEWPOINTS: usize = 500;
 
-/// A reachable leaf of the new build.
+/// A reachable cell of the new build.
+#[derive(Clone, Copy)]
 struct Room<'a> {
     cell: &'a Cell,
     middle: DVec3,
@@ -40,7 +42,11 @@ pub(super) fn compare(both: &Comparison) -> Outcome {
     }
 
     let old_leaf = |point| old_world.cell_at(point).leaf;
-    let lines = ours.lost_lines(RANDOM_LINES).into_iter().chain(aimed_lines(&ours, &theirs, &rooms));
+    let lines = ours.lost_lines(RANDOM_LINES).into_iter().chain(aimed_lines(
+        &ours,
+        &theirs,
+        &largest_of_each_leaf(world, &rooms),
+    ));
     let lost = lines.filter(|line| theirs.sees(old_leaf(line.eye), old_leaf(line.target)));
     let mut findings: Vec<_> = lost.map(|line| line.finding("lost-sight")).collect();
 
@@ -51,6 +57,24 @@ pub(super) fn compare(both: &Comparison) -> Outcome {
     findings.extend(super::areas::compare(both));
     let symptoms = findings.into_iter().map(|finding| Symptom { finding, clue: Clue::None }).collect();
     Outcome { symptoms, figures: vec![load], notes: vec![] }
+}
+
+fn largest_of_each_leaf<'a>(world: &HullSpace, rooms: &[Room<'a>]) -> Vec<Room<'a>> {
+    let of_leafs = rooms.chunk_by(|a, b| a.cell.leaf == b.cell.leaf);
+    let by_volume = |a: &&Room, b: &&Room| world.volume(a.cell).total_cmp(&world.volume(b.cell));
+    of_leafs.filter_map(|rooms| rooms.iter().max_by(by_volume)).copied().collect()
+}
+
+/// How many faces the PVS holds at a point. Each triangle of a mesh is one.
+fn faces_drawn(survey: &Survey, point: DVec3) -> usize {
+    let (leaf, visibility) = (survey.world().cell_at(point).leaf, &survey.bsp.visibility);
+    let mut is_marked = vec![false; survey.level.surface_count()];
+    for leaf in visibility.seen_from(leaf).unwrap_or_else(|_| visibility.everything()).iter() {
+        for &surface in survey.level.marked_by(leaf) {
+            is_marked[surface as usize] = true;
+        }
+    }
+    survey.faces.iter().filter(|face| is_marked[face.surface]).count()
 }
 
 /// Random lines seldom join two given leafs, so each pair whose bit has gone is tried as well.
@@ -100,8 +124,7 @@ fn load(both: &Comparison, rooms: &[Room]) -> (Figure, Option<DVec3>) {
         let share = total * (number as f64 + 0.5) / VIEWPOINTS as f64;
         let room = rooms.get(volumes.partition_point(|&sum| sum < share))?;
         let point = world.random_point(room.cell, room.middle, &mut fastrand::Rng::with_seed(number as u64));
-        let drawn = [both.new, both.reference]
-            .map(|build| build.bsp.faces_in_pvs(build.world().cell_at(point).leaf) as f64);
+        let drawn = [both.new, both.reference].map(|build| faces_drawn(build, point) as f64);
         if both.reference.world().cell_at(point).is_open() { Some((point, drawn)) } else { None }
     };
     let views: Vec<_> = (0..VIEWPOINTS).into_par_iter().filter_map(viewpoint).collect();

@@ -29,10 +29,9 @@ pub(super) fn compare_collision(both: &Comparison) -> Outcome {
         }
     };
     let hulls = 0..both.new.models[0].hulls.len();
-    Outcome {
-        symptoms: hulls.flat_map(|hull| compare_hull(both, hull, describe)).collect(),
-        ..Outcome::default()
-    }
+    let mut symptoms: Vec<_> = hulls.flat_map(|hull| compare_hull(both, hull, describe)).collect();
+    symptoms.extend(super::meshes::compare_solid_patches(both));
+    Outcome { symptoms, ..Outcome::default() }
 }
 
 pub(super) fn compare_contents(both: &Comparison) -> Outcome {

@@ -4,20 +4,23 @@ use super::comparison::{Comparison, ModelPair, Which};
 use super::symptom::{Clue, Outcome, Repaint, Scrap, ScrapRole, Symptom};
 use super::textures::{self, have_same_traits, is_same_texture, texture_name, traits, with_size};
 use crate::finding::Finding;
-use crate::survey::{Survey, polygon, texels_apart};
+use crate::survey::{Survey, polygon, texels_apart, texture_size};
 use brushwork_common::level::Surface;
 use brushwork_common::math;
+use bstr::{BStr, ByteSlice};
 use glam::DVec3;
 use rayon::prelude::*;
 use smallvec::SmallVec;
 
 /// A point on a surface.
 #[derive(Clone, Copy)]
-struct Spot {
+struct Spot<'a> {
     point: DVec3,
     normal: DVec3,
     /// Of the polygon that it stands for.
     area: f64,
+    /// The shader of the face that it is on, if that may lie on another, as a decal does. Only its like will do.
+    overlay: Option<&'a BStr>,
 }
 
 /// The faces that one build has at a spot.
@@ -37,9 +40,12 @@ pub(super) fn compare(both: &Comparison) -> Outcome {
     };
     let mut symptoms: Vec<_> = both.models.par_iter().flat_map(of_model).collect();
     symptoms.extend(textures::compare(both));
+    symptoms.extend(super::meshes::compare_flares(both));
     let lacks_sizes = |survey: &Survey| {
         let is_unsized = |surface: Surface| surface.material().texture.is_none() && !surface.is_fullbright();
-        survey.bsp.embedded_textures().is_empty() && survey.level.surfaces().any(is_unsized)
+        !survey.is_of_meshes()
+            && survey.bsp.embedded_textures().is_empty()
+            && survey.level.surfaces().any(is_unsized)
     };
     let mut notes = vec![];
     if lacks_sizes(both.new) && lacks_sizes(both.reference) {
@@ -48,10 +54,12 @@ pub(super) fn compare(both: &Comparison) -> Outcome {
     Outcome { symptoms, notes, ..Outcome::default() }
 }
 
-fn spots<'a>(survey: &'a Survey, model: usize) -> impl ParallelIterator<Item = Spot> + 'a {
-    let on_faces = survey.faces[survey.bsp.models[model].faces.range()].par_iter().flat_map_iter(|face| {
+fn spots<'a>(survey: &'a Survey, model: usize) -> impl ParallelIterator<Item = Spot<'a>> + 'a {
+    let on_faces = survey.models[model].faces.clone().into_par_iter().flat_map_iter(|number| {
+        let (face, name) = (&survey.faces[number], &survey.surface(number).material().name);
+        let overlay = if survey.is_overlay(number) { Some(name.as_bstr()) } else { None };
         let (normal, area) = (face.plane.normal, polygon::area(&face.polygon));
-        polygon::samples(&face.polygon).map(move |point| Spot { point, normal, area })
+        polygon::samples(&face.polygon).map(move |point| Spot { point, normal, area, overlay })
     });
     let hull = &survey.models[model].hulls[0];
     let at_leafs = hull.portals.par_iter().flat_map_iter(|portal| hull.boundaries(portal));
@@ -59,15 +67,21 @@ fn spots<'a>(survey: &'a Survey, model: usize) -> impl ParallelIterator<Item = S
         point: math::centre(at.polygon),
         normal: at.plane.normal,
         area: polygon::area(at.polygon),
+        overlay: None,
     }))
 }
 
 fn symptom_at(both: &Comparison, models: ModelPair, spot: Spot) -> Option<Symptom> {
-    let Spot { point, normal, area } = spot;
-    let [ours, theirs] = [Which::New, Which::Reference].map(|build| {
+    let Spot { point, normal, area, overlay } = spot;
+    let [mut ours, mut theirs] = [Which::New, Which::Reference].map(|build| {
         let ((survey, model), tolerance) = (both.in_build(build, models), both.options.distance);
-        FacesAt { survey, model, point, faces: survey.faces_at(model, point, normal, tolerance), tolerance }
+        let faces = survey.faces_at(model, point, normal, tolerance);
+        FacesAt { survey, model, point, faces, tolerance }
     });
+    if let Some(name) = overlay.filter(|_| ours.faces.len().max(theirs.faces.len()) > 1) {
+        ours.keep_only(name);
+        theirs.keep_only(name);
+    }
     let lone_face = |kind, news, build, at: &FacesAt| {
         let (name, facet) = (texture_name(at.survey, at.faces[0]), &at.survey.faces[at.faces[0]]);
         let parts = vec![facet.polygon.clone()];
@@ -111,7 +125,7 @@ fn repainted(both: &Comparison, ours: &FacesAt, theirs: &FacesAt, spot: Spot) ->
     {
         return None;
     }
-    let (model, face, Spot { point, normal, area }) = (ours.model, ours.faces[0], spot);
+    let (model, face, Spot { point, normal, area, .. }) = (ours.model, ours.faces[0], spot);
     let (mut texture, mut old) =
         (texture_name(both.new, face), texture_name(both.reference, theirs.faces[0]));
     if least_shift.is_none()
@@ -134,18 +148,26 @@ fn repainted(both: &Comparison, ours: &FacesAt, theirs: &FacesAt, spot: Spot) ->
 
 /// How far apart two faces put their texture at a point, if it is the same texture.
 fn shift(both: &Comparison, face: usize, old_face: usize, point: DVec3) -> Option<f64> {
-    let (ours, theirs) = (both.new.level.surface(face), both.reference.level.surface(old_face));
+    let (ours, theirs) = (both.new.surface(face), both.reference.surface(old_face));
     if !is_same_texture(ours.material(), theirs.material()) || !have_same_traits(both, face, old_face) {
         return None;
     }
     let are_named_only = both.new.bsp.embedded_textures().is_empty();
-    let Some(material) = with_size(ours.material(), theirs.material(), are_named_only) else {
-        return Some(0.0);
+    let size = match with_size(ours.material(), theirs.material(), are_named_only) {
+        // A mesh counts in repeats, so a size is needed only to speak of texels.
+        _ if both.new.is_of_meshes() => both.new.texture_size(face),
+        Some(material) => texture_size(material),
+        None => return Some(0.0),
     };
-    Some(texels_apart(ours.projection().texel(point), theirs.projection().texel(point), material))
+    let (new, old) = (both.new.texel(face, point, size), both.reference.texel(old_face, point, size));
+    Some(texels_apart(new, old, ours.material(), size))
 }
 
 impl FacesAt<'_> {
+    fn keep_only(&mut self, shader: &BStr) {
+        self.faces.retain(|face| self.survey.surface(*face).material().name.eq_ignore_ascii_case(shader));
+    }
+
     fn is_drawn(&self) -> bool {
         self.faces.iter().any(|&face| self.survey.is_drawn(self.model, face, self.point))
     }

@@ -12,7 +12,7 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 pub(super) fn texture_name(survey: &Survey, face: usize) -> String {
-    let name = &survey.level.surface(face).material().name;
+    let name = &survey.surface(face).material().name;
     if name.is_empty() { "a missing texture".into() } else { name.to_string() }
 }
 
@@ -39,10 +39,14 @@ pub(super) fn with_size<'m, 'a>(
     }
 }
 
-/// A face's flags, light and next frame in words, where its game stores any.
+/// A face's flags, light, next frame and fog in words, where its game stores any.
 pub(super) fn traits(survey: &Survey, face: usize) -> Option<String> {
+    if survey.is_of_meshes() {
+        let (flags, fog) = shader_traits(survey, face);
+        return Some(format!("flags {flags}, in {}", fog.unwrap_or("no fog".into())));
+    }
     let Textures::Wal(textures) = &survey.bsp.textures else { return None };
-    let surface = survey.level.surface(face);
+    let surface = survey.surface(face);
     let material = surface.material();
     let mut words = material::side_properties(survey.bsp, ContentsMask::empty(), Some(material)).parms;
     words.push(format!("flags {}", material.flags));
@@ -57,9 +61,12 @@ pub(super) fn traits(survey: &Survey, face: usize) -> Option<String> {
 
 /// Whether two faces have the same [`traits`].
 pub(super) fn have_same_traits(both: &Comparison, face: usize, old_face: usize) -> bool {
+    if both.new.is_of_meshes() {
+        return shader_traits(both.new, face) == shader_traits(both.reference, old_face);
+    }
     let [ours, theirs] = [(both.new, face), (both.reference, old_face)].map(|(survey, face)| {
         let Textures::Wal(textures) = &survey.bsp.textures else { return None };
-        let surface = survey.level.surface(face);
+        let surface = survey.surface(face);
         Some((
             surface.material().flags,
             surface.material().emission,
@@ -67,6 +74,12 @@ pub(super) fn have_same_traits(both: &Comparison, face: usize, old_face: usize) 
         ))
     });
     ours == theirs
+}
+
+/// A triangle's surface flags, and the shader of the fog that it lies in.
+fn shader_traits(survey: &Survey, face: usize) -> (u32, Option<BString>) {
+    let fog = || survey.bsp.mesh_faces()?.fogs.get(usize::try_from(survey.mesh(face)?.fog).ok()?);
+    (survey.surface(face).material().flags, fog().map(|fog| fog.shader.to_ascii_lowercase().into()))
 }
 
 fn next_frame(textures: &[WalTexture], texture: usize) -> Option<BString> {
@@ -106,9 +119,10 @@ pub(super) fn compare(both: &Comparison) -> Vec<Symptom> {
         None => (false, material.name.to_ascii_lowercase()),
     };
     let mut examples = BTreeMap::new();
-    for surface in level.surfaces().filter(|surface| both.new.faces[surface.number].polygon.len() > 2) {
-        if surface.material().tool.is_none() {
-            examples.entry(family(surface.material())).or_insert(surface);
+    for shape in both.new.faces.iter().filter(|shape| shape.polygon.len() > 2) {
+        let material = level.surface(shape.surface).material();
+        if material.tool.is_none() {
+            examples.entry(family(material)).or_insert(shape);
         }
     }
 
@@ -122,11 +136,11 @@ pub(super) fn compare(both: &Comparison) -> Vec<Symptom> {
             None if old.frame.is_some() => "is gone from its animation",
             _ => continue,
         };
-        let FaceShape { plane, polygon } = &both.new.faces[example.number];
+        let FaceShape { plane, polygon, surface, .. } = example;
         let finding = Finding::error("texture-pixels", format!("texture {} {news}", old.name));
         let finding = finding.about(old.name.to_string()).on_surface(math::centre(polygon), plane.normal);
         symptoms.push(Symptom {
-            finding: both.new.place(example.model().unwrap_or(0), finding),
+            finding: both.new.place(level.surface(*surface).model().unwrap_or(0), finding),
             clue: Clue::Pixels,
         });
     }

@@ -113,6 +113,16 @@ fn largest_pair<const N: usize>(
     measure: &dyn Fn(&[u8], &[u8]) -> usize,
 ) -> Limit {
     let of = |entity: &Entity| entity.pairs.iter().map(|(key, value)| measure(key, value)).max().unwrap_or(0);
+    largest(entities, name, ceilings, &of)
+}
+
+/// The entity that has most of something.
+pub(super) fn largest<const N: usize>(
+    entities: &[Entity],
+    name: &'static str,
+    ceilings: [u64; N],
+    of: &dyn Fn(&Entity) -> usize,
+) -> Limit {
     let worst =
         entities.iter().map(of).enumerate().max_by_key(|&(_, size)| size).filter(|&(_, size)| size > 0);
     let limit = Limit::new(name, worst.map_or(0, |(_, size)| size), ceilings);

@@ -7,6 +7,7 @@ mod half_life;
 mod hexen2;
 mod quake;
 mod quake2;
+mod quake3;
 mod records;
 
 pub(crate) use entities::{closes_entity, has_quote};
@@ -23,7 +24,7 @@ pub fn engines_of(game: &Game) -> &'static [&'static str] {
         _ if *game == HEXEN_2 => &hexen2::ENGINES,
         _ if *game == HALF_LIFE => &half_life::ENGINES,
         _ if *game == QUAKE_2 => &quake2::ENGINES,
-        _ => &[],
+        _ => &quake3::ENGINES,
     }
 }
 
@@ -87,7 +88,7 @@ pub(crate) fn limits(level: &Level) -> Vec<Limit> {
         game if *game == HEXEN_2 => hexen2::limits(level),
         game if *game == HALF_LIFE => half_life::limits(level),
         game if *game == QUAKE_2 => quake2::limits(level),
-        _ => vec![],
+        _ => quake3::limits(level),
     }
 }
 
@@ -97,14 +98,8 @@ fn has_only_decoupled_light(level: &Level) -> bool {
 
 /// Without it, an engine shows the map at full brightness, black or scrambled.
 pub(crate) fn unread_light(level: &Level) -> Limit {
-    /// The `LMSHIFT` of ordinary lightmaps: 16 texels to a luxel.
-    const PLAIN_SHIFT: u8 = 4;
-    let bsp = level.bsp;
     let only_coloured = !level.lighting.is_empty() && !level.lighting.has_grey();
-    // Other compilers scale lightmaps by these lumps, and keep plain ones too only if they write both.
-    let only_scaled = bsp.bspx_lump("LMOFFSET").is_none()
-        && bsp.bspx_lump("LMSHIFT").is_some_and(|shifts| shifts.iter().any(|&shift| shift != PLAIN_SHIFT));
-    let used = only_coloured || has_only_decoupled_light(level) || only_scaled;
+    let used = only_coloured || has_only_decoupled_light(level) || level.has_only_scaled_lightmaps();
     Limit::new("light in BSPX lumps alone", used.into(), [0, 0, 0, 0, 0, 0, ANY, ANY])
 }
 

@@ -31,6 +31,9 @@ pub(crate) struct SourceSide {
     pub texture: Vec<u8>,
     /// Whether its texture asks for no face.
     pub is_skip: bool,
+    /// These two are as in [`SideMeaning`].
+    pub shows_others: bool,
+    pub image_size: Option<DVec2>,
     face: map::Face,
     /// As it was written, and how it has been moved since.
     written_normal: DVec3,
@@ -90,6 +93,8 @@ impl SourceSide {
             polygon,
             texture: meaning.texture.clone(),
             is_skip: meaning.is_skip,
+            shows_others: meaning.shows_others,
+            image_size: meaning.image_size,
             face: face.clone(),
             written_normal: side.plane.normal,
             motion,

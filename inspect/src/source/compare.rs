@@ -5,7 +5,8 @@ use super::layout::Part;
 use crate::finding::Finding;
 use crate::survey::contents::ContentsSet;
 use crate::survey::hull::HullSpace;
-use crate::survey::{FaceShape, Mismatch, SAME_WAY, Survey, polygon, texels_apart, texture_size};
+use crate::survey::{FaceShape, Mismatch, SAME_WAY, Survey, polygon, texels_apart};
+use brushwork_common::bsp::MeshKind;
 use brushwork_common::game::Contents;
 use brushwork_common::math::Bounds;
 use bstr::ByteSlice;
@@ -41,12 +42,12 @@ impl Precedence {
 
 /// A model and the part that it was compiled from. Points are in the model's space.
 pub(super) struct Pair<'a> {
-    survey: &'a Survey<'a>,
-    model: usize,
+    pub survey: &'a Survey<'a>,
+    pub model: usize,
     pub part: &'a Part,
     /// From the model's space to the brushes'.
     pub offset: DVec3,
-    tolerance: f64,
+    pub tolerance: f64,
 }
 
 impl<'a> Pair<'a> {
@@ -57,7 +58,7 @@ impl<'a> Pair<'a> {
 
     pub fn faults(&self) -> Vec<Finding> {
         let hulls = if self.survey.has_clip_hulls() { self.survey.models[self.model].hulls.len() } else { 1 };
-        let mut findings = [self.false_faces(), self.lost_faces()].concat();
+        let mut findings = [self.false_faces(), self.lost_faces(), self.patch_faults()].concat();
         for hull in 0..hulls {
             findings.extend(self.false_space(hull));
             findings.extend(self.lost_brushes(hull));
@@ -123,8 +124,7 @@ impl<'a> Pair<'a> {
 
     /// Whether a face has the texture that a side names.
     fn shows(&self, face: usize, side: &SourceSide) -> bool {
-        let material = self.survey.level.surface(face).material();
-        material.is_named(&side.texture)
+        side.shows_others || self.survey.surface(face).material().is_named(&side.texture)
     }
 
     pub fn line_of_face(&self, face: usize, point: DVec3) -> Option<u32> {
@@ -178,8 +178,8 @@ impl<'a> Pair<'a> {
     /// Faces that are on no brush, or do not look as their side does.
     fn false_faces(&self) -> Vec<Finding> {
         let fault = |face: usize| {
-            let FaceShape { plane, polygon } = &self.survey.faces[face];
-            if polygon::width(polygon) <= self.tolerance {
+            let FaceShape { plane, polygon, .. } = &self.survey.faces[face];
+            if polygon::width(polygon) <= self.tolerance || self.is_of_a_patch(face) {
                 return None;
             }
             for point in polygon::samples(polygon) {
@@ -191,16 +191,22 @@ impl<'a> Pair<'a> {
             }
             None
         };
-        self.survey.bsp.models[self.model].faces.range().into_par_iter().filter_map(fault).collect()
+        self.survey.models[self.model].faces.clone().into_par_iter().filter_map(fault).collect()
+    }
+
+    fn is_of_a_patch(&self, face: usize) -> bool {
+        let (surface, corner) = (self.survey.surface(face), self.survey.faces[face].polygon[0] + self.offset);
+        surface.mesh().is_some_and(|mesh| mesh.kind == MeshKind::Patch)
+            || self.part.patches.iter().any(|patch| patch.may_have_made(surface, corner))
     }
 
     fn face_fault(&self, face: usize, point: DVec3) -> Option<Finding> {
-        let surface = self.survey.level.surface(face);
+        let surface = self.survey.surface(face);
         let mut sides = self.sides_at(point, self.survey.faces[face].plane.normal);
         let Some(&(brush, side)) = sides.first() else {
             return Some(Finding::error("stray-face", "this face is on no brush"));
         };
-        let (texinfo, material) = (surface.projection(), surface.material());
+        let material = surface.material();
         // An empty entry of the texture lump has no name to compare.
         if material.name.is_empty() {
             return None;
@@ -211,12 +217,16 @@ impl<'a> Pair<'a> {
                 format!("this face shows {} where its brush has {}", material.name, side.texture.as_bstr());
             return Some(Finding::error("wrong-texture", message).at_line(brush.line));
         };
-        // Without its size, a shift by whole repeats cannot be told from another.
-        material.texture.as_ref()?;
-        let projections = sides.iter().flat_map(|(_, side)| side.projections(texture_size(material)));
-        let shifts = projections
-            .map(|wanted| texels_apart(texinfo.texel(point), wanted.texel(point + self.offset), material));
-        let shift = shifts.fold(f64::INFINITY, f64::min);
+        let mut shift = f64::INFINITY;
+        for (_, side) in &sides {
+            // Without its size, a shift by whole repeats cannot be told from another.
+            let size =
+                material.texture.as_ref().map(|_| self.survey.texture_size(face)).or(side.image_size)?;
+            let found = self.survey.texel(face, point, size);
+            for wanted in side.projections(size) {
+                shift = shift.min(texels_apart(found, wanted.texel(point + self.offset), material, size));
+            }
+        }
         if shift <= TEXEL_TOLERANCE {
             return None;
         }

@@ -4,9 +4,12 @@ use super::SourceRules;
 use super::brush::SourceBrush;
 use super::flagged::FlagReader;
 use super::meaning::{BrushMeaning, Owner};
+use super::patches::SourcePatch;
+use super::props::Props;
+use super::scripted::ScriptReader;
 use crate::survey::boxes::Boxes;
-use brushwork_common::game::MaterialRules;
-use brushwork_common::map::{Map, MapEntity};
+use brushwork_common::game::{QUAKE_2, QUAKE_3};
+use brushwork_common::map::{Map, MapEntity, Regions};
 use brushwork_common::math::{self, Bounds};
 use brushwork_common::{Entity, Error, Result};
 use glam::{DAffine3, DMat3, DVec3};
@@ -32,12 +35,14 @@ pub(super) struct Layout {
     pub parts: Vec<Part>,
     /// The entities whose brushes joined the world, each with the box around them.
     pub groups: Vec<(Entity, Option<Bounds>)>,
+    pub props: Props,
 }
 
 /// An entity and the brushes of its model, if it has one.
 pub(super) struct Part {
     pub entity: Entity,
     pub brushes: Vec<SourceBrush>,
+    pub patches: Vec<SourcePatch>,
     pub near: Boxes,
     /// Whether its model is built about its origin rather than where its brushes are.
     pub pivots: bool,
@@ -46,6 +51,8 @@ pub(super) struct Part {
 impl Layout {
     pub fn new(map: &Map, rules: &SourceRules, external: Loader) -> Result<Self> {
         let flags = &mut FlagReader::new(rules.search);
+        let mut scripts = if *rules.game == QUAKE_3 { Some(ScriptReader::new(rules.search)?) } else { None };
+        let mut world_patches = vec![];
         let is_world = |written: &&MapEntity| is(&written.entity, "worldspawn");
         let world = map.entities.iter().find(is_world).map(|world| world.entity.clone()).unwrap_or_default();
         let (mut world_brushes, mut parts, mut groups) = (vec![], vec![], vec![]);
@@ -56,12 +63,28 @@ impl Layout {
             {
                 entity.set("classname", class);
             }
-            let in_world = WORLD_CLASSES.iter().any(|class| is(&entity, class));
+            // Quake III's compiler knows no classes of detail.
+            let in_world = joins_world(&entity)
+                && (scripts.is_none() || is(&entity, "worldspawn") || is(&entity, "func_group"));
+            let mut patches = vec![];
+            if let Some(scripts) = scripts.as_mut().filter(|_| !is(&entity, "_decal")) {
+                for patch in &written.patches {
+                    patches.push(SourcePatch::new(patch, scripts.read(&patch.texture)?.meaning));
+                }
+            }
             let owner = Owner::new(&entity, if in_world { Some(&world) } else { None });
-            let mut reader =
-                Reader { rules, flags, owner, line: entity.line, brushes: vec![], pivots: false, external };
+            let mut reader = Reader {
+                rules,
+                flags,
+                scripts: scripts.as_mut(),
+                owner,
+                line: entity.line,
+                brushes: vec![],
+                pivots: false,
+                external,
+            };
             // An area portal's brush parts areas, and fills nothing.
-            let is_portal = rules.game.materials == MaterialRules::Flags && is(&entity, "func_areaportal");
+            let is_portal = *rules.game == QUAKE_2 && is(&entity, "func_areaportal");
             if !is_portal && !rules.omitted_classes.iter().any(|class| is(&entity, class)) {
                 reader.read(written, DAffine3::from_scale(DVec3::splat(rules.scale.unwrap_or(1.0))), 0)?;
             }
@@ -72,27 +95,35 @@ impl Layout {
             let Reader { brushes, pivots, .. } = reader;
             if !in_world {
                 let pivots = pivots || entity.classname().starts_with(b"rotate_");
-                parts.push(Part::new(entity, brushes, pivots));
+                parts.push(Part::new(entity, brushes, patches, pivots));
                 continue;
             }
             if entity != world {
                 groups.push((entity, bounds_of(&brushes)));
             }
             world_brushes.extend(brushes);
+            world_patches.extend(patches);
         }
-        parts.insert(0, Part::new(world, world_brushes, false));
-        Ok(Self { parts, groups })
+        parts.insert(0, Part::new(world, world_brushes, world_patches, false));
+        let props = scripts.map(|scripts| Props::of(map, &scripts)).transpose()?.unwrap_or_default();
+        Ok(Self { parts, groups, props })
     }
 }
 
 impl Part {
-    fn new(entity: Entity, brushes: Vec<SourceBrush>, pivots: bool) -> Self {
-        Self { entity, near: Boxes::new(brushes.iter().map(|brush| brush.bounds)), brushes, pivots }
+    fn new(entity: Entity, brushes: Vec<SourceBrush>, patches: Vec<SourcePatch>, pivots: bool) -> Self {
+        Self { entity, near: Boxes::new(brushes.iter().map(|brush| brush.bounds)), brushes, patches, pivots }
+    }
+
+    pub fn has_model(&self) -> bool {
+        !self.brushes.is_empty() || !self.patches.is_empty()
     }
 
     /// The middle of its brushes, or else its origin.
     pub fn place(&self) -> Option<DVec3> {
-        bounds_of(&self.brushes).map(|bounds| bounds.centre()).or(self.entity.vector("origin"))
+        let bounds =
+            bounds_of(&self.brushes).into_iter().chain(self.patches.iter().map(|patch| patch.bounds));
+        bounds.reduce(|a, b| a.union(&b)).map(|bounds| bounds.centre()).or(self.entity.vector("origin"))
     }
 }
 
@@ -104,6 +135,7 @@ fn bounds_of(brushes: &[SourceBrush]) -> Option<Bounds> {
 struct Reader<'a, 's> {
     rules: &'a SourceRules<'s>,
     flags: &'a mut FlagReader<'s>,
+    scripts: Option<&'a mut ScriptReader<'s>>,
     owner: Owner,
     /// The entity's. It stands for every line of an external map.
     line: u32,
@@ -118,7 +150,10 @@ impl Reader<'_, '_> {
         let entity = &written.entity;
         let omitted = entity.number("_omitbrushes").is_some_and(|omit| omit != 0.0);
         for brush in if omitted { &[][..] } else { &written.brushes } {
-            let meaning = BrushMeaning::new(self.rules.game, brush, self.owner, self.flags)?;
+            let meaning = match &mut self.scripts {
+                Some(scripts) => BrushMeaning::by_scripts(self.rules.game, brush, scripts)?,
+                None => BrushMeaning::new(self.rules.game, brush, self.owner, self.flags)?,
+            };
             if meaning.is_origin {
                 self.pivots = true;
             } else if meaning.is_detail && self.rules.omits_detail {
@@ -145,6 +180,20 @@ impl Reader<'_, '_> {
 
 fn is(entity: &Entity, class: &str) -> bool {
     entity.classname().eq_ignore_ascii_case(class.as_bytes())
+}
+
+fn joins_world(entity: &Entity) -> bool {
+    WORLD_CLASSES.iter().any(|class| is(entity, class))
+}
+
+/// Leaves the part of a map that its region and antiregion brushes ask for.
+pub(super) fn cut_to_regions(map: &mut Map) -> Result<()> {
+    let mut regions = Regions::default();
+    for written in &mut map.entities {
+        regions.gather(written, &mut vec![])?;
+    }
+    map.entities.retain_mut(|written| regions.trim(written, joins_world(&written.entity)));
+    Ok(())
 }
 
 fn is_external(entity: &Entity) -> bool {

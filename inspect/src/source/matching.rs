@@ -15,6 +15,8 @@ use std::hash::Hash;
 
 /// How far from a finding its brush is sought.
 const FARTHEST_BRUSH: f64 = 64.0;
+/// A finding that is farther from every brush may be on a patch.
+const ON_BRUSH: f64 = 0.5;
 
 /// A source whose entities have been paired with a BSP's.
 pub(crate) struct Matched<'a> {
@@ -52,7 +54,7 @@ impl<'a> Matched<'a> {
             }
             None => Likeness::new(entity, false, entity.vector("origin")),
         };
-        let of_source = |part: &Part| Likeness::new(&part.entity, !part.brushes.is_empty(), part.place());
+        let of_source = |part: &Part| Likeness::new(&part.entity, part.has_model(), part.place());
         let built: Vec<_> = survey.entities.iter().map(of_bsp).collect();
         let written: Vec<_> = layout.parts.iter().map(of_source).collect();
 
@@ -87,6 +89,8 @@ impl<'a> Matched<'a> {
     /// Where the BSP differs from the brushes.
     pub fn faults(&self) -> Vec<Finding> {
         let mut findings: Vec<_> = self.pairs.par_iter().flatten().flat_map_iter(Pair::faults).collect();
+        findings.retain(|finding| !self.layout.props.explain(finding));
+        findings.extend(self.layout.props.missing.iter().cloned());
         // Compilers may give a trigger a box in place of a model.
         for part in self.unbuilt.iter().filter(|part| !part.entity.classname().starts_with(b"trigger_")) {
             let class = part.entity.classname().to_string();
@@ -136,8 +140,20 @@ impl<'a> Matched<'a> {
         let reach = Bounds { min: point + size.min, max: point + size.max }.grown(FARTHEST_BRUSH);
         let distance = |brush: &SourceBrush| brush.clearance(point + self.offset(model), &size).abs();
         let brushes = self.brushes_in(model, reach).filter(|brush| brush.shapes(hull));
-        let nearest = brushes.min_by(|a, b| distance(a).total_cmp(&distance(b)).then(b.line.cmp(&a.line)))?;
-        Some(nearest.line).filter(|&line| line > 0)
+        let nearest = brushes.min_by(|a, b| distance(a).total_cmp(&distance(b)).then(b.line.cmp(&a.line)));
+        let line = match nearest {
+            Some(brush) if distance(brush) < ON_BRUSH => Some(brush.line),
+            _ => self.line_of_patch(model, point).or(nearest.map(|brush| brush.line)),
+        };
+        line.filter(|&line| line > 0)
+    }
+
+    /// That of the smallest patch whose box holds a point.
+    fn line_of_patch(&self, model: usize, point: DVec3) -> Option<u32> {
+        let patches = self.pair(model)?.part.patches.iter();
+        let around =
+            patches.filter(|patch| patch.bounds.grown(ON_BRUSH).contains(point + self.offset(model)));
+        around.min_by_key(|patch| patch.bounds.size().length() as u64).map(|patch| patch.line)
     }
 
     /// The line of the brush that gave a face, at a point in its model's space.

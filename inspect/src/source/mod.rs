@@ -6,6 +6,9 @@ mod flagged;
 mod layout;
 mod matching;
 mod meaning;
+mod patches;
+mod props;
+mod scripted;
 
 pub(crate) use brush::SourceBrush;
 pub(crate) use matching::Matched;
@@ -13,9 +16,10 @@ pub(crate) use meaning::is_skip;
 
 use crate::survey::Survey;
 use brushwork_common::files::search::SearchPath;
+use brushwork_common::game::QUAKE_3;
 use brushwork_common::map::Map;
 use brushwork_common::{Game, Result};
-use layout::Layout;
+use layout::{Layout, cut_to_regions};
 
 /// How a map was compiled.
 #[derive(Clone, Copy, Default)]
@@ -51,8 +55,14 @@ impl MapSource {
         if map.entities.iter().any(|written| written.entity.number("_tb_layer_omit_from_export") == Some(1.0))
         {
             // An omitted layer may hold drafts that cannot be compiled. Then the BSP cannot have it.
-            whole = Layout::new(&map, rules, &mut external).ok();
+            let mut map_with_layers = map.clone();
+            whole = cut_to_regions(&mut map_with_layers)
+                .and_then(|()| Layout::new(&map_with_layers, rules, &mut external))
+                .ok();
             map.omit_layers();
+        }
+        if *rules.game != QUAKE_3 {
+            cut_to_regions(&mut map)?;
         }
         let exported = Layout::new(&map, rules, &mut |name| {
             let mut map = external(name)?;

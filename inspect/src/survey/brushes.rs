@@ -37,11 +37,14 @@ pub(crate) struct SideShape {
 }
 
 impl BrushShapes {
-    /// Of those that a model's leafs list, the parts within `room`.
+    /// Of a model's brushes, the parts within `room`.
     pub fn new(bsp: &Bsp, model: usize, room: &Bounds) -> Result<Self> {
         let mut list = vec![];
         if let Some(brushes) = bsp.brushes() {
-            let numbers = listed(bsp, brushes, model)?;
+            let numbers = match brushes.models.get(model) {
+                Some(run) => examinable(brushes, (run.first..run.first + run.count).collect())?,
+                None => listed(bsp, brushes, model)?,
+            };
             list =
                 numbers.into_par_iter().map(|number| BrushShape::new(bsp, brushes, number, room)).collect();
         }
@@ -56,6 +59,21 @@ impl BrushShapes {
 }
 
 impl BrushShape {
+    /// Whether a segment passes through it.
+    pub fn is_crossed_by(&self, start: DVec3, end: DVec3) -> bool {
+        let (mut near, mut far) = (0.0_f64, 1.0_f64);
+        for plane in &self.planes {
+            let (from, to) = (plane.height(start), plane.height(end));
+            match (from > 0.0, to > 0.0) {
+                (true, true) => return false,
+                (true, false) => near = near.max(from / (from - to)),
+                (false, true) => far = far.min(from / (from - to)),
+                (false, false) => {}
+            }
+        }
+        near <= far
+    }
+
     fn new(bsp: &Bsp, brushes: &Brushes, number: u32, room: &Bounds) -> Self {
         let brush = &brushes.list[number as usize];
         let planes: Vec<_> = planes_of(bsp, brushes, brush).collect();
@@ -75,9 +93,13 @@ pub(super) fn planes_of(bsp: &Bsp, brushes: &Brushes, brush: &StoredBrush) -> im
     brushes.sides[brush.sides.range()].iter().map(|side| bsp.planes[side.plane as usize].wide())
 }
 
-/// The brushes that a model's leafs list, each once. Engines know of no others.
+/// The brushes that a model's leafs list, each once, or its run of them if it has no tree. Engines know of no others.
 pub(super) fn listed(bsp: &Bsp, brushes: &Brushes, model: usize) -> Result<Vec<u32>> {
     let (mut numbers, mut pending) = (vec![], vec![bsp.models[model].root]);
+    if let Some(run) = brushes.models.get(model).filter(|_| model != 0) {
+        numbers.extend(run.first..run.first + run.count);
+        pending.clear();
+    }
     while let Some(at) = pending.pop() {
         match at {
             Child::Node(node) => pending.extend(bsp.nodes[node as usize].children),
@@ -88,6 +110,10 @@ pub(super) fn listed(bsp: &Bsp, brushes: &Brushes, model: usize) -> Result<Vec<u
     }
     numbers.sort_unstable();
     numbers.dedup();
+    examinable(brushes, numbers)
+}
+
+fn examinable(brushes: &Brushes, mut numbers: Vec<u32>) -> Result<Vec<u32>> {
     let sides = |number: u32| u64::from(brushes.list[number as usize].sides.count);
     numbers.retain(|&number| sides(number) > 0);
     if numbers.iter().map(|&number| sides(number).pow(2)).fold(0, u64::saturating_add) > MOST_CUTS {

@@ -1,9 +1,9 @@
-//! A clip hull for a game that stores none: its brushes, grown by a box as engines grow them, in a tree.
+//! A hull for a game that stores none: its brushes, grown by a box as engines grow them, in a tree.
 
 use super::brushes;
 use super::polygon::{self, Polygon, Split};
-use brushwork_common::bsp::Brushes;
-use brushwork_common::game::Hull;
+use brushwork_common::bsp::{Brushes, Child};
+use brushwork_common::game::{Contents, ContentsMask, Hull};
 use brushwork_common::math::{Bounds, Plane};
 use brushwork_common::{Bsp, Error, Result};
 use glam::DVec3;
@@ -30,14 +30,15 @@ const MOST_DEPTH: usize = 2048;
 
 /// A region of the hull.
 pub(super) enum Region {
-    Empty,
-    Solid,
+    /// With the BSP's leaf that it lies in, or 0.
+    Filled(Contents, usize),
     /// The plane, and what lies in front and behind.
     Parted(Plane, Box<[Region; 2]>),
 }
 
 /// The part of a grown brush that lies in a region.
 struct Piece {
+    contents: ContentsMask,
     facets: Vec<Facet>,
     bounds: Bounds,
 }
@@ -60,26 +61,64 @@ pub(super) fn hull(bsp: &Bsp, brushes: &Brushes, model: usize, hull: &Hull, room
             let corner = DVec3::select(normal.cmpgt(DVec3::ZERO), hull.bounds.min, hull.bounds.max);
             Plane { normal, dist: dist - normal.dot(corner) }
         });
-        Piece::behind(pushed.collect(), room)
+        Piece::behind(pushed.collect(), ContentsMask::SOLID, room)
     };
-    part(brushes::listed(bsp, brushes, model)?.into_par_iter().filter_map(grow).collect(), 0)
+    let pieces = brushes::listed(bsp, brushes, model)?.into_par_iter().filter_map(grow).collect();
+    part(pieces, ContentsMask::empty(), 0, 0)
 }
 
-fn part(pieces: Vec<Piece>, depth: usize) -> Result<Region> {
-    if pieces.iter().any(|piece| piece.inner_facets().next().is_none()) {
-        return Ok(Region::Solid);
+/// What fills each point of one model, where leafs do not say: its own tree, with each leaf parted by the brushes in it.
+pub(super) fn contents(bsp: &Bsp, brushes: &Brushes, model: usize, room: &Bounds) -> Result<Region> {
+    let piece = |number: u32| {
+        let brush = &brushes.list[number as usize];
+        if brush.contents.strongest() == Contents::EMPTY {
+            return None;
+        }
+        Piece::behind(brushes::planes_of(bsp, brushes, brush).collect(), brush.contents, room)
+    };
+    let pieces = brushes::listed(bsp, brushes, model)?.into_par_iter().filter_map(piece).collect();
+    if model == 0 {
+        follow(bsp, bsp.models[0].root, pieces)
+    } else {
+        part(pieces, ContentsMask::empty(), 0, 0)
     }
-    let Some(plane) = even_split(&pieces).or_else(|| largest_side(&pieces)) else { return Ok(Region::Empty) };
+}
+
+fn follow(bsp: &Bsp, at: Child, pieces: Vec<Piece>) -> Result<Region> {
+    let node = match at {
+        Child::Leaf(leaf) => return part(pieces, bsp.leafs[leaf as usize].contents.mask(), leaf as usize, 0),
+        Child::Node(node) => &bsp.nodes[node as usize],
+    };
+    let plane = bsp.planes[node.plane as usize].wide();
+    let [front, back] = split_all(pieces, &plane);
+    let sides = [follow(bsp, node.children[0], front)?, follow(bsp, node.children[1], back)?];
+    Ok(Region::Parted(plane, Box::new(sides)))
+}
+
+/// `filling` is what is known to fill the whole region.
+fn part(mut pieces: Vec<Piece>, mut filling: ContentsMask, leaf: usize, depth: usize) -> Result<Region> {
+    for piece in pieces.iter().filter(|piece| piece.inner_facets().next().is_none()) {
+        filling |= piece.contents;
+    }
+    pieces.retain(|piece| (filling | piece.contents).strongest() != filling.strongest());
+    let Some(plane) = even_split(&pieces).or_else(|| largest_side(&pieces)) else {
+        return Ok(Region::Filled(filling.strongest(), leaf));
+    };
     if depth == MOST_DEPTH {
         return Err(Error::limit(format!("its brushes need a tree deeper than the limit of {MOST_DEPTH}")));
     }
+    let [front, back] = split_all(pieces, &plane).map(|side| part(side, filling, leaf, depth + 1));
+    Ok(Region::Parted(plane, Box::new([front?, back?])))
+}
+
+fn split_all(pieces: Vec<Piece>, plane: &Plane) -> [Vec<Piece>; 2] {
     let (mut front, mut back) = (vec![], vec![]);
     for piece in pieces {
-        let [ahead, behind] = piece.split(&plane);
+        let [ahead, behind] = piece.split(plane);
         front.extend(ahead);
         back.extend(behind);
     }
-    Ok(Region::Parted(plane, Box::new([part(front, depth + 1)?, part(back, depth + 1)?])))
+    [front, back]
 }
 
 fn even_split(pieces: &[Piece]) -> Option<Plane> {
@@ -113,19 +152,23 @@ fn largest_side(pieces: &[Piece]) -> Option<Plane> {
 }
 
 impl Piece {
-    fn behind(mut planes: Vec<Plane>, room: &Bounds) -> Option<Self> {
+    fn behind(mut planes: Vec<Plane>, contents: ContentsMask, room: &Bounds) -> Option<Self> {
         let own = planes.len();
         planes.extend(polygon::walls(room).map(|wall| wall.flipped()));
         let facet = |at: usize| {
             let polygon = brushes::side_polygon(&planes, at, room)?;
             Some(Facet { plane: planes[at], polygon, is_border: at >= own })
         };
-        let piece = Self::of((0..planes.len()).filter_map(facet).collect());
+        let piece = Self::of((0..planes.len()).filter_map(facet).collect(), contents);
         if piece.facets.is_empty() { None } else { Some(piece) }
     }
 
-    fn of(facets: Vec<Facet>) -> Self {
-        Self { bounds: Bounds::of(facets.iter().flat_map(|facet| facet.polygon.iter().copied())), facets }
+    fn of(facets: Vec<Facet>, contents: ContentsMask) -> Self {
+        Self {
+            contents,
+            bounds: Bounds::of(facets.iter().flat_map(|facet| facet.polygon.iter().copied())),
+            facets,
+        }
     }
 
     fn inner_facets(&self) -> impl Iterator<Item = &Facet> {
@@ -170,6 +213,6 @@ impl Piece {
         let section = polygon::around(rim, plane.normal);
         front.push(Facet { plane: plane.flipped(), polygon: section.clone(), is_border: true });
         back.push(Facet { plane: *plane, polygon: section, is_border: true });
-        [front, back].map(Self::of)
+        [front, back].map(|facets| Self::of(facets, self.contents))
     }
 }

@@ -38,7 +38,7 @@ struct Fork {
 pub(crate) struct Cell {
     /// In a clip hull, solid or empty.
     pub contents: Contents,
-    /// Its leaf, in hull 0.
+    /// Its leaf, in hull 0. In Quake III a leaf has as many cells as its detail needs.
     pub leaf: usize,
     /// Whether something can get here, from an entity or, for a brush model, from outside.
     pub reached: bool,
@@ -92,6 +92,9 @@ impl HullSpace {
     pub fn new(bsp: &Bsp, model: usize, number: usize, bounds: Bounds) -> Result<Self> {
         let mut hull = Self { forks: vec![], root: Link::Cell(0), cells: vec![], portals: vec![], bounds };
         hull.root = match (number, bsp.brushes()) {
+            (Game::POINT_HULL, Some(brushes)) if bsp.mesh_faces().is_some() => {
+                hull.copy_region(&grown::contents(bsp, brushes, model, &bounds)?)
+            }
             (Game::POINT_HULL, _) => hull.copy_node(bsp, bsp.models[model].root),
             (_, Some(brushes)) => {
                 hull.copy_region(&grown::hull(bsp, brushes, model, &bsp.game.hulls[number], &bounds)?)
@@ -141,8 +144,7 @@ impl HullSpace {
 
     fn copy_region(&mut self, region: &Region) -> Link {
         match region {
-            Region::Empty => self.add_cell(Contents::EMPTY, 0),
-            Region::Solid => self.add_cell(Contents::SOLID, 0),
+            &Region::Filled(contents, leaf) => self.add_cell(contents, leaf),
             Region::Parted(plane, sides) => {
                 let children = sides.each_ref().map(|side| self.copy_region(side));
                 self.add_fork(Fork { plane: *plane, children, node: 0 })

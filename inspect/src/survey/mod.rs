@@ -3,25 +3,34 @@
 pub(crate) mod boxes;
 pub(crate) mod brushes;
 pub(crate) mod contents;
+mod faces;
 mod grown;
 pub(crate) mod hull;
+pub(crate) mod light_grid;
 pub(crate) mod polygon;
+pub(crate) mod quake3;
 pub(crate) mod sight;
+
+pub(crate) use faces::{FaceShape, triangles_of};
 
 use crate::classes::is_lamp_or_its_aim;
 use crate::finding::Finding;
-use brushes::BrushShapes;
-use brushwork_common::bsp::Visibility;
+use boxes::Boxes;
+use brushes::{BrushShape, BrushShapes};
+use brushwork_common::bsp::{Mesh, MeshKind, Visibility};
 use brushwork_common::game::{Contents, ContentsMask};
+use brushwork_common::level::Surface;
+use brushwork_common::light_keys::is_grid_hint;
 use brushwork_common::material::MaterialKind;
-use brushwork_common::math::{Bounds, Plane};
+use brushwork_common::math::{self, Bounds};
 use brushwork_common::{Bsp, Entity, Level, Material, Result};
 use contents::ContentsSet;
 use glam::{DVec2, DVec3};
 use hull::{Boundary, Cell, HullSpace};
-use polygon::Polygon;
+
 use rayon::prelude::*;
 use smallvec::SmallVec;
+use std::ops::Range;
 
 /// How far before a surface a point is taken to be in front of it.
 pub(crate) const STEP_OFF: f64 = 0.1;
@@ -41,22 +50,21 @@ pub(crate) const ROOM: f64 = 256.0;
 /// A model up to this size is too small to be a level, even with a lamp inside its box.
 const LARGEST_ITEM: f64 = 128.0;
 
+/// Compilers cut a patch more coarsely than we do when they ask which leafs it touches.
+const PATCH_REACH: f64 = 16.0;
+/// A mesh counts in repeats of its image, each of which is taken for this many texels.
+const IMAGE_SIDE: f64 = 128.0;
+
 pub(crate) struct Survey<'a> {
     pub level: &'a Level<'a>,
     /// The level's.
     pub bsp: &'a Bsp,
     pub entities: &'a [Entity],
-    /// By face.
+    /// In the order of the level's surfaces.
     pub faces: Vec<FaceShape>,
     pub models: Vec<Body>,
     /// Whether the BSP is no level, but the model of an item or a prop.
     pub is_item_model: bool,
-}
-
-/// The shape of a face.
-pub(crate) struct FaceShape {
-    pub plane: Plane,
-    pub polygon: Polygon,
 }
 
 /// The shape of a model, in its own space.
@@ -64,6 +72,10 @@ pub(crate) struct Body {
     /// Where its entity puts it.
     pub origin: DVec3,
     pub bounds: Bounds,
+    /// Its run of the survey's faces.
+    pub faces: Range<usize>,
+    /// The boxes of those that lie on no node, as triangles do.
+    loose_faces: Boxes,
     pub hulls: Vec<HullSpace>,
     pub brushes: BrushShapes,
     /// For each hull of the world, an entity from which the void can be reached.
@@ -82,11 +94,7 @@ impl<'a> Survey<'a> {
     pub fn new(level: &'a Level<'a>) -> Result<Self> {
         let (bsp, entities) = (level.bsp, &level.entities[..]);
         bsp.validate()?;
-        let facet = |face| {
-            let (surface, plane) = (level.surface(face), level.surface(face).plane());
-            FaceShape { plane, polygon: polygon::around(surface.corners(), plane.normal) }
-        };
-        let faces: Vec<_> = (0..level.surface_count()).into_par_iter().map(facet).collect();
+        let faces = faces::all_of(level)?;
         let mut origins = vec![DVec3::ZERO; bsp.models.len()];
         // In reverse, so that the first of two entities with one model counts.
         for entity in entities.iter().rev() {
@@ -101,8 +109,39 @@ impl<'a> Survey<'a> {
         let is_item_model = models[0].flood_as_item_model(entities);
         if !is_item_model {
             models[0].flood_from(entities, bsp);
+            if bsp.mesh_faces().is_some() {
+                models[0].flood_through_glass();
+            }
         }
         Ok(Self { level, bsp, entities, faces, models, is_item_model })
+    }
+
+    /// The surface that a face is, or is a part of.
+    pub fn surface(&self, face: usize) -> Surface<'a> {
+        self.level.surface(self.faces[face].surface)
+    }
+
+    /// The mesh that a face is a triangle of.
+    pub fn mesh(&self, face: usize) -> Option<&'a Mesh> {
+        self.surface(face).mesh()
+    }
+
+    pub fn is_of_meshes(&self) -> bool {
+        self.bsp.mesh_faces().is_some()
+    }
+
+    /// Where a point lies on a face's texture, if that has a given size.
+    pub fn texel(&self, face: usize, point: DVec3, size: DVec2) -> DVec2 {
+        match self.faces[face].repeats_at(point) {
+            Some(repeats) => repeats * size,
+            None => self.surface(face).projection().texel(point),
+        }
+    }
+
+    /// The size of a face's texture in texels. It is never zero.
+    pub fn texture_size(&self, face: usize) -> DVec2 {
+        let material = self.surface(face).material();
+        if self.is_of_meshes() { DVec2::splat(IMAGE_SIDE) } else { texture_size(material) }
     }
 
     pub fn has_clip_hulls(&self) -> bool {
@@ -117,7 +156,10 @@ impl<'a> Survey<'a> {
     /// A leaf's area, where the game has areas. A leaf in an area portal may be given to either side.
     pub fn area_of(&self, leaf: usize) -> Option<i32> {
         let Visibility::ByCluster(clusters) = &self.bsp.visibility else { return None };
-        let is_portal = self.leaf_bits(leaf)?.contains(ContentsMask::AREA_PORTAL);
+        let brushes = self.bsp.brushes()?;
+        let listed = brushes.leaf_brushes[brushes.leafs[leaf].brushes.range()].iter();
+        let of_brushes = || listed.map(|&brush| brushes.list[brush as usize].contents).collect();
+        let is_portal = self.leaf_bits(leaf).unwrap_or_else(of_brushes).contains(ContentsMask::AREA_PORTAL);
         if is_portal { None } else { Some(clusters.leafs[leaf].area) }
     }
 
@@ -147,6 +189,11 @@ impl<'a> Survey<'a> {
                 }));
             },
         );
+        for face in self.models[model].triangles_in(Bounds::of([point]).grown(margin)) {
+            if self.faces[face].plane.normal.dot(normal) > SAME_WAY && self.faces[face].holds(point, margin) {
+                found.push(face);
+            }
+        }
         if found.len() > 1 {
             found.sort_by_key(|&face| !holds(face, 0.0));
         }
@@ -159,11 +206,17 @@ impl<'a> Survey<'a> {
             return true;
         }
         let (hull, mut marked) = (self.world(), false);
-        let marks = |cell: usize| self.level.marked_by(hull.cells[cell].leaf).contains(&(face as u32));
+        let surface = self.faces[face].surface as u32;
+        let marks = |cell: usize| self.level.marked_by(hull.cells[cell].leaf).contains(&surface);
         // Where two faces meet at a very flat angle, the leaf that marks one may be thinner than any step.
         let plane = self.faces[face].plane;
         let before = point + plane.normal * (STEP_OFF / 2.0 - plane.height(point));
-        hull.visit_near(before, STEP_OFF, |cell| marked |= marks(cell), |_| {});
+        let reach = match self.mesh(face).map(|mesh| mesh.kind) {
+            None => STEP_OFF,
+            Some(MeshKind::Patch) => PATCH_REACH,
+            Some(_) => polygon::WARP,
+        };
+        hull.visit_near(before, reach, |cell| marked = marked || marks(cell), |_| {});
         marked
     }
 
@@ -186,8 +239,11 @@ impl<'a> Survey<'a> {
 
 impl Body {
     fn new(bsp: &Bsp, model: usize, origin: DVec3, faces: &[FaceShape]) -> Result<Self> {
-        let corners =
-            faces[bsp.models[model].faces.range()].iter().flat_map(|face| face.polygon.iter().copied());
+        let first_of = |surface: usize| faces.partition_point(|face| face.surface < surface);
+        let surfaces = bsp.models[model].faces.range();
+        let own = first_of(surfaces.start)..first_of(surfaces.end);
+        let corners = faces[own.clone()].iter().flat_map(|face| face.polygon.iter().copied());
+        let triangles = faces[own.clone()].iter().filter(|face| face.vertices.is_some());
         let bounds = true_bounds(bsp, model);
         let room = Bounds::of(corners.chain([bounds.min, bounds.max])).grown(ROOM);
         let hulls =
@@ -195,10 +251,42 @@ impl Body {
         Ok(Self {
             origin,
             bounds,
+            faces: own,
+            loose_faces: Boxes::new(triangles.map(FaceShape::bounds)),
             hulls: hulls.collect::<Result<_>>()?,
             brushes: BrushShapes::new(bsp, model, &room)?,
             leaks: vec![None; bsp.game.hulls.len()],
         })
+    }
+
+    /// The triangles whose boxes touch a box.
+    pub fn triangles_in(&self, bounds: Bounds) -> impl Iterator<Item = usize> {
+        self.loose_faces.touching(bounds).map(|triangle| self.faces.start + triangle)
+    }
+
+    /// What lies behind Quake III's glass and grates is seen, though no entity need stand there.
+    fn flood_through_glass(&mut self) {
+        let is_glass =
+            |brush: &&BrushShape| brush.contents.contains(ContentsMask::SOLID | quake3::TRANSLUCENT);
+        let around = |brush: &BrushShape| -> Vec<DVec3> {
+            brush
+                .sides
+                .iter()
+                .map(|side| math::centre(&side.polygon) + side.plane.normal * STEP_OFF)
+                .collect()
+        };
+        let mut panes: Vec<_> = self.brushes.list.iter().filter(is_glass).map(around).collect();
+        let hull = &mut self.hulls[0];
+        loop {
+            let is_seen = |pane: &mut Vec<DVec3>| pane.iter().any(|&point| hull.cell_at(point).reached);
+            let seen: Vec<_> = panes.extract_if(.., is_seen).flatten().collect();
+            if seen.is_empty() {
+                return;
+            }
+            for point in seen {
+                hull.flood(point);
+            }
+        }
     }
 
     fn flood_from_outside(&mut self) {
@@ -269,7 +357,10 @@ pub(crate) fn true_bounds(bsp: &Bsp, model: usize) -> Bounds {
 
 /// The point from which compilers flood for an entity. They take an origin of zero to mean that there is none.
 fn seed(entity: &Entity) -> Option<DVec3> {
-    if entity.model().is_some() || entity.number("_nofill").is_some_and(|nofill| nofill != 0.0) {
+    if entity.model().is_some()
+        || is_grid_hint(entity)
+        || entity.number("_nofill").is_some_and(|nofill| nofill != 0.0)
+    {
         return None;
     }
     entity.vector("origin").filter(|&origin| origin != DVec3::ZERO)
@@ -326,11 +417,10 @@ impl Mismatch<'_> {
 }
 
 /// How far apart two positions on a repeating texture are. A sky looks the same however it lies.
-pub(crate) fn texels_apart(a: DVec2, b: DVec2, material: &Material) -> f64 {
+pub(crate) fn texels_apart(a: DVec2, b: DVec2, material: &Material, size: DVec2) -> f64 {
     if material.kind == MaterialKind::Sky {
         return 0.0;
     }
-    let size = texture_size(material);
     (a - b - ((a - b) / size).round() * size).abs().max_element()
 }
 

@@ -1,5 +1,6 @@
 //! What the PVS says can be seen, and what really can.
 
+use super::brushes::BrushShape;
 use super::hull::{Cell, Portal, Stretch};
 use super::{Survey, polygon};
 use crate::finding::{Finding, coordinates};
@@ -36,6 +37,7 @@ pub(crate) struct Sight<'a> {
     row_of: Vec<usize>,
     /// The liquids that vis was told to see through.
     clear_liquids: Vec<Contents>,
+    antiportals: Vec<&'a BrushShape>,
 }
 
 /// A clear line between two leafs, of which the first lacks the second in its PVS.
@@ -55,7 +57,8 @@ impl<'a> Sight<'a> {
             })
         };
         let row_of = (0..survey.bsp.leafs.len()).map(place_of).collect();
-        let mut sight = Self { survey, rows, row_of, clear_liquids: vec![] };
+        let mut sight =
+            Self { survey, rows, row_of, clear_liquids: vec![], antiportals: survey.antiportals() };
         let liquids = [Contents::WATER, Contents::SLIME, Contents::LAVA];
         sight.clear_liquids = liquids.into_iter().filter(|&liquid| sight.sees_into(liquid)).collect();
         sight
@@ -86,8 +89,11 @@ impl<'a> Sight<'a> {
             return vec![];
         }
         let world = self.survey.world();
-        let open =
-            world.portals.iter().filter(|portal| portal.cells.iter().all(|&cell| world.cells[cell].reached));
+        let joins_leafs = |portal: &&Portal| {
+            let [front, back] = portal.cells.map(|cell| &world.cells[cell]);
+            front.reached && back.reached && front.leaf != back.leaf
+        };
+        let open = world.portals.iter().filter(joins_leafs);
         let open: Vec<_> = open.collect();
         let each = count.div_ceil(open.len().max(1)).min(MOST_LINES_A_PORTAL);
         let through = |(number, portal): (usize, &&Portal)| {
@@ -114,6 +120,7 @@ impl<'a> Sight<'a> {
                 stretches.map(|s| (world.cells[s.cell].leaf, point + way * ((s.near + s.far) / 2.0))),
             );
         }
+        along.dedup_by_key(|(leaf, _)| *leaf);
         let pairs = along.iter().flat_map(|from| along.iter().map(move |to| (from, to)));
         let mut unseen = pairs.filter(|(from, to)| !self.sees(from.0, to.0)).take(MOST_PAIRS_A_LINE);
         unseen.find_map(|(from, to)| self.confirm(from.1, to.1))
@@ -150,6 +157,7 @@ impl<'a> Sight<'a> {
             self.passes(medium.get_or_insert(cell), cell)
         });
         open && !self.crosses_curtain(eye, target)
+            && !self.antiportals.iter().any(|brush| brush.is_crossed_by(eye, target))
     }
 
     /// A face with the same contents on both sides belongs to an illusionary brush, which may block vis.

@@ -45,7 +45,7 @@ fn light_evenly(bsp: &mut Bsp) {
     let mut light = BakedLight::default();
     for surface in Level::new(bsp).unwrap().surfaces() {
         let (lattice, mut lightmaps) = (surface.texture_lattice(), FaceLightmaps::NONE);
-        (lightmaps.styles[0], lightmaps.start) = (0, Some(light.grey.len() as u32));
+        (lightmaps.styles, lightmaps.start) = ([0].into_iter().collect(), Some(light.grey.len() as u32));
         light.faces.push(lightmaps);
         let (first, [across, down]) = lattice.on_plane(&surface.plane());
         for y in 0..lattice.size.y {

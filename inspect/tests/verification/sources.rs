@@ -91,3 +91,14 @@ fn one_brush_entity_more_shifts_no_other() {
     assert_eq!(kinds(&findings), ["missing-model"]);
     assert_eq!(findings[0].line, Some(line_with(&source, "func_wall") - 1));
 }
+
+#[test]
+fn a_region_and_super_detail_are_followed() {
+    let source = level([Brush::cuboid([-600, -300, -64], [0, 300, 256], "region")]);
+    let source = source.entity("func_detail").key("_super_detail", 1).brushes([Brush::cuboid(
+        [-400, 0, 0],
+        [-350, 50, 50],
+        "metal",
+    )]);
+    assert_eq!(errors(&build(&source), Some(&source)), []);
+}

@@ -2,7 +2,8 @@
 
 use crate::diff::options::Aspect;
 use crate::finding::Finding;
-use brushwork_common::game::Contents;
+use brushwork_common::game::{Contents, ContentsMask};
+use brushwork_common::math::Bounds;
 use brushwork_common::{Bsp, Level, math};
 use brushwork_render::Camera;
 use glam::DVec3;
@@ -67,7 +68,14 @@ fn room(bsp: &Bsp, hull: usize, from: DVec3, step: DVec3) -> f64 {
         // A liquid's surface hides what is beyond it as a wall does.
         medium.is_some_and(|medium| contents != medium || contents == Contents::SKY)
     };
-    let share =
-        SHORT_OF_WALL * bsp.hull(0, hull).trace(from, from + step, stops).map_or(1.0, |hit| hit.fraction);
+    let mut free = bsp.hull(0, hull).trace(from, from + step, stops).map_or(1.0, |hit| hit.fraction);
+    // Quake III's tree knows nothing of detail and patches.
+    if bsp.mesh_faces().is_some()
+        && let Some(hit) = bsp.trace(0, &Bounds::of([DVec3::ZERO]), from, from + step, ContentsMask::SOLID)
+        && hit.plane.is_some()
+    {
+        free = free.min(hit.fraction);
+    }
+    let share = SHORT_OF_WALL * free;
     if bsp.hull(0, hull).contents_at(from + step * share) == Contents::SOLID { 0.0 } else { share }
 }
