@@ -107,6 +107,7 @@ fn trees(context: &BakeContext, emitters: StyledEmitters) -> Vec<EmitterTree> {
         gate: settings.emitter_gate,
         // The errors of several bounces add up as those of random samples do.
         tolerance: settings.tolerance / (world.bounces.min(BOUNCES_THAT_COUNT) as f32).sqrt(),
+        has_extent: false,
     };
     by_style.into_iter().map(|(style, emitters)| EmitterTree::new(emission(style), emitters)).collect()
 }

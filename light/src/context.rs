@@ -72,7 +72,9 @@ impl<'a> BakeContext<'a> {
         occluders.check_pixels(&scene)?;
         diagnostics.extend(occluders::warnings_of_missing_shadows(&scene, &entities));
         diagnostics.extend(texels::warning_of_missing_wals(level));
-        let dirt_rays = DirtRays::new(&scene.world, settings.dirt_spokes);
+        let world = &scene.world;
+        let dirt_rays =
+            DirtRays::new(settings.dirt_spokes, world.dirt_mode == 1, world.dirt_angle, world.dirt_depth);
         Ok(Self {
             settings,
             entities,

@@ -233,7 +233,7 @@ fn measure_dirt(
 ) -> Vec<f32> {
     let scene = &context.scene;
     let query = DirtQuery {
-        scene,
+        texels: scene,
         occluders: &context.occluders,
         owner: receiver.rays_stopped_by(receiver.channels),
         tangent: Vec3A::AXES[(scene.faces[face].normal.abs().max_position() + 1) % 3],

@@ -46,6 +46,15 @@ impl Lanes {
 pub(crate) struct Lanes3(pub [Lanes; 3]);
 
 impl Lanes3 {
+    /// Up to sixteen vectors, and zero in the other lanes.
+    pub fn of(vectors: &[Vec3A]) -> Self {
+        let mut lanes = Self::default();
+        for (lane, &vector) in vectors.iter().enumerate() {
+            lanes.set(lane, vector);
+        }
+        lanes
+    }
+
     #[inline(always)]
     pub fn load<S: Simd>(&self, simd: S) -> Wide3<S> {
         Wide3 { x: self.0[0].load(simd), y: self.0[1].load(simd), z: self.0[2].load(simd) }

@@ -25,6 +25,7 @@ mod options;
 mod output;
 mod polygon;
 mod probes;
+pub mod quake3;
 mod rebake;
 mod samples;
 mod scene;

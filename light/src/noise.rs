@@ -31,6 +31,12 @@ impl Fingerprint {
         self.numbers(&vector.into())
     }
 
+    /// Takes in the nearest whole numbers.
+    pub fn rounded(self, vector: Vec3A) -> Self {
+        let [x, y, z] = (vector + 0.5).floor().as_ivec3().to_array().map(|part| u64::from(part as u32));
+        self.word(x << u32::BITS | y).word(z)
+    }
+
     pub fn text(self, text: &[u8]) -> Self {
         text.iter().fold(self, |print, &letter| print.word(letter.into()))
     }

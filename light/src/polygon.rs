@@ -40,6 +40,35 @@ pub(crate) fn without_straight_corners(corners: &[Vec3A]) -> ConvexPolygon {
     kept
 }
 
+/// Twice the area, along the normal.
+pub(crate) fn area_vector(corners: &[Vec3A]) -> Vec3A {
+    edges(corners).map(|(from, to)| (to - corners[0]).cross(from - corners[0])).sum()
+}
+
+/// The least convex polygon around some points of one plane. It sorts them.
+pub(crate) fn hull(points: &mut [Vec3A], normal: Vec3A) -> ConvexPolygon {
+    let major = normal.abs().max_position();
+    let (across, down) = ((major + 1) % 3, (major + 2) % 3);
+    points.sort_unstable_by(|a, b| a[across].total_cmp(&b[across]).then(a[down].total_cmp(&b[down])));
+    let mut corners = ConvexPolygon::new();
+    // One side from left to right, then the other back again.
+    for is_return in [false, true] {
+        let start = corners.len();
+        for at in 0..points.len() {
+            let point = points[if is_return { points.len() - 1 - at } else { at }];
+            while let [.., before, last] = corners[start..]
+                && (point - before).cross(last - before).dot(normal) <= 0.0
+            {
+                corners.pop();
+            }
+            corners.push(point);
+        }
+        corners.pop();
+    }
+    corners.dedup_by(|a, b| a.distance_squared(*b) < STRAIGHT_SQUARED);
+    without_straight_corners(&corners)
+}
+
 /// The part that is behind a plane.
 pub(crate) fn behind(corners: &[Vec3A], normal: Vec3A, dist: f32) -> ConvexPolygon {
     let mut part = ConvexPolygon::new();

@@ -108,10 +108,14 @@ impl Rewritten {
                 self.words.push(value.map_or(flag.clone(), with));
             }
             FlagShape::Values(count) => {
+                let mut values = take_values(long(arg), count, words)?;
+                let most = arg.get_num_args().map_or(count, |range| range.max_values());
+                values.extend((count..most).map_while(|_| take_number(words)));
+                let count = values.len();
                 if count > 1 {
                     self.words.push(flag.clone());
                 }
-                for value in take_values(long(arg), count, words)? {
+                for value in values {
                     let value = self.respelled(arg, value)?;
                     self.words.push(if count > 1 { value } else { with(value) });
                 }

@@ -5,6 +5,7 @@ pub(crate) mod common;
 mod convert;
 mod inspect;
 pub(crate) mod light;
+mod light_flags;
 pub(crate) mod mode;
 mod pack;
 pub(crate) mod vis;

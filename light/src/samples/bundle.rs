@@ -4,7 +4,7 @@ use crate::box3::Box3;
 use crate::lanes::{LANES, LaneMask, Lanes, Lanes3, Wide3};
 use crate::scene::LightScene;
 use crate::scene::pvs::Zones;
-use fearless_simd::prelude::*;
+use fearless_simd::{Level as SimdLevel, dispatch, prelude::*};
 use glam::Vec3A;
 
 pub(crate) const MAX_PACKETS: usize = 16;
@@ -25,6 +25,14 @@ pub(crate) struct Packet {
     pub valid: LaneMask,
     /// The samples that are on a face but in solid.
     pub buried: LaneMask,
+}
+
+/// What one lane of a packet holds.
+#[derive(Clone, Copy)]
+pub(crate) struct Sample {
+    pub at: Vec3A,
+    pub normal: Vec3A,
+    pub cell: [u16; 2],
 }
 
 pub(crate) struct Bundle {
@@ -90,6 +98,34 @@ impl Bundle {
         let half = bounds.half().max(Vec3A::ZERO) + SLACK;
         let (tilted, zones) = (TiltedBox::upright(half), scene.pvs.zones_of(&leafs));
         Self { packets, first: 0, centre: bounds.centre(), half, tilted, valid, zones }
+    }
+
+    /// Packs at least one sample, in their order, which should keep neighbours together.
+    pub fn of_samples(level: SimdLevel, samples: &[Sample]) -> Self {
+        /// A normal that is nearer to an axis than this gains nothing by a tilted box.
+        const AXIAL: f32 = 0.999;
+        let bounds = Box3::of(samples.iter().map(|sample| sample.at));
+        let (centre, half) = (bounds.centre(), bounds.half() + SLACK);
+        let mut packets = vec![Packet::default(); samples.len().div_ceil(LANES)];
+        let mut valid = [0; MAX_PACKETS];
+        for ((packet, valid), samples) in packets.iter_mut().zip(&mut valid).zip(samples.chunks(LANES)) {
+            for (lane, sample) in samples.iter().enumerate() {
+                packet.at.set(lane, sample.at - centre);
+                packet.normal.set(lane, sample.normal);
+                packet.cells[lane] = sample.cell;
+            }
+            packet.valid = LaneMask::MAX >> (LANES - samples.len());
+            *valid = packet.valid;
+        }
+        let normal = samples[samples.len() / 2].normal.normalize_or(Vec3A::Z);
+        let tilted = if normal.abs().max_element() > AXIAL {
+            TiltedBox::upright(half)
+        } else {
+            let level_axis = normal.cross(Vec3A::Z).normalize();
+            let axes = [level_axis, level_axis.cross(normal), normal];
+            dispatch!(level, simd => TiltedBox::around(simd, &packets, axes))
+        };
+        Self { packets, first: 0, centre, half, tilted, valid, zones: Zones::new() }
     }
 
     #[inline(always)]

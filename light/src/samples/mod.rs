@@ -5,6 +5,6 @@ mod grid;
 mod place;
 mod resolve;
 
-pub(crate) use bundle::{Bundle, MAX_PACKETS, Packet, TiltedBox};
+pub(crate) use bundle::{Bundle, MAX_PACKETS, Packet, Sample, TiltedBox};
 pub(crate) use grid::SampleGrid;
 pub(crate) use resolve::Coverage;

@@ -4,8 +4,7 @@
 use super::receiver::{GRAZING, Receiver};
 use crate::lanes::{LaneMask, Lanes, Wide, Wide3, bits, ones, pick, splat};
 use crate::samples::Bundle;
-use crate::scene::pvs::Pvs;
-use crate::sources::emitters::{ClusterNode, Emission, EmitterTree, Lobe};
+use crate::sources::emitters::{ClusterNode, Emission, Emitter, EmitterTree, Lobe};
 use fearless_simd::prelude::*;
 use glam::Vec3A;
 
@@ -28,7 +27,7 @@ pub(crate) struct Chosen {
 
 /// Clusters that between them stand for all the emitters, and room to find them in.
 #[derive(Default)]
-pub(super) struct LightCut {
+pub(crate) struct LightCut {
     pub chosen: Vec<Chosen>,
     pending: Vec<u32>,
     weak: Vec<WeakClusters>,
@@ -58,7 +57,7 @@ impl LightCut {
         tree: &EmitterTree,
         receiver: &Receiver,
         bundle: &Bundle,
-        pvs: &Pvs,
+        may_be_seen: impl Fn(&Emitter) -> bool,
     ) {
         let ray_worth = tree.emission.tolerance * RAY_WORTH;
         self.chosen.clear();
@@ -79,9 +78,7 @@ impl LightCut {
                 self.share_rays(ray_worth);
             }
         }
-        self.chosen.retain(|chosen| {
-            pvs.sees(&bundle.zones, tree.clusters[chosen.cluster as usize].representative.zone)
-        });
+        self.chosen.retain(|chosen| may_be_seen(&tree.clusters[chosen.cluster as usize].representative));
     }
 
     #[inline(always)]
@@ -144,6 +141,10 @@ fn judge<S: Simd>(
     let worthwhile = bits((most * node.strongest.load(simd)).simd_gt(emission.gate));
     let too_strong =
         worthwhile & bits((most * power).simd_gt(emission.tolerance * TAKEN_WHOLE)) & node.divisible;
+
+    if emission.has_extent {
+        return Verdict { too_strong, taken: worthwhile & !too_strong, light: most * power };
+    }
 
     // A cluster whose representative gives nothing needs no ray.
     let (offset, normal) = (centre - node.sample_place.load(simd), node.sample_normal.load(simd));

@@ -38,7 +38,8 @@ impl Integrator<'_> {
 
     pub(super) fn choose_clusters(&mut self, bundle: &Bundle, tree: &EmitterTree) {
         let (context, cut, receiver) = (self.context, &mut self.cut, &self.receiver);
-        dispatch!(context.settings.simd, simd => cut.choose(simd, tree, receiver, bundle, &context.scene.pvs));
+        let may_be_seen = |emitter: &Emitter| context.scene.pvs.sees(&bundle.zones, emitter.zone);
+        dispatch!(context.settings.simd, simd => cut.choose(simd, tree, receiver, bundle, may_be_seen));
     }
 
     #[inline(always)]

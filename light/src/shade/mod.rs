@@ -7,5 +7,6 @@ mod gather;
 mod integrator;
 mod receiver;
 
+pub(crate) use cut::LightCut;
 pub(crate) use integrator::Integrator;
 pub(crate) use receiver::{LitSides, Receiver};

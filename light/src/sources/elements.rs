@@ -69,6 +69,7 @@ impl FaceElement {
             normal: normal.into(),
             power: (light * self.area).into(),
             zone: scene.zone_at(at),
+            ..Emitter::default()
         }
     }
 }

@@ -10,7 +10,7 @@ use crate::lanes::{LANES, LaneMask, Lanes, Lanes3};
 use crate::noise::{self, Fingerprint};
 use crate::scene::pvs::Zone;
 use crate::styles::Style;
-use glam::{IVec3, Vec3};
+use glam::{IVec3, Vec3, Vec3A};
 use smallvec::{SmallVec, smallvec};
 
 /// How far apart two emitters may be, in units, and still be more alike than two at right angles.
@@ -26,6 +26,9 @@ pub(crate) struct Emitter {
     /// Its light times its area.
     pub power: Vec3,
     pub zone: Zone,
+    /// Half the size of its box, and the polygon that it stands for, if it is more than a point.
+    pub extent: Vec3,
+    pub polygon: u32,
 }
 
 impl Emitter {
@@ -53,6 +56,8 @@ pub(crate) struct Emission {
     pub gate: f32,
     /// The scale of the light that one ray may stand for.
     pub tolerance: f32,
+    /// Whether its emitters are more than points.
+    pub has_extent: bool,
 }
 
 impl Emission {
@@ -133,6 +138,24 @@ impl EmitterTree {
         tree
     }
 
+    /// For each cluster, the sum of a value over its emitters.
+    pub fn sums(&self, value: impl Fn(&Emitter) -> Vec3A) -> Vec<Vec3A> {
+        let mut of_nodes = vec![Vec3A::ZERO; self.nodes.len()];
+        let mut sums = vec![Vec3A::ZERO; self.clusters.len()];
+        // A cluster's parts come after it.
+        for (number, cluster) in self.clusters.iter().enumerate().rev() {
+            let node = &self.nodes[cluster.node as usize];
+            let lane = number - node.first as usize;
+            sums[number] = if node.divisible >> lane & 1 != 0 {
+                of_nodes[node.parts[lane] as usize]
+            } else {
+                value(&cluster.representative)
+            };
+            of_nodes[cluster.node as usize] += sums[number];
+        }
+        sums
+    }
+
     /// Adds a node with a lane for the root of each of some binary trees, and the nodes below it.
     fn add_node(&mut self, lanes: &[&[Halving]]) -> u32 {
         let number = self.nodes.len();
@@ -193,7 +216,7 @@ fn halvings(emitters: &mut [Emitter]) -> Vec<Halving> {
 impl Halving {
     fn single(emitter: Emitter) -> Self {
         Self {
-            bounds: Box3::point(emitter.at.into()),
+            bounds: Box3::around(emitter.at.into(), emitter.extent.into()),
             normals: Box3::point(emitter.normal.into()),
             power: emitter.power,
             strongest: emitter.power.max_element(),

@@ -147,5 +147,6 @@ fn emission(
         gate: settings.emitter_gate,
         // This is direct light, with sharper shadows than a bounce has.
         tolerance: settings.tolerance / 2.0,
+        has_extent: false,
     })
 }

@@ -4,6 +4,7 @@ use crate::scene::LightScene;
 use crate::scene::models::{DEFAULT_CHANNEL, PlacedModel};
 use crate::styles::Style;
 use brushwork_common::material::MaterialKind;
+use glam::Vec3A;
 
 /// What passes a face.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -15,6 +16,20 @@ pub(crate) enum Opacity {
     Fence,
     /// It tints light; from 0 for clear to 1.
     Glass(f32),
+    /// Each of its texels is what light is multiplied by, and light stops where it has none.
+    Filter,
+}
+
+/// The textures of the faces that light can pass.
+pub(crate) trait Texels {
+    /// A face's colour at a point, from 0 to 1.
+    fn texel(&self, face: usize, at: Vec3A) -> Option<Vec3A>;
+}
+
+impl Texels for LightScene<'_> {
+    fn texel(&self, face: usize, at: Vec3A) -> Option<Vec3A> {
+        LightScene::texel(self, face, at)
+    }
 }
 
 /// What an occluder is, beyond its shape.
@@ -43,6 +58,9 @@ pub(crate) struct RayOwner {
 }
 
 impl Caster {
+    /// The face of an occluder that bounds solid space and shows nothing.
+    pub const NO_FACE: u32 = u32::MAX;
+
     /// `None` if the face casts no shadow.
     pub fn of_face(scene: &LightScene, face: usize) -> Option<Self> {
         let number = scene.faces[face].model?;

@@ -3,14 +3,12 @@
 //! Its rays are short, so the nearby polygons are gathered once for a packet, and each is tried only in
 //! the directions in which the packet's box can reach its box.
 
-use super::casters::{Caster, Opacity, RayOwner};
+use super::casters::{Caster, Opacity, RayOwner, Texels};
 use super::occluders::{MAX_EDGES, Occluders, PLANES};
 use crate::box3::Box3;
 use crate::lanes::{LANES, LaneMask, Lanes, Lanes3, TINY, Wide, Wide3, bits, ones, pick, splat};
 use crate::samples::Packet;
-use crate::scene::LightScene;
 use crate::shaft::Shaft;
-use brushwork_common::light_keys::WorldKeys;
 use brushwork_common::math;
 use fearless_simd::prelude::*;
 use glam::Vec3A;
@@ -34,7 +32,7 @@ pub(crate) struct DirtRays {
 /// The face whose dirt is measured, in its surroundings.
 #[derive(Clone, Copy)]
 pub(crate) struct DirtQuery<'a> {
-    pub scene: &'a LightScene<'a>,
+    pub texels: &'a dyn Texels,
     pub occluders: &'a Occluders,
     pub owner: RayOwner,
     /// Sets how the rays are turned about each normal.
@@ -42,13 +40,13 @@ pub(crate) struct DirtQuery<'a> {
 }
 
 impl DirtRays {
-    /// Three rings of `spokes` rays, or in dirt mode 1 as many on a spiral.
-    pub fn new(world: &WorldKeys, spokes: usize) -> Self {
+    /// Three rings of `spokes` rays, or as many on a spiral, that lean by up to `widest` degrees.
+    pub fn new(spokes: usize, is_spiral: bool, widest: f32, depth: f32) -> Self {
         let count = RINGS * spokes;
         let mut rays = [Lanes3::default(); RINGS];
         for ray in 0..count {
             // Both are shares: of a turn about the normal, and of the widest angle from it.
-            let (turn, lean) = if world.dirt_mode == 1 {
+            let (turn, lean) = if is_spiral {
                 (ray as f64 * GOLDEN_TURN, (ray as f64 + 0.5) / count as f64)
             } else {
                 let (ring, spoke) = ((ray / spokes) as f64, (ray % spokes) as f64);
@@ -56,10 +54,10 @@ impl DirtRays {
                 let stagger = if spokes < LANES { ring / RINGS as f64 } else { 0.0 };
                 ((spoke + stagger) / spokes as f64, (ring + 0.5) / RINGS as f64)
             };
-            let direction = math::direction(360.0 * turn, 90.0 - lean * f64::from(world.dirt_angle));
-            rays[ray / LANES].set(ray % LANES, direction.as_vec3a() * world.dirt_depth);
+            let direction = math::direction(360.0 * turn, 90.0 - lean * f64::from(widest));
+            rays[ray / LANES].set(ray % LANES, direction.as_vec3a() * depth);
         }
-        Self { rays, count, depth: world.dirt_depth }
+        Self { rays, count, depth }
     }
 
     /// From 0 in the open to 1 where every ray is stopped at once. `centre` is that of the packet's bundle.
@@ -110,7 +108,7 @@ impl DirtRays {
                     let mut crossings = Lanes3::default();
                     crossings.store(at + ray * fraction);
                     nearer =
-                        pick(on_the_bars(query.scene, caster, &crossings, centre, bits(hit)), nearer, *free);
+                        pick(on_the_bars(query.texels, caster, &crossings, centre, bits(hit)), nearer, *free);
                 }
                 *free = nearer;
             }
@@ -138,7 +136,7 @@ pub(super) fn stops_dirt(caster: &Caster, owner: RayOwner) -> bool {
 /// Those of the rays that hit a fence which do not pass one of its holes.
 #[cold]
 pub(super) fn on_the_bars(
-    scene: &LightScene,
+    texels: &dyn Texels,
     fence: &Caster,
     crossings: &Lanes3,
     centre: Vec3A,
@@ -146,7 +144,7 @@ pub(super) fn on_the_bars(
 ) -> LaneMask {
     let mut stopped = 0;
     for lane in ones(hit) {
-        if scene.texel(fence.face as usize, centre + crossings.get(lane)).is_some() {
+        if texels.texel(fence.face as usize, centre + crossings.get(lane)).is_some() {
             stopped |= 1 << lane;
         }
     }

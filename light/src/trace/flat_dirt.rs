@@ -107,7 +107,7 @@ impl FlatDirtRays {
                     crossings.store(at + Wide3::splat(simd, self.rays[ring].get(lane)) * fraction);
                     let nearer = bits(hit & fraction.simd_lt(*free)) & packet.valid;
                     *free =
-                        pick(on_the_bars(query.scene, caster, &crossings, centre, nearer), fraction, *free);
+                        pick(on_the_bars(query.texels, caster, &crossings, centre, nearer), fraction, *free);
                 } else {
                     *free = free.min(hit.select(fraction, splat(simd, 1.0)));
                 }

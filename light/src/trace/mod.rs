@@ -8,6 +8,6 @@ pub(crate) mod dirt;
 pub(crate) mod flat_dirt;
 pub(crate) mod occluders;
 pub(crate) mod shadow;
-mod sheets;
+pub(crate) mod sheets;
 pub(crate) mod sky_log;
 mod umbra;

@@ -56,6 +56,12 @@ impl OccluderPlanes {
         [self.x[lane], self.y[lane], self.z[lane]]
     }
 
+    /// Whether a point of its plane is within its edges.
+    #[inline(always)]
+    pub fn holds(&self, at: Vec3A) -> bool {
+        (1..PLANES).fold(true, |holds, edge| holds & (self.height(edge, at) >= 0.0))
+    }
+
     /// How far a point is in front of one plane.
     #[inline(always)]
     pub fn height(&self, lane: usize, at: Vec3A) -> f32 {
@@ -64,7 +70,7 @@ impl OccluderPlanes {
 }
 
 #[derive(Clone, Copy)]
-struct Occluder {
+pub(crate) struct Occluder {
     planes: OccluderPlanes,
     caster: Caster,
     bounds: Box3,
@@ -119,7 +125,7 @@ impl Occluders {
         Ok(())
     }
 
-    fn new(all: &[Occluder]) -> Self {
+    pub fn new(all: &[Occluder]) -> Self {
         let ((planes, casters, bounds), tree) = rayon::join(
             || all.iter().map(|occluder| (occluder.planes, occluder.caster, occluder.bounds)).collect(),
             || Bvh::new(all.iter().map(|occluder| occluder.bounds)),
@@ -143,7 +149,7 @@ fn of_faceless_model(scene: &LightScene, number: usize) -> Vec<Occluder> {
 }
 
 /// Adds a polygon as a fan of occluders, each of which has few enough edges.
-fn add_pieces(pieces: &mut Vec<Occluder>, caster: Caster, normal: Vec3A, corners: &[Vec3A]) {
+pub(crate) fn add_pieces(pieces: &mut Vec<Occluder>, caster: Caster, normal: Vec3A, corners: &[Vec3A]) {
     for first in (1..corners.len().saturating_sub(1)).step_by(MAX_EDGES - 2) {
         let rest = &corners[first..corners.len().min(first + MAX_EDGES - 1)];
         let piece: ConvexPolygon = corners[..1].iter().chain(rest).copied().collect();

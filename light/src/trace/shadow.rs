@@ -1,12 +1,11 @@
 //! Which samples of a bundle see a point, or the sky in one direction.
 
-use super::casters::{Caster, Opacity, RayOwner};
+use super::casters::{Caster, Opacity, RayOwner, Texels};
 use super::occluders::Occluders;
 use super::umbra::{RayEnd, Umbra};
 use crate::box3::Box3;
 use crate::lanes::{LANES, LaneMask, Lanes, bits, ones, pick, splat};
 use crate::samples::{Bundle, MAX_PACKETS};
-use crate::scene::LightScene;
 use crate::shaft::Shaft;
 use crate::styles::Style;
 use fearless_simd::{Level as SimdLevel, dispatch, prelude::*};
@@ -43,9 +42,11 @@ pub(crate) struct ShadowRays<'a> {
 
 /// Traces shadows, and holds the last answer.
 pub(crate) struct ShadowTracer<'a> {
-    scene: &'a LightScene<'a>,
+    texels: &'a dyn Texels,
     occluders: &'a Occluders,
     sky: &'a Occluders,
+    /// Faces that a ray meets within this distance of its sample do not stop it.
+    pub clearance: f32,
     /// For each packet, the samples that see the light.
     pub open: [LaneMask; MAX_PACKETS],
     /// The samples that have an entry in `transmissions`.
@@ -60,11 +61,12 @@ pub(crate) struct ShadowTracer<'a> {
 }
 
 impl<'a> ShadowTracer<'a> {
-    pub fn new(scene: &'a LightScene<'a>, occluders: &'a Occluders, sky: &'a Occluders) -> Self {
+    pub fn new(texels: &'a dyn Texels, occluders: &'a Occluders, sky: &'a Occluders) -> Self {
         Self {
-            scene,
+            texels,
             occluders,
             sky,
+            clearance: 0.0,
             open: [0; _],
             filtered: [0; _],
             transmissions: [[Transmission::CLEAR; _]; _],
@@ -97,6 +99,12 @@ impl<'a> ShadowTracer<'a> {
     #[inline(always)]
     pub fn see_point<S: Simd>(&mut self, simd: S, rays: ShadowRays, point: Vec3A) -> bool {
         self.open = rays.bundle.valid;
+        self.still_see_point(simd, rays, point)
+    }
+
+    /// The same among the samples that are [`Self::open`].
+    #[inline(always)]
+    pub fn still_see_point<S: Simd>(&mut self, simd: S, rays: ShadowRays, point: Vec3A) -> bool {
         self.filtered = [0; _];
         self.trace(simd, rays, RayEnd::point(point - rays.bundle.centre), Box3::point(point))
     }
@@ -191,12 +199,18 @@ impl<'a> ShadowTracer<'a> {
         let solid = (is_sky || caster.opacity == Opacity::Opaque) && caster.switch_for(rays.owner).is_none();
         let (mut left, mut hidden) = (0, 0);
         for (number, packet) in rays.bundle.packets.iter().enumerate().take(MAX_PACKETS) {
+            if self.open[number] == 0 {
+                continue;
+            }
             let at = packet.at.load(simd);
             let mut depth = umbra.least_depth(at);
             if end.is_sky() {
                 depth = depth.min(self.sky_distances[number].load(simd) - umbra.distance(at));
             }
             let mut hit = bits(depth.simd_gt(0.0)) & self.open[number];
+            if self.clearance > 0.0 && hit != 0 && caster.face != Caster::NO_FACE {
+                hit &= umbra.is_beyond(at, end, self.clearance);
+            }
             if !solid {
                 hit = self.filter(rays, number, hit, caster, &umbra, end);
             }
@@ -226,7 +240,7 @@ impl<'a> ShadowTracer<'a> {
         for lane in ones(hit) {
             let texel = || {
                 let crossing = umbra.crossing(rays.bundle.packets[packet].at.get(lane), end);
-                self.scene.texel(caster.face as usize, rays.bundle.centre + crossing)
+                self.texels.texel(caster.face as usize, rays.bundle.centre + crossing)
             };
             let passed = &mut self.transmissions[packet][lane];
             if self.filtered[packet] & 1 << lane == 0 {
@@ -244,6 +258,10 @@ impl<'a> ShadowTracer<'a> {
                     let tint = 1.0 - opacity + texel().unwrap_or(Vec3A::ONE) * opacity;
                     self.tints.push((packet, lane, tint.to_array().map(f32::to_bits)));
                 }
+            } else if caster.opacity == Opacity::Filter
+                && let Some(tint) = texel()
+            {
+                self.tints.push((packet, lane, tint.to_array().map(f32::to_bits)));
             } else {
                 stopped |= 1 << lane;
             }

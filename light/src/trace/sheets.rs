@@ -63,13 +63,7 @@ fn join(sheets: &mut [Option<Sheet>], mut joints: Vec<[usize; 2]>) {
     let mut grew_in = vec![0; sheets.len()];
     for round in 1..=ROUNDS {
         joints.retain(|joint| {
-            let [a, b] = joint.map(|mut sheet| {
-                while taken_by[sheet] != sheet {
-                    taken_by[sheet] = taken_by[taken_by[sheet]];
-                    sheet = taken_by[sheet];
-                }
-                sheet
-            });
+            let [a, b] = joint.map(|sheet| root(&mut taken_by, sheet));
             let Ok([Some(sheet), Some(other)]) = sheets.get_disjoint_mut([a, b]) else { return false };
             if grew_in[a].max(grew_in[b]) + 1 < round {
                 return true;
@@ -82,6 +76,15 @@ fn join(sheets: &mut [Option<Sheet>], mut joints: Vec<[usize; 2]>) {
     }
 }
 
+/// The item that has taken in one, through any others. It shortens the way there.
+pub(crate) fn root(taken_by: &mut [usize], mut item: usize) -> usize {
+    while taken_by[item] != item {
+        taken_by[item] = taken_by[taken_by[item]];
+        item = taken_by[item];
+    }
+    item
+}
+
 /// Faces that continue each other are of one model, so only their own flags can differ.
 fn cast_alike(scene: &LightScene, a: &Caster, b: &Caster) -> bool {
     let material = |caster: &Caster| scene.level.surface(caster.face as usize).material_number();
@@ -89,13 +92,13 @@ fn cast_alike(scene: &LightScene, a: &Caster, b: &Caster) -> bool {
         Opacity::Opaque => true,
         Opacity::Sky => material(a) == material(b),
         // Their shadows depend on where their textures lie.
-        Opacity::Fence | Opacity::Glass(_) => false,
+        Opacity::Fence | Opacity::Glass(_) | Opacity::Filter => false,
     };
     looks_alike && a.opacity == b.opacity && a.channels == b.channels
 }
 
 /// Two polygons as one, if they share a whole edge and the result is convex and fits one occluder.
-fn joined(a: &[Vec3A], b: &[Vec3A], normal: Vec3A) -> Option<ConvexPolygon> {
+pub(crate) fn joined(a: &[Vec3A], b: &[Vec3A], normal: Vec3A) -> Option<ConvexPolygon> {
     let next = |at: usize, count: usize| if at + 1 == count { 0 } else { at + 1 };
     let (in_a, in_b) = (0..a.len()).find_map(|in_a| {
         let is_shared =

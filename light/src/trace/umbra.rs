@@ -1,7 +1,7 @@
 //! The shadow volume of one polygon.
 
 use super::occluders::{OccluderPlanes, PLANES};
-use crate::lanes::{LaneMask, Wide, Wide3, bits, ones};
+use crate::lanes::{LaneMask, Wide, Wide3, bits, ones, splat};
 use crate::samples::{Bundle, TiltedBox};
 use fearless_simd::{f32x8, prelude::*};
 use glam::Vec3A;
@@ -106,6 +106,15 @@ impl Umbra {
     #[inline(always)]
     pub fn distance<S: Simd>(&self, at: Wide3<S>) -> Wide<S> {
         self.depth(0, at) * (1.0 / self.lift.abs())
+    }
+
+    /// The samples whose rays go farther than `reach` before they meet the polygon.
+    #[inline(always)]
+    pub fn is_beyond<S: Simd>(&self, at: Wide3<S>, end: RayEnd, reach: f32) -> LaneMask {
+        let depth = self.depth(0, at);
+        let ray = Wide3::splat(depth.simd, end.towards) - at * splat(depth.simd, end.w);
+        let least = (depth * end.w + self.lift.abs()) * reach;
+        bits((ray.dot(ray) * depth * depth).simd_gt(least * least))
     }
 
     /// Where the ray from a sample meets the polygon.
