@@ -3,6 +3,7 @@
 //! Each module uses only those before it: [`math`], [`game`], [`texture`], [`map`] and [`bsp`],
 //! [`material`], [`files`], [`level`].
 
+pub mod boxes;
 pub mod bsp;
 pub mod files;
 pub mod game;

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use brushwork_common::files::search::{SearchOptions, SearchPath};
 use brushwork_common::level::SideData;
-use brushwork_common::{Bsp, Diagnostic, Level, Result, game};
+use brushwork_common::{Bsp, Diagnostic, Game, Level, Result, game};
 use brushwork_inspect::{Engine, Finding};
 
 use crate::console::{Console, printable, printable_json};
@@ -47,15 +47,20 @@ pub(crate) struct PictureFlags {
 }
 
 impl PictureFlags {
-    /// Gives the level of the BSP at `path` its skybox and the pixels that it lacks, and warns of those not found.
-    pub(crate) fn find(&self, level: &mut Level, path: &Path, console: &Console) -> Result<()> {
+    /// Where the game keeps the files of the BSP at `path`.
+    pub(crate) fn search_path(&self, path: &Path, game: &'static Game) -> Result<SearchPath> {
         let options = SearchOptions {
             paths: self.path.clone(),
             game_dir: self.gamedir.clone(),
             base_dir: self.basedir.clone(),
             ..SearchOptions::default()
         };
-        let search = SearchPath::new(path, &options, level.game)?;
+        SearchPath::new(path, &options, game)
+    }
+
+    /// Gives the level of the BSP at `path` its skybox and the pixels that it lacks, and warns of those not found.
+    pub(crate) fn find(&self, level: &mut Level, path: &Path, console: &Console) -> Result<()> {
+        let search = self.search_path(path, level.game)?;
         level.find_pixels(files::folder_of(path), &search)?;
         let warn = |kind, what: String| {
             let message = format!("{what}; name the game's folder with --gamedir or --path");

@@ -2,6 +2,7 @@
 
 mod build;
 mod check;
+pub(crate) mod decompile;
 mod diff;
 mod export;
 mod info;
@@ -60,6 +61,8 @@ enum Task {
     Trace(trace::Flags),
     /// Write a BSP as a web page to walk in, or as a glTF scene
     Export(export::Flags),
+    /// Turn a BSP back into a map that can be edited
+    Decompile(decompile::Flags),
     /// Add the compile profiles "fast", "full" and "run" to TrenchBroom
     Trenchbroom(trenchbroom::Flags),
     /// Write man pages, shell completions or the flag reference
@@ -81,6 +84,7 @@ impl Cli {
             Task::Info(flags) => info::run(flags, console),
             Task::Trace(flags) => trace::run(flags, console),
             Task::Export(flags) => export::run(flags, console),
+            Task::Decompile(flags) => decompile::run(flags, console),
             Task::Trenchbroom(flags) => trenchbroom::run(flags, console),
             Task::Manual(flags) => manual::run(flags, console),
         }

@@ -1,1 +1,3 @@
 //! Decompiles, converts and edits BSPs and maps.
+
+pub mod decompile;

@@ -1,0 +1,197 @@
+//! Clip brushes, from the borders of the clip hulls that no brush accounts for.
+//!
+//! A brush is cast as for the draw tree, but each hull's box is swept over it before it is held against that hull.
+
+use super::cover::{Cast, Mould, Obstacle, cover};
+use super::facets::{Facets, Paint};
+use super::filling::Filling;
+use super::need::{Need, Share};
+use super::partition::Partition;
+use super::solids::Wall;
+use crate::decompile::Job;
+use crate::decompile::draft::{Brush, Class, Coat};
+use crate::decompile::geometry::{ON_PLANE, Polygon, Polyhedron, polygon, pushed, whole_box};
+use brushwork_common::Result;
+use brushwork_common::boxes::Boxes;
+use brushwork_common::game::ContentsMask;
+use brushwork_common::math::{Bounds, Plane};
+use rayon::prelude::*;
+
+/// How far two compilers' hulls of one brush may lie apart.
+const SLACK: f64 = 0.125;
+
+/// How far a clip brush may reach into the open, or fall short of a border.
+const TOLERANCE: f64 = 0.05;
+
+struct ClipHull {
+    number: usize,
+    size: Bounds,
+    partition: Partition,
+    facets: Facets,
+}
+
+/// The first hull has the needs. A brush must suit them all.
+struct Clips<'a>(Vec<&'a ClipHull>);
+
+pub fn clip_brush(shape: Polyhedron, class: Class) -> Brush {
+    Brush::uniform(shape, &Coat::named("clip"), ContentsMask::empty(), class)
+}
+
+/// The clip brushes that a model needs beside the shapes that `stop` boxes already, and what none was found for.
+pub fn recover(
+    job: &Job,
+    model: usize,
+    room: &Bounds,
+    stop: &[&Polyhedron],
+) -> Result<(Vec<Brush>, Vec<Need>)> {
+    let hull = |number: usize| {
+        let partition = Partition::new(job, model, number)?;
+        let facets = Facets::new(partition.survey(room).borders, None);
+        let hull = ClipHull { number, size: job.bsp.game.hulls[number].bounds, partition, facets };
+        let needs = hull.facets.list.iter().map(|facet| facet.need()).collect();
+        Ok((hull.uncovered(needs, stop), hull))
+    };
+    let mut hulls = (1..job.bsp.game.hulls.len()).into_par_iter().map(hull).collect::<Result<Vec<_>>>()?;
+    // A small box feels the most of a brush's shape.
+    hulls.sort_by_key(|(_, hull)| hull.size.size().element_product() as u64);
+    let (needs, hulls): (Vec<_>, Vec<_>) = hulls.into_iter().unzip();
+
+    let (mut brushes, mut left) = (Vec::<Brush>::new(), vec![]);
+    for (hull, needs) in hulls.iter().zip(needs) {
+        let found: Vec<_> = brushes.iter().map(|brush| &brush.shape).collect();
+        let all = [hull].into_iter().chain(hulls.iter().filter(|other| other.number != hull.number));
+        let cover = cover(&Clips(all.collect()), hull.uncovered(needs, &found));
+        brushes.extend(cover.casts.into_iter().map(|(cast, _)| clip_brush(cast.shape, Class::Plain)));
+        left.push(cover.missed);
+    }
+    let (mut missed, shared) = (vec![], brushes.len());
+    for (hull, needs) in hulls.iter().zip(left) {
+        let found: Vec<_> = brushes[..shared].iter().map(|brush| &brush.shape).collect();
+        let needs = hull.uncovered(needs, &found);
+        // Only the world can have groups.
+        if model != 0 {
+            missed.extend(needs);
+            continue;
+        }
+        let cover = cover(&Clips(vec![hull]), needs);
+        brushes.extend(
+            cover.casts.into_iter().map(|(cast, _)| clip_brush(cast.shape, Class::OneHull(hull.number))),
+        );
+        missed.extend(cover.missed);
+    }
+    Ok((brushes, missed))
+}
+
+impl ClipHull {
+    /// What is left of some needs beside these shapes.
+    fn uncovered(&self, needs: Vec<Need>, shapes: &[&Polyhedron]) -> Vec<Need> {
+        let sweep =
+            |shape: &&Polyhedron| shape.swept(&self.size).iter().map(|plane| pushed(plane, SLACK)).collect();
+        let swept: Vec<Vec<Plane>> = shapes.par_iter().map(sweep).collect();
+        let index = Boxes::new(shapes.iter().map(|shape| self.swept_bounds(shape).grown(SLACK)));
+        let rest = |need: Need| {
+            let near: Vec<_> = index.touching(need.bounds()).map(|at| &swept[at]).collect();
+            if near.iter().any(|planes| need.is_within(planes, 0.0)) {
+                return vec![];
+            }
+            let mut rest = vec![need];
+            for planes in near {
+                for part in std::mem::take(&mut rest) {
+                    part.subtract(planes, ON_PLANE, &mut rest);
+                }
+            }
+            rest.retain(|part| part.width() > TOLERANCE);
+            rest
+        };
+        needs.into_par_iter().flat_map_iter(rest).collect()
+    }
+
+    fn swept_bounds(&self, shape: &Polyhedron) -> Bounds {
+        let Bounds { min, max } = shape.bounds();
+        Bounds { min: min - self.size.max, max: max - self.size.min }
+    }
+
+    /// The side of a brush that a plane of the hull comes from.
+    fn shrunk(&self, plane: &Plane) -> Plane {
+        pushed(plane, -Polyhedron::reach(plane.normal, &self.size))
+    }
+}
+
+impl Mould for Clips<'_> {
+    const TOLERANCE: f64 = TOLERANCE;
+
+    fn cast(&self, share: &Share) -> Result<Cast, Obstacle> {
+        let own = self.0[0];
+        // All that the box touches from the share.
+        let room =
+            whole_box(&Bounds { min: share.room.min + own.size.min, max: share.room.max + own.size.max });
+        let sides: Vec<_> = share.fronts.iter().map(|front| own.shrunk(&front.plane)).collect();
+        let shape = Polyhedron::within(&room, &sides, ON_PLANE);
+        let mut shape = shape.filter(|shape| self.covers(shape, share)).ok_or_else(Obstacle::new)?;
+        // The walls that meet the share at an edge are the brush's own sides, so they come first.
+        for only_own_planes in [true, false] {
+            for hull in &self.0 {
+                self.clear(&mut shape, share, hull, only_own_planes)?;
+            }
+        }
+        let is_solid = |hull: &&ClipHull| {
+            hull.partition.filling_at(shape.centre() - hull.size.centre()) == Filling::SOLID
+        };
+        if !self.0.iter().all(is_solid) {
+            return Err(Obstacle::new());
+        }
+        let paints = vec![Paint::Any; shape.sides.len()];
+        Ok(Cast { reach: shape.swept(&own.size), bounds: own.swept_bounds(&shape), shape, paints })
+    }
+}
+
+impl Clips<'_> {
+    fn covers(&self, shape: &Polyhedron, share: &Share) -> bool {
+        shape.is_sound() && shape.swept(&self.0[0].size).iter().all(|plane| share.is_behind(plane, TOLERANCE))
+    }
+
+    /// Cuts a shape until no border of a hull passes through it.
+    fn clear(
+        &self,
+        shape: &mut Polyhedron,
+        share: &Share,
+        hull: &ClipHull,
+        only_own_planes: bool,
+    ) -> Result<(), Obstacle> {
+        let (mut swept, near) = (shape.swept(&hull.size), share.bounds.grown(1.0));
+        for facet in hull.facets.touching(hull.swept_bounds(shape).grown(-TOLERANCE)) {
+            let (plane, polygon) = (facet.border.plane, &facet.border.polygon);
+            let Some(inner) = polygon::within(polygon, &swept, TOLERANCE) else { continue };
+            let cutters = if only_own_planes {
+                if !polygon::bounds(&inner).touches(&near) {
+                    continue;
+                }
+                vec![plane]
+            } else {
+                let part: Polygon = polygon::within(polygon, &swept, 0.0).unwrap_or(inner);
+                Wall { plane, polygon, normal: plane.normal, paint: None }
+                    .cutters(&part, &hull.swept_bounds(shape))
+            };
+            let sides = cutters.iter().map(|cutter| hull.shrunk(cutter));
+            match sides.clone().find_map(|side| self.cut(shape, &side, share)) {
+                Some(smaller) => (swept, *shape) = (smaller.swept(&hull.size), smaller),
+                None if only_own_planes => {}
+                None => return Err(sides.map(|side| self.in_own_hull(&side)).collect()),
+            }
+        }
+        Ok(())
+    }
+
+    /// The part of a shape behind a side, if that still covers the share.
+    fn cut(&self, shape: &Polyhedron, side: &Plane, share: &Share) -> Option<Polyhedron> {
+        if !share.is_behind(&self.in_own_hull(side), TOLERANCE) {
+            return None;
+        }
+        let mut smaller = shape.clone();
+        (smaller.keep_behind(side, ON_PLANE) && self.covers(&smaller, share)).then_some(smaller)
+    }
+
+    fn in_own_hull(&self, side: &Plane) -> Plane {
+        pushed(side, Polyhedron::reach(side.normal, &self.0[0].size))
+    }
+}
