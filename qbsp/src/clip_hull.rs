@@ -36,8 +36,13 @@ pub(crate) fn build(blocks: &Blocks, size: &Bounds, seeds: Seeds, options: &Opti
     let facets = space.boundary(blocks);
     let space = space.without_sections();
     let matter_at = &|leaf: &LeafCentre| if space.is_open(leaf, REACH) { Matter::Air } else { Matter::Solid };
-    let builder =
-        TreeBuilder { planes: &blocks.planes, purpose: Purpose::Collision, simd: options.simd.0, matter_at };
+    let builder = TreeBuilder {
+        planes: &blocks.planes,
+        purpose: Purpose::Collision,
+        simd: options.simd.0,
+        block: None,
+        matter_at,
+    };
     let tree = builder.build(&facets, &space.bounds);
     let mut contents: Vec<_> = tree.matter.iter().map(|matter| matter.map(Matter::contents)).collect();
     nodes::summarise(&tree.nodes, &mut contents);

@@ -38,8 +38,8 @@ pub(crate) struct Passage {
     /// The clusters in front and behind.
     pub ends: [u32; 2],
     pub corners: Winding,
-    /// Whether sight passes. It does not at the surface of an opaque liquid.
-    is_clear: bool,
+    /// Whether sight passes. It does not at the surface of an opaque liquid or of an antiportal.
+    pub is_clear: bool,
 }
 
 impl Clusters {

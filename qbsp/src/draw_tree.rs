@@ -59,17 +59,60 @@ pub(crate) fn build(solids: &Solids, scene: &Scene, seeds: Seeds, options: &Opti
     if let Some(largest) = faces::too_many(&facets, texturings, options) {
         return Err(too_many_faces(largest, solids, scene));
     }
-    let bounds = if solids.list.is_empty() { Bounds::of([DVec3::ZERO]) } else { solids.bounds() };
-    let matter_at = &|leaf: &LeafCentre| matter_of(leaf, solids, space.as_ref());
-    let builder =
-        TreeBuilder { planes: &solids.planes, purpose: Purpose::Drawing, simd: options.simd.0, matter_at };
-    let mut tree = builder.build(&facets, &bounds.grown(MARGIN));
+    let mut tree = split(&facets, solids, space.as_ref(), Extent::of(solids), options);
     drop((facets, space));
     let mut matter = std::mem::take(&mut tree.matter);
     let polygons = faces::polygons(&mut tree, &solids.planes, &matter, texturings, options);
     let mut masks = masks(&tree, &matter, solids);
     prune(&tree, &polygons, &mut matter, &mut masks);
     Ok(DrawTree { tree, matter, masks, mesh: FaceMesh::new(polygons, texturings, options), sealing })
+}
+
+/// The space that a tree parts.
+pub(crate) struct Extent {
+    /// Around all that the model holds.
+    pub bounds: Bounds,
+    /// The size that open leafs are cut down to on each axis, if there is one.
+    pub block: Option<DVec3>,
+}
+
+impl Extent {
+    fn of(solids: &Solids) -> Self {
+        Self { bounds: solids.bounds(), block: None }
+    }
+}
+
+/// Builds the tree and no faces, for a game whose faces the tree does not cut.
+pub(crate) fn build_bare(solids: &Solids, scene: &Scene, extent: Extent, options: &Options) -> DrawTree {
+    let (sealing, space) = fill(solids, Seeds { list: &scene.seeds, log: None }, options);
+    let csg = Csg { solids, texturings: &scene.texturings };
+    let facets = csg.facets(|solid, facet| {
+        after_fill(solid, Facet { look: None, ..facet }, solids, space.as_ref(), options)
+    });
+    let mut tree =
+        split(&facet::merge_alike(&facets, &solids.planes), solids, space.as_ref(), extent, options);
+    let mut matter = std::mem::take(&mut tree.matter);
+    let mut masks = vec![ContentsMask::empty(); matter.len()];
+    prune(&tree, &[], &mut matter, &mut masks);
+    DrawTree { tree, matter, masks, mesh: FaceMesh::default(), sealing }
+}
+
+fn split(
+    facets: &[Facet],
+    solids: &Solids,
+    space: Option<&Space>,
+    extent: Extent,
+    options: &Options,
+) -> SplitTree {
+    let bounds = if extent.bounds.is_empty() { Bounds::of([DVec3::ZERO]) } else { extent.bounds };
+    let builder = TreeBuilder {
+        planes: &solids.planes,
+        purpose: Purpose::Drawing,
+        simd: options.simd.0,
+        block: extent.block,
+        matter_at: &|leaf: &LeafCentre| matter_of(leaf, solids, space),
+    };
+    builder.build(facets, &bounds.grown(MARGIN))
 }
 
 fn too_many_faces(largest: &Facet, solids: &Solids, scene: &Scene) -> Error {

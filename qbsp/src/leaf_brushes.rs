@@ -3,8 +3,9 @@
 use crate::draw_tree::DrawTree;
 use crate::geometry::{runs, winding};
 use crate::matter::Matter;
-use crate::solid::{Solid, Solids};
+use crate::solid::Solids;
 use crate::tree::Purpose;
+use brushwork_common::math::Bounds;
 use glam::DVec3;
 use rayon::prelude::*;
 use smallvec::{SmallVec, smallvec};
@@ -24,10 +25,10 @@ pub(crate) fn pairs(draw: &DrawTree, solids: &Solids) -> Vec<(u32, u32)> {
         let corners: SmallVec<[DVec3; 32]> =
             solid.sides.iter().flat_map(|side| side.winding.iter().copied()).collect();
         let is_opaque = solid.matter.is_some_and(Matter::is_opaque);
-        if is_opaque && leafs_near(draw, solid, &corners, EXPOSURE).all(is_solid) {
+        if is_opaque && leafs_near(draw, &solid.bounds, &corners, EXPOSURE).all(is_solid) {
             return;
         }
-        for leaf in leafs_near(draw, solid, &corners, -Purpose::Drawing.tolerance()) {
+        for leaf in leafs_near(draw, &solid.bounds, &corners, -Purpose::Drawing.tolerance()) {
             let is_filled =
                 if is_opaque { is_solid(leaf) } else { draw.masks[leaf].contains(solid.brush.mask) };
             if is_filled {
@@ -39,9 +40,15 @@ pub(crate) fn pairs(draw: &DrawTree, solids: &Solids) -> Vec<(u32, u32)> {
     pairs
 }
 
-/// The leafs within `margin` of a solid, and perhaps some beside them. A negative margin is a least overlap.
-fn leafs_near(draw: &DrawTree, solid: &Solid, corners: &[DVec3], margin: f64) -> impl Iterator<Item = usize> {
-    let reach = solid.bounds.grown(margin);
+/// The leafs within `margin` of the hull of some corners, which has these bounds, and perhaps some beside
+/// them. A negative margin is a least overlap.
+pub(crate) fn leafs_near(
+    draw: &DrawTree,
+    bounds: &Bounds,
+    corners: &[DVec3],
+    margin: f64,
+) -> impl Iterator<Item = usize> {
+    let reach = bounds.grown(margin);
     let mut pending: SmallVec<[usize; 32]> = smallvec![0];
     std::iter::from_fn(move || {
         loop {
@@ -54,7 +61,7 @@ fn leafs_near(draw: &DrawTree, solid: &Solid, corners: &[DVec3], margin: f64) ->
             }
             let node = &draw.tree.nodes[at];
             let (low, high) = match node.way {
-                Some(_) => winding::box_height_range(&solid.bounds, &node.plane),
+                Some(_) => winding::box_height_range(bounds, &node.plane),
                 None => winding::height_range(corners, &node.plane),
             };
             let ([front, back], is_in_front, is_behind) = (node.children(at), high > -margin, low < margin);

@@ -1,6 +1,9 @@
 //! Compiles the brushes of a Quake, Hexen II, Half-Life or Quake II map into a BSP, and locates its leaks.
 //!
-//! [`load`] resolves a map into a [`Scene`], and [`compile`] does the geometry.
+//! [`load`] resolves a map into a [`Scene`], and [`compile`] does the geometry. [`quake3`] has the same two
+//! for Quake III.
+
+pub mod quake3;
 
 mod areas;
 mod bevels;
@@ -35,7 +38,7 @@ pub use placed::PlacedBrush;
 pub use reuse::{compile_for_reuse, reuse, write_geometry};
 pub use scene::Scene;
 
-use areas::Areas;
+use areas::{AreaPortals, Areas};
 use brushwork_common::bsp::Textures;
 use brushwork_common::files::prt::Portals;
 use brushwork_common::files::side_files::{LeafFlags, SurfaceFlags};
@@ -158,23 +161,18 @@ impl<'a> Compilation<'a> {
     }
 
     fn survey(&self, world: &DrawTree) -> Result<WorldReport> {
-        let mut diagnostics = match world.sealing {
-            Sealing::Leaks => return Ok(WorldReport { leak: self.locate_leak(0), ..WorldReport::default() }),
-            // A map without entities is the model of an item.
-            Sealing::Unoccupied if !self.seeds.is_empty() => {
-                vec![Diagnostic::warning("unoccupied", "no entity is in open space, so nothing was filled")]
-            }
-            Sealing::Hairline => {
-                let holes = self.locate_leak(0).into_iter().flat_map(|leak| leak.holes);
-                holes.map(|hole| Diagnostic::note("hairline", format!("closed a hairline {hole}"))).collect()
-            }
-            _ => vec![],
-        };
+        if world.sealing == Sealing::Leaks {
+            return Ok(WorldReport { leak: self.locate_leak(0), ..WorldReport::default() });
+        }
+        let mut diagnostics = leak::remarks(world.sealing, self.seeds.list, || self.locate_leak(0));
         let clusters = Clusters::of(world, &self.solids[0], self.options);
         let portals = Some(clusters.portals(!self.scene.keeps_brushes()));
         let mut sight = None;
         if self.scene.keeps_brushes() {
-            let areas = Areas::of(&clusters, &self.solids[0], self.scene, &mut diagnostics)?;
+            let lines = self.scene.area_portals.iter().map(|&entity| self.scene.entities[entity].line);
+            let portals =
+                AreaPortals { name: "func_areaportal", map: self.scene.map(), lines: lines.collect() };
+            let areas = Areas::of(&clusters, &self.solids[0], &portals, &mut diagnostics)?;
             sight = Some(Sight { leaf_clusters: clusters.of_leafs, areas });
         }
         Ok(WorldReport { portals, sight, leak: None, diagnostics })

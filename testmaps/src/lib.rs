@@ -2,11 +2,13 @@
 
 mod compile;
 mod probe;
+mod scratch_game;
 mod source;
 pub mod textures;
 
 pub use compile::{compile, compile_file, compile_text};
 pub use probe::{first_face, texture_seen};
+pub use scratch_game::ScratchGame;
 pub use source::{Brush, Source};
 
 use std::path::{Path, PathBuf};

@@ -1,4 +1,5 @@
-//! Quake II's visibility lump: for each cluster, what it sees (the PVS) and what it hears (the PHS).
+//! The visibility lumps that have a row for each cluster: what it sees (the PVS) and, in Quake II, what it
+//! hears (the PHS).
 
 use crate::leaf_rows::{check_size, encode};
 use crate::rows::{Gatherer, Row};
@@ -10,7 +11,23 @@ use rustc_hash::FxHashMap;
 /// Clusters with near numbers see much the same, so this many share the work on what they all see.
 const NEIGHBOURS: usize = 16;
 
-/// The lump for a PVS. Equal rows are stored once.
+/// Quake III's lump: the number of rows, their length, and the rows in full.
+pub(crate) fn plain_lump(seen: &[Row]) -> Result<Vec<u8>> {
+    const WORD_BYTES: usize = size_of::<u64>();
+    let length = seen.len().div_ceil(u64::BITS as usize) * WORD_BYTES;
+    let mut lump = [seen.len(), length].map(|count| (count as u32).to_le_bytes()).concat();
+    check_size(lump.len() + seen.len() * length)?;
+    for row in seen {
+        let start = lump.len();
+        lump.resize(start + length, 0);
+        for &(index, bits) in row.words() {
+            lump[start + index as usize * WORD_BYTES..][..WORD_BYTES].copy_from_slice(&bits.to_le_bytes());
+        }
+    }
+    Ok(lump)
+}
+
+/// Quake II's lump. Equal rows are stored once.
 pub(crate) fn lump(seen: &[Row]) -> Result<Vec<u8>> {
     let length = seen.len().div_ceil(8);
     let code_both = |(seen, heard): (&Row, Row)| [encode(seen, length), encode(&heard, length)];

@@ -10,6 +10,7 @@ mod beam;
 mod clique;
 mod cluster_rows;
 mod exit;
+mod far_plane;
 mod flow;
 mod frontier;
 mod gates;
@@ -37,6 +38,7 @@ use brushwork_common::bsp::{ClusterVisibility, LeafRow, LeafVisibility, Visibili
 use brushwork_common::files::prt::Portals;
 use brushwork_common::files::side_files::SurfaceFlags;
 use brushwork_common::{Bsp, Diagnostic, Error, Progress, Result};
+use far_plane::FarPlane;
 use graph::Graph;
 use leaf_rows::LeafRows;
 use order::ClusterTree;
@@ -63,7 +65,7 @@ pub fn compute(
     options: &VisOptions,
     progress: &dyn Progress,
 ) -> Result<Computed> {
-    bsp.game.require_polygons("vis")?;
+    let far_plane = FarPlane::of(bsp)?;
     let prepare = || {
         let graph = Graph::new(portals);
         (ClusterTree::new(bsp, &graph), graph)
@@ -71,7 +73,13 @@ pub fn compute(
     let survey = || (matching::check(bsp, portals), nooks::Candidates::of(bsp, portals));
     let ((tree, graph), (mismatch, light_clusters)) = rayon::join(prepare, survey);
     let diagnostics = mismatch?.into_iter().collect();
-    let rows = rows::keep_mutual(&sweep_all(&graph, &tree, &light_clusters, options, progress));
+    let sweep = |options: &VisOptions| {
+        rows::keep_mutual(&sweep_all(&graph, &tree, &light_clusters, options, progress))
+    };
+    let rows = match far_plane {
+        Some(far_plane) => far_plane.rows(options, sweep),
+        None => sweep(options),
+    };
 
     let model_leafs = match &bsp.visibility {
         Visibility::ByLeaf(stored) => stored.model_leafs.clone(),
@@ -93,19 +101,16 @@ pub fn compute(
 
 /// A Quake II BSP's present PVS, with its PHS made anew.
 pub fn renew_phs(bsp: &Bsp) -> Result<Computed> {
-    bsp.game.require_polygons("vis")?;
     match &bsp.visibility {
-        Visibility::ByCluster(stored) => by_cluster(stored, &cluster_rows::read(stored)?),
-        Visibility::ByLeaf(_) => {
-            Err(Error::malformed(format!("this is a {} BSP; only Quake II's have a PHS", bsp.game.name)))
-        }
+        Visibility::ByCluster(stored) if stored.coded => by_cluster(stored, &cluster_rows::read(stored)?),
+        _ => Err(Error::malformed(format!("this is a {} BSP; only Quake II's have a PHS", bsp.game.name))),
     }
 }
 
 fn by_cluster(stored: &ClusterVisibility, rows: &[Row]) -> Result<Computed> {
     Ok(Computed {
         visibility: Visibility::ByCluster(ClusterVisibility {
-            rows: cluster_rows::lump(rows)?,
+            rows: if stored.coded { cluster_rows::lump(rows)? } else { cluster_rows::plain_lump(rows)? },
             ..stored.clone()
         }),
         average_leafs_visible: cluster_rows::average_leafs_visible(rows, stored),

@@ -96,7 +96,7 @@ impl Portals {
         crc32fast::hash(clusters.chain(corners).collect::<Vec<_>>().as_flattened())
     }
 
-    /// Reads the text of a PRT1, PRT2 or PRT1-AM file.
+    /// Reads the text of a PRT1, PRT2 or PRT1-AM file, or of Quake III's kind of PRT1.
     pub fn read(file: &[u8]) -> Result<Self> {
         let mut words = Words::new(file);
         let magic = words.word()?;
@@ -110,7 +110,13 @@ impl Portals {
             _ => return Err(words.fault("this is not a portal file: it must start with PRT1 or PRT2")),
         };
         let mut result = Self::new(vec![], clusters);
-        result.read_portals(&mut words, portals)?;
+        if magic == b"PRT1" && is_quake3(file, portals) {
+            let walls = count(&mut words)?;
+            result.read_portals(&mut words, portals, Dialect::Quake3)?;
+            skip_walls(&mut words, walls)?;
+        } else {
+            result.read_portals(&mut words, portals, Dialect::Quake)?;
+        }
         result.leaf_clusters = match leafs {
             None => (0..clusters as u32).collect(),
             Some(leafs) if leafs > words.remaining() => return Err(words.fault("the file is cut short")),
@@ -126,7 +132,7 @@ impl Portals {
         Err(words.fault("there is more in the file than its header counts"))
     }
 
-    fn read_portals(&mut self, words: &mut Words, count: usize) -> Result<()> {
+    fn read_portals(&mut self, words: &mut Words, count: usize, dialect: Dialect) -> Result<()> {
         let mut winding = vec![];
         for _ in 0..count {
             let corners = words.integer()?;
@@ -135,6 +141,9 @@ impl Portals {
             }
             let mut cluster = || index(words, "cluster", self.cluster_count);
             let clusters = [cluster()?, cluster()?];
+            if dialect == Dialect::Quake3 {
+                words.integer()?;
+            }
             winding.clear();
             for _ in 0..corners {
                 winding.push(words.point()?);
@@ -152,7 +161,7 @@ impl Portals {
             return self.write_prt1();
         }
         let mut out = format!("PRT2\n{}\n", self.leaf_clusters.len()).into_bytes();
-        self.write_portals(&mut out);
+        self.write_portals(&mut out, Dialect::Quake);
         let mut leafs: Vec<(u32, i64)> = self.leaf_clusters.iter().copied().zip(0..).collect();
         leafs.sort();
         let mut leafs = leafs.into_iter().peekable();
@@ -170,17 +179,27 @@ impl Portals {
     /// vis cannot use it.
     pub fn write_prt1(&self) -> Vec<u8> {
         let mut out = b"PRT1\n".to_vec();
-        self.write_portals(&mut out);
+        self.write_portals(&mut out, Dialect::Quake);
         out
     }
 
-    fn write_portals(&self, out: &mut Vec<u8>) {
+    /// Writes the PRT1 that Quake III's compilers and editors read, with no walls and no flags set.
+    pub fn write_quake3(&self) -> Vec<u8> {
+        let mut out = b"PRT1\n".to_vec();
+        self.write_portals(&mut out, Dialect::Quake3);
+        out
+    }
+
+    fn write_portals(&self, out: &mut Vec<u8>, dialect: Dialect) {
         let _ = writeln!(out, "{}\n{}", self.cluster_count, self.len());
-        let runs = self.portals.par_chunks(PORTALS_IN_RUN).map(|run| self.text_of(run));
+        if dialect == Dialect::Quake3 {
+            out.extend(b"0\n");
+        }
+        let runs = self.portals.par_chunks(PORTALS_IN_RUN).map(|run| self.text_of(run, dialect));
         out.extend(runs.collect::<Vec<_>>().concat());
     }
 
-    fn text_of(&self, portals: &[([u32; 2], Range<usize>)]) -> Vec<u8> {
+    fn text_of(&self, portals: &[([u32; 2], Range<usize>)], dialect: Dialect) -> Vec<u8> {
         let mut text = Vec::with_capacity(portals.len() * LIKELY_LINE_BYTES);
         let out = &mut text;
         for &([a, b], ref points) in portals {
@@ -188,6 +207,9 @@ impl Portals {
             for number in [winding.len() as i64, a.into(), b.into()] {
                 write_integer(out, number);
                 out.push(b' ');
+            }
+            if dialect == Dialect::Quake3 {
+                out.extend(b"0 ");
             }
             for point in winding {
                 for (before, coordinate) in [b'(', b' ', b' '].into_iter().zip(point.to_array()) {
@@ -200,6 +222,33 @@ impl Portals {
         }
         text
     }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Dialect {
+    Quake,
+    /// The header also counts walls, which follow the portals, and each portal has flags after its clusters.
+    Quake3,
+}
+
+/// Both dialects of PRT1 start alike, and differ in how many words come before the first point.
+fn is_quake3(file: &[u8], portals: usize) -> bool {
+    const QUAKE_HEADER: usize = 3;
+    const QUAKE_PORTAL: usize = 3;
+    let start = file.split(|&byte| byte == b'(').next().unwrap_or_default();
+    let words = start.split(|&byte| byte <= b' ').filter(|word| !word.is_empty()).count();
+    if portals == 0 { words > QUAKE_HEADER } else { words == QUAKE_HEADER + QUAKE_PORTAL + 2 }
+}
+
+/// A wall is a count of corners, a cluster and the corners.
+fn skip_walls(words: &mut Words, walls: usize) -> Result<()> {
+    for _ in 0..walls {
+        let corners = count(words)?;
+        for _ in 0..1 + 3 * corners {
+            words.word()?;
+        }
+    }
+    Ok(())
 }
 
 fn count(words: &mut Words) -> Result<usize> {
@@ -297,6 +346,19 @@ mod tests {
         for variant in variants {
             assert_eq!(Portals::read(&variant), Portals::read(PRT2), "{}", variant.as_bstr());
         }
+    }
+
+    #[test]
+    fn quake_3s_files_have_flags_and_walls() {
+        let theirs =
+            b"PRT1\n3\n1\n1\n3 0 2 1 (0 0 -16 ) (0 0.5 8 ) (0 104 8 ) \n3 1 (0 0 0 ) (0 8 0 ) (8 0 0 ) \n";
+        let portals = Portals::read(theirs).unwrap();
+        let ours = b"PRT1\n3\n1\n0\n3 0 2 0 (0 0 -16) (0 0.5 8) (0 104 8) \n";
+        assert_eq!(portals.write_quake3().as_bstr(), ours.as_bstr());
+        assert_eq!(Portals::read(ours), Ok(portals));
+        let one_room = Portals::new(vec![0], 1);
+        assert_eq!(Portals::read(&one_room.write_quake3()), Ok(one_room));
+        assert!(Portals::read(&theirs[..theirs.len() - 8]).is_err());
     }
 
     #[test]

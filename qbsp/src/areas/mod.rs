@@ -4,12 +4,20 @@ mod bypass;
 
 use crate::clusters::Clusters;
 use crate::geometry::disjoint_sets::DisjointSets;
-use crate::scene::Scene;
 use crate::solid::Solids;
 use brushwork_common::{Diagnostic, Error, Result};
+use std::path::Path;
 
 /// Engines send one bit for each of 256 areas, and area 0 stands for none.
 const MAX_AREAS: u32 = 255;
+
+/// Where area portal 1, 2 and so on are written.
+pub(crate) struct AreaPortals<'a> {
+    /// What the game's mappers call one.
+    pub name: &'a str,
+    pub map: &'a Path,
+    pub lines: Vec<u32>,
+}
 
 pub(crate) struct Areas {
     /// By cluster. Areas count from 1.
@@ -39,11 +47,11 @@ impl Areas {
     pub fn of(
         clusters: &Clusters,
         solids: &Solids,
-        scene: &Scene,
+        portals: &AreaPortals,
         warnings: &mut Vec<Diagnostic>,
     ) -> Result<Self> {
-        let mut holders = holders(clusters, solids, scene);
-        let mut gates = vec![Gate::default(); scene.area_portals.len()];
+        let mut holders = holders(clusters, solids, portals);
+        let mut gates = vec![Gate::default(); portals.lines.len()];
         for (cluster, holder) in (0..).zip(&holders) {
             if let Some(gate) = *holder {
                 gates[gate].clusters.push(cluster);
@@ -63,13 +71,12 @@ impl Areas {
             }
         }
 
-        for (gate, &entity) in gates.iter_mut().zip(&scene.area_portals) {
+        for (gate, &line) in gates.iter_mut().zip(&portals.lines) {
             if gate.regions_beside(&holders, &mut regions).len() >= 2 {
                 continue;
             }
-            let message = format!("this func_areaportal {}", bypass::explain(gate, clusters, &holders));
-            let warning = Diagnostic::warning("area-portal", message).at_line(scene.entities[entity].line);
-            warnings.push(warning.in_file(scene.map()));
+            let message = format!("this {} {}", portals.name, bypass::explain(gate, clusters, &holders));
+            warnings.push(Diagnostic::warning("area-portal", message).at_line(line).in_file(portals.map));
             std::mem::take(gate).dissolve(&mut holders, &mut regions);
         }
         Self::numbered(&gates, &holders, &mut regions)
@@ -105,9 +112,9 @@ impl Areas {
 }
 
 /// By cluster: the index of the area portal that it lies in.
-fn holders(clusters: &Clusters, solids: &Solids, scene: &Scene) -> Vec<Option<usize>> {
+fn holders(clusters: &Clusters, solids: &Solids, portals: &AreaPortals) -> Vec<Option<usize>> {
     let mut holders = vec![None; clusters.centres.len()];
-    if scene.area_portals.is_empty() {
+    if portals.lines.is_empty() {
         return holders;
     }
     for (holder, &centre) in holders.iter_mut().zip(&clusters.centres) {

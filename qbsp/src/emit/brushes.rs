@@ -49,7 +49,7 @@ impl BrushWriter {
 }
 
 /// The sides of its box, low then high for each axis; its slanted sides; and its bevels.
-fn bounding_planes(solid: &Solid, solids: &Solids) -> impl Iterator<Item = Plane> {
+pub(crate) fn bounding_planes(solid: &Solid, solids: &Solids) -> impl Iterator<Item = Plane> {
     let of_box = (0..3).flat_map(|axis| {
         let ends =
             [(-DVec3::AXES[axis], -solid.bounds.min[axis]), (DVec3::AXES[axis], solid.bounds.max[axis])];
@@ -61,7 +61,7 @@ fn bounding_planes(solid: &Solid, solids: &Solids) -> impl Iterator<Item = Plane
 }
 
 /// A bevel feels like the side that it is most like.
-fn nearest_texturing(solid: &Solid, solids: &Solids, normal: DVec3) -> Option<u32> {
+pub(crate) fn nearest_texturing(solid: &Solid, solids: &Solids, normal: DVec3) -> Option<u32> {
     let likeness =
         solid.sides.iter().map(|side| (solids.planes[side.plane].normal.dot(normal), side.texturing));
     likeness.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, texturing)| texturing)

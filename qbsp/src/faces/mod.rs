@@ -4,7 +4,7 @@ mod extents;
 mod face;
 mod marks;
 mod subdivide;
-mod weld;
+pub(crate) mod weld;
 
 pub(crate) use face::{DrawFace, VertexLoop};
 
@@ -28,6 +28,7 @@ use subdivide::SizeLimit;
 pub(crate) const MAX_FACES: u64 = 1 << 21;
 
 /// The faces of one model, in the order of their nodes.
+#[derive(Default)]
 pub(crate) struct FaceMesh {
     pub vertices: Vec<Vec3>,
     pub faces: Vec<DrawFace<VertexLoop>>,
@@ -68,7 +69,7 @@ pub(crate) fn polygons(
             for corners in
                 shape(windings, normal, SizeLimit::of(&texturings[texturing as usize], options), options)
             {
-                let leafs = marks::leafs_seeing(nodes, matter, at, flipped, &corners);
+                let leafs = marks::leafs_seeing(nodes, matter, at, flipped, &corners, options);
                 if !leafs.is_empty() {
                     polygons.push(DrawFace { corners, node: at as u32, flipped, texturing, leafs });
                 }

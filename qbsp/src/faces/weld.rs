@@ -19,7 +19,7 @@ const REACH: f64 = 0.02;
 const SNAP: f64 = 1e-4;
 
 /// Numbers the polygons' corners, and drops the polygons that collapse.
-pub(super) fn vertices(polygons: Vec<DrawFace>) -> (Vec<Vec3>, Vec<DrawFace<VertexLoop>>) {
+pub(crate) fn vertices(polygons: Vec<DrawFace>) -> (Vec<Vec3>, Vec<DrawFace<VertexLoop>>) {
     const CELLS_PER_UNIT: f64 = 2.0;
     // Each cell has its latest vertex, and each vertex the one before it in its cell.
     let mut cells: FxHashMap<[i32; 3], u32> =
@@ -56,7 +56,7 @@ pub(super) fn vertices(polygons: Vec<DrawFace>) -> (Vec<Vec3>, Vec<DrawFace<Vert
 }
 
 /// Adds to each edge the vertices that lie on it.
-pub(super) fn t_junctions(vertices: &[Vec3], faces: &mut [DrawFace<VertexLoop>]) {
+pub(crate) fn t_junctions(vertices: &[Vec3], faces: &mut [DrawFace<VertexLoop>]) {
     let position = |vertex: u32| vertices[vertex as usize].as_dvec3();
     let index =
         BoxTree::new(vertices.iter().map(|vertex| Bounds { min: vertex.as_dvec3(), max: vertex.as_dvec3() }));

@@ -20,7 +20,8 @@ use crate::growth::Growth;
 use crate::matter::Matter;
 use crate::scene::{Scene, Seed};
 use crate::solid::{Solid, Solids};
-use crate::space::{Blocks, Openness, Space};
+use crate::space::{Blocks, Openness, Sealing, Space};
+use brushwork_common::Diagnostic;
 use glam::DVec3;
 use graph::FlowGraph;
 use hole::Surroundings;
@@ -68,6 +69,25 @@ pub(crate) fn locate(scene: &Scene, solids: &Solids, hull: usize, seeds: &[Seed]
     };
     let strays = strays.into_iter().map(occupant).collect();
     Some(Leak { hull, holes, strays, start: occupant(start), trail })
+}
+
+/// What the mapper is told of a world that does not leak.
+pub(crate) fn remarks(
+    sealing: Sealing,
+    seeds: &[Seed],
+    locate: impl Fn() -> Option<Leak>,
+) -> Vec<Diagnostic> {
+    match sealing {
+        // A map without entities is the model of an item.
+        Sealing::Unoccupied if !seeds.is_empty() => {
+            vec![Diagnostic::warning("unoccupied", "no entity is in open space, so nothing was filled")]
+        }
+        Sealing::Hairline => {
+            let holes = locate().into_iter().flat_map(|leak| leak.holes);
+            holes.map(|hole| Diagnostic::note("hairline", format!("closed a hairline {hole}"))).collect()
+        }
+        _ => vec![],
+    }
 }
 
 /// The brushes that seal hull 0, and solid detail too if it is all that keeps the void from some entity.

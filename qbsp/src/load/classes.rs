@@ -22,7 +22,7 @@ const WORLD_CLASSES: [(&str, BrushClass); 7] = [
 ];
 
 /// Whether an entity is of a class, in any letter case.
-pub(super) fn is(entity: &Entity, class: &str) -> bool {
+pub(crate) fn is(entity: &Entity, class: &str) -> bool {
     entity.classname().eq_ignore_ascii_case(class.as_bytes())
 }
 

@@ -32,7 +32,7 @@ const FILE_EXTENSIONS: [&str; 20] = [
 ];
 
 /// Makes an entity fit to be published and loaded.
-pub(super) fn publish(entity: &mut Entity, warnings: &mut Vec<Diagnostic>) -> Result<()> {
+pub(crate) fn publish(entity: &mut Entity, warnings: &mut Vec<Diagnostic>) -> Result<()> {
     // TrenchBroom's own keys are of no use to a game. They hold paths and the names of drafts.
     entity.pairs.retain(|(key, _)| !text::starts_with(key, "_tb_"));
     if entity.pairs.iter().all(|(key, value)| is_harmless(key) && is_harmless(value)) {
@@ -173,7 +173,7 @@ pub(super) fn finish(options: &SourceOptions, scene: &mut Scene) {
     }
 }
 
-pub(super) fn vector_text(vector: DVec3) -> String {
+pub(crate) fn vector_text(vector: DVec3) -> String {
     let [x, y, z] = (vector.as_vec3() + 0.0).to_array();
     format!("{x} {y} {z}")
 }

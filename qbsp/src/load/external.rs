@@ -5,6 +5,7 @@ use super::{classes, numbers};
 use crate::options::SourceOptions;
 use crate::scene::Scene;
 use brushwork_common::files::search::{SearchPath, path_from_map};
+use brushwork_common::game::QUAKE_3;
 use brushwork_common::map::{MAX_BRUSHES, Map, MapEntity};
 use brushwork_common::math::sin_cos_degrees;
 use brushwork_common::{Diagnostic, Entity, Error, ErrorKind, Result};
@@ -52,8 +53,9 @@ struct Importer<'a> {
 }
 
 /// The entities of one of the scene's maps, without the layers that are omitted.
-pub(super) fn read_map(map: u32, options: &SourceOptions, scene: &mut Scene) -> Result<Vec<MapEntity>> {
-    let mut parsed = Map::read(&scene.maps[map as usize])?;
+pub(crate) fn read_map(map: u32, options: &SourceOptions, scene: &mut Scene) -> Result<Vec<MapEntity>> {
+    let read = if *scene.game == QUAKE_3 { Map::read_with_patches } else { Map::read };
+    let mut parsed = read(&scene.maps[map as usize])?;
     if options.omit_layers && parsed.omit_layers() {
         let note = Diagnostic::note("omitted-layer", "what is marked \"omit from export\" is left out");
         scene.warn_in(map, vec![note]);
@@ -255,7 +257,7 @@ fn placing(instance: &Entity) -> Result<DAffine3> {
 }
 
 /// A rotation about an axis, exact at right angles.
-fn turn(axis: usize, degrees: f64) -> DMat3 {
+pub(crate) fn turn(axis: usize, degrees: f64) -> DMat3 {
     let (sin, cos) = sin_cos_degrees(degrees);
     let (u, v) = ((axis + 1) % 3, (axis + 2) % 3);
     let mut matrix = DMat3::IDENTITY;

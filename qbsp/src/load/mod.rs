@@ -3,19 +3,19 @@
 mod brushes;
 mod by_flags;
 mod by_names;
-mod classes;
+pub(crate) mod classes;
 mod convert;
 mod embed;
-mod entities;
-mod external;
+pub(crate) mod entities;
+pub(crate) mod external;
 mod idle_keys;
 mod library;
 mod models;
 mod nature;
-mod numbers;
+pub(crate) mod numbers;
 mod seeds;
 mod shaders;
-mod source;
+pub(crate) mod source;
 mod source_entity;
 mod textures;
 mod texturing_key;
@@ -41,7 +41,8 @@ pub fn load(map: &Path, options: &Options) -> Result<Scene> {
 /// Like [`load`]. The search path learns of every file that is looked for, even if loading fails.
 pub fn load_with(map: &Path, options: &Options, search: &SearchPath) -> Result<Scene> {
     if *options.game == QUAKE_3 {
-        return Err(Error::new(ErrorKind::Unsupported, "qbsp does not compile for Quake III").in_file(map));
+        return Err(Error::new(ErrorKind::Unsupported, "qbsp does not compile for Quake III; q3map2 does")
+            .in_file(map));
     }
     let mut scene = Scene { game: options.game, ..Scene::default() };
     let hull_count = if scene.keeps_brushes() { 1 } else { scene.game.hulls.len() };

@@ -38,7 +38,7 @@ const GAME_KEYS: [(&str, usize); 10] = [
 ];
 
 /// Rewrites each number whose meaning is plain but that would be misread, and refuses any other.
-pub(super) fn settle(entity: &mut Entity, warnings: &mut Vec<Diagnostic>) -> Result<()> {
+pub(crate) fn settle(entity: &mut Entity, warnings: &mut Vec<Diagnostic>) -> Result<()> {
     for (key, counts) in OWN_KEYS {
         let Some(value) = entity.get(key) else { continue };
         if is_plain(value, counts) {

@@ -79,7 +79,7 @@ pub(super) fn read(
     Ok(sources)
 }
 
-fn existing(path: &Path, search: &SearchPath) -> Result<PathBuf> {
+pub(crate) fn existing(path: &Path, search: &SearchPath) -> Result<PathBuf> {
     match search.locate(path) {
         Some(found) => Ok(found),
         // What is there but is no plain file is left for the reader to explain.
@@ -108,7 +108,7 @@ fn tidy(
 }
 
 /// Each key keeps its first place and its last value.
-fn drop_repeated_keys(pairs: &mut Vec<(BString, BString)>) {
+pub(crate) fn drop_repeated_keys(pairs: &mut Vec<(BString, BString)>) {
     if pairs.len() < FEW_KEYS
         && (1..pairs.len()).all(|at| pairs[..at].iter().all(|pair| pair.0 != pairs[at].0))
     {
@@ -126,7 +126,11 @@ fn drop_repeated_keys(pairs: &mut Vec<(BString, BString)>) {
 }
 
 /// Puts the main map's worldspawn first, and warns of any other.
-fn world_first(entities: &mut [MapEntity], file: &Path, warnings: &mut Vec<Diagnostic>) -> Result<()> {
+pub(crate) fn world_first(
+    entities: &mut [MapEntity],
+    file: &Path,
+    warnings: &mut Vec<Diagnostic>,
+) -> Result<()> {
     let is_world = |entity: &MapEntity| classes::is(&entity.entity, "worldspawn");
     let Some(world) = entities.iter().position(is_world) else {
         let message = "the map has no worldspawn; give one entity \"classname\" \"worldspawn\"";

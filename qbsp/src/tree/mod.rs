@@ -66,6 +66,8 @@ pub(crate) struct TreeBuilder<'a> {
     pub planes: &'a Planes,
     pub purpose: Purpose,
     pub simd: fearless_simd::Level,
+    /// The size that open leafs are cut down to on each axis, if there is one.
+    pub block: Option<DVec3>,
     pub matter_at: &'a (dyn Fn(&LeafCentre) -> Matter + Sync),
 }
 
@@ -199,8 +201,10 @@ impl Grower<'_> {
             if cell.bounds.is_empty() {
                 return None;
             }
-            let id = self.uncut.across_blade(planes, (&mut self.cells, cell), &self.slanted, purpose)?;
-            return Some(Split { plane: planes[id], id, rank: Rank::Detail, lopsided: 0 });
+            return match self.uncut.across_blade(planes, (&mut self.cells, cell), &self.slanted, purpose) {
+                Some(id) => Some(Split { plane: planes[id], id, rank: Rank::Detail, lopsided: 0 }),
+                None => self.split_into_blocks(cell),
+            };
         };
         let (rank, lopsided) = (choice.turn, if choice.is_lopsided { lopsided + 1 } else { 0 });
         if lopsided > MOST_LOPSIDED
@@ -212,14 +216,28 @@ impl Grower<'_> {
         Some(Split { plane: planes[choice.id], id: choice.id, rank, lopsided })
     }
 
-    fn leaf(&self, tree: &mut Subtree, cell: &Cell) {
-        let centre = self.cells.centre(cell);
-        let matter = centre.map_or(Matter::Solid, |point| {
+    /// Halves an open cell that is longer than a block, at a whole unit.
+    fn split_into_blocks(&self, cell: &Cell) -> Option<Split> {
+        let blocks = cell.bounds.size() / self.builder.block?;
+        let axis = blocks.max_position();
+        if blocks[axis] <= 1.0 || self.matter_in(cell, self.cells.centre(cell)).is_opaque() {
+            return None;
+        }
+        let plane = Plane { normal: DVec3::AXES[axis], dist: cell.bounds.centre()[axis].round() };
+        Some(Split { plane, id: PlaneId::NONE, rank: Rank::Structural, lopsided: 0 })
+    }
+
+    fn matter_in(&self, cell: &Cell, centre: Option<DVec3>) -> Matter {
+        centre.map_or(Matter::Solid, |point| {
             let to_bounds = (point - cell.bounds.min).min(cell.bounds.max - point).min_element();
             let clearance = self.slanted.iter().map(|wall| wall.height(point)).fold(to_bounds, f64::min);
             (self.builder.matter_at)(&LeafCentre { point, clearance })
-        });
-        tree.nodes.push((TreeNode::default(), Some(matter)));
+        })
+    }
+
+    fn leaf(&self, tree: &mut Subtree, cell: &Cell) {
+        let centre = self.cells.centre(cell);
+        tree.nodes.push((TreeNode::default(), Some(self.matter_in(cell, centre))));
         if self.builder.purpose == Purpose::Drawing {
             tree.regions.push(NodeRegion { centre, bounds: cell.bounds, ..NodeRegion::default() });
         }

@@ -32,6 +32,12 @@ fn leak_of(map: Source) -> Leak {
     for other in others {
         assert_eq!(other, quake);
     }
+    let text = text.replace("func_detail_wall", "func_detail");
+    if !text.contains("func_detail_fence") {
+        let compiled = ScratchGame::new().compile(text, &Default::default()).unwrap();
+        assert!(compiled.portals.is_none());
+        assert_eq!(compiled.leak.as_ref(), Some(&quake));
+    }
     quake
 }
 

@@ -11,6 +11,7 @@ mod inputs;
 mod leaks;
 mod only_entities;
 mod quake2;
+mod quake3;
 mod regions;
 mod reuse;
 mod textures;
@@ -18,7 +19,7 @@ mod textures;
 use brushwork_common::Bsp;
 use brushwork_common::game::{Contents, Game, HALF_LIFE, HEXEN_2, QUAKE, QUAKE_2};
 use brushwork_qbsp::{Compiled, Options};
-use brushwork_testmaps::{Brush, Source, compile_file, compile_text, first_face};
+use brushwork_testmaps::{Brush, ScratchGame, Source, compile_file, compile_text, first_face};
 use glam::{DVec2, DVec3};
 use tempfile::TempDir;
 

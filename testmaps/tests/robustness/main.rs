@@ -5,8 +5,9 @@
 mod shapes;
 
 use brushwork_common::Bsp;
-use brushwork_common::game::{Contents, ContentsMask, Game, HALF_LIFE, HEXEN_2, QUAKE, QUAKE_2};
-use brushwork_common::math::Bounds;
+use brushwork_common::bsp::Faces;
+use brushwork_common::game::{Contents, ContentsMask, Game, HALF_LIFE, HEXEN_2, QUAKE, QUAKE_2, QUAKE_3};
+use brushwork_common::math::{Bounds, Plane};
 use brushwork_qbsp::Fill;
 use fastrand::Rng;
 use glam::DVec3;
@@ -20,11 +21,12 @@ const MARGIN: f64 = 0.1;
 type Verdict = Result<(), String>;
 
 /// Seeds that once failed, and are always run.
-const HARD_SEEDS: [(&str, u64); 4] = [("faces", 42), ("hulls", 1652), ("hulls", 6615), ("hulls", 7087)];
+const HARD_SEEDS: [(&str, u64); 5] =
+    [("faces", 42), ("faces", 462), ("hulls", 1652), ("hulls", 6615), ("hulls", 7087)];
 
-const GAMES: &[&Game] = &[&QUAKE, &HEXEN_2, &HALF_LIFE, &QUAKE_2];
+const GAMES: &[&Game] = &[&QUAKE, &HEXEN_2, &HALF_LIFE, &QUAKE_2, &QUAKE_3];
 
-/// Quake and Quake II get every seed. The other two differ from Quake only in their hulls, and get one in this many.
+/// Hexen II and Half-Life differ from Quake only in their hulls, and get one seed in this many.
 const FEWER: u64 = 4;
 
 fn for_each_seed(
@@ -46,7 +48,7 @@ fn for_each_seed(
     let hard = HARD_SEEDS.iter().filter(|hard| hard.0 == name).map(|hard| hard.1);
     let seeds = hard.chain(first.parse().unwrap()..end.parse().unwrap());
     let runs = seeds.flat_map(|seed| games.iter().map(move |&game| (seed, game)));
-    let runs = runs.filter(|&(seed, game)| seed % FEWER == 0 || [&QUAKE, &QUAKE_2].contains(&game));
+    let runs = runs.filter(|&(seed, game)| seed % FEWER == 0 || ![&HEXEN_2, &HALF_LIFE].contains(&game));
     let failures: Vec<String> = runs.filter_map(failure).take(10).collect();
     assert!(failures.is_empty(), "{}", failures.join("\n"));
 }
@@ -148,12 +150,28 @@ fn is_drawn(bsp: &Bsp, from: DVec3, way: DVec3, (distance, normal): (f64, DVec3)
     let (own, leafs) = (bsp.leaf_at(from), bsp.leafs.iter().enumerate());
     let row = bsp.visibility.seen_from(own).unwrap();
     let seen = leafs.filter(|(number, _)| own != 0 && row.contains(*number) && is_drawn_from(bsp, *number));
-    let marks = seen.flat_map(|(_, leaf)| &bsp.marksurfaces[leaf.marksurfaces.range()]);
-    marks.map(|&face| &bsp.edge_faces().list[face as usize]).any(|face| {
-        let plane = bsp.face_plane(face);
+    let mut marks = seen.flat_map(|(_, leaf)| &bsp.marksurfaces[leaf.marksurfaces.range()]);
+    let shows = |plane: Plane, corners: &dyn Fn() -> Vec<DVec3>| {
         let reach = -plane.height(from) / plane.normal.dot(way);
         let is_there = plane.normal.dot(way) < 0.0 && ((reach - distance) * normal.dot(way)).abs() < MARGIN;
-        is_there && fan_holds(&bsp.face_points(face).collect::<Vec<_>>(), plane.normal, from + way * reach)
+        is_there && fan_holds(&corners(), plane.normal, from + way * reach)
+    };
+    marks.any(|&face| match &bsp.faces {
+        Faces::Edges(faces) => {
+            let face = &faces.list[face as usize];
+            shows(bsp.face_plane(face), &|| bsp.face_points(face).collect())
+        }
+        Faces::Meshes(meshes) => {
+            let mesh = &meshes.list[face as usize];
+            let corner =
+                |index: u32| meshes.vertices[(mesh.vertices.first + index) as usize].position.as_dvec3();
+            let normal = mesh.vectors[2].as_dvec3();
+            meshes.indices[mesh.indices.range()].as_chunks::<3>().0.iter().any(|triangle| {
+                shows(Plane { normal, dist: normal.dot(corner(triangle[0])) }, &|| {
+                    triangle.map(corner).to_vec()
+                })
+            })
+        }
     })
 }
 
@@ -175,7 +193,7 @@ fn fan_holds(corners: &[DVec3], normal: DVec3, point: DVec3) -> bool {
 
 #[test]
 fn every_surface_that_a_ray_meets_is_drawn() {
-    for_each_seed("faces", &[&QUAKE, &QUAKE_2], clutter, |world, rng| {
+    for_each_seed("faces", &[&QUAKE, &QUAKE_2, &QUAKE_3], clutter, |world, rng| {
         let mut compiled = world.compile(Fill::Inside, false);
         if let Some(leak) = compiled.leak {
             return Err(leak.to_string());
@@ -266,8 +284,11 @@ fn a_sealed_map_stays_sealed_when_turned_and_moved() {
             });
             let outside = world.motion.transform_point3(DVec3::splat(ROOM + 100.0));
             let hulls = if compiled.bsp.brushes().is_some() { 1 } else { world.game.hulls.len() };
-            let contents =
-                |hull| [outside, world.player].map(|point| compiled.bsp.hull(0, hull).contents_at(point));
+            let contents_at = |hull, point| match compiled.bsp.faces {
+                Faces::Edges(_) => compiled.bsp.hull(0, hull).contents_at(point),
+                Faces::Meshes(_) => compiled.bsp.leafs[compiled.bsp.leaf_at(point)].contents,
+            };
+            let contents = |hull| [outside, world.player].map(|point| contents_at(hull, point));
             let filled = (0..hulls).all(|hull| contents(hull) == [Contents::SOLID, Contents::EMPTY]);
             match (&compiled.leak, &compiled.diagnostics[..]) {
                 (None, []) if filled => Ok(()),

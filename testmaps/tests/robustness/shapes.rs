@@ -1,9 +1,10 @@
 //! Random brushes, saved as an editor would save them, and the truth about what was saved.
 
 use brushwork_common::Material;
-use brushwork_common::game::{Contents, Game, QUAKE, QUAKE_2};
+use brushwork_common::game::{Contents, Game, QUAKE, QUAKE_2, QUAKE_3};
 use brushwork_common::math::{Bounds, Plane};
 use brushwork_qbsp::{Compiled, Fill, Options};
+use brushwork_testmaps::ScratchGame;
 use fastrand::Rng;
 use glam::{DAffine3, DQuat, DVec3};
 use std::fmt::Write;
@@ -223,7 +224,14 @@ impl World {
         for class in
             ["worldspawn", "func_detail", "func_detail_wall", "func_detail_fence", "func_detail_illusionary"]
         {
-            writeln!(text, "{{\n\"classname\" \"{class}\"").unwrap();
+            // Quake III has one class of detail, and shaders for the other kinds.
+            let (name, shader) = match class {
+                "func_detail_wall" if *self.game == QUAKE_3 => ("func_detail", None),
+                "func_detail_fence" if *self.game == QUAKE_3 => ("func_detail", Some("glass")),
+                "func_detail_illusionary" if *self.game == QUAKE_3 => ("func_detail", Some("mist")),
+                _ => (class, None),
+            };
+            writeln!(text, "{{\n\"classname\" \"{name}\"").unwrap();
             for shape in self.shapes.iter().filter(|shape| shape.class == class) {
                 let point = |p: DVec3| format!("( {} {} {} )", p.x, p.y, p.z);
                 let [contents, flags, value] = shape.flags();
@@ -233,7 +241,11 @@ impl World {
                     String::new()
                 };
                 let side = |side: &[DVec3; 3]| {
-                    format!("{} {} 0 0 0 1 1{numbers}\n", side.map(point).join(" "), shape.texture)
+                    format!(
+                        "{} {} 0 0 0 1 1{numbers}\n",
+                        side.map(point).join(" "),
+                        shader.unwrap_or(shape.texture)
+                    )
                 };
                 writeln!(text, "{{\n{}}}", shape.sides.iter().map(side).collect::<String>()).unwrap();
             }
@@ -244,6 +256,13 @@ impl World {
     }
 
     pub fn compile(&self, fill: Fill, clip_hulls: bool) -> Compiled {
+        if *self.game == QUAKE_3 {
+            let options = brushwork_qbsp::quake3::Options { meta: true, ..Default::default() };
+            let keys = if fill == Fill::None { "{\n\"_ignoreleaks\" \"1\"" } else { "{" };
+            let brushwork_qbsp::quake3::Compiled { bsp, portals, leak, diagnostics, .. } =
+                ScratchGame::new().compile(self.text().replacen('{', keys, 1), &options).unwrap();
+            return Compiled { bsp, portals, leak, diagnostics, surface_flags: vec![], leaf_flags: vec![] };
+        }
         let options = &Options { fill, clip_hulls, ..Options::for_game(self.game) };
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("random.map");
