@@ -1,17 +1,19 @@
 //! Where a picture is taken from.
 
-use brushwork_common::game::Contents;
+use brushwork_common::game::{Contents, QUAKE_3};
 use brushwork_common::math::Bounds;
-use brushwork_common::{Bsp, Entity, Game, Level};
+use brushwork_common::{Bsp, Entity, Level};
 use glam::DVec3;
 
 /// The classes that give a view, in order of preference.
-const VIEW_CLASSES: [&str; 7] = [
+const VIEW_CLASSES: [&str; 9] = [
     "info_player_start",
     "info_player_deathmatch",
     "info_player_coop",
     "info_player_start2",
     "testplayerstart",
+    "team_CTF_redplayer",
+    "team_CTF_blueplayer",
     "info_intermission",
     "info_player_intermission",
 ];
@@ -97,7 +99,7 @@ pub fn viewpoints(level: &Level) -> Vec<Viewpoint> {
     let mut views = vec![];
     for class in VIEW_CLASSES {
         for entity in level.entities.iter().filter(|entity| entity.classname() == class) {
-            views.push(Viewpoint { class, camera: camera_of(entity, level.game) });
+            views.push(Viewpoint { class, camera: camera_of(entity, level) });
         }
     }
     if views.is_empty() {
@@ -106,7 +108,8 @@ pub fn viewpoints(level: &Level) -> Vec<Viewpoint> {
     views
 }
 
-fn camera_of(entity: &Entity, game: &Game) -> Camera {
+fn camera_of(entity: &Entity, level: &Level) -> Camera {
+    let game = level.game;
     let origin = entity.vector("origin").unwrap_or_default();
     let facing = DVec3::new(0.0, entity.number("angle").unwrap_or(0.0), 0.0);
     let (eye, key) = if entity.classname() == "info_intermission" {
@@ -116,6 +119,13 @@ fn camera_of(entity: &Entity, game: &Game) -> Camera {
     } else {
         (origin + DVec3::Z * (game.hull_lift + game.eye_height), "angles")
     };
+    if *game == QUAKE_3
+        && entity.classname() == "info_player_intermission"
+        && let Some(name) = entity.get("target")
+        && let Some(target) = level.entities.iter().find(|other| other.get("targetname") == Some(name))
+    {
+        return Camera::looking_at(eye, target.vector("origin").unwrap_or_default());
+    }
     let angles = entity.vector(key).unwrap_or(facing);
     Camera::new(eye, angles.x, angles.y)
 }

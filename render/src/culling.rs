@@ -77,11 +77,15 @@ impl<'a> Culler<'a> {
         }
     }
 
-    /// The world's faces that an engine would draw, none hiding any before it.
+    /// The world's faces that an engine would draw, none hiding any before it. Meshes come in no such order.
     pub fn front_to_back(&mut self, view: &Viewport) -> Vec<PlacedFace> {
         let mut faces = vec![];
         self.faces.fill(false);
         self.visit(self.level.bsp.models[0].root, view, &mut faces);
+        if self.level.bsp.mesh_faces().is_some() {
+            let marked = self.level.bsp.models[0].faces.range().filter(|&face| self.faces[face]);
+            faces.extend(marked.map(|face| PlacedFace::new(self.level, face, None, DVec3::ZERO)));
+        }
         faces
     }
 
@@ -130,7 +134,10 @@ impl<'a> Culler<'a> {
                 && self.level.shows_model(entity)
                 && self.touches_pvs(bsp.models[0].root, &bounds)
             {
-                let front = |&face: &usize| faces_eye(self.level.surface(face), view.eye - offset);
+                // A mesh's triangles each face their own way.
+                let front = |&face: &usize| {
+                    bsp.mesh_faces().is_some() || faces_eye(self.level.surface(face), view.eye - offset)
+                };
                 let placed = |face| PlacedFace::new(self.level, face, Some(entity), offset);
                 faces.extend(model.faces.range().filter(front).map(placed));
             }

@@ -2,7 +2,8 @@
 //!
 //! The world is culled by PVS and frustum and walked front to back. An edge list turns its faces into
 //! spans that touch each pixel once and fill a z-buffer, against which fences, brush entities, glass and
-//! markers are drawn afterwards. The same input gives the same pixels on every machine.
+//! markers are drawn afterwards. Quake III's meshes are not in the tree's order, and are all drawn against
+//! the z-buffer, once for each stage of their shaders. The same input gives the same pixels on every machine.
 
 mod animation;
 mod camera;
@@ -13,9 +14,11 @@ mod framebuffer;
 mod hull;
 mod leak;
 mod markers;
+mod meshes;
 mod options;
 mod paint;
 mod renderer;
+pub mod scenery;
 mod sheet;
 mod spans;
 mod structure;

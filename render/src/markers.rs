@@ -62,7 +62,7 @@ pub(crate) fn draw(
 
 /// The light of the first face below whose box holds the spot.
 fn light_below(level: &Level, lighting: &Lighting, now: &Animation, origin: DVec3) -> Vec3A {
-    if lighting.is_empty() {
+    if lighting.is_empty() || level.bsp.mesh_faces().is_some() {
         return Vec3A::splat(PLAIN_LIGHT);
     }
     let drop = DVec3::NEG_Z * DEEPEST_FLOOR;
@@ -91,7 +91,7 @@ fn marker(game: &Game, class: &[u8]) -> (Bounds, Vec3A) {
     let is = |prefix: &str| class.starts_with(prefix.as_bytes());
     let lift = DVec3::Z * game.hull_lift;
     let player = Bounds { min: game.player().min + lift, max: game.player().max + lift };
-    if is("info_player") {
+    if is("info_player") || (is("team_CTF") && !class.ends_with(b"flag")) {
         (player, GREEN)
     } else if is("monster") {
         (player, RED)

@@ -5,7 +5,9 @@ use crate::camera::Camera;
 use crate::culling::{Culler, PlacedFace};
 use crate::edges::EdgeList;
 use crate::framebuffer::Framebuffer;
+use crate::meshes::MeshRenderer;
 use crate::options::{MAX_SIDE, RenderMode, RenderOptions};
+use crate::scenery::Scenery;
 use crate::spans::{self, DepthMode, Pass};
 use crate::surface_cache::SurfaceCache;
 use crate::viewport::Viewport;
@@ -20,18 +22,20 @@ pub struct Renderer<'a> {
     cache: SurfaceCache<'a>,
     culler: Culler<'a>,
     edges: EdgeList,
+    /// For a map whose faces are meshes.
+    meshes: Option<MeshRenderer>,
 }
 
 impl<'a> Renderer<'a> {
-    /// Prepares a map. Fails if it is made of meshes.
+    /// Prepares a map. Fails if it has too many triangles.
     pub fn new(level: &'a Level<'a>) -> Result<Self> {
-        level.game.require_polygons("render")?;
         Ok(Self {
             level,
             animation: Animation::new(level),
             cache: SurfaceCache::new(level),
             culler: Culler::new(level),
             edges: EdgeList::default(),
+            meshes: Scenery::new(level)?.map(MeshRenderer::new),
         })
     }
 
@@ -47,25 +51,30 @@ impl<'a> Renderer<'a> {
 
         let world = self.culler.front_to_back(&view);
         let entities = if options.brush_entities { self.culler.brush_entities(&view) } else { vec![] };
+        let mut faces = [&world[..], &entities].concat();
+        faces.retain(|placed| self.meshes.as_ref().is_none_or(|meshes| meshes.draws(placed.face)));
+        let has_fog = options.fog && options.mode == RenderMode::Textured && !camera.is_plan();
         if let RenderMode::Hull(number) = options.mode {
             hull::draw(&mut frame, bsp, number);
+        } else if let Some(meshes) = &self.meshes {
+            meshes.draw(&mut frame, &faces, &RenderOptions { fog: has_fog, ..*options }, &mut self.edges);
         } else {
-            let has_fog =
-                options.fog && options.mode == RenderMode::Textured && !options.palette && !camera.is_plan();
+            let has_fog = has_fog && !options.palette;
             let pass =
                 Pass { depth: DepthMode::Write, opacity: 1.0, fog: self.level.fog().filter(|_| has_fog) };
             self.draw_scene(&mut frame, &world, &entities, pass, options);
         }
 
-        let faces = [world, entities].concat();
         frame.faces = faces.len();
+        let polygons = || match &self.meshes {
+            Some(meshes) => meshes.outlines(view, &faces, options),
+            None => faces.iter().map(|face| face.corners(self.level).collect()).collect(),
+        };
         match options.mode {
-            RenderMode::Wireframe => structure::draw_edges(&mut frame, self.level, &faces),
+            RenderMode::Wireframe => structure::draw_edges(&mut frame, &polygons()),
             RenderMode::Leafs => structure::tint_by_leaf(&mut frame, self.level.bsp),
             RenderMode::Heat => structure::tint_by_load(&mut frame, self.level.bsp),
-            RenderMode::Overdraw => {
-                structure::tint_by_overdraw(&mut frame, self.level, &faces, &mut self.edges)
-            }
+            RenderMode::Overdraw => structure::tint_by_overdraw(&mut frame, &polygons(), &mut self.edges),
             RenderMode::Textured | RenderMode::Lightmap | RenderMode::Hull(_) => {}
         }
         if options.markers {

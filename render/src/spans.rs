@@ -11,7 +11,7 @@ use glam::{DVec2, DVec3, I64Vec2, Vec3A, Vec3Swizzles};
 use std::sync::LazyLock;
 
 /// A face must be nearer than the z-buffer by this share, so that the world wins over a flush door.
-const TIE: f32 = 1.0 + 1.0 / (1 << 20) as f32;
+pub(crate) const TIE: f32 = 1.0 + 1.0 / (1 << 20) as f32;
 
 /// A liquid's waves, in texels: their length, their height, and how far they run in a second.
 const WAVE_LENGTH: usize = 128;

@@ -1,9 +1,8 @@
 //! The modes that show how a map is built rather than how it looks.
 
-use crate::culling::PlacedFace;
 use crate::edges::EdgeList;
 use crate::framebuffer::{Framebuffer, TEXT_HEIGHT};
-use brushwork_common::{Bsp, Level};
+use brushwork_common::Bsp;
 use glam::{DVec3, IVec2, Vec3};
 use std::collections::BTreeMap;
 
@@ -28,10 +27,10 @@ const LEAST_SHADE: f32 = 0.25;
 const BEFORE_SURFACE: f64 = 0.25;
 const DEPTH_ROUNDING: f64 = 1e-6;
 
-pub(crate) fn draw_edges(frame: &mut Framebuffer, level: &Level, faces: &[PlacedFace]) {
+pub(crate) fn draw_edges(frame: &mut Framebuffer, polygons: &[Vec<DVec3>]) {
     tint(frame, |_, _| BETWEEN_WIRES);
-    for face in faces {
-        frame.outline(&face.corners(level).collect::<Vec<_>>(), WIRE, 0);
+    for polygon in polygons {
+        frame.outline(polygon, WIRE, 0);
     }
 }
 
@@ -57,16 +56,11 @@ pub(crate) fn tint_by_load(frame: &mut Framebuffer, bsp: &Bsp) {
     draw_scale(frame, most, "faces in the PVS");
 }
 
-pub(crate) fn tint_by_overdraw(
-    frame: &mut Framebuffer,
-    level: &Level,
-    faces: &[PlacedFace],
-    edges: &mut EdgeList,
-) {
+pub(crate) fn tint_by_overdraw(frame: &mut Framebuffer, polygons: &[Vec<DVec3>], edges: &mut EdgeList) {
     let view = frame.view;
     let mut layers = vec![0; frame.nearness.len()];
-    for face in faces {
-        edges.add(&view, face.corners(level));
+    for polygon in polygons {
+        edges.add(&view, polygon.iter().copied());
         for span in edges.scan(&view) {
             for x in span.left..span.right {
                 layers[(span.y * view.width + x) as usize] += 1;

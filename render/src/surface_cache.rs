@@ -24,7 +24,7 @@ const CACHE_TEXELS: usize = 16 << 20;
 const MOST_CACHED_LUXELS: usize = 64 * 64;
 
 /// The grey of a face that is turned to the light, in the modes that show no texture.
-const BARE_GREY: f32 = 200.0;
+pub(crate) const BARE_GREY: f32 = 200.0;
 
 /// The light on such a face, in a map that has none of its own.
 const SHADED_LIGHT: f32 = 1.5 * PLAIN_LIGHT;

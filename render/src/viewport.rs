@@ -21,9 +21,9 @@ pub(crate) struct Viewport {
     pub focal: f64,
     /// The least depth that is drawn.
     pub near: f64,
-    forward: DVec3,
-    right: DVec3,
-    down: DVec3,
+    pub forward: DVec3,
+    pub right: DVec3,
+    pub down: DVec3,
     /// Facing inward.
     frustum: [Plane; 5],
 }
@@ -36,6 +36,13 @@ pub(crate) struct Gradients {
     pub across: DVec3,
     /// The change for each row.
     pub down: DVec3,
+}
+
+impl Gradients {
+    #[inline]
+    pub fn at(&self, x: u32, y: u32) -> DVec3 {
+        self.at_origin + self.down * f64::from(y) + self.across * f64::from(x)
+    }
 }
 
 impl Viewport {
@@ -120,10 +127,14 @@ impl Viewport {
     pub fn gradients(&self, plane: Plane, texinfo: &Texinfo, offset: DVec3) -> Gradients {
         let eye = self.eye - offset;
         let (at_eye, at_zero) = (texinfo.texel(eye), texinfo.texel(DVec3::ZERO));
-        let along = |ray: DVec3| {
+        self.gradients_of(|ray| {
             let nearness = -plane.normal.dot(ray) / plane.height(eye);
             (at_eye * nearness + (texinfo.texel(ray) - at_zero)).extend(nearness)
-        };
+        })
+    }
+
+    /// The gradients of three numbers that are linear in the ray.
+    pub fn gradients_of(&self, along: impl Fn(DVec3) -> DVec3) -> Gradients {
         Gradients {
             at_origin: along(self.ray(0, 0)),
             across: along(self.right) / self.focal,

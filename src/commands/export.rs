@@ -36,8 +36,9 @@ pub(crate) fn run(flags: &Flags, console: &Console) -> Result<ExitCode> {
     flags.pictures.find(&mut level, &path, console)?;
     let name = path.file_stem().unwrap_or_default().to_string_lossy();
     let file = if is_page {
+        let pointfile = if bsp.mesh_faces().is_some() { "lin" } else { "pts" };
         let leak = LeakFiles {
-            trail: read_beside(&path, "pts", pts::read)?.unwrap_or_default(),
+            trail: read_beside(&path, pointfile, pts::read)?.unwrap_or_default(),
             outlines: read_beside(&path, "leak.prt", Portals::read)?,
             report: read_beside(&path, "leak.json", LeakReport::read)?,
         };

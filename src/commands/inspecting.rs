@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use brushwork_common::files::search::{SearchOptions, SearchPath};
 use brushwork_common::level::SideData;
+use brushwork_common::material::MaterialKind;
 use brushwork_common::{Bsp, Diagnostic, Game, Level, Result, game};
 use brushwork_inspect::{Engine, Finding};
 
@@ -35,13 +36,13 @@ pub(crate) fn level<'a>(bsp: &'a Bsp, path: &Path, console: &Console) -> Result<
 #[derive(clap::Args, Default)]
 #[command(about = None, long_about = None)]
 pub(crate) struct PictureFlags {
-    /// Also look for WADs, textures and the skybox in this folder or PAK; may be repeated
+    /// Also look for WADs, textures, shaders and the skybox in this folder, PAK or PK3; may be repeated
     #[arg(long, value_name = "PATH", help_heading = "Finding files")]
     path: Vec<PathBuf>,
     /// The mod's folder; by default, the folder above the map's `maps` folder
     #[arg(long, value_name = "DIR", help_heading = "Finding files")]
     gamedir: Option<PathBuf>,
-    /// The base game's folder; by default, `id1`, `data1`, `valve` or `baseq2` beside the mod's folder
+    /// The base game's folder; by default, `id1`, `data1`, `valve`, `baseq2` or `baseq3` beside the mod's folder
     #[arg(long, value_name = "DIR", help_heading = "Finding files")]
     basedir: Option<PathBuf>,
 }
@@ -66,6 +67,13 @@ impl PictureFlags {
             let message = format!("{what}; name the game's folder with --gamedir or --path");
             console.diagnostics(&[Diagnostic::warning(kind, message).in_file(path)]);
         };
+        level.find_pages(&path.file_stem().unwrap_or_default().to_string_lossy(), &search)?;
+        if level.external_pages.len() < level.external_page_count() {
+            warn(
+                "missing-lightmap",
+                format!("the external lightmap lm_{:04} was not found", level.external_pages.len()),
+            );
+        }
         if let Some(skybox) = level.find_skybox(&search)? {
             level.skybox = Some(Arc::new(skybox));
         } else if let Some(name) = level.skybox_name() {
@@ -75,15 +83,32 @@ impl PictureFlags {
                 format!("no picture of the skybox was found, such as {folder}{name}up.tga"),
             );
         }
-        let shown = level.surfaces().map(|surface| surface.material());
-        let lacking = shown.filter(|material| material.pixels().is_none() && !material.name.is_empty());
-        let missing: BTreeSet<_> = lacking.map(|material| &material.name).collect();
+        let missing = missing_textures(level);
         if let Some(first) = missing.first() {
             let count = missing.len();
             warn("missing-texture", format!("{count} of the textures were not found, such as {first}"));
         }
         Ok(())
     }
+}
+
+/// The names of the textures, or of the shaders' images, that faces would show.
+fn missing_textures(level: &Level) -> BTreeSet<String> {
+    let shown: BTreeSet<_> = level.surfaces().map(|surface| surface.material_number()).collect();
+    let mut missing = BTreeSet::new();
+    for material in shown.into_iter().map(|number| &level.materials[number]) {
+        match &material.script {
+            Some(_) if material.kind == MaterialKind::Nodraw => {}
+            Some(script) => {
+                missing.extend(script.drawn_images().into_iter().filter(|name| level.image(name).is_none()));
+            }
+            None if material.pixels().is_none() && !material.name.is_empty() => {
+                missing.insert(material.name.to_string());
+            }
+            None => {}
+        }
+    }
+    missing
 }
 
 pub(crate) fn print_json(console: &Console, value: &impl serde::Serialize) {

@@ -69,7 +69,7 @@ pub(crate) struct Flags {
     /// The hull that `--mode hull` shows. 0 is for a point, 1 for the player; `brushwork trace` has the same numbers
     #[arg(long, value_name = "N", default_value = "1", help_heading = "Picture")]
     hull: usize,
-    /// Animate lights, textures, sky and liquids to this time [default: still, with every light on]
+    /// Animate lights, textures, shaders, sky and liquids to this time [default: still, with every light on]
     #[arg(long, value_name = "SECONDS", value_parser = amount, help_heading = "Picture")]
     time: Option<f64>,
     /// The engine's gamma setting; 0.7 lifts a dark map
@@ -90,7 +90,7 @@ pub(crate) struct Flags {
     /// Leave out doors, lifts and other brush entities
     #[arg(long, help_heading = "Picture")]
     no_brush_entities: bool,
-    /// Leave out the fog of worldspawn's `fog` key
+    /// Leave out fog: that of worldspawn's `fog` key, or of Quake III's fog brushes
     #[arg(long, help_heading = "Picture")]
     no_fog: bool,
 

@@ -6,9 +6,8 @@
 use brushwork_common::bsp::Textures;
 use brushwork_common::level::Look;
 use brushwork_common::material::properties::SurfaceProperties;
-use brushwork_common::material::surface_properties;
 use brushwork_common::text::to_unicode;
-use brushwork_common::{Entity, Level, Material, Result};
+use brushwork_common::{Entity, Level, Material};
 use brushwork_render::Animation;
 use std::borrow::Cow;
 use std::collections::HashMap;
@@ -54,10 +53,11 @@ pub(crate) struct Wardrobe<'a> {
 }
 
 impl<'a> Wardrobe<'a> {
-    pub fn new(level: &'a Level<'a>) -> Result<Self> {
+    pub fn new(level: &'a Level<'a>, properties: &[SurfaceProperties]) -> Self {
         let is_known_by_name = matches!(level.bsp.textures, Textures::Wal(_));
         let (mut swatches, mut swatch_numbers, mut by_name) = (vec![], vec![], HashMap::new());
-        for material in &level.materials {
+        // A mesh wears the images of its shader instead.
+        for material in level.materials.iter().filter(|_| level.bsp.mesh_faces().is_none()) {
             let mut number = swatches.len();
             if is_known_by_name {
                 number = *by_name.entry((&material.name, material.kind)).or_insert(number);
@@ -67,15 +67,15 @@ impl<'a> Wardrobe<'a> {
             }
             swatch_numbers.push(number);
         }
-        Ok(Self {
+        Self {
             level,
             animation: Animation::new(level),
             swatches,
             skins: vec![],
             skin_numbers: HashMap::new(),
             swatch_numbers,
-            properties: surface_properties(level.bsp)?,
-        })
+            properties: properties.to_vec(),
+        }
     }
 
     /// The number of a material's skin on the world, or on the model of an entity.

@@ -9,11 +9,16 @@ const MAX_STEPS: usize = 16;
 /// Where a piece comes to a point it has no normal, and takes the one this far towards its middle.
 const NUDGE: f32 = 1.0 / 64.0;
 
+/// A curve that strays less than this many units from its chord is straight.
+const STRAIGHT: f32 = 0.025;
+
 /// How finely a patch is cut.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Fineness {
     /// This many steps across and down each piece. Patches that share an edge then share its vertices.
     Steps(usize),
+    /// The same, but one step along what is straight, which only leaves T-junctions.
+    Curves(usize),
     /// Steps are halved, down to a sixteenth, until no curve strays over this many units from its chords.
     Within(f32),
 }
@@ -68,6 +73,8 @@ impl Net<'_> {
         for first in (0..self.size[axis] - 2).step_by(2) {
             let steps = match fineness {
                 Fineness::Steps(steps) => steps.max(1),
+                Fineness::Curves(_) if self.steps_within(axis, first, STRAIGHT) == 1 => 1,
+                Fineness::Curves(steps) => steps.max(1),
                 Fineness::Within(tolerance) => self.steps_within(axis, first, tolerance),
             };
             places.extend((0..steps).map(|step| (first, step as f32 / steps as f32)));

@@ -7,6 +7,7 @@ mod chart;
 mod fog;
 mod lighting;
 mod look;
+mod pages;
 mod pixels;
 mod shaders;
 mod side_data;
@@ -45,6 +46,8 @@ pub struct Level<'a> {
     pub skybox: Option<Arc<Skybox>>,
     /// The shader of each of a Quake III BSP's fogs; see [`Level::find_scripts`].
     pub fog_scripts: Vec<Arc<ShaderScript>>,
+    /// The lightmaps of a Quake III BSP that holds none; see [`Level::find_pages`].
+    pub external_pages: Vec<Arc<Image>>,
     /// What its shaders draw, by the names that they use.
     images: FxHashMap<String, Arc<Image>>,
     /// By face: the first model that has it.
@@ -86,6 +89,7 @@ impl<'a> Level<'a> {
             lighting: Lighting::new(bsp, side.colour),
             skybox: bsp.game.drawing.default_skybox.map(|_| Arc::new(Skybox::plain())),
             fog_scripts: vec![],
+            external_pages: vec![],
             images: FxHashMap::default(),
             face_models,
             surface_flags: side.surface_flags,

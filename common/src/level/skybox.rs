@@ -42,8 +42,8 @@ impl Skybox {
         Self { side: 1, pixels: vec![PLAIN_COLOUR; SIDES.len()] }
     }
 
-    /// `None` if there are no pictures.
-    fn of(pictures: &[Option<RgbaImage>]) -> Option<Self> {
+    /// From the pictures toward +x, -x, +y, -y, +z and -z. `None` if there are none.
+    pub fn of(pictures: &[Option<RgbaImage>]) -> Option<Self> {
         let longest = pictures.iter().flatten().map(|picture| picture.width().max(picture.height())).max()?;
         let side = longest.min(LONGEST_SIDE);
         let mut pixels = Vec::with_capacity(pictures.len() * (side * side) as usize);

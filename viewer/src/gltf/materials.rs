@@ -2,19 +2,19 @@
 
 use super::file::Glb;
 use crate::exhibit::Exhibit;
+use crate::exhibit::image_file::png;
 use crate::wardrobe::Swatch;
 use brushwork_common::level::PLAIN_LUXEL;
 use brushwork_common::material::MaterialKind;
-use image::codecs::png::PngEncoder;
-use image::{ExtendedColorType, ImageEncoder, RgbImage};
+use image::{ExtendedColorType, RgbImage};
 use rayon::prelude::*;
 use serde_json::json;
 
 // glTF's constants are OpenGL's.
 const NEAREST: u32 = 9728;
-const LINEAR: u32 = 9729;
-const LINEAR_MIPMAP_LINEAR: u32 = 9987;
-const CLAMP_TO_EDGE: u32 = 33071;
+pub(super) const LINEAR: u32 = 9729;
+pub(super) const LINEAR_MIPMAP_LINEAR: u32 = 9987;
+pub(super) const CLAMP_TO_EDGE: u32 = 33071;
 
 /// Adds a material for each skin, shaded by the lightmap.
 pub(super) fn add(file: &mut Glb, exhibit: &Exhibit, lightmap: &RgbImage) {
@@ -22,7 +22,7 @@ pub(super) fn add(file: &mut Glb, exhibit: &Exhibit, lightmap: &RgbImage) {
     used.sort_unstable();
     used.dedup();
     let pictures = || used.par_iter().map(|&swatch| picture(&exhibit.swatches[swatch])).collect();
-    let (occlusion, pictures): (_, Vec<_>) = rayon::join(|| occlusion(lightmap), pictures);
+    let (occlusion, pictures): (_, Vec<_>) = rayon::join(|| occlusion(lightmap, PLAIN_LUXEL), pictures);
     let occlusion = add_light_texture(file, "occlusion", &occlusion);
     let crisp = file.add("samplers", &json!({ "magFilter": NEAREST, "minFilter": LINEAR_MIPMAP_LINEAR }));
     let mut textures = vec![0; exhibit.swatches.len()];
@@ -50,6 +50,10 @@ pub(super) fn add_lightmap(file: &mut Glb, lightmap: &RgbImage) -> usize {
     add_light_texture(file, "lightmap", &png(lightmap, lightmap.dimensions().into(), ExtendedColorType::Rgb8))
 }
 
+pub(super) fn add_occlusion(file: &mut Glb, lightmap: &RgbImage, plain: u8) -> usize {
+    add_light_texture(file, "occlusion", &occlusion(lightmap, plain))
+}
+
 fn add_light_texture(file: &mut Glb, name: &str, png: &[u8]) -> usize {
     let smooth =
         json!({ "magFilter": LINEAR, "minFilter": LINEAR, "wrapS": CLAMP_TO_EDGE, "wrapT": CLAMP_TO_EDGE });
@@ -57,17 +61,19 @@ fn add_light_texture(file: &mut Glb, name: &str, png: &[u8]) -> usize {
     add_texture(file, name, png, smooth)
 }
 
-fn add_texture(file: &mut Glb, name: &str, png: &[u8], sampler: usize) -> usize {
-    let view = file.add_view(png, json!({}));
-    let image = file.add("images", &json!({ "name": name, "bufferView": view, "mimeType": "image/png" }));
+/// `picture` is a PNG or a JPEG file.
+pub(super) fn add_texture(file: &mut Glb, name: &str, picture: &[u8], sampler: usize) -> usize {
+    let view = file.add_view(picture, json!({}));
+    let kind = if picture.starts_with(b"\x89PNG") { "image/png" } else { "image/jpeg" };
+    let image = file.add("images", &json!({ "name": name, "bufferView": view, "mimeType": kind }));
     file.add("textures", &json!({ "source": image, "sampler": sampler }))
 }
 
 /// Occlusion is one number, which can only darken. A luxel's brightest part gives it, whatever its hue.
-fn occlusion(lightmap: &RgbImage) -> Vec<u8> {
+fn occlusion(lightmap: &RgbImage, plain: u8) -> Vec<u8> {
     let grey = lightmap.pixels().map(|&image::Rgb([red, green, blue])| {
-        let light = red.max(green).max(blue).min(PLAIN_LUXEL);
-        (u32::from(light) * u32::from(u8::MAX) / u32::from(PLAIN_LUXEL)) as u8
+        let light = red.max(green).max(blue).min(plain);
+        (u32::from(light) * u32::from(u8::MAX) / u32::from(plain)) as u8
     });
     png(&grey.collect::<Vec<_>>(), lightmap.dimensions().into(), ExtendedColorType::L8)
 }
@@ -83,11 +89,4 @@ fn picture(swatch: &Swatch) -> Vec<u8> {
         if swatch.material.is_hole(index) { [0; 4] } else { [red, green, blue, u8::MAX] }
     };
     png(&swatch.pixels.iter().flat_map(with_alpha).collect::<Vec<_>>(), swatch.size, ExtendedColorType::Rgba8)
-}
-
-fn png(pixels: &[u8], [width, height]: [u32; 2], layout: ExtendedColorType) -> Vec<u8> {
-    let mut file = vec![];
-    let encoder = PngEncoder::new(&mut file);
-    encoder.write_image(pixels, width, height, layout).expect("any picture can be encoded in memory");
-    file
 }

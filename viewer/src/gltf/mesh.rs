@@ -3,7 +3,9 @@
 use super::file::Glb;
 use super::{UNITS_PER_METRE, upright};
 use crate::atlas::Atlas;
-use crate::exhibit::{DrawnFace, Exhibit};
+use crate::exhibit::{Corner, DrawnFace, Exhibit};
+use brushwork_common::material::script::RgbGen;
+use brushwork_render::scenery::Scenery;
 use glam::Vec3;
 use serde_json::{Value, json};
 
@@ -15,6 +17,7 @@ const ELEMENT_ARRAY_BUFFER: u32 = 34963;
 
 /// The parts of a vertex, in order, and how many numbers each has.
 const ATTRIBUTES: [(&str, usize); 4] = [("POSITION", 3), ("NORMAL", 3), ("TEXCOORD_0", 2), ("TEXCOORD_1", 2)];
+const COLOUR: (&str, usize) = ("COLOR_0", 3);
 
 /// Adds the faces of one model. The file has a material for each skin.
 pub(super) fn add(file: &mut Glb, exhibit: &Exhibit, atlas: &Atlas, faces: &[DrawnFace]) -> usize {
@@ -29,9 +32,11 @@ pub(super) fn add(file: &mut Glb, exhibit: &Exhibit, atlas: &Atlas, faces: &[Dra
     file.add("meshes", &json!({ "name": format!("*{}", faces[0].model), "primitives": primitives }))
 }
 
+#[derive(Default)]
 struct Triangles {
-    /// The [`ATTRIBUTES`] of each vertex.
+    /// The [`ATTRIBUTES`] of each vertex, and its [`COLOUR`] if they have any.
     vertices: Vec<f32>,
+    has_colour: bool,
     vertex_count: u32,
     indices: Vec<u32>,
     min: Vec3,
@@ -40,27 +45,58 @@ struct Triangles {
 
 impl Triangles {
     fn of(exhibit: &Exhibit, atlas: &Atlas, faces: &[DrawnFace]) -> Self {
-        let mut all =
-            Self { vertices: vec![], vertex_count: 0, indices: vec![], min: Vec3::MAX, max: Vec3::MIN };
+        let mut all = Self { min: Vec3::MAX, max: Vec3::MIN, ..Self::default() };
         for &face in faces {
-            let normal = upright(exhibit.normal(face));
-            let first = all.vertex_count;
-            for corner in exhibit.corners(face, atlas) {
-                let position = upright(corner.position) / UNITS_PER_METRE;
-                all.min = all.min.min(position);
-                all.max = all.max.max(position);
-                all.vertices.extend(position.to_array());
-                all.vertices.extend(normal.to_array());
-                all.vertices.extend(corner.texture.to_array());
-                all.vertices.extend(corner.lightmap.to_array());
-                all.vertex_count += 1;
-            }
-            // Quake's faces run clockwise and glTF's the other way.
-            for last in first + 2..all.vertex_count {
-                all.indices.extend([first, last, last - 1]);
+            match &exhibit.scenery {
+                Some(scenery) => all.add_mesh(scenery, atlas, face),
+                None => all.add_polygon(exhibit, atlas, face),
             }
         }
         all
+    }
+
+    fn add_polygon(&mut self, exhibit: &Exhibit, atlas: &Atlas, face: DrawnFace) {
+        let (first, normal) = (self.vertex_count, exhibit.normal(face));
+        for corner in exhibit.corners(face, atlas) {
+            self.add_corner(&corner, normal);
+        }
+        // Quake's faces run clockwise and glTF's the other way.
+        for last in first + 2..self.vertex_count {
+            self.indices.extend([first, last, last - 1]);
+        }
+    }
+
+    fn add_mesh(&mut self, scenery: &Scenery, atlas: &Atlas, face: DrawnFace) {
+        let Some(piece) = &scenery.pieces[face.face] else { return };
+        let first = self.vertex_count;
+        let passes = &scenery.recipes[piece.recipe].passes;
+        self.has_colour = scenery.is_lit && passes.iter().any(|pass| pass.stage.rgb_gen == RgbGen::Vertex);
+        for vertex in piece.corners.iter().map(|corner| corner.vertex) {
+            let lightmap = atlas.pages.coordinates(piece.page, vertex.lightmap);
+            self.add_corner(
+                &Corner { position: vertex.position, texture: vertex.texture, lightmap },
+                vertex.normal,
+            );
+            if self.has_colour {
+                // glTF's vertex colours are linear, and the square is near enough to sRGB's curve.
+                let shares = vertex.colour[..3].iter().map(|&part| f32::from(part) / 255.0);
+                self.vertices.extend(shares.map(|share| share * share));
+            }
+        }
+        for &[a, b, c] in piece.indices.as_chunks().0 {
+            self.indices.extend([a, c, b].map(|index| first + index));
+        }
+    }
+
+    fn add_corner(&mut self, corner: &Corner, normal: Vec3) {
+        let position = upright(corner.position) / UNITS_PER_METRE;
+        self.min = self.min.min(position);
+        self.max = self.max.max(position);
+        self.vertices.extend(position.to_array());
+        self.vertices.extend(upright(normal).to_array());
+        self.vertices.extend(corner.texture.to_array());
+        self.vertices.extend(corner.lightmap.to_array());
+        self.vertex_count += 1;
     }
 
     /// Gives a primitive without a material.
@@ -69,7 +105,7 @@ impl Triangles {
         let stride = bytes.len() / self.vertex_count as usize;
         let view = file.add_view(&bytes, json!({ "target": ARRAY_BUFFER, "byteStride": stride }));
         let (mut attributes, mut offset) = (json!({}), 0);
-        for (name, numbers) in ATTRIBUTES {
+        for (name, numbers) in ATTRIBUTES.into_iter().chain(self.has_colour.then_some(COLOUR)) {
             let mut accessor = json!({
                 "bufferView": view,
                 "byteOffset": offset,

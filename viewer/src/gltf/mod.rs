@@ -3,6 +3,7 @@
 mod file;
 mod materials;
 mod mesh;
+mod shaders;
 
 use crate::atlas::{Atlas, Styles};
 use crate::exhibit::{Exhibit, PublicKeys};
@@ -24,19 +25,25 @@ const UP_AND_DOWN: [f64; 2] = [-1.0, -2.0];
 
 /// The map as a `.glb` file, with its light on the second UV set.
 pub fn export_glb(level: &Level, name: &str) -> Result<Vec<u8>> {
-    let exhibit = Exhibit::new(level)?;
+    let mut exhibit = Exhibit::new(level)?;
+    if let Some(scenery) = &exhibit.scenery {
+        exhibit.drawn.retain(|drawn| shaders::has_surface(&scenery.recipes[drawn.skin]));
+    }
     let animation = Animation::new(level);
     let starts_on = |style| animation.steps(style).any(|brightness| brightness > 0.0);
     let atlas = Atlas::new(level, Styles::Summed(&starts_on))?;
     let mut file = Glb::default();
     let mut root = json!({ "name": name });
 
-    if !exhibit.skins.is_empty() {
-        materials::add(&mut file, &exhibit, &atlas.image);
-        if !level.lighting.is_empty() {
+    if !exhibit.drawn.is_empty() {
+        match &exhibit.scenery {
+            Some(scenery) => shaders::add_materials(&mut file, &exhibit, scenery, &atlas.image),
+            None => materials::add(&mut file, &exhibit, &atlas.image),
+        }
+        if exhibit.is_lit() {
+            let neutral = if exhibit.scenery.is_some() { shaders::PLAIN_LIGHT } else { PLAIN_LUXEL };
             let lightmap = materials::add_lightmap(&mut file, &atlas.image);
-            root["extras"] =
-                json!({ "lightmap": { "index": lightmap, "texCoord": 1, "neutral": PLAIN_LUXEL } });
+            root["extras"] = json!({ "lightmap": { "index": lightmap, "texCoord": 1, "neutral": neutral } });
         }
     }
 

@@ -1,11 +1,12 @@
 //! The page's large data, as little-endian numbers that a browser can use as they lie.
 
+use super::{collision, meshes};
 use crate::atlas::Atlas;
 use crate::exhibit::Exhibit;
 use crate::leak::LeakFiles;
 use base64::prelude::{BASE64_STANDARD, Engine};
-use brushwork_common::bsp::{Child, ClipChild, Visibility};
-use brushwork_common::game::{Contents, ContentsMask};
+use brushwork_common::bsp::{Child, ClipChild, Visibility, compress_row};
+use brushwork_common::game::Contents;
 use brushwork_common::{Bsp, Game, Result};
 use brushwork_inspect::movement::{World, as_felt};
 use glam::DVec3;
@@ -21,18 +22,18 @@ const NONE: i32 = -1;
 pub(super) type Arrays = BTreeMap<&'static str, Vec<u8>>;
 
 #[derive(Default)]
-struct Array(Vec<u8>);
+pub(super) struct Array(pub Vec<u8>);
 
 impl Array {
-    fn integers(&mut self, numbers: &[i32]) {
+    pub fn integers(&mut self, numbers: &[i32]) {
         self.0.extend(numbers.iter().flat_map(|number| number.to_le_bytes()));
     }
 
-    fn floats(&mut self, numbers: &[f32]) {
+    pub fn floats(&mut self, numbers: &[f32]) {
         self.0.extend(numbers.iter().flat_map(|number| number.to_le_bytes()));
     }
 
-    fn doubles(&mut self, numbers: &[f64]) {
+    pub fn doubles(&mut self, numbers: &[f64]) {
         self.0.extend(numbers.iter().flat_map(|number| number.to_le_bytes()));
     }
 
@@ -42,8 +43,8 @@ impl Array {
     }
 }
 
-/// All but the hull, which is slow to find.
-pub(super) fn gather(exhibit: &Exhibit, atlas: &Atlas, leak: &LeakFiles) -> Arrays {
+/// All but the hull and the images, which are slow to make.
+pub(super) fn gather(exhibit: &Exhibit, atlas: &Atlas, leak: &LeakFiles) -> Result<Arrays> {
     let holes = leak.fresh_outlines(exhibit.level).into_iter().flat_map(|holes| holes.iter());
     let mut trail = Array::default();
     for &[from, to] in leak.trail.array_windows() {
@@ -56,12 +57,19 @@ pub(super) fn gather(exhibit: &Exhibit, atlas: &Atlas, leak: &LeakFiles) -> Arra
         ("trail", trail),
         ("skybox", Array(skybox.map(|skybox| skybox.pixels.as_flattened().to_vec()).unwrap_or_default())),
     ];
-    arrays.extend(mesh(exhibit, atlas));
+    match &exhibit.scenery {
+        Some(scenery) => arrays.extend(meshes::geometry(exhibit, scenery, &atlas.pages)),
+        None => {
+            arrays.extend(mesh(exhibit, atlas));
+            arrays.extend(["shading", "meshes", "triangles"].map(|name| (name, Array::default())));
+        }
+    }
     arrays.extend(textures(exhibit));
     arrays.extend(trees(exhibit.level.bsp));
-    arrays.extend(solids(exhibit.level.bsp));
+    arrays.extend(collision::solids(exhibit.level.bsp)?);
+    arrays.extend(collision::volumes(exhibit.level.bsp));
     arrays.extend(leafs(exhibit.level.bsp));
-    arrays.into_iter().map(|(name, array)| (name, array.0)).collect()
+    Ok(arrays.into_iter().map(|(name, array)| (name, array.0)).collect())
 }
 
 pub(super) fn hull(world: &World) -> Result<Vec<u8>> {
@@ -131,54 +139,53 @@ fn trees(bsp: &Bsp) -> [(&'static str, Array); 3] {
     [("planes", planes), ("nodes", nodes), ("clipnodes", clipnodes)]
 }
 
-/// What stops the player where there are no clipnodes. The planes keep all their digits, so that the page
-/// and Rust round alike.
-fn solids(bsp: &Bsp) -> [(&'static str, Array); 4] {
-    let grown = bsp.grown_solids(&bsp.game.player(), ContentsMask::STOPS_PLAYER);
-    let (mut sides, mut listed) = (Array::default(), Array::default());
-    for plane in &grown.planes {
-        sides.doubles(&plane.normal.extend(plane.dist).to_array());
-    }
-    for &solid in &grown.listed {
-        listed.integers(&[solid as i32]);
-    }
-    let [solids, lists] = [&grown.solids, &grown.leafs].map(|runs| {
-        let mut array = Array::default();
-        for run in runs {
-            array.integers(&[run.first as i32, run.count as i32]);
-        }
-        array
-    });
-    [("sides", sides), ("solids", solids), ("listed", listed), ("lists", lists)]
-}
-
 /// What the page needs to look up the PVS.
 fn leafs(bsp: &Bsp) -> [(&'static str, Array); 3] {
     let (mut leafs, mut marks) = (Array::default(), Array::default());
+    let (rows, starts) = coded_rows(&bsp.visibility);
     for (index, leaf) in bsp.leafs.iter().enumerate() {
-        let (cluster, row) = cluster_and_row(&bsp.visibility, index);
+        let (cluster, row) = cluster_and_row(&bsp.visibility, &starts, index);
         let (first, count) = (leaf.marksurfaces.first as i32, leaf.marksurfaces.count as i32);
         leafs.integers(&[as_felt(leaf.contents).0, cluster, row, first, count]);
     }
     for &face in &bsp.marksurfaces {
         marks.integers(&[face as i32]);
     }
-    [("leafs", leafs), ("marks", marks), ("visibility", Array(bsp.visibility.lump().to_vec()))]
+    [("leafs", leafs), ("marks", marks), ("visibility", Array(rows))]
+}
+
+/// The rows, run-length coded whatever the game, and where that of each cluster starts.
+fn coded_rows(visibility: &Visibility) -> (Vec<u8>, Vec<i32>) {
+    match visibility {
+        Visibility::ByLeaf(_) => (visibility.lump().to_vec(), vec![]),
+        // After the count, each cluster has the offset of what it sees and of what it hears.
+        Visibility::ByCluster(clusters) if clusters.coded => {
+            let offsets =
+                clusters.rows.as_chunks().0.iter().skip(1).step_by(2).take(clusters.cluster_count());
+            (clusters.rows.clone(), offsets.copied().map(i32::from_le_bytes).collect())
+        }
+        Visibility::ByCluster(clusters) => {
+            let (mut rows, mut starts) = (vec![], vec![]);
+            for row in (0..clusters.cluster_count()).map_while(|cluster| clusters.row(cluster)) {
+                starts.push(rows.len() as i32);
+                compress_row(&row, &mut rows);
+            }
+            (rows, starts)
+        }
+    }
 }
 
 /// A leaf's bit in each row, and where its own row starts.
-fn cluster_and_row(visibility: &Visibility, leaf: usize) -> (i32, i32) {
+fn cluster_and_row(visibility: &Visibility, starts: &[i32], leaf: usize) -> (i32, i32) {
     let cluster = visibility.cluster(leaf);
     match visibility {
         // Each of the world's leafs is a cluster of its own, and is known by where its row starts.
         Visibility::ByLeaf(_) => {
             (leaf as i32 - visibility.world_leafs().start as i32, cluster.map_or(NONE, |row| row as i32))
         }
-        // After the count, each cluster has the offset of what it sees and of what it hears.
         Visibility::ByCluster(_) => {
-            let (words, _) = visibility.lump().as_chunks();
-            let row = cluster.and_then(|cluster| words.get(1 + 2 * cluster as usize)).copied();
-            (cluster.map_or(NONE, |cluster| cluster as i32), row.map_or(NONE, i32::from_le_bytes))
+            let row = cluster.and_then(|cluster| starts.get(cluster as usize)).copied();
+            (cluster.map_or(NONE, |cluster| cluster as i32), row.unwrap_or(NONE))
         }
     }
 }
@@ -194,6 +201,8 @@ pub(super) fn cluster_count(visibility: &Visibility) -> usize {
 /// Where a search for what stops the player starts in a model: in the draw tree if brushes do, or else in the clipnodes.
 pub(super) fn collision_root(bsp: &Bsp, model: usize) -> i32 {
     match bsp.brushes() {
+        // A model without a tree is one more leaf, after the BSP's own.
+        Some(brushes) if model != 0 && model < brushes.models.len() => !((bsp.leafs.len() + model) as i32),
         Some(_) => child(bsp.models[model].root),
         None => clip_child(bsp.hull(model, Game::PLAYER_HULL).root),
     }

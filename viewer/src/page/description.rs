@@ -11,11 +11,14 @@ use brushwork_common::level::Haze;
 use brushwork_common::material::MaterialKind;
 use brushwork_common::material::properties::SurfaceProperties;
 use brushwork_common::math::Bounds;
+use brushwork_common::text::to_unicode;
 use brushwork_common::{Bsp, Entity, Level};
 use brushwork_inspect::movement::{Physics, World, is_door};
+use brushwork_render::scenery::Recipe;
 use brushwork_render::{Animation, Camera, viewpoints};
 use glam::DVec3;
 use serde::Serialize;
+use std::borrow::Cow;
 
 /// From a point entity to the sides of the box that stands for it.
 const MARKER_RADIUS: f64 = 8.0;
@@ -38,12 +41,14 @@ pub(super) struct Description<'a> {
     name: &'a str,
     pictures: Vec<PagePicture>,
     materials: Vec<PageMaterial<'a>>,
+    recipes: &'a [Recipe],
     entities: Vec<PageEntity<'a>>,
     physics: Physics,
     obstacles: Vec<PageObstacle>,
     pools: Vec<PagePool>,
     ladders: Vec<Extremes>,
     teleporters: Vec<PageTeleporter>,
+    jump_pads: Vec<PageJumpPad>,
     /// For each light style, its brightness in turn.
     styles: Vec<Vec<f32>>,
     starts: Vec<PageView>,
@@ -54,6 +59,7 @@ pub(super) struct Description<'a> {
     /// The player's box, if brushes stop it.
     #[serde(skip_serializing_if = "Option::is_none")]
     brush_box: Option<Extremes>,
+    first_facet: usize,
     clusters: usize,
     cluster_name: &'static str,
     lit: bool,
@@ -72,7 +78,7 @@ struct PagePicture {
 
 #[derive(Serialize)]
 struct PageMaterial<'a> {
-    name: &'a str,
+    name: Cow<'a, str>,
     kind: &'static str,
     opacity: f64,
     /// In widths of its picture a second.
@@ -112,6 +118,12 @@ struct PageTeleporter {
     yaw: f64,
 }
 
+#[derive(Serialize)]
+struct PageJumpPad {
+    reach: Extremes,
+    velocity: Point,
+}
+
 /// A camera, as the page takes it.
 #[derive(Serialize)]
 pub struct PageView {
@@ -138,6 +150,8 @@ impl<'a> Description<'a> {
         let picture =
             |swatch: &Swatch| PagePicture { size: swatch.size, kind: kind_name(swatch.material.kind) };
         let material = |skin: &'a Skin| PageMaterial::new(level, skin, &exhibit.swatches[skin.swatch]);
+        let recipes = exhibit.scenery.as_ref().map_or(&[][..], |scenery| &scenery.recipes);
+        let shaded = recipes.iter().map(|recipe| PageMaterial::of_shader(exhibit, recipe.material));
         let pools = world.pools.iter().map(|pool| PagePool {
             root: child(bsp.models[pool.model].root),
             origin: pool.origin.into(),
@@ -153,19 +167,25 @@ impl<'a> Description<'a> {
             destination: teleporter.destination.into(),
             yaw: teleporter.yaw,
         });
+        let jump_pads = world
+            .jump_pads
+            .iter()
+            .map(|pad| PageJumpPad { reach: corners(pad.reach), velocity: pad.velocity.into() });
         let mut styles: Vec<Vec<f32>> = (0..u8::MAX).map(|style| animation.steps(style).collect()).collect();
         // The last style marks a slot that is not used.
         styles.push(vec![0.0]);
         Self {
             name,
             pictures: exhibit.swatches.iter().map(picture).collect(),
-            materials: exhibit.skins.iter().map(material).collect(),
+            materials: exhibit.skins.iter().map(material).chain(shaded).collect(),
+            recipes,
             entities: level.entities.iter().map(|entity| PageEntity::new(bsp, entity)).collect(),
             physics: world.physics,
             obstacles: obstacles.collect(),
             pools: pools.collect(),
             ladders: world.ladders.iter().copied().map(corners).collect(),
             teleporters: teleporters.collect(),
+            jump_pads: jump_pads.collect(),
             styles,
             starts: viewpoints(level).iter().map(|start| start.camera.into()).collect(),
             leak: leak.tour(level).into_iter().map(PageFinding::new).collect(),
@@ -173,9 +193,10 @@ impl<'a> Description<'a> {
             root: child(bsp.models[0].root),
             clip_root: collision_root(bsp, 0),
             brush_box: bsp.brushes().map(|_| corners(level.game.player())),
+            first_facet: bsp.brushes().map_or(0, |brushes| brushes.list.len()),
             clusters: cluster_count(&bsp.visibility),
             cluster_name: if matches!(bsp.visibility, Visibility::ByLeaf(_)) { "leafs" } else { "clusters" },
-            lit: !level.lighting.is_empty(),
+            lit: exhibit.is_lit(),
             first_fullbright: level.game.drawing.first_fullbright.map_or(NO_FULLBRIGHT, u16::from),
             frame_rate: level.game.drawing.frame_rate,
             fog: level.fog(),
@@ -188,13 +209,20 @@ impl<'a> Description<'a> {
 impl<'a> PageMaterial<'a> {
     fn new(level: &Level, skin: &'a Skin, swatch: &'a Swatch) -> Self {
         Self {
-            name: &swatch.name,
+            name: Cow::Borrowed(&swatch.name),
             kind: kind_name(skin.material.drawn_kind()),
             opacity: opacity(level, skin),
             flow: skin.look.flow / swatch.span()[0] as f32,
             frames: &skin.frames,
             properties: &skin.properties,
         }
+    }
+
+    /// Its recipe says how it is drawn.
+    fn of_shader(exhibit: &'a Exhibit, number: usize) -> Self {
+        let material = &exhibit.level.materials[number];
+        let (name, kind) = (to_unicode(&material.name), kind_name(material.kind));
+        Self { name, kind, opacity: 1.0, flow: 0.0, frames: &[], properties: &exhibit.properties[number] }
     }
 }
 

@@ -19,8 +19,9 @@ macro_rules! modules {
 type Module = (&'static str, &'static str);
 
 const SHARED: &[Module] = &modules![
-    "controls", "describe", "floor", "gl", "hud", "main", "map", "movement", "overlays", "page", "pvs",
-    "slide", "solids", "stick", "surfaces", "textures", "vector", "viewer", "world",
+    "controls", "describe", "floor", "gamma", "gl", "hud", "main", "map", "meshes", "movement", "overlays",
+    "page", "passes", "programs", "pvs", "slide", "solids", "stick", "surfaces", "textures", "vector",
+    "viewer", "world",
 ];
 /// In these two, the first module starts the page.
 const EXPORTED: &[Module] = &modules!["exported"];

@@ -1,8 +1,10 @@
 //! The viewer: the code in `web/`, and a map for it to show. `web/src/map.js` reads that map.
 
 mod arrays;
+mod collision;
 mod description;
 mod html;
+mod meshes;
 mod served;
 
 pub use description::PageView;
@@ -34,8 +36,9 @@ pub fn export_html(level: &Level, name: &str, leak: &LeakFiles) -> Result<Vec<u8
     let world = World::with_entities(level.bsp, &level.entities)?;
     let (atlas, hull) = rayon::join(|| Atlas::new(level, Styles::Apart), || arrays::hull(&world));
     let atlas = atlas?;
-    let mut arrays = arrays::gather(&exhibit, &atlas, leak);
+    let mut arrays = arrays::gather(&exhibit, &atlas, leak)?;
     arrays.insert("hull", hull?);
+    arrays.insert("images", meshes::image_files(exhibit.images()));
     let description = Description::new(name, &exhibit, &world, &atlas, leak);
 
     let [head, tail] = html::around_the_map();

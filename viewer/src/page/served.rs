@@ -1,10 +1,11 @@
 //! A map in parts, so that a server can send the page only those that changed.
 
-use super::arrays;
 use super::description::{Description, PageView};
+use super::{arrays, meshes};
 use crate::atlas::{Atlas, Styles};
 use crate::exhibit::Exhibit;
 use crate::leak::{LeakFiles, view};
+use brushwork_common::files::shaders::Image;
 use brushwork_common::{Bsp, Level, Result};
 use brushwork_inspect::movement::World;
 use brushwork_render::Camera;
@@ -21,6 +22,8 @@ pub struct PageData {
     pub parts: BTreeMap<&'static str, Arc<Vec<u8>>>,
     /// The model and the origin of each brush entity that stops the player.
     obstacles: Vec<(usize, DVec3)>,
+    /// What the part of that name was made from.
+    images: Vec<Arc<Image>>,
 }
 
 impl PageData {
@@ -38,8 +41,9 @@ impl PageData {
             let description = serde_json::to_vec(&Description::new(name, &exhibit, &world, &atlas, leak));
             (description, bounce.map(|bounce| Atlas::new(bounce, Styles::Apart)))
         };
-        let (mut arrays, (description, bounce)) =
+        let (arrays, (description, bounce)) =
             rayon::join(|| arrays::gather(&exhibit, &atlas, leak), the_rest);
+        let mut arrays = arrays?;
         arrays.insert("description", description.expect("a description has only strings as keys"));
         if let Some(bounce) = bounce {
             arrays.insert("bounce", bounce?.image.into_raw());
@@ -48,12 +52,18 @@ impl PageData {
         let mut data = Self {
             parts: arrays.into_iter().map(|(name, bytes)| (name, Arc::new(bytes))).collect(),
             obstacles: world.obstacles.iter().map(|obstacle| (obstacle.model, obstacle.origin)).collect(),
+            images: exhibit.images().to_vec(),
         };
         let hull = match earlier {
             Some(earlier) if earlier.has_hull_of(&data) => earlier.parts["hull"].clone(),
             _ => Arc::new(arrays::hull(&world)?),
         };
         data.parts.insert("hull", hull);
+        let images = match earlier {
+            Some(earlier) if earlier.images == data.images => earlier.parts["images"].clone(),
+            _ => Arc::new(meshes::image_files(&data.images)),
+        };
+        data.parts.insert("images", images);
         Ok(data)
     }
 

@@ -38,7 +38,7 @@ export function describeFloor(level, origin) {
  * @param {Pvs | undefined} pvs
  */
 export function describePvs(level, leaf, pvs) {
-  if (pvs) return `Leaf ${leaf} sees ${pvs.clusters} of ${level.clusters} ${level.clusterName}, ${pvs.faces.size} faces`;
+  if (pvs) return `Leaf ${leaf} sees ${pvs.clusters.size} of ${level.clusters} ${level.clusterName}, ${pvs.faces.size} faces`;
   if (level.visibility.length === 0) return "This map has no PVS: vis has not run, so an engine draws all of it";
   return "No PVS here: the eye is in solid or outside the map";
 }

@@ -2,10 +2,10 @@
 
 import { Controls } from "#controls";
 import { canvas, createPage, giveUp, run } from "#main";
-import { loadMap } from "#map";
+import { loadMap, withBitmaps } from "#map";
 
 async function start() {
-  const page = createPage(await loadMap());
+  const page = createPage(await withBitmaps(await loadMap()));
   run(page, new Controls(canvas, page.viewer, page.actions()));
 }
 

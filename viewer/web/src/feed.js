@@ -2,7 +2,7 @@
 
 /** @import { Level } from "#map" */
 /** @import { Box, Vector } from "#vector" */
-import { levelOf } from "#map";
+import { levelOf, withBitmaps } from "#map";
 
 /** @typedef {{ id: string, parts: Record<string, string> }} ShownMap One build, as the digest of each part. */
 /** @typedef {{ kind: "leak" | "warning" | "note", text: string, place?: Vector, bounds?: Box }} Notice */
@@ -88,7 +88,7 @@ export async function load(shown, withBounce) {
   /** @type {Record<string, ArrayBuffer> | undefined} */
   const bytes = await Promise.all(named).then(Object.fromEntries, () => undefined);
   if (!bytes) return undefined;
-  const level = levelOf(JSON.parse(new TextDecoder().decode(bytes.description)), bytes);
+  const level = await withBitmaps(levelOf(JSON.parse(new TextDecoder().decode(bytes.description)), bytes));
   return { level, bounce: bytes.bounce && new Uint8Array(bytes.bounce), id: shown.id };
 }
 

@@ -2,13 +2,15 @@
 
 /** @import { Face, Level } from "#map" */
 /** @import { Vector } from "#vector" */
-import { VERTEX_WORDS, corners } from "#map";
+import { VERTEX_WORDS, polygons } from "#map";
 import { ZERO, add, cross, dot, length, subtract } from "#vector";
 
 /** Keeps the edge of the soles off the walls. */
 const INSET = 0.1;
 /** How far the soles may be sunk in their floor. */
 const MOST_SUNK = 1;
+/** A patch collides as fewer triangles than are drawn. */
+const MOST_SUNK_IN_MESH = 5;
 /** A face whose normal has less of an upward part is a wall. */
 const LEAST_UPWARD = 0.1;
 /** A point this little outside an edge, as an area, is still on the face. */
@@ -27,10 +29,12 @@ export function faceUnderfoot(level, [x, y, z]) {
   for (const face of level.faces) {
     if (level.materials[face.material].kind === "liquid") continue;
     if (!spans(level, face, 0, x) || !spans(level, face, 1, y)) continue;
-    const outline = corners(level, face);
-    for (const [sole, [soleX, soleY]] of soles.entries()) {
-      const gap = z - feet - heightOf(outline, soleX, soleY);
-      if (gap > -MOST_SUNK && gap < stepHeight) floors.push({ face, sole, gap: Math.round(gap) });
+    const mostSunk = face.triangles ? MOST_SUNK_IN_MESH : MOST_SUNK;
+    for (const outline of polygons(level, face)) {
+      for (const [sole, [soleX, soleY]] of soles.entries()) {
+        const gap = z - feet - heightOf(outline, soleX, soleY);
+        if (gap > -mostSunk && gap < stepHeight) floors.push({ face, sole, gap: Math.round(gap) });
+      }
     }
   }
   // On a slope the box rests on one corner; on the level, its middle decides.

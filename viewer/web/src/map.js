@@ -1,5 +1,6 @@
 // The map as `brushwork export` embeds it and `brushwork serve` sends it. viewer/src/page/ writes all of this, and describes it.
 
+/** @import { Recipe } from "#passes" */
 /** @import { Box, Vector } from "#vector" */
 
 /** @typedef {{ eye: Vector, pitch: number, yaw: number }} View */
@@ -39,12 +40,14 @@
  * @property {string} name
  * @property {Picture[]} pictures
  * @property {Material[]} materials
+ * @property {Recipe[]} recipes One for each material if the faces are meshes, and otherwise none.
  * @property {Entity[]} entities
  * @property {Physics} physics
  * @property {{ root: number, origin: Vector, reach: Box }[]} obstacles
  * @property {{ root: number, origin: Vector, filling: number }[]} pools
  * @property {Box[]} ladders
  * @property {{ reach: Box, destination: Vector, yaw: number }[]} teleporters
+ * @property {{ reach: Box, velocity: Vector }[]} jumpPads
  * @property {number[][]} styles For each light style, its brightness in turn.
  * @property {View[]} starts
  * @property {LeakFinding[]} leak
@@ -52,6 +55,7 @@
  * @property {number} root
  * @property {number} clipRoot In `nodes` if there is a `brushBox`, or else in `clipnodes`. So are the obstacles' roots.
  * @property {Box} [brushBox] The player's box, if `solids` stop it.
+ * @property {number} firstFacet Solids from this one on are pieces of patches, which have no inside.
  * @property {number} clusters
  * @property {string} clusterName What the game calls them.
  * @property {boolean} lit
@@ -62,7 +66,11 @@
  * @property {[number, number]} lightmapSize
  */
 
-/** @typedef {{ first: number, count: number, material: number, model: number, number: number }} Face */
+/**
+ * A run of vertices: a polygon's corners, or those that a mesh's `triangles` name.
+ * @typedef {{ first: number, count: number, material: number, model: number, number: number, triangles?: Int32Array }} Face
+ */
+
 /** @typedef {ReturnType<typeof levelOf>} Level */
 
 /** The four-byte words of a vertex: position, texture and lightmap coordinates, style spacing, four styles. */
@@ -88,7 +96,14 @@ export function levelOf(description, bytes) {
     ...description,
     vertices: new Float32Array(bytes.vertices),
     /** In order of material. */
-    faces: readFaces(bytes.faces),
+    faces: readFaces(bytes.faces, bytes.meshes, bytes.triangles),
+    /** These two are for meshes alone. */
+    triangles: new Int32Array(bytes.triangles),
+    shading: new Float32Array(bytes.shading),
+    /** The recipes' images as PNG and JPEG files, each after its length. */
+    images: bytes.images,
+    /** @type {ImageBitmap[]} The same, once `withBitmaps` has decoded them. */
+    bitmaps: [],
     lightmap: new Uint8Array(bytes.lightmap),
     /** A palette for each picture, end to end. */
     palettes: new Uint8Array(bytes.palettes),
@@ -102,6 +117,9 @@ export function levelOf(description, bytes) {
     clipnodes: readClipnodes(bytes.clipnodes, bytes.planes),
     /** For each leaf, the numbers of the solids that touch it; and each solid's planes, grown by the player's box. */
     solids: readSolids(bytes.lists, bytes.listed, bytes.solids, bytes.sides),
+    /** The same for a point, where a leaf may hold several contents. `fillings` has those of each solid. */
+    volumes: readVolumes(bytes.volumeLists, bytes.volumesListed, bytes.volumes, bytes.volumeSides),
+    fillings: new Int32Array(bytes.fillings),
     /** `cluster` and `row`, the place of its PVS in `visibility`, are negative if it has none. */
     leafs: readLeafs(bytes.leafs, bytes.marks),
     visibility: new Uint8Array(bytes.visibility),
@@ -112,26 +130,56 @@ export function levelOf(description, bytes) {
   };
 }
 
-const readFaces = remembering((faces) =>
-  records(new Int32Array(faces), 5, ([first, count, material, model, number]) => {
+/**
+ * The level with its images decoded, which only a browser can do.
+ * @param {Level} level
+ * @returns {Promise<Level>}
+ */
+export async function withBitmaps(level) {
+  return { ...level, bitmaps: await decodeImages(level.images) };
+}
+
+const decodeImages = remembering((files) => {
+  const bitmaps = [];
+  let end = 0;
+  while (end < files.byteLength) {
+    const start = end + Int32Array.BYTES_PER_ELEMENT;
+    end = start + new DataView(files).getInt32(end, true);
+    const file = new Blob([files.slice(start, end)]);
+    bitmaps.push(createImageBitmap(file, { premultiplyAlpha: "none", colorSpaceConversion: "none" }));
+  }
+  return Promise.all(bitmaps);
+});
+
+const readFaces = remembering((faceBytes, meshBytes, triangleBytes) => {
+  /** @type {Face[]} */
+  const faces = records(new Int32Array(faceBytes), 5, ([first, count, material, model, number]) => {
     return { first, count, material, model, number };
-  }),
-);
+  });
+  const triangles = new Int32Array(triangleBytes);
+  const meshes = records(new Int32Array(meshBytes), 2, ([first, count]) => triangles.subarray(first, first + count));
+  for (const [at, mesh] of meshes.entries()) faces[at].triangles = mesh;
+  return faces;
+});
 const readNodes = remembering(readTree);
 const readClipnodes = remembering(readTree);
-const readSolids = remembering((lists, listedBytes, solids, sideBytes) => {
-  const [listed, sides] = [new Int32Array(listedBytes), new Float64Array(sideBytes)];
-  return {
-    inLeaf: records(new Int32Array(lists), 2, ([first, count]) => listed.subarray(first, first + count)),
-    planes: records(new Int32Array(solids), 2, ([first, count]) => sides.subarray(4 * first, 4 * (first + count))),
-  };
-});
+const readSolids = remembering(readConvex);
+const readVolumes = remembering(readConvex);
 const readLeafs = remembering((leafs, markBytes) => {
   const marks = new Int32Array(markBytes);
   return records(new Int32Array(leafs), 5, ([contents, cluster, row, firstMark, markCount]) => {
     return { contents, cluster, row, faces: marks.subarray(firstMark, firstMark + markCount) };
   });
 });
+
+/** @param {ArrayBuffer[]} buffers */
+function readConvex(...[lists, listedBytes, solids, sideBytes]) {
+  const [listed, sides] = [new Int32Array(listedBytes), new Float64Array(sideBytes)];
+  return {
+    inLeaf: records(new Int32Array(lists), 2, ([first, count]) => listed.subarray(first, first + count)),
+    planes: records(new Int32Array(solids), 2, ([first, count]) => sides.subarray(4 * first, 4 * (first + count))),
+  };
+}
 
 /**
  * @param {ArrayBuffer} nodes
@@ -183,14 +231,13 @@ function inflate(base64) {
 }
 
 /**
- * A face's corners, clockwise from its front.
+ * A face as one polygon or as triangles, each clockwise from its front.
  * @param {Level} level
  * @param {Face} face
- * @returns {Vector[]}
  */
-export function corners({ vertices }, face) {
-  return Array.from({ length: face.count }, (_, corner) => {
-    const at = (face.first + corner) * VERTEX_WORDS;
-    return [vertices[at], vertices[at + 1], vertices[at + 2]];
-  });
+export function polygons({ vertices }, { first, count, triangles }) {
+  /** @type {(vertex: number) => Vector} */
+  const corner = (vertex) => [vertices[vertex * VERTEX_WORDS], vertices[vertex * VERTEX_WORDS + 1], vertices[vertex * VERTEX_WORDS + 2]];
+  if (triangles) return records(triangles, 3, (numbers) => Array.from(numbers, corner));
+  return [Array.from({ length: count }, (_, at) => corner(first + at))];
 }

@@ -60,6 +60,9 @@ export function step(level, before, command) {
     player.origin = teleporter.destination;
     player.velocity = scale(direction(teleporter.yaw, 0), level.physics.teleportSpeed);
     player.teleported = teleporter.yaw;
+  } else {
+    const pad = level.jumpPads.find(({ reach }) => touches(reach, player.origin, player.origin));
+    if (pad) player.velocity = pad.velocity;
   }
   findFooting(level, player);
   return player;

@@ -3,7 +3,7 @@
 /** @import { Level } from "#map" */
 /** @import { Box } from "#vector" */
 import { link } from "#gl";
-import { corners } from "#map";
+import { polygons } from "#map";
 
 const VERTEX = `
 layout(location = 0) in vec3 position;
@@ -74,8 +74,8 @@ export class Overlays {
   /** @param {Set<number>} seen The numbers of the faces that the `pvs` layer is to outline. */
   outlinePvs(seen) {
     const ends = [];
-    for (const face of this.level.faces.filter(({ number }) => seen.has(number))) {
-      const outline = corners(this.level, face);
+    const faces = this.level.faces.filter(({ number }) => seen.has(number));
+    for (const outline of faces.flatMap((face) => polygons(this.level, face))) {
       for (const [at, corner] of outline.entries()) ends.push(...corner, ...outline[(at + 1) % outline.length]);
     }
     this.fill("pvs", new Float32Array(ends));

@@ -6,6 +6,7 @@
 import { describeEntity, describeFloor, describeLeak, describeMotion, describePvs } from "#describe";
 import { projection } from "#gl";
 import { copyPosition, element, notify, show, showPosition, showTitle, toggleKeys } from "#hud";
+import { Meshes } from "#meshes";
 import { Overlays } from "#overlays";
 import { pvsOf } from "#pvs";
 import { Surfaces } from "#surfaces";
@@ -16,6 +17,9 @@ import { leafAt } from "#world";
 const GAMMAS = [1, 0.8, 0.6];
 const OPTIONAL_LAYERS = /** @type {const} */ (["pvs", "hull", "entities"]);
 const STANDING_LAYERS = /** @type {const} */ (["changed", "chosen", "rays", "trail", "holes", "culprits"]);
+
+/** @param {Level} level */
+const painterOf = (level) => (level.recipes.length > 0 ? Meshes : Surfaces);
 
 export class Page {
   #shown = { lightmap: false, pvs: false, hull: false, entities: false };
@@ -43,7 +47,7 @@ export class Page {
   constructor(gl, level) {
     this.gl = gl;
     this.level = level;
-    this.surfaces = new Surfaces(gl, level);
+    this.surfaces = new (painterOf(level))(gl, level);
     this.overlays = new Overlays(gl, level);
     this.viewer = new Viewer(level, notify);
     this.viewer.goTo(level.starts[0], false);
@@ -59,6 +63,8 @@ export class Page {
    * @param {Level} level
    */
   load(level) {
+    const Painter = painterOf(level);
+    if (!(this.surfaces instanceof Painter)) this.surfaces = new Painter(this.gl, level);
     for (const part of [this.surfaces, this.overlays, this.viewer]) part.load(level);
     if (level.leak !== this.level.leak) this.#visited = undefined;
     this.level = level;
@@ -151,7 +157,7 @@ export class Page {
     const gamma = GAMMAS[this.#brightness];
     // The shading of a map without light is ours, and must not pass for its lightmap.
     const lightOnly = (shown.lightmap || this.lightOnly) && level.lit;
-    this.surfaces.draw({ projection: matrix, eye: view.eye, time: this.still ? 0 : clock, gamma, lightOnly });
+    this.surfaces.draw({ ...view, projection: matrix, time: this.still ? 0 : clock, gamma, lightOnly });
     if (shown.pvs) this.#lookUpPvs();
     this.overlays.draw(matrix, [...OPTIONAL_LAYERS.filter((layer) => shown[layer]), ...STANDING_LAYERS]);
   }

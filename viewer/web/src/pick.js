@@ -2,7 +2,7 @@
 
 /** @import { Face, Level } from "#map" */
 /** @import { Vector } from "#vector" */
-import { corners } from "#map";
+import { polygons } from "#map";
 import { isDoorOpen } from "#surfaces";
 import { ZERO, add, along, cross, dot, subtract } from "#vector";
 
@@ -18,8 +18,11 @@ export function pick(level, eye, way) {
   let face;
   let nearest = Infinity;
   for (const candidate of level.faces) {
-    const distance = open.has(candidate.model) ? Infinity : distanceTo(corners(level, candidate), eye, way);
-    if (distance < nearest) [face, nearest] = [candidate, distance];
+    if (open.has(candidate.model)) continue;
+    for (const outline of polygons(level, candidate)) {
+      const distance = distanceTo(outline, eye, way);
+      if (distance < nearest) [face, nearest] = [candidate, distance];
+    }
   }
   return face && { face, point: along(eye, way, nearest) };
 }

@@ -2,7 +2,7 @@
 
 /** @import { Level } from "#map" */
 
-/** @typedef {{ clusters: number, faces: Set<number> }} Pvs How many clusters are seen, and which faces. */
+/** @typedef {{ clusters: Set<number>, faces: Set<number> }} Pvs What is seen. */
 
 /**
  * Nothing if the leaf has no PVS.
@@ -19,7 +19,7 @@ export function pvsOf(level, leaf) {
   for (const { cluster, faces } of level.leafs) {
     if (clusters.has(cluster)) faces.forEach((face) => seen.add(face));
   }
-  return { clusters: clusters.size, faces: seen };
+  return { clusters, faces: seen };
 }
 
 /**

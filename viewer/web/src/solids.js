@@ -25,10 +25,28 @@ export function firstGrownSolid(level, box, root, start, end) {
   let first;
   for (const number of [...numbers].sort((a, b) => a - b)) {
     const hit = enter(planes[number], start, end);
-    if (hit && !hit.normal) return hit;
-    if (hit && (!first || hit.near < first.near)) first = hit;
+    if (hit && !hit.normal && number < level.firstFacet) return hit;
+    if (hit?.normal && (!first || hit.near < first.near)) first = hit;
   }
   return first;
+}
+
+/**
+ * The contents of the first solid that holds a point of a leaf. Rust has listed the strongest first.
+ * @param {Level} level
+ * @param {number} leaf
+ * @param {Vector} point
+ */
+export function fillingAt({ volumes, fillings }, leaf, [x, y, z]) {
+  /** @param {Float64Array} planes */
+  const holds = (planes) => {
+    for (let at = 0; at < planes.length; at += 4) {
+      if (planes[at] * x + planes[at + 1] * y + planes[at + 2] * z - planes[at + 3] > 0) return false;
+    }
+    return true;
+  };
+  const number = volumes.inLeaf[leaf].find((number) => holds(volumes.planes[number]));
+  return number === undefined ? undefined : fillings[number];
 }
 
 /**
@@ -63,7 +81,7 @@ function enter(planes, start, end) {
  * @param {Vector} start
  * @param {Vector} end
  */
-function leafsTouched({ nodes }, [min, max], root, start, end) {
+export function leafsTouched({ nodes }, [min, max], root, start, end) {
   const [middle, half, way] = [add(start, scale(add(min, max), 0.5)), scale(subtract(max, min), 0.5), subtract(end, start)];
   const leafs = [];
   const pending = [{ at: root, near: 0, far: 1 }];

@@ -1,6 +1,6 @@
 // Draws the map's faces from one vertex buffer and one index buffer, with one call for each material.
 
-/** @import { Face, Level } from "#map" */
+/** @import { Face, Level, View } from "#map" */
 /** @import { Box, Vector } from "#vector" */
 import { link } from "#gl";
 import { VERTEX_WORDS } from "#map";
@@ -111,7 +111,7 @@ void main() {
   colour = vec4(pow(mix(min(shade, 1.0), fogColour, fog), vec3(gamma)), opacity);
 }`;
 
-/** @typedef {{ projection: number[], eye: Vector, time: number, gamma: number, lightOnly: boolean }} Frame */
+/** @typedef {View & { projection: number[], time: number, gamma: number, lightOnly: boolean }} Frame */
 /** @typedef {{ start: number, end: number }} Run A stretch of the index buffer. */
 
 export class Surfaces {
@@ -275,4 +275,4 @@ function createMesh(gl, vertices) {
 }
 
 /** @type {(cycle: number[], turns: number) => number} */
-const inTurn = (cycle, turns) => cycle[Math.floor(turns) % cycle.length];
+export const inTurn = (cycle, turns) => cycle[Math.max(Math.floor(turns), 0) % cycle.length];

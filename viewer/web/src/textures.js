@@ -37,6 +37,21 @@ export function uploadTextures(gl, level) {
 }
 
 /**
+ * The images of a map of meshes.
+ * @param {WebGL2RenderingContext} gl
+ * @param {Level} level
+ */
+export function uploadImages(gl, { bitmaps }) {
+  return bitmaps.map((bitmap) => {
+    const handle = gl.createTexture();
+    gl.bindTexture(gl.TEXTURE_2D, handle);
+    gl.texImage2D(gl.TEXTURE_2D, 0, gl.RGBA8, gl.RGBA, gl.UNSIGNED_BYTE, bitmap);
+    gl.generateMipmap(gl.TEXTURE_2D);
+    return handle;
+  });
+}
+
+/**
  * Whether `uploadTextures` would make the same of two levels.
  * @param {Level} one
  * @param {Level} other

@@ -2,7 +2,7 @@
 
 /** @import { Level } from "#map" */
 /** @import { Vector } from "#vector" */
-import { firstGrownSolid } from "#solids";
+import { fillingAt, firstGrownSolid } from "#solids";
 import { ZERO, along, dot, scale, subtract, touches } from "#vector";
 
 /**
@@ -41,7 +41,8 @@ export function leafAt({ root, nodes }, point) {
  */
 export function contentsAt(level, point) {
   const { leafs, nodes, pools } = level;
-  let { contents } = leafs[leafAt(level, point)];
+  const leaf = leafAt(level, point);
+  let contents = level.volumes.inLeaf.length > 0 ? (fillingAt(level, leaf, point) ?? EMPTY) : leafs[leaf].contents;
   for (const { root, origin, filling } of pools) {
     if (contents !== EMPTY) break;
     const inside = leafs[leafAt({ root, nodes }, subtract(point, origin))].contents;

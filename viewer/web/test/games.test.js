@@ -1,26 +1,19 @@
 // The page with the maps of Hexen II, Half-Life and Quake II, and with Quake's fog and skybox.
 
-/** @import { Page } from "playwright-core" */
-/** @import { Vector } from "#vector" */
 import assert from "node:assert/strict";
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { after, test } from "node:test";
-import { playerAt } from "#movement";
-import { faultsOf, launch, levelOf, open, position, run, scratch, sees, testmap } from "./harness.js";
-import { follow, hold, mishap, places, randomCommands, seeded } from "./play.js";
+import { faultsOf, launch, levelOf, open, position, run, scratch, sees, testmap, write } from "./harness.js";
+import { assertNear, colourAt, flyTo, useGammaOne } from "./pixels.js";
+import { hold, places, randomCommands, seeded } from "./play.js";
+import { playInBoth } from "./replay.js";
 import { builds, saveByRenaming, serve } from "./serving.js";
 import { box, entity } from "./source.js";
 
 const [SKY, WARP, TRANS33] = [0x4, 0x8, 0x10];
 const [WINDOW, WATER, LADDER] = [0x2, 0x20, 0x2000_0001];
 const [RED, GREEN, BLUE] = [[200, 0, 0], [0, 200, 0], [0, 0, 200]];
-
-/** @type {(name: string, contents: string | Uint8Array) => void} */
-function write(name, contents) {
-  mkdirSync(dirname(join(scratch, name)), { recursive: true });
-  writeFileSync(join(scratch, name), contents);
-}
 
 /** @type {(name: string, index: number, flags: number, contents: number) => void} */
 function writeWal(name, index, flags, contents) {
@@ -69,50 +62,6 @@ const room = (lamp = "0 0 100") =>
 
 const browser = await launch();
 after(() => browser.close());
-
-/**
- * The colour at a place in the window, given in shares of its size from the top left.
- * @type {(page: Page, place?: number[]) => Promise<number[]>}
- */
-const colourAt = (page, place = [0.5, 0.5]) =>
-  page.evaluate(async ([x, y]) => {
-    await new Promise(requestAnimationFrame).then(() => new Promise(requestAnimationFrame));
-    const gl = /** @type {WebGL2RenderingContext} */ (document.querySelector("canvas")?.getContext("webgl2"));
-    const pixel = new Uint8Array(4);
-    gl.readPixels(innerWidth * x, innerHeight * (1 - y), 1, 1, gl.RGBA, gl.UNSIGNED_BYTE, pixel);
-    return [...pixel.subarray(0, 3)];
-  }, place);
-
-/** @type {(page: Page, view: string) => Promise<void>} */
-async function flyTo(page, view) {
-  await page.evaluate((hash) => (location.hash = hash), `#${view.replaceAll(" ", ",")},fly`);
-  await page.waitForFunction((text) => document.querySelector("input")?.value === text, view, { timeout: 20_000 });
-}
-
-/** @param {Page} page */
-async function useGammaOne(page) {
-  await page.keyboard.press("KeyB");
-  await page.keyboard.press("KeyB");
-  await sees(page, "notice", "(gamma 1)");
-}
-
-/** @type {(colour: number[], expected: number[], slack?: number) => void} */
-const assertNear = (colour, expected, slack = 2) =>
-  assert.ok(colour.every((part, at) => Math.abs(part - expected[at]) <= slack), `${colour} is not ${expected}`);
-
-/** @type {(name: string, recordings: { origin: Vector, commands: ReturnType<typeof hold> }[]) => Promise<ReturnType<typeof follow>[]>} */
-async function playInBoth(name, recordings) {
-  const level = await levelOf(`${name}.html`);
-  write("recordings.json", JSON.stringify(recordings));
-  /** @type {Vector[][]} */
-  const expected = JSON.parse(run("examples/replay", `${name}.bsp`, "recordings.json"));
-  return recordings.map(({ origin, commands }, index) => {
-    assert.equal(mishap(level, origin, commands), undefined);
-    const path = follow(level, playerAt(origin), commands);
-    path.forEach((player, tick) => assertNear([...player.origin], [...expected[index][tick]], 1e-6));
-    return path;
-  });
-}
 
 for (const [flag, hasLadders] of /** @type {const} */ ([["-hexen2", false], ["-hlbsp", true], ["-q2bsp", true]])) {
   test(`with ${flag} the page and Rust agree on every tick`, async () => {

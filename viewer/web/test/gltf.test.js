@@ -5,6 +5,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { test } from "node:test";
+import { buildArena } from "./arena.js";
 import { buildDemo, run, scratch, testmap } from "./harness.js";
 
 /** @type {{ validateBytes(file: Uint8Array): Promise<{ issues: { messages: { severity: number }[] } }> }} */
@@ -16,10 +17,11 @@ run("qbsp", "-notex", testmap("demo_leak.map"), "bare.bsp");
 writeFileSync(join(scratch, "empty.map"), '{\n"classname" "worldspawn"\n}\n');
 run("qbsp", "empty.map");
 run("qbsp", "-q2bsp", testmap("demo.map"), "quake2.bsp");
+buildArena();
 
-for (const name of ["demo", "bare", "empty", "quake2"]) {
+for (const name of ["demo", "bare", "empty", "quake2", "arena"]) {
   test(`${name}.glb has no error or warning`, async () => {
-    run("brushwork", "export", name, "-o", `${name}.glb`);
+    run("brushwork", "export", name, "--path", "baseq3", "-o", `${name}.glb`);
     const { issues } = await validator.validateBytes(new Uint8Array(readFileSync(join(scratch, `${name}.glb`))));
     assert.deepEqual(issues.messages.filter((message) => message.severity <= WARNING), []);
   });

@@ -2,9 +2,9 @@
 
 /** @import { Browser, BrowserContextOptions, Page } from "playwright-core" */
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { delimiter, join, resolve } from "node:path";
+import { delimiter, dirname, join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";
 import { readMap } from "#map";
@@ -14,6 +14,12 @@ export const PROGRAMS = resolve(process.env.BRUSHWORK_BIN ?? join(process.env.CA
 
 export const scratch = mkdtempSync(join(tmpdir(), "brushwork-"));
 process.on("exit", () => rmSync(scratch, { recursive: true }));
+
+/** @type {(name: string, contents: string | Uint8Array) => void} */
+export function write(name, contents) {
+  mkdirSync(dirname(join(scratch, name)), { recursive: true });
+  writeFileSync(join(scratch, name), contents);
+}
 
 /** @param {string} name */
 export const testmap = (name) => join(ROOT, "testmaps", name);

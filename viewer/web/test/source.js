@@ -15,3 +15,12 @@ export function box(min, max, texture = "stone") {
 /** @type {(keys: Record<string, string | number>, ...brushes: string[]) => string} */
 export const entity = (keys, ...brushes) =>
   `{\n${Object.entries(keys).map(([key, value]) => `"${key}" "${value}"\n`).join("")}${brushes.join("")}}\n`;
+
+/**
+ * A patch of 3 x 3 control points that shows its image once. From its front, columns go right and rows go up.
+ * @type {(shader: string, point: (column: number, row: number) => number[]) => string}
+ */
+export function patch(shader, point) {
+  const column = (/** @type {number} */ x) => [0, 1, 2].map((y) => `( ${point(x, y).join(" ")} ${x / 2} ${1 - y / 2} )`);
+  return `{\npatchDef2\n{\n${shader}\n( 3 3 0 0 0 )\n(\n${[0, 1, 2].map((x) => `( ${column(x).join(" ")} )\n`).join("")})\n}\n}\n`;
+}

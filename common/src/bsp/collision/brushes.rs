@@ -1,8 +1,9 @@
 //! Collision with brushes and curved patches, which serves a box of any size.
 
 use super::facets::{self, Impact};
+use super::patches::SolidPatch;
 use super::{Hit, HitPart};
-use crate::bsp::{Bsp, Child, Faces, MeshKind, Slice, Textures};
+use crate::bsp::{Bsp, Child, Slice};
 use crate::game::{Contents, ContentsMask};
 use crate::math::{Bounds, Plane};
 use glam::DVec3;
@@ -186,30 +187,19 @@ fn leafs_touched(bsp: &Bsp, root: Child, size: &Bounds, [start, end]: [DVec3; 2]
 
 /// A patch is a sheet with no inside, so nothing starts in it.
 fn hit_patch(bsp: &Bsp, face: u32, size: &Bounds, segment: [DVec3; 2], mask: ContentsMask) -> Option<Hit> {
-    let (Faces::Meshes(meshes), Textures::Shaders(shaders)) = (&bsp.faces, &bsp.textures) else {
-        return None;
-    };
-    let mesh = &meshes.list[face as usize];
-    let contents = shaders[mesh.texture as usize].contents;
-    if mesh.kind != MeshKind::Patch || !contents.intersects(mask) {
-        return None;
-    }
+    let patch = SolidPatch::of(bsp, face as usize, mask)?;
     let path = Bounds::of(segment);
     let swept = Bounds { min: path.min + size.min, max: path.max + size.max }.grown(NEAR);
-    let controls = meshes.vertices[mesh.vertices.range()].iter().map(|vertex| vertex.position.as_dvec3());
-    if !Bounds::of(controls).touches(&swept) {
-        return None;
-    }
     let mut nearest: Option<Hit> = None;
-    for triangle in meshes.triangles(mesh) {
+    patch.each_facet(Some(&swept), |facet| {
         if let Some(Impact { fraction, side: Some((_, plane)) }) =
-            facets::enter(facets::planes_around(triangle).into_iter(), size, segment)
+            facets::enter(facets::planes_around(facet, size).into_iter(), size, segment)
             && nearest.is_none_or(|nearest| fraction < nearest.fraction)
         {
             let part = Some(HitPart::Patch(face));
-            nearest = Some(Hit { fraction, plane: Some(plane), part, contents: as_obstacle(contents) });
+            nearest = Some(Hit { fraction, plane: Some(plane), part, contents: as_obstacle(patch.contents) });
         }
-    }
+    });
     nearest
 }
 

@@ -48,24 +48,35 @@ pub(super) fn enter(
 }
 
 /// Every plane that can part a triangle from a box: its own, the box's, and the bevels along its edges.
-pub(super) fn planes_around(triangle: [Vec3; 3]) -> SmallVec<[Plane; 32]> {
+pub(super) fn planes_around(triangle: [Vec3; 3], size: &Bounds) -> SmallVec<[Plane; 20]> {
     let corners = triangle.map(Vec3::as_dvec3);
     let edges = [0, 1, 2].map(|at| corners[(at + 1) % 3] - corners[at]);
     let normal = edges[1].cross(edges[0]);
-    let mut planes = SmallVec::new();
+    let mut planes: SmallVec<[Plane; 20]> = SmallVec::new();
     if normal.length() < PARALLEL {
         return planes;
     }
-    let mut directions: SmallVec<[DVec3; 16]> = SmallVec::from_slice(&[normal]);
-    directions.extend(DVec3::AXES);
-    for edge in edges {
-        directions.push(edge.cross(normal));
-        directions.extend(DVec3::AXES.map(|axis| edge.cross(axis)));
-    }
-    for direction in directions.into_iter().filter(|direction| direction.length() >= PARALLEL) {
-        for normal in [direction.normalize(), -direction.normalize()] {
+    let mut add = |direction: DVec3| {
+        // Adding zero turns -0 into 0.
+        let normal = direction.normalize_or_zero() + 0.0;
+        if direction.length() >= PARALLEL
+            && planes.iter().all(|plane| !plane.normal.abs_diff_eq(normal, PARALLEL))
+        {
             let reach = corners.iter().map(|corner| normal.dot(*corner)).fold(f64::MIN, f64::max);
             planes.push(Plane { normal, dist: reach + THICKNESS });
+        }
+    };
+    for direction in [normal].into_iter().chain(DVec3::AXES) {
+        add(direction);
+        add(-direction);
+    }
+    // A box without volume may lie in the triangle's plane, where no bevel would part them.
+    let is_flat = size.size().min_element() <= 0.0;
+    for (at, edge) in edges.into_iter().enumerate() {
+        for across in DVec3::AXES.into_iter().chain(is_flat.then_some(normal)) {
+            // Only the side that faces away from the third corner touches the edge.
+            let bevel = edge.cross(across);
+            add(if bevel.dot(edges[(at + 1) % 3]) > 0.0 { -bevel } else { bevel });
         }
     }
     planes

@@ -4,6 +4,7 @@ mod brushes;
 mod facets;
 mod grown;
 mod hulls;
+mod patches;
 
 pub use brushes::{BrushSide, Brushes, LeafBrushes, StoredBrush};
 pub use grown::GrownSolids;

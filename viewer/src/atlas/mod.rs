@@ -1,9 +1,14 @@
 //! All of a map's lightmaps in one picture.
 
+mod pages;
+
+pub(crate) use pages::PageGrid;
+
 use brushwork_common::bsp::Face;
 use brushwork_common::level::{Chart, PLAIN_LUXEL, Surface};
 use brushwork_common::material::MaterialKind;
 use brushwork_common::{Error, Level, Result};
+use brushwork_render::scenery::lightmap_pages;
 use glam::{DVec2, DVec3, UVec2, Vec2};
 use image::RgbImage;
 use std::cmp::Reverse;
@@ -25,8 +30,10 @@ pub(crate) enum Styles<'a> {
 
 pub(crate) struct Atlas {
     pub image: RgbImage,
-    /// One for each face.
+    /// One for each face, if the faces are polygons.
     tiles: Vec<Tile>,
+    /// Where the pages lie, if they are meshes.
+    pub pages: PageGrid,
 }
 
 /// One face's part of the picture.
@@ -43,6 +50,10 @@ enum Light {
 
 impl Atlas {
     pub fn new(level: &Level, styles: Styles) -> Result<Self> {
+        if level.bsp.mesh_faces().is_some() {
+            let (pages, image) = PageGrid::pack(&lightmap_pages(level))?;
+            return Ok(Self { image, tiles: vec![], pages });
+        }
         let tile = |surface| Tile { light: Light::of(level, surface), corner: UVec2::ZERO };
         let mut tiles: Vec<Tile> = level.surfaces().map(tile).collect();
         let size = pack(&mut tiles, styles).ok_or_else(|| {
@@ -52,7 +63,7 @@ impl Atlas {
         for tile in &tiles {
             tile.paint(&mut atlas, level, styles);
         }
-        Ok(Self { image: atlas, tiles })
+        Ok(Self { image: atlas, tiles, pages: PageGrid::default() })
     }
 
     /// Where a point of a face lies in the picture, from 0 to 1.

@@ -1,13 +1,19 @@
 //! What both exports draw: faces with their coordinates, materials with their pixels, and entities.
 
+pub(crate) mod image_file;
+
 use crate::atlas::Atlas;
 use crate::wardrobe::{Skin, Swatch, Wardrobe};
-use brushwork_common::material::MaterialKind;
+use brushwork_common::files::shaders::Image;
+use brushwork_common::material::properties::SurfaceProperties;
+use brushwork_common::material::{MaterialKind, surface_properties};
 use brushwork_common::text::to_unicode;
 use brushwork_common::{Entity, Error, Level, Result};
+use brushwork_render::scenery::Scenery;
 use glam::{DVec2, DVec3, Vec2, Vec3};
 use serde::{Serialize, Serializer};
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 /// Faces may share their edges, so a small file can stand for a vast mesh.
 const MOST_CORNERS: usize = 16 << 20;
@@ -19,6 +25,10 @@ pub(crate) struct Exhibit<'a> {
     pub swatches: Vec<Swatch<'a>>,
     /// Those of the drawn faces.
     pub skins: Vec<Skin<'a>>,
+    /// In place of those two, if the faces are meshes. A face's skin is then its recipe.
+    pub scenery: Option<Scenery>,
+    /// By material.
+    pub properties: Vec<SurfaceProperties>,
     /// In order of model.
     pub drawn: Vec<DrawnFace>,
 }
@@ -39,7 +49,6 @@ pub(crate) struct Corner {
 
 impl<'a> Exhibit<'a> {
     pub fn new(level: &'a Level<'a>) -> Result<Self> {
-        level.game.require_polygons("export")?;
         let mut owners = vec![None; level.bsp.models.len()];
         for (index, entity) in level.entities.iter().enumerate() {
             if let Some(owner) = entity.model().and_then(|model| owners.get_mut(model))
@@ -48,22 +57,39 @@ impl<'a> Exhibit<'a> {
                 owner.get_or_insert(index);
             }
         }
-        let (mut wardrobe, mut drawn, mut corners) = (Wardrobe::new(level)?, vec![], 0);
+        let (scenery, properties) = (Scenery::new(level)?, surface_properties(level.bsp)?);
+        let (mut wardrobe, mut drawn, mut corners) = (Wardrobe::new(level, &properties), vec![], 0);
         for model in (0..owners.len()).filter(|&model| model == 0 || owners[model].is_some()) {
             let owner = owners[model].filter(|_| model != 0).map(|owner| &level.entities[owner]);
             for surface in level.surfaces_of(model) {
-                let count = surface.corners().len();
+                let piece = scenery.as_ref().and_then(|scenery| scenery.pieces[surface.number].as_ref());
+                let count = piece
+                    .map_or(surface.corners().len(), |piece| piece.corners.len().max(piece.indices.len()));
                 corners += count.max(1);
                 if corners > MOST_CORNERS {
                     return Err(Error::limit(format!("the faces have over {MOST_CORNERS} corners")));
                 }
                 if count >= 3 && surface.material().kind != MaterialKind::Nodraw {
-                    let skin = wardrobe.skin_for(surface.material_number(), owner);
+                    let skin = piece.map_or_else(
+                        || wardrobe.skin_for(surface.material_number(), owner),
+                        |piece| piece.recipe,
+                    );
                     drawn.push(DrawnFace { model, face: surface.number, skin });
                 }
             }
         }
-        Ok(Self { level, owners, swatches: wardrobe.swatches, skins: wardrobe.skins, drawn })
+        let Wardrobe { swatches, skins, .. } = wardrobe;
+        Ok(Self { level, owners, swatches, skins, scenery, properties, drawn })
+    }
+
+    /// What the shaders of its meshes show.
+    pub fn images(&self) -> &[Arc<Image>] {
+        self.scenery.as_ref().map_or(&[], |scenery| &scenery.images)
+    }
+
+    /// Whether light has run.
+    pub fn is_lit(&self) -> bool {
+        self.scenery.as_ref().map_or(!self.level.lighting.is_empty(), |scenery| scenery.is_lit)
     }
 
     /// Where a model's entity puts it.

@@ -1,8 +1,11 @@
 //! Pictures whose pixels are known on paper.
 
+mod cards;
+mod shaders;
+
 use brushwork_common::game::palette::PALETTE;
 use brushwork_common::level::SideData;
-use brushwork_common::{Bsp, Level, Silent, Texture, game};
+use brushwork_common::{Bsp, Level, Silent, Texture};
 use brushwork_render::{Camera, HoleView, RenderMode, RenderOptions, Renderer, leak_picture, viewpoints};
 use brushwork_testmaps::{Brush, Source, compile, textures};
 use glam::DVec3;
@@ -168,11 +171,4 @@ fn a_leak_s_picture_shows_the_void_the_outline_and_the_trail() {
     let count = |colour| picture.pixels().filter(|pixel| pixel.0 == colour).count();
     let (void, outline, trail) = (count([255, 0, 255]), count([255, 230, 0]), count([60, 255, 60]));
     assert!(outline > 300 && trail > 30 && void < picture.len() / 12, "{void} {outline} {trail}");
-}
-
-#[test]
-fn another_game_s_map_is_refused() {
-    let bsp = Bsp { game: &game::QUAKE_3, ..compiled(cell()) };
-    let error = Renderer::new(&Level::new(&bsp).unwrap()).err().unwrap();
-    assert!(error.message.contains("Quake III"), "{error}");
 }

@@ -1,0 +1,105 @@
+// The page with a Quake III map: its shaders by their pixels, and its collision against Rust's.
+
+/** @import { Vector } from "#vector" */
+import assert from "node:assert/strict";
+import { after, test } from "node:test";
+import { CARDS, FOUR, GREY, LIGHT, ODD_NAME, buildArena, eyeBefore } from "./arena.js";
+import { launch, open, sees } from "./harness.js";
+import { assertNear, colourAt, coloursAt, useGammaOne } from "./pixels.js";
+import { hold, randomCommands, seeded } from "./play.js";
+import { playInBoth } from "./replay.js";
+
+buildArena();
+const browser = await launch();
+after(() => browser.close());
+const { page, faults } = await open(browser, "arena.html", "", { viewport: { width: 128, height: 128 } });
+await sees(page, "underfoot", ODD_NAME);
+await useGammaOne(page);
+// Time stops at one second.
+await page.evaluate(() => {
+  const request = requestAnimationFrame;
+  window.requestAnimationFrame = (callback) => request(() => callback(1000));
+});
+
+/** @type {(reach: number) => Promise<number[]>} */
+const quarters = async (reach) => (await coloursAt(page, [-reach, reach].flatMap((y) => [-reach, reach].map((x) => [0.5 + x, 0.5 + y])))).flat();
+
+for (const [card, [script, expected]] of CARDS.entries()) {
+  test(script, async () => {
+    await goTo(`${eyeBefore(card).join(" ")} 0 90`);
+    assertNear(await quarters(1 / 3), expected.flat(), 3);
+  });
+}
+
+/** With time stopped, the panel no longer says when the camera has arrived. */
+async function goTo(/** @type {string} */ view) {
+  await page.evaluate((hash) => new Promise((arrived) => {
+    addEventListener("hashchange", arrived, { once: true });
+    location.hash = hash;
+  }), `#${view.replaceAll(" ", ",")},fly`);
+}
+
+test("sprites turn to face the eye", async () => {
+  await goTo("-288 128 96 0 0");
+  assertNear(await quarters(0.1), FOUR.flat());
+  await goTo("-464 128 96 0 0");
+  const beam = await quarters(0.08);
+  assert.ok(FOUR.every((colour) => beam.join().includes(colour.join())), `${beam}`);
+});
+
+test("the sky has clouds over its box", async () => {
+  await goTo("0 0 128 -90 0");
+  assertNear(await colourAt(page), [150, 100, 100]);
+  await goTo("0 0 250 -30 0");
+  assertNear(await colourAt(page), [110, 100, 100]);
+});
+
+test("fog thickens with the way through it", async () => {
+  // The root of 64 / 256 from above, and of 16 / 256 from inside.
+  await goTo("640 -384 200 90 0");
+  assertNear(await colourAt(page), [178, 178, 178]);
+  await goTo("640 -384 16 90 0");
+  assertNear(await colourAt(page), [139, 139, 139]);
+});
+
+test("each stage of a shader in the PVS is one draw call", async () => {
+  await goTo("0 0 128 0 0");
+  const calls = await page.evaluate(async () => {
+    const gl = /** @type {WebGL2RenderingContext} */ (document.querySelector("canvas")?.getContext("webgl2"));
+    await new Promise(requestAnimationFrame);
+    let calls = 0;
+    gl.drawElements = () => calls++;
+    await new Promise(requestAnimationFrame);
+    Reflect.deleteProperty(gl, "drawElements");
+    return calls;
+  });
+  const stages = CARDS.flatMap(([script]) => script.match(/{/g) ?? []).length;
+  assert.ok(calls > stages && calls < stages + 20, `${calls} calls for ${stages} stages of cards`);
+});
+
+test("the lightmap is shown alone, and the whole picture is brightened", async () => {
+  await goTo(`${eyeBefore(1).join(" ")} 0 90`);
+  await page.keyboard.press("Digit1");
+  assertNear(await colourAt(page), LIGHT);
+  await page.keyboard.press("Digit1");
+  await goTo("0 0 128 90 0");
+  await page.keyboard.press("KeyB");
+  assertNear(await colourAt(page), GREY.map((part) => 255 * (part / 255) ** 0.8));
+  assert.deepEqual(faults, []);
+});
+
+test("the page and Rust agree on patches, brush entities, jump pads and water", async () => {
+  const random = seeded(1);
+  /** @type {[Vector, number][]} */
+  const starts = [[[0, -128, 32], 180], [[0, -128, 32], 0], [[1152, -128, 32], 270], [[-256, -128, 100], 90]];
+  const [hill, pad, pool] = await playInBoth(
+    "arena",
+    starts.map(([origin, yaw]) => ({ origin, commands: [...hold(120, { forward: 320, yaw }), ...randomCommands(random, 1000)] })),
+  );
+  /** @type {(path: typeof hill, holds: (player: typeof hill[0]) => boolean) => boolean} */
+  const early = (path, holds) => path.slice(0, 120).some(holds);
+  assert.ok(early(hill, ({ origin, onGround }) => onGround && origin[2] > 66), "it walked over the hill");
+  assert.ok(early(pad, ({ origin, onGround }) => onGround && origin[2] > 40), "it stepped on the brush entity");
+  assert.ok(early(pad, ({ origin }) => origin[2] > 150), "it was thrown");
+  assert.ok(early(pool, ({ waterLevel }) => waterLevel === 3), "it swam");
+});
