@@ -75,7 +75,7 @@ impl Drawing<'_> {
 
     fn polygons(&self, mut faces: Vec<Face>) -> Result<Vec<Polygon>> {
         let (source, options, planes) = (self.source, self.options, &self.solids.planes);
-        fog::line_with_faces(&mut faces, source);
+        faces.retain(|face| source.paint(face.skin).is_drawn());
         if self.model == 0 {
             fog::cut_faces(&mut faces, planes, self.fogs, source);
         }

@@ -96,12 +96,8 @@ impl<'a> ColourVolumes<'a> {
 pub(super) fn apply(surface: &mut Surface, volumes: &ColourVolumes, source: &Source) {
     let geometry = source.paint(surface.skin).geometry();
     for vertex in &mut surface.vertices {
-        vertex.position += vertex.normal * geometry.offset;
         vertex.texture = geometry.tc_mods.iter().fold(vertex.texture, retextured);
         recolour(vertex, &geometry.colour_mods);
-    }
-    if let Form::Patch { kin, .. } = &mut surface.form {
-        *kin = kin.grown(geometry.offset.abs().into());
     }
     if !volumes.list.is_empty() {
         volumes.apply(surface);
@@ -114,6 +110,11 @@ pub(super) fn apply(surface: &mut Surface, volumes: &ColourVolumes, source: &Sou
     }
     if geometry.invert {
         surface.invert();
+    }
+    // After the inversion, so an outline around a thing has a negative offset.
+    surface.vertices.iter_mut().for_each(|vertex| vertex.position += vertex.normal * geometry.offset);
+    if let Form::Patch { kin, .. } = &mut surface.form {
+        *kin = kin.grown(geometry.offset.abs().into());
     }
 }
 

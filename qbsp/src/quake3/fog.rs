@@ -43,7 +43,8 @@ pub(super) fn volumes(source: &Source, solids: &Solids, faces: &[Face]) -> Resul
         }
         // Fog lies in pits, so of its visible sides the one that faces up most is meant, and then the largest.
         let merit = |face: &Face| (solids.planes[face.plane].normal.z, area_vector(&face.winding).length());
-        let visible = faces.iter().filter(|face| face.brush as usize == brush);
+        let looks_out = |face: &Face| solid.sides.iter().any(|side| side.plane == face.plane);
+        let visible = faces.iter().filter(|face| face.brush as usize == brush && looks_out(face));
         let chief = visible.max_by(|a, b| merit(a).partial_cmp(&merit(b)).expect("planes are finite"));
         let asked =
             source.paints[paint as usize].geometry().fog_direction.map(|direction| -direction.as_dvec3());
@@ -56,20 +57,6 @@ pub(super) fn volumes(source: &Source, solids: &Solids, faces: &[Face]) -> Resul
         });
     }
     Ok(volumes)
-}
-
-/// Gives each drawn side of fog a face that looks in, which fogs the view out, and drops the undrawn sides.
-pub(super) fn line_with_faces(faces: &mut Vec<Face>, source: &Source) {
-    let paint = |face: &Face| source.paint(face.skin);
-    faces.retain(|face| paint(face).is_drawn());
-    let inward = |face: &Face| Face {
-        plane: face.plane.flipped(),
-        winding: face.winding.iter().rev().copied().collect(),
-        ..*face
-    };
-    let linings: Vec<Face> =
-        faces.iter().filter(|face| paint(face).has(CompileFlags::FOG)).map(inward).collect();
-    faces.extend(linings);
 }
 
 /// Cuts the world's faces where they enter fog.

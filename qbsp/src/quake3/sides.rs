@@ -4,7 +4,7 @@ use super::source::{Dress, Skin, Source};
 use crate::draw_tree::DrawTree;
 use crate::geometry::descent::Descent;
 use crate::geometry::planes::PlaneId;
-use crate::geometry::runs;
+use crate::geometry::runs::{self, Runs};
 use crate::geometry::winding::{self, PlaneSide, Scratch, Winding};
 use crate::matter::Matter;
 use crate::scene::SceneBrush;
@@ -45,37 +45,38 @@ pub(super) struct Sides<'a> {
 impl Sides<'_> {
     /// The faces of the drawn sides, and of all sides of fog.
     pub fn faces(&self) -> Vec<Face> {
-        let brushes = self.solids.list.par_iter().zip(self.dresses).enumerate().with_min_len(32);
-        runs::gather(
-            brushes.filter(|(_, (_, dress))| !dress.looks.is_empty()),
-            |(index, (solid, dress)), faces| {
-                let mut covers = None;
-                for side in solid.sides.iter().filter(|side| side.winding.len() >= 3) {
-                    let normal = self.solids.planes[side.plane].normal;
-                    let look = dress.looks[written_side(solid.brush, normal)];
-                    let paint = &self.source.paints[look.paint as usize];
-                    if !paint.is_drawn() && !paint.has(CompileFlags::FOG) {
-                        continue;
-                    }
-                    let Some(visible) = self.visible_part(&side.winding, normal) else { continue };
-                    let covers = covers.get_or_insert_with(|| self.opaque_neighbours(index));
-                    if !paint.is_overlay() && covers.iter().any(|&other| self.hides(other, index, side)) {
-                        continue;
-                    }
-                    faces.push(Face {
-                        skin: Skin { paint: look.paint, group: dress.group, fog: None },
-                        plane: side.plane,
-                        projection: look.projection,
-                        winding: if paint.geometry().no_clip {
-                            winding::copy(&side.winding)
-                        } else {
-                            visible
-                        },
-                        brush: index as u32,
-                    });
-                }
-            },
-        )
+        let brushes = (0..self.dresses.len()).into_par_iter().with_min_len(32);
+        let drawn = brushes.filter(|&brush| !self.dresses[brush].looks.is_empty());
+        runs::gather(drawn, |brush, faces| self.add_faces(brush, faces))
+    }
+
+    fn add_faces(&self, brush: usize, faces: &mut Runs<Face>) {
+        let (solid, dress, mut covers) = (&self.solids.list[brush], &self.dresses[brush], None);
+        for side in solid.sides.iter().filter(|side| side.winding.len() >= 3) {
+            let (paint, normal) =
+                (self.source.paint_of(side.texturing), self.solids.planes[side.plane].normal);
+            if !paint.is_drawn() && !paint.has(CompileFlags::FOG) {
+                continue;
+            }
+            let Some(visible) = self.visible_part(&side.winding, normal) else { continue };
+            let covers = covers.get_or_insert_with(|| self.opaque_neighbours(brush));
+            if !paint.is_overlay() && covers.iter().any(|&other| self.hides(other, brush, side)) {
+                continue;
+            }
+            let look = &dress.looks[written_side(solid.brush, normal)];
+            let face = Face {
+                skin: Skin { paint: look.paint, group: dress.group, fog: None },
+                plane: side.plane,
+                projection: look.projection,
+                winding: if paint.geometry().no_clip { winding::copy(&side.winding) } else { visible },
+                brush: brush as u32,
+            };
+            if let Some(projection) = look.lining {
+                let winding = face.winding.iter().rev().copied().collect();
+                faces.push(Face { plane: side.plane.flipped(), projection, winding, ..face });
+            }
+            faces.push(face);
+        }
     }
 
     /// The least convex polygon around all that open leafs see of a side.

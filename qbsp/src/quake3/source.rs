@@ -116,12 +116,14 @@ pub(super) struct Dress {
     pub looks: Vec<Look>,
 }
 
-/// What a side shows. On terrain that is not the shader that it has.
+/// What a side shows. On terrain that is a blend of layers, and not the shader that the map names.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Look {
     pub paint: u32,
     /// From a point to repeats of the texture.
     pub projection: Projection,
+    /// The same for the face that looks in from a side of fog, and fogs the view out.
+    pub lining: Option<Projection>,
 }
 
 /// Which shader, keys and fog a piece of surface has. Only pieces that agree in these are merged.

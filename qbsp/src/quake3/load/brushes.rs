@@ -10,7 +10,7 @@ use brushwork_common::game::{Contents, ContentsMask};
 use brushwork_common::map::{self, Projection, Shape};
 use brushwork_common::material::script::CompileFlags;
 use brushwork_common::math::Plane;
-use glam::DVec2;
+use glam::{DVec2, DVec3};
 use smallvec::SmallVec;
 
 /// The content bit with which editors mark a face as detail.
@@ -49,8 +49,7 @@ impl Loader<'_> {
         let portal_sides: SmallVec<[usize; 8]> = (0..shape.sides.len())
             .filter(|&at| has(paints[shape.sides[at].face], CompileFlags::AREAPORTAL))
             .collect();
-        let side = |side: map::Side| {
-            let paint = paints[side.face];
+        let side = |(side, &Look { paint, .. }): (map::Side, &Look)| {
             let splits =
                 is_structural && !is_opaque && (portal_sides.len() > 1 || !has(paint, CompileFlags::SKIP));
             SceneSide {
@@ -61,7 +60,8 @@ impl Loader<'_> {
         };
         let contents = self.contents_paint(paints);
         let kind = kind(&self.source.paints[contents as usize], is_structural, is_opaque);
-        let mut brush = prism::brush(shape.sides.into_iter().map(side).collect(), kind, written.line);
+        let mut brush =
+            prism::brush(shape.sides.into_iter().zip(&looks).map(side).collect(), kind, written.line);
         if home.model == 0 && !portal_sides.is_empty() {
             self.add_area_portal(&mut brush, &portal_sides, home);
         }
@@ -115,9 +115,25 @@ impl Loader<'_> {
             let blend = terrain.blend_of(side.winding.iter().map(|&corner| corner - home.origin));
             paint = self.terrain_paint(paint, blend, face.line)?;
         }
+        let projection = self.projection(face, normal, paint, size, home.origin);
+        let is_fog = self.source.paints[paint as usize].has(CompileFlags::FOG);
+        let lining = is_fog.then(|| self.projection(face, -normal, paint, size, home.origin));
+        Ok(Look { paint, projection, lining })
+    }
+
+    /// From a point of a model whose own space starts at `origin`, to repeats of a texture of this `size`.
+    fn projection(
+        &mut self,
+        face: &map::Face,
+        normal: DVec3,
+        paint: u32,
+        size: DVec2,
+        origin: DVec3,
+    ) -> Projection {
         let shown = &self.source.paints[paint as usize];
-        let projection = if let Some(axes) = shown.geometry().tc_gen {
-            Projection { axes: axes.map(|axis| axis.as_dvec3()), offset: DVec2::ZERO }
+        let mut projection = Projection::default_for(normal);
+        if let Some(axes) = shown.geometry().tc_gen {
+            projection = Projection { axes: axes.map(|axis| axis.as_dvec3()), offset: DVec2::ZERO };
         } else if shown.is_drawn() {
             // Mappers stretch a texture into streaks on purpose, so only numbers that are none are replaced.
             let mut texels = face.projection(normal, size, false);
@@ -125,16 +141,14 @@ impl Loader<'_> {
                 let message =
                     format!("texture {} has degenerate axes and gets the default projection", face.texture());
                 self.warn("texture-projection", message, face.line);
-                texels = Projection::default_for(normal);
+                texels = projection;
             }
-            Projection {
+            projection = Projection {
                 axes: [0, 1].map(|axis| texels.axes[axis] / size[axis]),
                 offset: texels.offset / size,
-            }
-        } else {
-            Projection::default_for(normal)
-        };
-        Ok(Look { paint, projection: Projection { offset: projection.texel(home.origin), ..projection } })
+            };
+        }
+        Projection { offset: projection.texel(origin), ..projection }
     }
 
     /// A brush with one such side parts the areas at that side, and any other is itself the portal.

@@ -14,6 +14,7 @@ use rustc_hash::FxHashMap;
 
 pub(super) const DECAL: &str = "_decal";
 pub(super) const MODEL: &str = "misc_model";
+const SKYBOX: &str = "_skybox";
 
 /// The shader that the game has for flares.
 const FLARE_SHADER: &[u8] = b"flareshader";
@@ -63,6 +64,7 @@ impl Loader<'_> {
             let is_spent = entity.pairs.is_empty()
                 || (index > 0 && joins_world(entity))
                 || classes::is(entity, DECAL)
+                || classes::is(entity, SKYBOX)
                 || (classes::is(entity, MODEL) && !keeps_models)
                 || (text::starts_with(entity.classname(), "light") && !keeps_lights);
             if !is_spent {
@@ -123,7 +125,7 @@ impl Loader<'_> {
 
     fn add_backdrop(&mut self, index: usize) -> Result<()> {
         let keys = &self.source.scene.entities[index];
-        if classes::is(keys, "_skybox") {
+        if classes::is(keys, SKYBOX) {
             let origin = keys.vector("origin").unwrap_or_default();
             let scale = group::triple(keys, &["_scale"]).filter(|scale| scale.min_element() > 0.0);
             let turn = rotation(keys) * DMat3::from_diagonal(scale.unwrap_or(DVec3::splat(SKYBOX_SCALE)));

@@ -1,6 +1,7 @@
 //! From a map file to a [`Source`]: everything that is not geometry.
 
 mod brushes;
+mod clip;
 mod entities;
 mod geometry;
 mod index_map;

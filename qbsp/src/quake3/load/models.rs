@@ -1,19 +1,16 @@
 //! The models that `misc_model` bakes into the world or into a brush entity.
 
+use super::Loader;
 use super::entities::MODEL;
-use super::{Loader, brushes, prism};
-use crate::geometry::winding;
 use crate::load::classes;
 use crate::load::external::turn;
 use crate::quake3::group::{self, Group};
-use crate::quake3::paint::Paint;
-use crate::quake3::source::{Dress, PlacedMesh, Skin};
-use crate::quake3::surface::{WHITE, bounds_of, nearest_axis};
+use crate::quake3::source::{PlacedMesh, Skin};
+use crate::quake3::surface::{WHITE, bounds_of};
 use brushwork_common::bsp::MeshVertex;
 use brushwork_common::files::model::{self, ModelMesh};
 use brushwork_common::game::{ContentsMask, MAX_COORDINATE};
-use brushwork_common::map::MAX_BRUSHES;
-use brushwork_common::material::script::{CompileFlags, key_of, without_extension};
+use brushwork_common::material::script::{key_of, without_extension};
 use brushwork_common::math::area_vector;
 use brushwork_common::{Entity, Error, Result, text};
 use bstr::ByteSlice;
@@ -23,31 +20,23 @@ use rustc_hash::FxHashMap;
 // Its spawnflags.
 const SOLID: u32 = 2;
 const LIGHTMAPPED: u32 = 4;
-const CLIP_ALONG_NORMALS: u32 = 8;
-const CLIP_AS_TERRAIN: u32 = 16;
 const COLOUR_AS_ALPHA: u32 = 32;
 const FLAT: u32 = 64;
 
 /// The most triangles in all placed models.
 const MAX_TRIANGLES: usize = 1 << 22;
 
-/// A triangle narrower than this gets no brush, since its neighbours' close the gap.
-const NARROWEST_CLIP: f64 = 0.05;
-
-/// Terrain's brushes hang straight down from triangles that face up by at least this cosine.
-const LEAST_RISE: f64 = 0.1;
-
 const LUMINANCE: Vec3 = Vec3::new(0.2989, 0.587, 0.114);
 
 /// One `misc_model`.
-struct Placement<'a> {
-    keys: &'a Entity,
+pub(super) struct Placement<'a> {
+    pub keys: &'a Entity,
     /// The BSP's model that it joins.
-    host: usize,
-    group: u32,
-    flags: u32,
+    pub host: usize,
+    pub group: u32,
+    pub flags: u32,
     /// To the host's space.
-    motion: DAffine3,
+    pub motion: DAffine3,
 }
 
 /// What `angles`, as pitch, yaw and roll, or else `angle` says.
@@ -177,47 +166,6 @@ impl Loader<'_> {
             flatten(&mut placed);
         }
         self.source.parts[host].meshes.push(placed);
-        Ok(())
-    }
-
-    /// Puts a thin brush behind each triangle.
-    fn clip(
-        &mut self,
-        mesh: &PlacedMesh,
-        &Placement { keys, host, group, flags, .. }: &Placement,
-    ) -> Result<()> {
-        let depth = group::number(keys, &["_clipDepth"])
-            .filter(|&depth| depth > 0.0)
-            .unwrap_or(self.options.clip_depth);
-        let (paint, shader) = (mesh.skin.paint, self.source.paint(mesh.skin));
-        let is_opaque = !shader.has(CompileFlags::TRANSLUCENT);
-        let kind = brushes::kind(shader, false, is_opaque);
-        if self.source.scene.brush_count() + mesh.triangles.len() > MAX_BRUSHES {
-            let message = format!(
-                "solid models take the map over the limit of {MAX_BRUSHES} brushes; clip them by hand"
-            );
-            return Err(Error::limit(message).at_line(keys.line));
-        }
-        for triangle in &mesh.triangles {
-            let corners = triangle.map(|corner| mesh.vertices[corner as usize].position.as_dvec3());
-            if winding::is_thin(&corners, NARROWEST_CLIP) {
-                continue;
-            }
-            // Neighbours that are swept along one axis leave no gap between them.
-            let normal = area_vector(&corners).normalize();
-            let way = if flags & CLIP_ALONG_NORMALS != 0 {
-                normal
-            } else if flags & CLIP_AS_TERRAIN != 0 && normal.z.abs() >= LEAST_RISE {
-                DVec3::Z * normal.z.signum()
-            } else {
-                nearest_axis(normal)
-            };
-            let shift = -way * (depth.clamp(NARROWEST_CLIP, MAX_COORDINATE / 100.0) / way.dot(normal));
-            if let Some(sides) = prism::sides(&corners, shift, Paint::texturing(paint, false)) {
-                let dress = Dress { group, contents: Some(paint), is_opaque, looks: vec![] };
-                self.push_brush(host, prism::brush(sides, kind, keys.line), dress);
-            }
-        }
         Ok(())
     }
 }

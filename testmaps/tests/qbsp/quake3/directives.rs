@@ -47,7 +47,7 @@ fn copies_offsets_and_inversion() {
         )
         .with_shader(
             "hull",
-            "q3map_offset 2;q3map_invert;q3map_cloneShader textures/hull;q3map_remapShader textures/ink",
+            "q3map_offset -2;q3map_invert;q3map_cloneShader textures/hull;q3map_remapShader textures/ink",
         );
     let Compiled { bsp, surfaces, .. } =
         compile_in(&game, room().brushes([block("caulk").painted(5, "it").painted(0, "mist")]), &meta());
