@@ -99,13 +99,18 @@ pub(super) fn longest_curve(points: &[MeshVertex], size: [usize; 2]) -> f32 {
             for first in (0..size[axis] - 2).step_by(2) {
                 let [start, pull, end] = [0, 1, 2]
                     .map(|at| points[(first + at) * strides[axis] + line * strides[1 - axis]].position);
-                let chord = start.distance(end);
-                if (pull - start).cross(end - start).length() > STRAIGHT * chord {
-                    // Gravesen's estimate, which is within a few parts in a hundred.
-                    longest = longest.max((2.0 * chord + start.distance(pull) + pull.distance(end)) / 3.0);
+                if (pull - start).cross(end - start).length() > STRAIGHT * start.distance(end) {
+                    longest = longest.max(curve_length([start, pull, end]));
                 }
             }
         }
     }
     longest
+}
+
+/// The mean of its speed at even steps.
+fn curve_length([start, pull, end]: [Vec3; 3]) -> f32 {
+    const STEPS: u8 = 8;
+    let speed = |along: f32| 2.0 * ((pull - start) * (1.0 - along) + (end - pull) * along).length();
+    (0..STEPS).map(|step| speed((f32::from(step) + 0.5) / f32::from(STEPS))).sum::<f32>() / f32::from(STEPS)
 }

@@ -9,7 +9,7 @@ fn with(lines: &str) -> Compiled {
 
 #[test]
 fn texture_coordinates_are_generated_changed_and_kept_near_zero() {
-    let span = |lines| {
+    let span = |lines: &str| {
         let bsp = with(lines).bsp;
         [[0.0, 0.0, 64.0], [64.0, 0.0, 64.0]].map(|place| top_vertex(&bsp, "it", place).texture.to_array())
     };

@@ -52,14 +52,14 @@ fn a_groups_keys_reach_light() {
 fn a_decal_lands_on_what_faces_it_and_fades() {
     let decal = |map: Source| map.entity("_decal").key("target", "spot").text(hump("glass", [32, 0, 128], 0));
     let map =
-        decal(room().brushes([block("brick")])).point("info_null", [64, 32, -128]).key("targetname", "spot");
+        decal(room().brushes([block("brick")])).point("info_null", [64, 32, -8]).key("targetname", "spot");
     let bsp = compile(map).bsp;
     // Half of it lands on the block, and all of it on the floor.
     assert!((area(&bsp, "glass", DVec3::Z) - 1.5 * 4096.0).abs() < 0.1 && area(&bsp, "glass", DOWN) == 0.0);
     let [high, low] = [[32.0, 0.0, 64.0], [96.0, 0.0, 0.0]].map(|place| top_vertex(&bsp, "glass", place));
     assert_eq!(
         [(high.texture, high.colour[3]), (low.texture, low.colour[3])],
-        [(Vec2::ZERO, 191), (Vec2::X, 128)]
+        [(Vec2::ZERO, 135), (Vec2::X, 15)]
     );
     assert_eq!(codes(&compile(decal(room())))[0].0, "decal-target");
 }

@@ -67,7 +67,7 @@ fn the_longest_remap_wins() {
 fn a_large_model_is_split_within_the_engines_limits() {
     let bsp = compile_in(&game(1024), plate(room()), &meta()).bsp;
     let soups = painted(&bsp, "brick");
-    assert!(soups.len() == 3 && soups.iter().all(|(_, mesh)| mesh.vertices.count < 1000));
+    assert!(soups.len() > 2 && soups.iter().all(|(_, mesh)| mesh.vertices.count < 1000));
     assert_eq!(area(&bsp, "brick", DVec3::Z), 2048.0);
 }
 

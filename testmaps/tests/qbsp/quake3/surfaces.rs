@@ -101,7 +101,7 @@ fn fog_cuts_faces_and_is_seen_from_both_sides() {
 #[test]
 fn a_32nd_fog_is_refused_with_its_line() {
     let map = room().brushes((0..32).map(|at| Brush::cuboid([at * 4, 0, 0], [at * 4 + 2, 8, 8], "fog")));
-    let line = line_of(&map.to_string(), "( 124 0 0 )") - 1;
+    let line = line_of(&map.to_string(), "( 126 8 8 )") - 2;
     assert_eq!(ScratchGame::new().compile(map, &meta()).unwrap_err().line, Some(line));
 }
 
