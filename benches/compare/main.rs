@@ -185,7 +185,10 @@ impl Job<'_> {
         let folder = tempfile::tempdir()?;
         for file in fs::read_dir(self.input)? {
             let file = file?;
-            fs::copy(file.path(), folder.path().join(file.file_name()))?;
+            // Our programs also leave a folder.
+            if file.file_type()?.is_file() {
+                fs::copy(file.path(), folder.path().join(file.file_name()))?;
+            }
         }
         let program = match self.stage {
             Stage::Qbsp => "qbsp",
