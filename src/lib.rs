@@ -1,4 +1,4 @@
-//! The programs `qbsp`, `vis`, `light`, `q3map2` and `brushwork`: their command lines, files and terminal.
+//! The compilers, their utilities and `brushwork`: their command lines, files and terminal.
 //!
 //! This library only serves those binaries.
 
@@ -16,6 +16,7 @@ mod qbsp;
 mod record;
 mod sources;
 mod stage;
+mod utilities;
 mod vis;
 
 use std::process::ExitCode;
@@ -38,6 +39,21 @@ pub fn light_main() -> ExitCode {
 #[doc(hidden)]
 pub fn q3map2_main() -> ExitCode {
     q3map2::main()
+}
+
+#[doc(hidden)]
+pub fn bspinfo_main() -> ExitCode {
+    utilities::bspinfo::BSPINFO.main()
+}
+
+#[doc(hidden)]
+pub fn bsputil_main() -> ExitCode {
+    utilities::bsputil::BSPUTIL.main()
+}
+
+#[doc(hidden)]
+pub fn maputil_main() -> ExitCode {
+    utilities::maputil::MAPUTIL.main()
 }
 
 #[doc(hidden)]

@@ -49,7 +49,6 @@ pub(crate) fn run(flags: &Flags, console: &Console) -> Result<ExitCode> {
 }
 
 /// Decompiles the BSP at `path` to the map `output`, and the files that go beside it.
-#[allow(dead_code)]
 pub(crate) fn save(path: &Path, output: &Path, options: &Options, console: &Console) -> Result<()> {
     save_with(path, output, options, &PictureFlags::default(), console)
 }

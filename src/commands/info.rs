@@ -91,7 +91,7 @@ fn print(info: &Info, path: &Path, console: &Console) {
 }
 
 /// The map, and the WADs that it names, even if one was extracted by this command in the first place.
-fn protect_sources(bsp: &Bsp, path: &Path) {
+pub(crate) fn protect_sources(bsp: &Bsp, path: &Path) {
     sources::protect(&path.with_extension("map"));
     let entities = bsp.parse_entities().unwrap_or_default();
     let Some(wads) = entities.first().and_then(|world| world.get("wad")) else { return };

@@ -15,7 +15,7 @@ use crate::flags::{SHARED_FOREIGN, Shared};
 use crate::outputs::Outputs;
 use crate::program::Program;
 use crate::stage;
-use crate::{files, flags, light, q3map2, qbsp, vis};
+use crate::{files, flags, light, q3map2, qbsp, utilities, vis};
 
 const REFERENCE_HEAD: &str = "# Flags
 
@@ -82,6 +82,14 @@ fn programs() -> [Command; 4] {
     )
 }
 
+fn utility_pages() -> [Command; 3] {
+    utilities::ALL.map(|utility| {
+        let mut page = flags::spelled_out(utility.command()).bin_name(utility.name);
+        page.build();
+        page
+    })
+}
+
 /// A page for each of q3map2's modes. The first has the program's own name.
 fn q3map2_modes() -> Vec<Command> {
     let page = |(place, mode): (usize, &q3map2::ModeRow)| {
@@ -119,7 +127,7 @@ fn family(command: &Command) -> Vec<&Command> {
 fn write_pages(folder: &Path, console: &Console) -> Result<()> {
     files::create_folder(folder)?;
     let mut outputs = Outputs::default();
-    for command in programs().iter().flat_map(family).chain(&q3map2_modes()) {
+    for command in programs().iter().flat_map(family).chain(&q3map2_modes()).chain(&utility_pages()) {
         let page =
             clap_mangen::Man::new(command.clone()).source(format!("brushwork {}", crate::record::VERSION));
         let (path, mut text) = (folder.join(page.get_filename()), vec![]);
@@ -132,7 +140,7 @@ fn write_pages(folder: &Path, console: &Console) -> Result<()> {
 fn write_completions(folder: &Path, shells: &[Shell], console: &Console) -> Result<()> {
     files::create_folder(folder)?;
     let mut outputs = Outputs::default();
-    for program in programs().into_iter().chain([q3map2_whole()]) {
+    for program in programs().into_iter().chain([q3map2_whole()]).chain(utility_pages()) {
         for shell in shells {
             let mut script = vec![];
             shell.generate(&program, &mut script);
@@ -150,6 +158,12 @@ fn reference() -> String {
     push_stage::<vis::Flags>(&mut page);
     push_stage::<light::Flags>(&mut page);
     push_q3map2(&mut page);
+    for utility in utilities::ALL {
+        let command = utility.own_command();
+        let about = command.get_about().map(ToString::to_string).unwrap_or_default();
+        _ = write!(page, "\n## {}\n\n{about}.\n\n    {}\n", utility.name, help::usage(&command));
+        push_groups(&mut page, help::groups(&command, &[utility.foreign]));
+    }
     let [.., brushwork] = programs();
     for command in family(&brushwork) {
         push_command(&mut page, command, command.get_name() == brushwork.get_name());

@@ -204,7 +204,8 @@ fn long(arg: &Arg) -> &str {
 
 fn declared<'a>(command: &'a Command, name: &str) -> Option<&'a Arg> {
     command.get_arguments().find(|arg| {
-        arg.get_long() == Some(name) || arg.get_all_aliases().is_some_and(|all| all.contains(&name))
+        arg.get_long().is_some_and(|long| long.replace('-', "_") == name)
+            || arg.get_all_aliases().is_some_and(|all| all.contains(&name))
     })
 }
 

@@ -196,7 +196,8 @@ fn convert(
 ) -> Result<ExitCode> {
     let (syntax, suffix) = format.syntax_and_suffix();
     let search = SearchPath::new(&files.map, &options.textures.search, options.game)?;
-    let (text, warnings) = brushwork_qbsp::convert(&files.map, syntax, options, &search)?;
+    let text = crate::files::read_text(&files.map)?;
+    let (text, warnings) = brushwork_qbsp::convert(&text, &files.map, syntax, options, &search)?;
     console.diagnostics(&warnings);
     let mut outputs = Outputs::default();
     outputs.made_from(search.consulted());

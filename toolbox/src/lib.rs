@@ -1,3 +1,4 @@
 //! Decompiles, converts and edits BSPs and maps.
 
 pub mod decompile;
+pub mod utilities;

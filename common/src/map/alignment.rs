@@ -2,7 +2,7 @@
 
 use super::Face;
 use crate::math::{Plane, sin_cos_degrees};
-use glam::{DAffine3, DVec2, DVec3};
+use glam::{DAffine3, DMat3, DVec2, DVec3};
 
 /// More texels per unit than this is an editor's arithmetic gone wrong, and would cut a wall into
 /// millions of faces.
@@ -64,6 +64,8 @@ pub enum Syntax {
     Quake2,
     /// Valve 220.
     Valve,
+    /// QuArK's, whose points place the texture.
+    Quark,
     /// Radiant's brush primitives.
     Primitives,
 }
@@ -152,7 +154,7 @@ impl Face {
     pub(super) fn convert(&mut self, syntax: Syntax, size: DVec2, last_axis: bool) -> bool {
         self.surface = match syntax {
             Syntax::Quake2 | Syntax::Primitives => Some(self.surface.unwrap_or_default()),
-            Syntax::Quake | Syntax::Valve => None,
+            Syntax::Quake | Syntax::Valve | Syntax::Quark => None,
         };
         let plane = self.plane().unwrap_or(Plane { normal: DVec3::Z, dist: 0.0 });
         let mut projection = self.projection(plane.normal, size, last_axis);
@@ -162,6 +164,7 @@ impl Face {
         self.alignment = match (syntax, self.alignment) {
             (Syntax::Quake | Syntax::Quake2, same @ Alignment::Standard { .. })
             | (Syntax::Valve, same @ Alignment::Valve { .. })
+            | (Syntax::Quark, same @ Alignment::Quark { .. })
             | (Syntax::Primitives, same @ Alignment::Primitives { .. }) => same,
             (Syntax::Quake | Syntax::Quake2, _) => {
                 to_standard(&projection, plane.normal, self.points[0], last_axis)
@@ -172,6 +175,11 @@ impl Face {
                 rotation: 0.0,
                 scale: projection.axes.map(DVec3::length_recip).into(),
             },
+            (Syntax::Quark, _) => {
+                let swapped;
+                (self.points, swapped) = quark_points(&projection, &plane);
+                Alignment::Quark { swapped }
+            }
             (Syntax::Primitives, _) => {
                 let ([right, down], shift) =
                     (plane_axes(plane.normal), projection.texel(plane.normal * plane.dist));
@@ -221,6 +229,19 @@ fn to_standard(projection: &Projection, normal: DVec3, anchor: DVec3, last_axis:
     let scale = DVec2::new(s.length_recip(), s.length() / t.perp_dot(s));
     let shift = projection.texel(anchor) - standard(frame, DVec2::ZERO, rotation, scale).texel(anchor);
     Alignment::Standard { shift, rotation, scale }
+}
+
+/// The points of a plane that give a projection in QuArK's syntax, and whether t comes before s to keep its facing.
+fn quark_points(projection: &Projection, plane: &Plane) -> ([DVec3; 3], bool) {
+    let [s_axis, t_axis] = projection.axes;
+    let to_world = DMat3::from_cols(s_axis, t_axis, plane.normal).transpose().inverse();
+    let origin = to_world * (-projection.offset).extend(plane.dist);
+    let (s, t) = (to_world.x_axis * QUARK_SPAN, to_world.y_axis * -QUARK_SPAN);
+    if s.cross(t).dot(plane.normal) < 0.0 {
+        ([origin, origin + s, origin + t], false)
+    } else {
+        ([origin, origin + t, origin + s], true)
+    }
 }
 
 /// Right and down in a plane, as Radiant takes them.

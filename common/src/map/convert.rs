@@ -1,6 +1,7 @@
 //! A map's text in another face syntax. Only what must change does: comments, keys, patches and layout stay.
 
 use super::lexer::Lexer;
+use super::splice::QUARK_MARK;
 use super::{Alignment, Face, Map, Syntax, parse, patch};
 use crate::game::{MaterialRules, QUAKE};
 use crate::{Diagnostic, Game, Result};
@@ -14,9 +15,6 @@ const FORMAT_COMMENT: &str = "// Format: ";
 /// Editors tell Valve's syntax by this key of worldspawn.
 const VERSION_KEY: &[u8] = b"mapversion";
 const VALVE_VERSION: &str = "\"mapversion\" \"220\"";
-
-/// The length of QuArK's `//TX1`.
-const QUARK_MARK: usize = 5;
 
 /// How a map is to be converted.
 pub struct Conversion<'a> {
@@ -99,7 +97,8 @@ impl Rewriter<'_, '_> {
         let Some(start) = header.find(FORMAT_COMMENT).map(|at| at + FORMAT_COMMENT.len()) else { return };
         let length = header[start..].lines().next().unwrap_or_default().len();
         let name = match self.conversion.syntax {
-            Syntax::Quake => "Standard",
+            Syntax::Quark if self.keeps_flags => "Quake2",
+            Syntax::Quake | Syntax::Quark => "Standard",
             Syntax::Quake2 => "Quake2",
             Syntax::Valve if self.keeps_flags => "Quake2 (Valve)",
             Syntax::Valve => "Valve",
@@ -172,6 +171,11 @@ impl Rewriter<'_, '_> {
                 written.push_str(" // ");
             }
         }
+        // The new mark would hide what follows on its line.
+        let after = self.text[end..].lines().next().unwrap_or_default().trim_ascii();
+        if syntax == Syntax::Quark && end <= self.offset() && !after.is_empty() && !after.starts_with(b"//") {
+            written.push_str(self.newline);
+        }
         self.replace(start..end, &written);
         Ok(())
     }
@@ -199,7 +203,7 @@ impl Rewriter<'_, '_> {
     }
 }
 
-fn write_face(face: &Face, text: &mut Vec<u8>) {
+pub(super) fn write_face(face: &Face, text: &mut Vec<u8>) {
     for point in face.points {
         text.push_str(format!("( {} ) ", numbers(&point.to_array())));
     }
@@ -215,11 +219,14 @@ fn write_face(face: &Face, text: &mut Vec<u8>) {
             let [s, t] = [0, 1].map(|i| numbers(&axes[i].extend(shift[i]).to_array()));
             format!(" [ {s} ] [ {t} ] {}", numbers(&[rotation, scale.x, scale.y]))
         }
-        // No face is converted to QuArK's syntax.
-        Alignment::Primitives { .. } | Alignment::Quark { .. } => String::new(),
+        Alignment::Quark { .. } => " 0 0 0 1 1".into(),
+        Alignment::Primitives { .. } => String::new(),
     });
     if let Some([contents, flags, value]) = face.surface {
         text.push_str(format!(" {contents} {flags} {value}"));
+    }
+    if let Alignment::Quark { swapped } = face.alignment {
+        text.push_str(if swapped { " //TX1" } else { " //TX2" });
     }
 }
 

@@ -13,6 +13,7 @@ mod parse;
 mod patch;
 mod regions;
 mod shape;
+mod splice;
 
 pub use alignment::{Alignment, Projection, Syntax};
 pub use convert::Conversion;
@@ -20,6 +21,7 @@ pub use game_line::game_named_in;
 pub use patch::{ControlPoint, Patch};
 pub use regions::Regions;
 pub use shape::{Shape, Side, Winding};
+pub use splice::{WrittenEntity, edit_faces};
 
 use crate::math::Plane;
 use crate::text::{decode_text, read_text};

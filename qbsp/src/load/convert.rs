@@ -6,20 +6,19 @@ use super::textures::texel_size;
 use crate::options::Options;
 use brushwork_common::files::search::SearchPath;
 use brushwork_common::map::{Conversion, Face, Map, Syntax};
-use brushwork_common::text::read_text;
 use brushwork_common::{Diagnostic, Entity, Material, Result};
 use rustc_hash::FxHashMap;
 use std::path::Path;
 
-/// A map's text in another syntax, and the warnings on the way. The search path learns which files were read.
+/// The text of the map at `path` in another syntax, and the warnings on the way. The search path learns which files were read.
 pub fn convert(
+    text: &[u8],
     path: &Path,
     syntax: Syntax,
     options: &Options,
     search: &SearchPath,
 ) -> Result<(Vec<u8>, Vec<Diagnostic>)> {
-    let text = read_text(path)?;
-    let map = Map::parse_with_patches(&text).map_err(|error| error.in_file(path))?;
+    let map = Map::parse_with_patches(text).map_err(|error| error.in_file(path))?;
     let no_world = Entity::default();
     let mut entities = map.entities.iter().map(|entity| &entity.entity);
     let world = entities.find(|entity| classes::is(entity, "worldspawn")).unwrap_or(&no_world);
@@ -40,6 +39,6 @@ pub fn convert(
     };
     let conversion = Conversion { syntax, last_axis: options.textures.last_axis, texture_size };
     let (converted, losses) =
-        conversion.apply_for(options.game, &text).map_err(|error| error.in_file(path))?;
+        conversion.apply_for(options.game, text).map_err(|error| error.in_file(path))?;
     Ok((converted, warnings.into_iter().chain(losses).map(|warning| warning.in_file(path)).collect()))
 }

@@ -1,0 +1,5 @@
+//! The `bspinfo` program.
+
+fn main() -> std::process::ExitCode {
+    brushwork::bspinfo_main()
+}

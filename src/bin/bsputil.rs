@@ -1,0 +1,5 @@
+//! The `bsputil` program.
+
+fn main() -> std::process::ExitCode {
+    brushwork::bsputil_main()
+}

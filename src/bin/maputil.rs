@@ -1,0 +1,5 @@
+//! The `maputil` program.
+
+fn main() -> std::process::ExitCode {
+    brushwork::maputil_main()
+}
