@@ -65,7 +65,7 @@ impl Flags {
     fn compute(&self, files: &Files, shared: &Shared, console: &Console) -> Result<(Bsp, Computed)> {
         let (bsp, portals) = rayon::join(|| files::read_bsp(&files.bsp), || read_portals(files));
         let bsp = bsp?;
-        bsp.game.require_polygons(Self::NAME).map_err(|error| error.in_file(&files.bsp))?;
+        bsp.game.refuse_quake3(Self::NAME).map_err(|error| error.in_file(&files.bsp))?;
         let (portals, surfaces) = (portals?, read_surfaces(files, &bsp)?);
         let (leafs, clusters) = (bsp.visibility.world_leafs().len(), portals.cluster_count());
         console.statistic(format_args!("{leafs} leafs, {clusters} clusters, {} portals", portals.len()));

@@ -34,7 +34,7 @@ impl<'a> BakeContext<'a> {
         options: &LightOptions,
         diagnostics: &mut Vec<Diagnostic>,
     ) -> Result<Self> {
-        level.game.require_polygons("light")?;
+        level.game.refuse_quake3("light")?;
         let (review, mut entities) =
             rayon::join(|| entities::review(&level.entities), || level.entities.clone());
         diagnostics.extend(review?);

@@ -118,7 +118,13 @@ pub(super) fn check_file(
     let lit_file = files::read_optional(&lit_path)?;
     let source = map.map(|map| compilation.read(map, bsp.game, inputs)).transpose()?;
     let fgd = if flags.fgd.is_empty() { None } else { Some(Fgd::read(&flags.fgd)?) };
-    let folders = game_folders(path, map, flags, bsp.game)?;
+    // q3map2's flags name all of the game's folders, so nothing need be guessed.
+    let is_told = *bsp.game == QUAKE_3 && compilation.search != SearchOptions::default();
+    let folders = if is_told && flags.gamedir.is_none() && flags.basedir.is_none() {
+        Some(SearchPath::new(map.unwrap_or(path), &compilation.search, bsp.game)?)
+    } else {
+        game_folders(path, map, flags, bsp.game)?
+    };
     let compilers_search = SearchPath::new(map.unwrap_or(path), &compilation.search, bsp.game)?;
     let mut level = Level::new(bsp).map_err(|error| error.in_file(path))?;
     // Of Quake III's images it matters only that they are there.

@@ -12,6 +12,7 @@ use brushwork_inspect::{MapSource, SourceRules};
 use brushwork_qbsp::SourceOptions;
 
 use super::build::stage_settings::StageSettings;
+use super::build::tools::Tools;
 use crate::console::Console;
 use crate::{files, qbsp};
 
@@ -29,7 +30,14 @@ pub(super) struct Compilation {
 }
 
 impl Compilation {
-    pub(super) fn of(qbsp: &StageSettings<qbsp::Flags>) -> Self {
+    pub(super) fn of_tools(tools: &Tools) -> Self {
+        match tools {
+            Tools::Quake(tools) => Self::of(&tools.qbsp),
+            Tools::Quake3(_) => Self { search: tools.search_options(), ..Self::default() },
+        }
+    }
+
+    fn of(qbsp: &StageSettings<qbsp::Flags>) -> Self {
         Self { source: qbsp.flags.options(&qbsp.shared).source, search: qbsp.shared.search_options() }
     }
 

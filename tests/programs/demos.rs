@@ -138,11 +138,11 @@ fn the_editor_gets_profiles_for_each_game() {
         ("Half-Life", "Halflife", "-game"),
         ("hexen2", "Hexen2", "-basedir"),
         ("'Quake 2'", "Quake2", "+set game"),
+        ("quake3", "Quake3", "+set sv_pure"),
     ] {
         project.succeeds(&format!("brushwork trenchbroom --settings editor --engine m.map --game {game}"));
         let profiles = project.text(&format!("editor/games/{folder}/CompilationProfiles.cfg"));
         assert!(profiles.contains(words), "{profiles}");
-        assert_eq!(profiles.contains("--gamedir"), folder == "Quake2");
+        assert_eq!(profiles.contains("--gamedir"), folder.starts_with("Quake"));
     }
-    project.run("brushwork trenchbroom --settings editor --game Quake3").exits(2);
 }

@@ -55,6 +55,8 @@ fn holds_in(project: fn() -> Project, name: &str, maps: &[String], steps: &[Step
             let mut command = project.command(&format!("{program} {flags}"));
             if program == "qbsp" {
                 command.arg(brushwork_testmaps::path(map));
+            } else if program == "q3map2" {
+                project.write("m.map", fs::read(brushwork_testmaps::path(map)).unwrap());
             }
             let output = command.arg("m.bsp").output().unwrap();
             assert!(output.status.success(), "{program} {flags} {map}: {output:?}");
@@ -132,4 +134,15 @@ fn the_quake_2_demo_for_later_engines() {
         &["quake2/maps/demo".into()],
         &[("qbsp", "-qbism"), ("vis", ""), ("light", light)],
     );
+}
+
+#[test]
+fn the_quake_3_demo() {
+    let steps = [
+        ("q3map2", "-fs_game baseq3 -meta"),
+        ("q3map2", "-vis -saveprt"),
+        ("q3map2", "-fs_game baseq3 -light -fast"),
+        ("q3map2", "-fs_game baseq3 -light -patchshadows -samples 2 -filter -dirty -bounce 2 -bouncegrid"),
+    ];
+    holds_in(crate::q3map2::project, "quake3", &["quake3/maps/demo".into()], &steps);
 }

@@ -1,10 +1,11 @@
-//! Runs the four programs as their users do. One test binary holds them all, because each costs a link.
+//! Runs the programs as their users do. One test binary holds them all, because each costs a link.
 
 mod project;
 
 mod bad_input;
 mod baking_games;
 mod build;
+mod build_quake3;
 mod build_tools;
 mod changed_brushes;
 mod check;
@@ -19,6 +20,7 @@ mod light;
 mod lost_files;
 mod manual;
 mod pack;
+mod q3map2;
 mod qbsp_files;
 mod qbsp_flags;
 mod qbsp_games;

@@ -8,6 +8,7 @@ use brushwork_testmaps::Source;
 use serde_json::Value;
 
 use crate::project::Project;
+use crate::q3map2;
 
 struct Server {
     child: Child,
@@ -130,4 +131,29 @@ fn a_mistyped_map_or_a_taken_port_is_an_error() {
     project.run("brushwork serve other --port 0").exits(2).says("no such file");
     let server = Server::start(&project);
     project.run(&format!("brushwork serve m --port {}", server.port)).exits(2).says("--port");
+}
+
+#[test]
+fn a_quake_3_map_is_shown_again_when_its_shader_changes_and_when_it_leaks() {
+    let project = q3map2::project();
+    project.write("m.map", project.read(q3map2::DEMO));
+    project
+        .write("brushwork.toml", "version = 2\nqbsp = '-fs_game baseq3'\nlight = '-nogrid -samplescale 4'");
+    let server = Server::start(&project);
+    let first = server.wait_for("ready");
+    assert_eq!(first["notices"], serde_json::json!([]), "{first}");
+    let spot = server.get(&format!("/spot?map={}&face=0&at=0,0,0", first["now"]["id"].as_str().unwrap()));
+    assert_eq!(spot.0, 200);
+
+    q3map2::edit(&project, "baseq3/scripts/demo.shader", "tcMod rotate 10", "tcMod rotate 90");
+    let mut state = first.clone();
+    while state["now"] == first["now"] {
+        state =
+            serde_json::from_str(&server.get(&format!("/state?after={}", state["id"].as_str().unwrap())).1)
+                .unwrap();
+        assert_ne!(state["phase"], "failed", "{state}");
+    }
+    q3map2::make_leak(&project);
+    project.write("m.map", project.read(q3map2::DEMO));
+    assert!(server.wait_for("leaked")["notices"][0]["text"].as_str().unwrap().contains("line"));
 }

@@ -210,12 +210,12 @@ impl Game {
         games.into_iter().find(|game| game.key == name || letters(game.name) == name)
     }
 
-    /// Refuses Quake III, for a job that needs faces to be polygons.
-    pub fn require_polygons(&self, job: &str) -> Result<()> {
+    /// Refuses Quake III, for one of the compilers of the earlier games.
+    pub fn refuse_quake3(&self, program: &str) -> Result<()> {
         if *self != QUAKE_3 {
             return Ok(());
         }
-        let message = format!("this is a {} BSP, which {job} does not take", self.name);
+        let message = format!("this is a {} BSP, which {program} does not take; use q3map2", self.name);
         Err(Error::new(ErrorKind::Unsupported, message))
     }
 }

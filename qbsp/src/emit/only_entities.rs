@@ -15,7 +15,7 @@ use rustc_hash::FxHashMap;
 /// Returns whether the BSP is now the fresh build in all but vis and light, so that its side files fit.
 /// That is not so if it came from another compiler or other settings.
 pub fn replace_entities(bsp: &mut Bsp, fresh: &Bsp, scene: &Scene) -> Result<bool> {
-    bsp.game.require_polygons("qbsp")?;
+    bsp.game.refuse_quake3("qbsp")?;
     if bsp.game != fresh.game {
         let advice = crate::load::flag_advice(bsp.game, fresh.game);
         return Err(Error::malformed(format!("this is a {} BSP; {advice}", bsp.game.name)));

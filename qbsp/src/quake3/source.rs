@@ -46,6 +46,11 @@ impl Source {
         &self.scene
     }
 
+    /// The same, once nothing more is to be compiled.
+    pub fn into_scene(self) -> Scene {
+        self.scene
+    }
+
     /// The shader on a side with this [`SceneSide::texturing`](crate::scene::SceneSide::texturing).
     pub(super) fn paint_of(&self, texturing: u32) -> &Paint {
         &self.paints[Paint::of_texturing(texturing) as usize]

@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
 
-use brushwork_common::game::QUAKE_3;
 use brushwork_common::text::to_unicode;
 use brushwork_common::{Error, ErrorKind, Game, Result};
 use serde::Deserialize;
@@ -116,8 +115,8 @@ impl Config {
     fn check_game(&self, name: &Spanned<String>) -> Result<()> {
         let message = if self.top.version.as_ref().is_some_and(|version| *version.get_ref() < GAME_VERSION) {
             format!("`game` needs `version = {GAME_VERSION}` at the top of the file")
-        } else if Game::named(name.get_ref()).is_none_or(|game| *game == QUAKE_3) {
-            "`game` is one of quake, hexen2, half-life and quake2".into()
+        } else if Game::named(name.get_ref()).is_none() {
+            "`game` is one of quake, hexen2, half-life, quake2 and quake3".into()
         } else {
             return Ok(());
         };

@@ -16,6 +16,7 @@ use super::plan::{Job, PlannedMap};
 use super::report::{BspCounts, BuildStatus, MapBuild, Remarks, StageTime};
 use super::snapshot::{Snapshot, Snapshots};
 use super::stages::{STAGES, Stages};
+use super::tools::Tools;
 use crate::console::Console;
 use crate::files;
 use crate::outputs::{Digest, Outputs, digest_of_file};
@@ -123,6 +124,15 @@ impl Builder<'_> {
             outputs.write_or_remove(&path, bytes.as_deref())?;
             written.push((path.into(), bytes.as_deref().map(blake3::hash)));
         }
+        for (path, bytes) in &made.other_files {
+            let Some(bytes) = bytes else {
+                outputs.remove_if_ours(path);
+                continue;
+            };
+            files::create_folder(files::folder_of(path))?;
+            outputs.write(path, bytes)?;
+            written.push((path.into(), Some(blake3::hash(bytes))));
+        }
         outputs.write_named(&job.files.bsp, &bsp)?;
         written.push((job.files.bsp.clone().into(), Some(blake3::hash(&bsp))));
         outputs.commit(self.console)?;
@@ -135,8 +145,8 @@ impl Builder<'_> {
     fn settings_key(&self, job: &Job) -> CacheKey {
         let current = std::env::current_dir().unwrap_or_default();
         let paths = [&current, &job.files.map, &job.files.bsp].map(|path| path.as_os_str());
-        let flags = [&job.qbsp.given, &job.vis.given, &job.light.given];
-        CacheKey::of(&(paths, flags, [&job.qbsp.notes, &job.vis.notes, &job.light.notes], self.picture))
+        let is_quake3 = matches!(job.tools, Tools::Quake3(_));
+        CacheKey::of(&(paths, is_quake3, job.tools.words(), self.picture))
     }
 }
 

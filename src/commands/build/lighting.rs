@@ -18,8 +18,8 @@ use brushwork_qbsp::Scene;
 
 use super::cache::{Cache, CacheKey, Entry};
 use super::live::{Draft, DraftStep, Live, cancelled};
-use super::plan::Job;
 use super::stages::Stages;
+use super::tools::QuakeTools;
 use crate::files::Files;
 use crate::flags::Shared;
 use crate::light::pixels;
@@ -54,7 +54,7 @@ impl LightInputs {
 
 /// One map's light stage, once its inputs are known.
 struct LightStage<'a> {
-    job: &'a Job,
+    tools: &'a QuakeTools,
     scene: &'a Arc<Scene>,
     inputs: Arc<LightInputs>,
     /// The entities as light sees them.
@@ -67,6 +67,7 @@ impl Stages<'_> {
     /// Stores the light and the entities, and gives the `.lit` and `.lux` files.
     pub(super) fn light(
         &mut self,
+        tools: &QuakeTools,
         bsp: &mut Bsp,
         scene: &Arc<Scene>,
         side: SideData,
@@ -74,14 +75,14 @@ impl Stages<'_> {
         mut live: Option<Live>,
     ) -> Result<[Option<Vec<u8>>; 2]> {
         let (job, started) = (self.job, Instant::now());
-        let inputs = Arc::new(self.light_inputs(bsp, scene, side)?);
+        let inputs = Arc::new(self.light_inputs(tools, bsp, scene, side)?);
         let pixels: Vec<_> = inputs.textures.iter().map(|(at, found)| (at, key_of(found))).collect();
         let level_key = CacheKey::of(&(handed_on, pixels));
         let read = read_by_light(scene.entities());
         let lights =
             [&read, &inputs.options.surface_lights].map(|all| blake3::hash(&Entity::write_lump(all)));
-        let key = CacheKey::of(&(level_key, &job.light.given, lights));
-        let stage = LightStage { job, scene, inputs, read, level_key };
+        let key = CacheKey::of(&(level_key, &tools.light.given, lights));
+        let stage = LightStage { tools, scene, inputs, read, level_key };
 
         let mut bake = match self.cache.open("light").and_then(|entry| Rebaked::from_bytes(entry.value(key)?))
         {
@@ -116,8 +117,14 @@ impl Stages<'_> {
         Ok([bake.baked.lit, bake.baked.lux])
     }
 
-    fn light_inputs(&mut self, bsp: &Bsp, scene: &Scene, side: SideData) -> Result<LightInputs> {
-        let (files, settings) = (&self.job.files, &self.job.light);
+    fn light_inputs(
+        &mut self,
+        tools: &QuakeTools,
+        bsp: &Bsp,
+        scene: &Scene,
+        side: SideData,
+    ) -> Result<LightInputs> {
+        let (files, settings) = (&self.job.files, &tools.light);
         let (options, consulted) = settings.flags.options(&settings.shared, files)?;
         self.consult(&consulted);
 
@@ -127,7 +134,7 @@ impl Stages<'_> {
         let pixel_files = if bsp.game.materials == MaterialRules::Flags && !names_a_folder(&settings.shared) {
             // The BSP may be written far from the game, so its textures are taken from where qbsp found them.
             let beside_the_map = Files::resolve(&files.map, None);
-            pixels::find(&mut level, &beside_the_map, &self.job.qbsp.shared, known_files)?
+            pixels::find(&mut level, &beside_the_map, &tools.qbsp.shared, known_files)?
         } else {
             pixels::find(&mut level, files, &settings.shared, known_files)?
         };
@@ -182,7 +189,7 @@ impl LightStage<'_> {
     /// Moves a bake's light into the BSP, with all the entities.
     fn store(&self, bake: &mut Baked, bsp: &mut Bsp) -> Result<()> {
         bsp.store_light(take(&mut bake.lighting));
-        self.job.light.shared.record(bsp)?;
+        self.tools.light.shared.record(bsp)?;
         let mut entities = self.scene.entities().to_vec();
         brushwork_light::assign_styles(&mut entities, &self.inputs.options)
             .map_err(|error| located(error, &entities))?;

@@ -28,7 +28,7 @@ pub(crate) struct LiveBuilder {
 pub(super) struct Live<'a> {
     pub(super) memory: &'a mut LightMemory,
     pub(super) cancel: &'a AtomicBool,
-    pub(super) show: &'a mut dyn FnMut(Draft),
+    pub(super) show: &'a mut (dyn FnMut(Draft) + Send),
 }
 
 impl Live<'_> {
@@ -52,7 +52,7 @@ impl LiveBuilder {
         &mut self,
         planned: &PlannedMap,
         cancel: &AtomicBool,
-        show: &mut dyn FnMut(Draft),
+        show: &mut (dyn FnMut(Draft) + Send),
     ) -> MapBuild {
         let started = Instant::now();
         let mut build = MapBuild::new(&planned.listed.path);
@@ -102,9 +102,9 @@ pub(crate) struct Draft {
 }
 
 impl Draft {
-    pub(super) fn leaked(scene: Arc<Scene>, bsp: Bsp, leak: Leak) -> Self {
-        let (step, light) = (DraftStep::Leaked, Arc::default());
-        Self { step, scene, bsp, colour: None, bounce: None, leak: Some(leak), light }
+    /// One that is all in its BSP.
+    pub(super) fn plain(step: DraftStep, scene: Arc<Scene>, bsp: Bsp) -> Self {
+        Self { step, scene, bsp, colour: None, bounce: None, leak: None, light: Arc::default() }
     }
 
     /// With its colour, and the pixels that were found outside the BSP.

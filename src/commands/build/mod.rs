@@ -10,12 +10,14 @@ pub(super) mod listing;
 pub(super) mod live;
 mod pictures;
 pub(super) mod plan;
+mod quake3;
 pub(super) mod report;
 mod sealed;
 pub(super) mod settings;
 pub(super) mod snapshot;
 pub(super) mod stage_settings;
 mod stages;
+pub(super) mod tools;
 pub(super) mod watch;
 
 use std::path::PathBuf;
@@ -68,7 +70,7 @@ pub(crate) struct Flags {
     depfile: Option<PathBuf>,
 }
 
-/// Exits with 1 for a leak, a missing texture or a denied warning, and with 2 if any map could not be built.
+/// Exits with 1 for a leak, a missing texture or model or a denied warning, and with 2 if any map could not be built.
 pub(crate) fn run(flags: &Flags, machine: &Machine, console: &Console) -> Result<ExitCode> {
     let maps = list_maps(&flags.maps, Subfolders::Passed)?;
     if flags.from.is_some() && maps.len() > 1 {
@@ -130,7 +132,7 @@ fn build_all(flags: &Flags, maps: &[ListedMap], machine: &Machine, builder: &Bui
     let builds = for_each_map(&planned, |map| {
         let mut build = builder.build(map);
         if let (Some(folder), Some(bsp), None) = (&flags.copy_to, &build.bsp, &build.error)
-            && let Err(error) = copy::to_folder(bsp, folder, console)
+            && let Err(error) = copy::to_folder(bsp, &build.outputs, folder, console)
         {
             build.fail(error);
         }

@@ -176,9 +176,12 @@ impl MapBuild {
         }
     }
 
-    /// Whether a face that the player can see is drawn with a placeholder.
+    /// Whether a face that the player can see is drawn with a placeholder, or a model is left out.
     fn lacks_textures(&self) -> bool {
-        self.remarks.diagnostics.iter().any(|diagnostic| diagnostic.code == "missing-texture")
+        self.remarks
+            .diagnostics
+            .iter()
+            .any(|diagnostic| ["missing-texture", "missing-model"].contains(&diagnostic.code.as_str()))
     }
 
     fn warnings(&self) -> usize {

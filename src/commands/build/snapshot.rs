@@ -16,6 +16,9 @@ use crate::outputs::digest_of_file;
 /// A file above this size, such as a PAK, is known by its stamp: reading it would take too long.
 const LARGEST_HASHED: u64 = 64 << 20;
 
+/// A game has many of these, and little of each is used.
+const LARGEST_HASHED_PK3: u64 = 1 << 20;
+
 /// An input as a build found it.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Snapshot {
@@ -74,13 +77,19 @@ pub(super) fn quick_state(path: &Path) -> CacheKey {
 
 /// Like the compilers, this finds a file in any letter case.
 fn state(path: &Path, largest_hashed: u64) -> CacheKey {
-    // The only folders that are inputs are those of shaders, where every `.shader` file counts.
+    // The only folders that are inputs are those whose scripts or archives are all read.
     if let Ok(entries) = path.read_dir() {
         let paths = entries.flatten().map(|entry| entry.path());
-        let shaders = paths.filter(|path| files::has_extension(path, "shader")).map(OsString::from);
-        return CacheKey::of(&("folder", shaders.collect::<BTreeSet<_>>()));
+        let is_read =
+            |path: &PathBuf| ["shader", "pk3", "pk3dir"].iter().any(|end| files::has_extension(path, end));
+        return CacheKey::of(&("folder", paths.filter(is_read).map(OsString::from).collect::<BTreeSet<_>>()));
     }
     let Some(file) = search::locate(path) else { return CacheKey::of(&"absent") };
+    let largest_hashed = if files::has_extension(&file, "pk3") {
+        largest_hashed.min(LARGEST_HASHED_PK3)
+    } else {
+        largest_hashed
+    };
     match Stamp::of(&file) {
         Some(stamp) if stamp.size > largest_hashed => {
             CacheKey::of(&("stamp", file.as_os_str(), stamp.numbers()))

@@ -1,7 +1,7 @@
 //! One stage's flags in a build: from `brushwork.toml`, then from the command line.
 
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use brushwork_common::{Error, Result};
 
@@ -12,8 +12,8 @@ use crate::stage;
 /// Flags that make a program update or convert files instead of compiling.
 const PARTIAL_RUNS: [&str; 3] = ["onlyents", "convert", "litonly"];
 /// Flags about a whole process, for which `brushwork` has its own options.
-const PROCESS_FLAGS: [&str; 7] =
-    ["threads", "lowpriority", "simd", "logfile", "logappend", "verbose", "quiet"];
+const PROCESS_FLAGS: [&str; 8] =
+    ["threads", "lowpriority", "simd", "logfile", "logappend", "verbose", "quiet", "connect"];
 
 pub(crate) struct StageSettings<P> {
     pub(crate) flags: P,
@@ -32,17 +32,7 @@ impl<P: Program> StageSettings<P> {
             return Err(blame(&format!("run `{} -help` for the list", P::NAME)));
         };
         let given = flags::given(&command, &matches);
-        for Given { name, .. } in &given {
-            if PARTIAL_RUNS.contains(&name.as_str()) {
-                let program = P::NAME;
-                return Err(blame(&format!(
-                    "-{name} does not build a whole map; run {program} itself for that"
-                )));
-            }
-            if PROCESS_FLAGS.contains(&name.as_str()) {
-                notes.push(format!("-{name} has no effect on one stage of a build"));
-            }
-        }
+        review(&given, P::NAME, &mut notes).map_err(|error| blame(&error.message))?;
         let (flags, shared) = stage::parsed(&matches, &given)?;
         Ok(Self { flags, shared, given, notes })
     }
@@ -55,14 +45,25 @@ impl<P: Program> StageSettings<P> {
         Self::parse(words.clone())?;
         Ok(words)
     }
+}
 
-    pub(super) fn named_files(&self) -> Vec<PathBuf> {
-        flags::input_files(&self.given)
+/// Refuses the flags that a build cannot honour, and notes those that it passes over.
+pub(super) fn review(given: &[Given], program: &str, notes: &mut Vec<String>) -> Result<()> {
+    for Given { name, .. } in given {
+        if PARTIAL_RUNS.contains(&name.as_str()) {
+            return Err(Error::malformed(format!(
+                "-{name} does not build a whole map; run {program} itself for that"
+            )));
+        }
+        if PROCESS_FLAGS.contains(&name.as_str()) {
+            notes.push(format!("-{name} has no effect on one stage of a build"));
+        }
     }
+    Ok(())
 }
 
 /// Splits flags at spaces outside double quotes. A backslash is an ordinary character, as in Windows paths.
-fn split_words(text: &str) -> Result<Vec<String>> {
+pub(super) fn split_words(text: &str) -> Result<Vec<String>> {
     let (mut words, mut word, mut quoted) = (vec![], None::<String>, false);
     for c in text.chars() {
         if c.is_whitespace() && !quoted {

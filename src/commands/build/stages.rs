@@ -5,24 +5,27 @@
 //! and the entities that it reads. The bytes are those of the three programs.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Instant;
 
 use brushwork_common::files::prt::Portals;
 use brushwork_common::files::search::SearchPath;
+use brushwork_common::files::side_files::SurfaceFlags;
 use brushwork_common::level::SideData;
 use brushwork_common::{Bsp, Diagnostic, Error, Progress, Result};
-use brushwork_qbsp::{Compiled, Scene};
+use brushwork_qbsp::{Compiled, Leak, Scene};
+use brushwork_vis::VisOptions;
 
 use super::cache::{Cache, CacheKey, Entry};
 use super::lighting::DIRECT_LIGHT;
-use super::live::{Draft, Live};
+use super::live::{Draft, DraftStep, Live};
 use super::pictures;
 use super::plan::Job;
 use super::report::{MapBuild, StageTime};
 use super::sealed;
-use crate::files::folder_of;
+use super::tools::{QuakeTools, Tools};
+use crate::files::Files;
 use crate::outputs::{Digest, Outputs};
 use crate::qbsp::SideFile;
 
@@ -44,6 +47,8 @@ pub(super) struct Stages<'a> {
 pub(super) struct Made {
     pub(super) bsp: Bsp,
     pub(super) side_files: Vec<SideFile>,
+    /// Those that lie elsewhere, such as Quake III's external lightmaps. One without bytes goes, if it is ours.
+    pub(super) other_files: Vec<(PathBuf, Option<Vec<u8>>)>,
 }
 
 impl<'a> Stages<'a> {
@@ -54,10 +59,10 @@ impl<'a> Stages<'a> {
         build: &'a mut MapBuild,
         outputs: &'a mut Outputs,
     ) -> Self {
-        let notes = [&job.qbsp.notes, &job.vis.notes, &job.light.notes].into_iter().flatten();
+        let notes = job.tools.words().into_iter().flat_map(|(_, notes)| notes);
         build.remarks.diagnostics.extend(notes.map(|note| Diagnostic::note("flag-without-effect", note)));
         let mut consulted = BTreeSet::from([job.files.map.clone()]);
-        consulted.extend([job.qbsp.named_files(), job.vis.named_files(), job.light.named_files()].concat());
+        consulted.extend(job.tools.named_files());
         outputs.made_from(build.inputs.iter().chain(&consulted));
         Self { job, cache, progress, build, outputs, consulted, direct_light: None }
     }
@@ -69,23 +74,20 @@ impl<'a> Stages<'a> {
 
     /// `live` is for a build that someone is watching.
     pub(super) fn run(&mut self, with_picture: bool, live: Option<Live>) -> Result<Made> {
-        let (compiled, scene) = self.qbsp()?;
-        let mut side_files = self.job.qbsp.flags.side_files(&compiled);
+        match &self.job.tools {
+            Tools::Quake(tools) => self.run_quake(tools, with_picture, live),
+            Tools::Quake3(tools) => self.run_quake3(tools, with_picture, live),
+        }
+    }
+
+    fn run_quake(&mut self, tools: &QuakeTools, with_picture: bool, live: Option<Live>) -> Result<Made> {
+        let (compiled, scene) = self.qbsp(tools)?;
+        let mut side_files = tools.qbsp.flags.side_files(&compiled);
         let Compiled { mut bsp, portals, leak, surface_flags, leaf_flags, .. } = compiled;
-        self.build.remarks.changed_brushes = sealed::compare(&scene, leak.as_ref(), &self.job.files);
-        if let Some(leak) = leak {
-            self.build.remarks.add_leak(&leak);
-            match live {
-                Some(live) => (live.show)(Draft::leaked(scene, bsp.clone(), leak)),
-                None => side_files.push((
-                    ".leak.png",
-                    Some(
-                        self.picture(&bsp, |folder, search| pictures::of_leak(&bsp, &leak, folder, search))?,
-                    ),
-                )),
-            }
+        if let Some(leak) = self.note_sealing(&scene, leak) {
+            side_files.extend(self.show_leak(scene, &bsp, leak, live)?);
             side_files.extend([(".lit", None), (".lux", None)]);
-            return Ok(Made { bsp, side_files });
+            return Ok(Made { bsp, side_files, other_files: vec![] });
         }
 
         let side = SideData { surface_flags, leaf_flags, ..SideData::default() };
@@ -93,33 +95,64 @@ impl<'a> Stages<'a> {
         let [geometry, extensions] = handover_keys(&mut bsp, &side_files, &side)?;
         let portals = portals.ok_or_else(|| Error::malformed("qbsp made no portals"))?;
         live.as_ref().map_or(Ok(()), Live::go_on)?;
-        let vised = self.vis(&mut bsp, &portals, &side, geometry)?;
+        let vised = CacheKey::of(&(geometry, &tools.vis.given));
+        self.vis_once(
+            &mut bsp,
+            &side.surface_flags,
+            &portals,
+            &tools.vis.flags.options(&tools.vis.shared),
+            vised,
+        )?;
+        tools.vis.shared.record(&mut bsp)?;
         live.as_ref().map_or(Ok(()), Live::go_on)?;
-        let [lit, lux] = self.light(&mut bsp, &scene, side, CacheKey::of(&(vised, extensions)), live)?;
+        let [lit, lux] =
+            self.light(tools, &mut bsp, &scene, side, CacheKey::of(&(vised, extensions)), live)?;
         if with_picture {
             let picture = self
-                .picture(&bsp, |folder, search| pictures::from_start(&bsp, lit.as_deref(), folder, search))?;
+                .picture(&bsp, |files, search| pictures::from_start(&bsp, lit.as_deref(), files, search))?;
             side_files.push((".png", Some(picture)));
         }
         side_files.extend([(".leak.png", None), (".lit", lit), (".lux", lux)]);
-        Ok(Made { bsp, side_files })
+        Ok(Made { bsp, side_files, other_files: vec![] })
+    }
+
+    /// Remembers a map that seals, and reports one that leaks.
+    pub(super) fn note_sealing(&mut self, scene: &Scene, leak: Option<Leak>) -> Option<Leak> {
+        self.build.remarks.changed_brushes = sealed::compare(scene, leak.as_ref(), &self.job.files);
+        leak.inspect(|leak| self.build.remarks.add_leak(leak))
+    }
+
+    /// Shows a leak to whoever is watching, or else gives its picture.
+    pub(super) fn show_leak(
+        &mut self,
+        scene: Arc<Scene>,
+        bsp: &Bsp,
+        leak: Leak,
+        live: Option<Live>,
+    ) -> Result<Option<SideFile>> {
+        if let Some(live) = live {
+            (live.show)(Draft { leak: Some(leak), ..Draft::plain(DraftStep::Leaked, scene, bsp.clone()) });
+            return Ok(None);
+        }
+        let picture = self.picture(bsp, |files, search| pictures::of_leak(bsp, &leak, files, search))?;
+        Ok(Some((".leak.png", Some(picture))))
     }
 
     /// Lets `draw` look for what the BSP only names, where qbsp did.
     fn picture(
         &mut self,
         bsp: &Bsp,
-        draw: impl FnOnce(&Path, &SearchPath) -> Result<Vec<u8>>,
+        draw: impl FnOnce(&Files, &SearchPath) -> Result<Vec<u8>>,
     ) -> Result<Vec<u8>> {
         let map = &self.job.files.map;
-        let search = SearchPath::new(map, &self.job.qbsp.shared.search_options(), bsp.game)?;
-        let picture = draw(folder_of(map), &search);
+        let search = SearchPath::new(map, &self.job.tools.search_options(), bsp.game)?;
+        let picture = draw(&self.job.files, &search);
         self.consult(&search.consulted());
         picture
     }
 
-    fn qbsp(&mut self) -> Result<(Compiled, Arc<Scene>)> {
-        let (started, settings) = (Instant::now(), &self.job.qbsp);
+    fn qbsp(&mut self, tools: &QuakeTools) -> Result<(Compiled, Arc<Scene>)> {
+        let (started, settings) = (Instant::now(), &tools.qbsp);
         let options = settings.flags.options(&settings.shared);
         let search = SearchPath::new(
             &self.job.files.map,
@@ -159,23 +192,21 @@ impl<'a> Stages<'a> {
         Ok((compiled, Arc::new(scene)))
     }
 
-    /// Stores the PVS, and gives the key of the BSP as it then is.
-    fn vis(
+    /// Stores the PVS, which is worked out only if the cache has none under `key`.
+    pub(super) fn vis_once(
         &mut self,
         bsp: &mut Bsp,
+        surfaces: &[SurfaceFlags],
         portals: &Portals,
-        side: &SideData,
-        geometry: CacheKey,
-    ) -> Result<CacheKey> {
-        let (settings, progress) = (&self.job.vis, self.progress);
-        let options = settings.flags.options(&settings.shared);
-        let key = CacheKey::of(&(geometry, &settings.given));
+        options: &VisOptions,
+        key: CacheKey,
+    ) -> Result<()> {
         let cached = self.cache.get("vis", key);
         let started = if cached.is_none() { Some(Instant::now()) } else { None };
         let (visibility, diagnostics) = match cached {
             Some(cached) => cached,
             None => {
-                let computed = brushwork_vis::compute(bsp, &side.surface_flags, portals, &options, progress)?;
+                let computed = brushwork_vis::compute(bsp, surfaces, portals, options, self.progress)?;
                 let result = (computed.visibility, computed.diagnostics);
                 self.cache.put("vis", key, &result);
                 result
@@ -183,9 +214,8 @@ impl<'a> Stages<'a> {
         };
         self.ended("vis", started);
         bsp.visibility = visibility;
-        settings.shared.record(bsp)?;
         self.build.remarks.diagnostics.extend(diagnostics);
-        Ok(key)
+        Ok(())
     }
 
     /// Notes that a stage has ended. One that the cache stood in for was never started.

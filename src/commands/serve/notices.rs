@@ -56,7 +56,7 @@ pub(super) fn list(remarks: &Remarks, draft: &Draft) -> Vec<Notice> {
 
     // The scene lacks the brushes that were skipped and the groups that were merged, so the map is read again.
     let main_file = draft.scene.map();
-    let written = LazyCell::new(|| Map::read(main_file).unwrap_or_default());
+    let written = LazyCell::new(|| Map::read_with_patches(main_file).unwrap_or_default());
     let subject_of = |Diagnostic { file, line, .. }: &Diagnostic| match file {
         Some(file) if file != main_file && draft.scene.placed_brushes().any(|brush| brush.file == file) => {
             in_prefab(draft, file, (*line)?)
@@ -77,10 +77,17 @@ pub(super) fn list(remarks: &Remarks, draft: &Draft) -> Vec<Notice> {
     notices
 }
 
-/// The entity or the brush that holds a line.
+/// The entity, the brush or the patch that holds a line.
 fn in_map(map: &Map, bsp: &Bsp, line: u32) -> Option<NoticeSubject> {
     let owner = map.entities.iter().rfind(|written| written.entity.line <= line)?;
-    if let Some(brush) = owner.brushes.iter().rfind(|brush| brush.line <= line) {
+    let brush = owner.brushes.iter().rfind(|brush| brush.line <= line);
+    if let Some(patch) = owner.patches.iter().rfind(|patch| patch.line <= line)
+        && brush.is_none_or(|brush| brush.line < patch.line)
+    {
+        let bounds = Bounds::of(patch.points.iter().map(|point| point.position));
+        return Some(NoticeSubject::new(bounds.centre(), bounds));
+    }
+    if let Some(brush) = brush {
         return NoticeSubject::of_brushes(std::slice::from_ref(brush), line, bsp);
     }
     match owner.entity.vector("origin") {

@@ -24,7 +24,7 @@ pub(super) fn dress(
     job: &Job,
     earlier: Option<&KeptSkybox>,
 ) -> Result<Option<KeptSkybox>> {
-    let search = SearchPath::new(&job.files.map, &job.qbsp.shared.search_options(), level.game)?;
+    let search = SearchPath::new(&job.files.map, &job.tools.search_options(), level.game)?;
     level.find_pixels(files::folder_of(&job.files.map), &search)?;
     let (game, name) = (level.game, level.skybox_name().map(BString::from));
     let kept = match earlier.filter(|kept| kept.game == game && kept.name == name) {

@@ -40,6 +40,8 @@ pub(super) fn describe(draft: &Draft, face: usize, point: DVec3) -> Result<SpotA
     let brush = brush_of(&draft.scene, &surface, point);
     let (shares, remark) = if draft.leak.is_some() {
         (vec![], "The map leaks, so it has no light")
+    } else if surface.mesh().is_some() {
+        (vec![], "Quake III's lights are not listed")
     } else if !surface.takes_light() {
         (vec![], "This surface takes no light")
     } else {

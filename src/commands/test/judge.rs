@@ -107,7 +107,7 @@ impl Judge<'_> {
         let mut inputs = vec![];
         let reference = verdict.reference.clone().filter(|_| !self.approving);
         let is_whole = reference_digests == approval.digests();
-        let (bsp, compilation) = (files::read_bsp(&files.bsp)?, Compilation::of(&job.qbsp));
+        let (bsp, compilation) = (files::read_bsp(&files.bsp)?, Compilation::of_tools(&job.tools));
         let (check, compared) = rayon::join(
             || check_file(&bsp, &files.bsp, Some(&files.map), &compilation, self.checking, &mut inputs),
             || match &reference {

@@ -23,7 +23,7 @@ pub(crate) struct Flags {
     /// The engine that "brushwork run" starts; by default, the first that TrenchBroom knows
     #[arg(long, value_name = "PROGRAM")]
     engine: Option<PathBuf>,
-    /// Quake, Hexen2, Halflife or Quake2; or another of TrenchBroom's games, by the name of its folder
+    /// Quake, Hexen2, Halflife, Quake2 or Quake3; or another of TrenchBroom's games, by the name of its folder
     #[arg(long, value_name = "NAME", default_value = "Quake")]
     game: String,
     /// TrenchBroom's folder of settings, if it is not in the usual place
@@ -44,9 +44,7 @@ pub(crate) fn run(flags: &Flags, console: &Console) -> Result<ExitCode> {
         Some(folder) => folder.clone(),
         None => usual_settings_folder()?,
     };
-    let known = Game::named(&flags.game).map(|game| EditorGame::of(game).ok_or(game)).transpose();
-    let known = known
-        .map_err(|game| Error::new(ErrorKind::Unsupported, format!("{} maps are not compiled", game.name)))?;
+    let known = Game::named(&flags.game).map(EditorGame::of);
     let folder = settings.join("games").join(known.map_or(flags.game.as_str(), |game| game.folder));
     let program = std::env::current_exe().map_err(|error| Error::io("brushwork", &error))?;
     let engine = find_engine(flags, &folder)?;

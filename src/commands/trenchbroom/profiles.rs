@@ -1,6 +1,6 @@
 //! Our compile profiles. The editor expands each `${...}` when it runs one.
 
-use brushwork_common::game::{Game, HALF_LIFE, HEXEN_2, QUAKE, QUAKE_2};
+use brushwork_common::game::{Game, HALF_LIFE, HEXEN_2, QUAKE_2, QUAKE_3};
 use serde::{Deserialize, Serialize};
 
 pub(super) const RUN: &str = "brushwork run";
@@ -29,7 +29,7 @@ pub(super) const FOR_QUAKE: EditorGame = EditorGame {
     holds_textures: false,
 };
 
-static FOR_OTHERS: [(&Game, EditorGame); 3] = [
+static FOR_OTHERS: [(&Game, EditorGame); 4] = [
     (&HEXEN_2, EditorGame { folder: "Hexen2", ..FOR_QUAKE }),
     (&HALF_LIFE, EditorGame { folder: "Halflife", load_map: &[("-game", MOD), MAP], holds_textures: false }),
     (
@@ -40,14 +40,25 @@ static FOR_OTHERS: [(&Game, EditorGame); 3] = [
             holds_textures: true,
         },
     ),
+    (
+        &QUAKE_3,
+        EditorGame {
+            folder: "Quake3",
+            // A pure server loads no loose map.
+            load_map: &[
+                ("+set fs_basepath", "${GAME_DIR_PATH}"),
+                ("+set fs_game", MOD),
+                ("+set sv_pure", "0"),
+                ("+devmap", "${MAP_BASE_NAME}"),
+            ],
+            holds_textures: true,
+        },
+    ),
 ];
 
 impl EditorGame {
-    pub(super) fn of(game: &Game) -> Option<&'static Self> {
-        if *game == QUAKE {
-            return Some(&FOR_QUAKE);
-        }
-        FOR_OTHERS.iter().find(|(other, _)| *other == game).map(|(_, known)| known)
+    pub(super) fn of(game: &Game) -> &'static Self {
+        FOR_OTHERS.iter().find(|(other, _)| *other == game).map_or(&FOR_QUAKE, |(_, known)| known)
     }
 }
 

@@ -61,9 +61,6 @@ pub struct ShaderScript {
     /// The line of its name.
     #[serde(skip)]
     pub line: u32,
-    /// The line of its opening brace.
-    #[serde(skip)]
-    pub brace_line: u32,
     /// Its text, from its opening brace to its closing one.
     #[serde(skip)]
     pub text: String,

@@ -81,7 +81,6 @@ impl ScriptSet {
                 name: self.name_of(name),
                 file: Some(shared.clone()),
                 line: name.line,
-                brace_line: brace.line,
                 ..ShaderScript::default()
             };
             let end = self.read_body(&mut shader, &mut tokens);
@@ -136,7 +135,7 @@ impl ScriptSet {
                         let place = if depth == 1 { "shader" } else { "stage" };
                         arguments.warn(
                             "unknown-directive",
-                            &format!("is no directive of a {place} that is known"),
+                            &format!("is not a known directive of a {place}, and has no effect"),
                         );
                     }
                     line_of_directive = token.line;
