@@ -61,7 +61,7 @@ impl Drawing<'_> {
             .par_iter_mut()
             .with_min_len(256)
             .for_each(|surface| effects::apply(surface, &volumes, source));
-        effects::grow_fur(&mut surfaces, source);
+        effects::grow_fur(&mut surfaces, source)?;
         let mut flares: Vec<Flare> =
             surfaces.iter().filter_map(|surface| effects::flare_on(surface, source)).collect();
         flares.extend(source.flares.iter().filter(|_| is_world));

@@ -10,12 +10,15 @@ use brushwork_common::material::script::{
     Channels, ColourMod, ColourOperation, CompileFlags, Fur, TextureMod,
 };
 use brushwork_common::math::{Bounds, sin_cos_degrees};
+use brushwork_common::{Error, Result};
 use glam::{DVec3, Vec2, Vec3};
+use smallvec::{SmallVec, smallvec};
 
-/// Copies of copies are made to this depth, which ends a shader that copies itself.
-const DEEPEST_COPY: usize = 4;
+/// A clone's own clone is made too, up to this many in all.
+const MOST_CLONES: usize = 8;
 
-const MOST_FUR_LAYERS: u32 = 64;
+/// The most vertices in all the fur of one model.
+const MOST_FUR: usize = 1 << 22;
 
 /// How far a flare stands off its surface.
 const FLARE_LIFT: f64 = 2.0;
@@ -25,31 +28,26 @@ const IN_VOLUME: f64 = 0.1;
 
 /// Adds the copies that `q3map_cloneShader`, `q3map_backShader` and `_celshader` ask for.
 pub(super) fn add_copies(surfaces: &mut Vec<Surface>, source: &Source) {
-    let copy =
-        |surface: &Surface, paint: u32| Surface { skin: Skin { paint, ..surface.skin }, ..surface.clone() };
-    let (originals, mut start) = (surfaces.len(), 0);
-    for _ in 0..DEEPEST_COPY {
-        let end = surfaces.len();
-        for at in start..end {
-            let [clone, back] = source.paint(surfaces[at].skin).copies;
-            for (paint, is_back) in [(clone, false), (back, true)] {
-                if let Some(paint) = paint.filter(|&paint| is_back || paint != surfaces[at].skin.paint) {
-                    let mut copy = copy(&surfaces[at], paint);
-                    if is_back {
-                        copy.invert();
-                    }
-                    surfaces.push(copy);
-                }
-            }
+    for at in 0..surfaces.len() {
+        let (skin, paint) = (surfaces[at].skin, source.paint(surfaces[at].skin));
+        let mut copy = |paint: u32| {
+            surfaces.push(Surface { skin: Skin { paint, ..skin }, ..surfaces[at].clone() });
+            surfaces.len() - 1
+        };
+        let mut chain: SmallVec<[u32; 8]> = smallvec![skin.paint];
+        while let Some(clone) = source.paints[chain[chain.len() - 1] as usize].clone
+            && chain.len() <= MOST_CLONES
+            && !chain.contains(&clone)
+        {
+            chain.push(clone);
+            copy(clone);
         }
-        start = end;
-    }
-    for at in 0..originals {
-        let skin = surfaces[at].skin;
-        let is_opaque =
-            !source.paint(skin).has(CompileFlags::TRANSLUCENT | CompileFlags::SKY | CompileFlags::NODRAW);
+        let is_opaque = !paint.has(CompileFlags::TRANSLUCENT | CompileFlags::SKY | CompileFlags::NODRAW);
         if let Some(cel) = source.group(skin).cel.filter(|_| is_opaque) {
-            surfaces.push(copy(&surfaces[at], cel));
+            copy(cel);
+        }
+        if let Some(back) = paint.back.map(copy) {
+            surfaces[back].invert();
         }
     }
 }
@@ -149,13 +147,21 @@ fn recolour(vertex: &mut MeshVertex, changes: &[ColourMod]) {
 }
 
 /// Replaces each surface that has `q3map_fur` by its layers. Clear vertices grow none.
-pub(super) fn grow_fur(surfaces: &mut Vec<Surface>, source: &Source) {
+pub(super) fn grow_fur(surfaces: &mut Vec<Surface>, source: &Source) -> Result<()> {
+    let mut total = 0;
     for at in 0..surfaces.len() {
-        let Some(Fur { layers, offset, fade }) = source.paint(surfaces[at].skin).geometry().fur else {
-            continue;
-        };
+        let paint = source.paint(surfaces[at].skin);
+        let Some(Fur { layers, offset, fade }) = paint.geometry().fur else { continue };
+        total += surfaces[at].vertices.len() * layers as usize;
+        if total > MOST_FUR {
+            let message = format!(
+                "the fur of {} would have over {MOST_FUR} vertices; use fewer layers",
+                paint.script.name
+            );
+            return Err(Error::limit(message).at_line(paint.line).in_file(source.scene.map()));
+        }
         let skin = surfaces[at].clone();
-        for layer in 0..layers.min(MOST_FUR_LAYERS) {
+        for layer in 0..layers {
             let mut copy = skin.clone();
             for vertex in &mut copy.vertices {
                 let alpha = f32::from(vertex.colour[3]);
@@ -168,6 +174,7 @@ pub(super) fn grow_fur(surfaces: &mut Vec<Surface>, source: &Source) {
             if layer == 0 { surfaces[at] = copy } else { surfaces.push(copy) }
         }
     }
+    Ok(())
 }
 
 /// The flare that a surface's shader puts at its middle.

@@ -20,8 +20,10 @@ pub(super) struct Paint {
     pub line: u32,
     /// One for each image that was not found.
     pub missing: Vec<Diagnostic>,
-    /// The paints of its `q3map_cloneShader` and its `q3map_backShader`.
-    pub copies: [Option<u32>; 2],
+    /// The paint of its `q3map_cloneShader`.
+    pub clone: Option<u32>,
+    /// The paint of its `q3map_backShader`.
+    pub back: Option<u32>,
     /// The paint and colour of its flare, if flares are wanted.
     pub flare: Option<(u32, DVec3)>,
     /// On terrain: the higher of the layers that it blends.
@@ -53,7 +55,8 @@ impl Paint {
             size,
             line,
             missing: vec![],
-            copies: [None; 2],
+            clone: None,
+            back: None,
             flare: None,
             top_layer: None,
             depends_on_corners,

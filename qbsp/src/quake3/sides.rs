@@ -18,6 +18,9 @@ use smallvec::SmallVec;
 /// A face this near to a plane lies on it. Editors leave slanted detail that far from the wall that it lines.
 pub(super) const FLUSH: f64 = 0.1;
 
+/// A narrow face may be that near to a plane that it stands across, unless their normals agree by this cosine.
+const ALONG: f64 = 0.5;
+
 /// A corner of a hull that stands out by less than this is none.
 const STRAIGHT: f64 = 0.002;
 
@@ -59,7 +62,7 @@ impl Sides<'_> {
                 continue;
             }
             let Some(visible) = self.visible_part(&side.winding, normal) else { continue };
-            let covers = covers.get_or_insert_with(|| self.opaque_neighbours(brush));
+            let covers = covers.get_or_insert_with(|| self.neighbours(brush));
             if !paint.is_overlay() && covers.iter().any(|&other| self.hides(other, brush, side)) {
                 continue;
             }
@@ -96,18 +99,17 @@ impl Sides<'_> {
         if visible.len() < 3 || winding::is_thin(&visible, STRAIGHT) { None } else { Some(visible) }
     }
 
-    fn opaque_neighbours(&self, index: usize) -> SmallVec<[usize; 32]> {
+    fn neighbours(&self, index: usize) -> SmallVec<[usize; 32]> {
         let mut neighbours = SmallVec::new();
         self.solids.index.touching(&self.solids.list[index].bounds.grown(FLUSH), |other| {
-            if other != index && self.dresses[other].is_opaque && !self.dresses[other].looks.is_empty() {
+            if other != index && !self.dresses[other].looks.is_empty() {
                 neighbours.push(other);
             }
         });
         neighbours
     }
 
-    /// Whether an opaque brush hides all of a side of the brush at `index`. One can look in through a side that
-    /// is not drawn, so a brush that has one hides only what a drawn side covers.
+    /// Whether another brush hides all of a side of the brush at `index`.
     fn hides(&self, other: usize, index: usize, side: &SolidSide) -> bool {
         let (cover, planes) = (&self.solids.list[other], &self.solids.planes);
         if !cover.bounds.grown(FLUSH).contains(side.winding[0]) {
@@ -121,20 +123,29 @@ impl Sides<'_> {
                 PlaneSide::Back => {}
             }
         }
+        // One can look in through a side that is not drawn.
         let is_drawn = |side: &SolidSide| self.source.paint_of(side.texturing).is_drawn();
-        let is_closed = || cover.sides.iter().all(is_drawn);
+        let is_opaque = self.dresses[other].is_opaque;
+        let is_closed = || is_opaque && cover.sides.iter().all(is_drawn);
         let Some(contact) = contact else { return is_closed() };
+
+        let [own, rival] = [side, contact].map(|side| self.source.paint_of(side.texturing));
         let agreement = planes[contact.plane].normal.dot(planes[side.plane].normal);
-        if !is_drawn(contact) || self.source.paint_of(contact.texturing).is_overlay() || agreement.abs() < 0.5
+        if rival.has(CompileFlags::NODRAW | CompileFlags::TRANSLUCENT)
+            || rival.is_overlay()
+            || agreement.abs() < ALONG
         {
             return false;
         }
+        // Equal faces cancel if they are back to back, whatever their brushes are. Else the earlier one stays.
+        let is_equal = || self.holds(&self.solids.list[index], &contact.winding);
         if agreement < 0.0 {
-            return true;
+            is_opaque || is_equal()
+        } else if is_equal() {
+            other < index || own.has(CompileFlags::TRANSLUCENT)
+        } else {
+            is_closed()
         }
-        // Of two equal faces the earlier one stays. A translucent one stays too, to be drawn over it.
-        let is_equal = self.holds(&self.solids.list[index], &contact.winding);
-        if is_equal { other < index || !self.dresses[index].is_opaque } else { is_closed() }
     }
 
     fn holds(&self, solid: &Solid, points: &[DVec3]) -> bool {

@@ -4,10 +4,11 @@ use super::geometry::Home;
 use super::{Loader, prism};
 use crate::quake3::paint::Paint;
 use crate::quake3::source::{Dress, Look};
+use crate::quake3::surface::nearest_axis;
 use crate::scene::{BrushClass, SceneBrush, SceneSide};
 use brushwork_common::Result;
 use brushwork_common::game::{Contents, ContentsMask};
-use brushwork_common::map::{self, Projection, Shape};
+use brushwork_common::map::{self, Alignment, Projection, Shape};
 use brushwork_common::material::script::CompileFlags;
 use brushwork_common::math::Plane;
 use glam::{DVec2, DVec3};
@@ -135,8 +136,11 @@ impl Loader<'_> {
         if let Some(axes) = shown.geometry().tc_gen {
             projection = Projection { axes: axes.map(|axis| axis.as_dvec3()), offset: DVec2::ZERO };
         } else if shown.is_drawn() {
+            // Rounding must not choose the axis for a face at 45 degrees.
+            let is_axial = matches!(face.alignment, Alignment::Standard { .. });
+            let toward = if is_axial { nearest_axis(normal) } else { normal };
             // Mappers stretch a texture into streaks on purpose, so only numbers that are none are replaced.
-            let mut texels = face.projection(normal, size, false);
+            let mut texels = face.projection(toward, size, false);
             if !(texels.axes.iter().all(|axis| axis.as_vec3().is_finite()) && texels.offset.is_finite()) {
                 let message =
                     format!("texture {} has degenerate axes and gets the default projection", face.texture());

@@ -130,13 +130,14 @@ impl Loader<'_> {
             let mut named =
                 |name: Option<&String>| name.map(|name| self.paint(name.as_bytes(), line)).transpose();
             let geometry = &script.geometry;
-            let copies = [named(geometry.clone_shader.as_ref())?, named(geometry.back_shader.as_ref())?];
+            let [clone, back] =
+                [named(geometry.clone_shader.as_ref())?, named(geometry.back_shader.as_ref())?];
             if let Some(name) = geometry.flare.as_ref().filter(|_| self.options.flares) {
                 let colour = script.light.colour.map_or_else(|| self.shaders.mean_colour(&script), Ok)?;
                 self.source.paints[number].flare =
                     Some((self.paint(name.as_bytes(), line)?, brightest(colour.as_dvec3())));
             }
-            self.source.paints[number].copies = copies;
+            (self.source.paints[number].clone, self.source.paints[number].back) = (clone, back);
             number += 1;
         }
         let scene = &mut self.source.scene;

@@ -60,6 +60,8 @@ fn copies_offsets_and_inversion() {
 fn fur_grows_layers_that_fade() {
     let bsp = with("q3map_fur 3 2 0.25").bsp;
     assert_eq!([66.0, 68.0, 70.0].map(|z| top_vertex(&bsp, "it", [0.0, 0.0, z]).colour[3]), [255, 191, 127]);
+    let game = ScratchGame::new().with_shader("stone", "q3map_fur 9000000 1 0");
+    assert!(game.compile(occupied(room()), &meta()).unwrap_err().message.contains("fewer layers"));
 }
 
 #[test]
@@ -131,5 +133,7 @@ fn an_alphamap_chooses_and_blends_terrains_layers() {
     assert_eq!(bounds(&bsp, "soil_0"), [[0.0, 0.0, 8.0], [64.0, 64.0, 8.0]]);
     let [low, high] =
         [[64.0, 0.0, 8.0], [128.0, 0.0, 12.0]].map(|place| top_vertex(&bsp, "soil_0to1", place));
+    let top = &bsp.brushes().unwrap().sides[6 * 6 + 5];
+    assert_eq!(shader(&bsp, top.texture.unwrap()).name, "textures/soil_0");
     assert_eq!((low.colour[3], high.colour[3], high.texture.x - low.texture.x), (0, 255, 2.0));
 }

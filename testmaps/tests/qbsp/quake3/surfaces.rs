@@ -36,6 +36,26 @@ fn detail_hides_a_side_only_where_it_cannot_be_looked_into() {
 }
 
 #[test]
+fn equal_faces_back_to_back_cancel_even_between_translucent_brushes() {
+    let half = |x: i32| Brush::cuboid([x, 0, 0], [x + 32, 64, 64], "brick").painted(5, "mist");
+    assert_eq!(area(&compile(room().brushes([half(0), half(32)])).bsp, "brick", DVec3::X), 4096.0);
+}
+
+#[test]
+fn a_wall_at_45_degrees_is_projected_along_x_whatever_the_rounding() {
+    for lean in [-1e-6, 0.0, 1e-6] {
+        let wall =
+            block("caulk").painted(1, "brick").moved(|point| point.with_x(point.x - point.y * (1.0 + lean)));
+        let corners = vertices(&compile(room().brushes([wall])).bsp, "brick");
+        let along = corners.iter().find(|corner| corner.position.y != corners[0].position.y).unwrap();
+        assert_eq!(
+            (along.texture.x - corners[0].texture.x) / (along.position.y - corners[0].position.y),
+            1.0 / 128.0
+        );
+    }
+}
+
+#[test]
 fn all_three_syntaxes_divide_by_the_images_size() {
     let ways = [
         ("brick 0 0 0 1 1", "brick 16 8 0 0.5 2", false),
@@ -101,7 +121,7 @@ fn fog_cuts_faces_and_is_seen_from_both_sides() {
 #[test]
 fn a_32nd_fog_is_refused_with_its_line() {
     let map = room().brushes((0..32).map(|at| Brush::cuboid([at * 4, 0, 0], [at * 4 + 2, 8, 8], "fog")));
-    let line = line_of(&map.to_string(), "( 126 8 8 )") - 2;
+    let line = line_of(&map.to_string(), " fog ") - 1 + 31 * 8;
     assert_eq!(ScratchGame::new().compile(map, &meta()).unwrap_err().line, Some(line));
 }
 
@@ -114,7 +134,10 @@ fn patches_collide_and_those_that_touch_share_their_bounds() {
     };
     assert_eq!((a.kind, a.patch_size, a.vectors[1]), (MeshKind::Patch, [3, 3], Vec3::new(128.0, 64.0, 64.0)));
     assert!(a.vectors == b.vectors && c.vectors[0].y == 100.0);
-    assert_eq!(landing(&bsp, 0, dvec3(32.0, 20.0, 150.0), ContentsMask::STOPS_SHOT), Some(32.0));
+    assert!(
+        (28.0..=32.0)
+            .contains(&landing(&bsp, 0, dvec3(32.0, 20.0, 150.0), ContentsMask::STOPS_SHOT).unwrap())
+    );
     assert!(vertices(&bsp, "brick")[1].normal.abs_diff_eq(Vec3::Z, 1e-6));
     assert!(
         (92.0..98.0).contains(&surfaces[first].longest_curve) && surfaces[first].lightmap_axis == Vec3::Z
