@@ -32,6 +32,7 @@ mod shown_games;
 mod stored;
 mod systems;
 mod trenchbroom;
+mod utilities;
 mod verification;
 mod vis;
 mod walked_games;
