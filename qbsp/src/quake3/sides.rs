@@ -62,7 +62,7 @@ impl Sides<'_> {
                 continue;
             }
             let Some(visible) = self.visible_part(&side.winding, normal) else { continue };
-            let covers = covers.get_or_insert_with(|| self.neighbours(brush));
+            let covers = covers.get_or_insert_with(|| self.opaque_neighbours(brush));
             if !paint.is_overlay() && covers.iter().any(|&other| self.hides(other, brush, side)) {
                 continue;
             }
@@ -99,17 +99,17 @@ impl Sides<'_> {
         if visible.len() < 3 || winding::is_thin(&visible, STRAIGHT) { None } else { Some(visible) }
     }
 
-    fn neighbours(&self, index: usize) -> SmallVec<[usize; 32]> {
+    fn opaque_neighbours(&self, index: usize) -> SmallVec<[usize; 32]> {
         let mut neighbours = SmallVec::new();
         self.solids.index.touching(&self.solids.list[index].bounds.grown(FLUSH), |other| {
-            if other != index && !self.dresses[other].looks.is_empty() {
+            if other != index && self.dresses[other].is_opaque && !self.dresses[other].looks.is_empty() {
                 neighbours.push(other);
             }
         });
         neighbours
     }
 
-    /// Whether another brush hides all of a side of the brush at `index`.
+    /// Whether an opaque brush hides all of a side of the brush at `index`.
     fn hides(&self, other: usize, index: usize, side: &SolidSide) -> bool {
         let (cover, planes) = (&self.solids.list[other], &self.solids.planes);
         if !cover.bounds.grown(FLUSH).contains(side.winding[0]) {
@@ -125,24 +125,18 @@ impl Sides<'_> {
         }
         // One can look in through a side that is not drawn.
         let is_drawn = |side: &SolidSide| self.source.paint_of(side.texturing).is_drawn();
-        let is_opaque = self.dresses[other].is_opaque;
-        let is_closed = || is_opaque && cover.sides.iter().all(is_drawn);
+        let is_closed = || cover.sides.iter().all(is_drawn);
         let Some(contact) = contact else { return is_closed() };
 
-        let [own, rival] = [side, contact].map(|side| self.source.paint_of(side.texturing));
+        let rival = self.source.paint_of(contact.texturing);
         let agreement = planes[contact.plane].normal.dot(planes[side.plane].normal);
-        if rival.has(CompileFlags::NODRAW | CompileFlags::TRANSLUCENT)
-            || rival.is_overlay()
-            || agreement.abs() < ALONG
-        {
-            return false;
-        }
-        // Equal faces cancel if they are back to back, whatever their brushes are. Else the earlier one stays.
-        let is_equal = || self.holds(&self.solids.list[index], &contact.winding);
-        if agreement < 0.0 {
-            is_opaque || is_equal()
-        } else if is_equal() {
-            other < index || own.has(CompileFlags::TRANSLUCENT)
+        if !rival.is_drawn() || rival.is_overlay() || agreement.abs() < ALONG {
+            false
+        } else if agreement < 0.0 {
+            true
+        } else if self.holds(&self.solids.list[index], &contact.winding) {
+            // Of two equal faces the earlier one stays, unless that is on a translucent brush.
+            other < index || !self.dresses[index].is_opaque
         } else {
             is_closed()
         }

@@ -36,9 +36,10 @@ fn detail_hides_a_side_only_where_it_cannot_be_looked_into() {
 }
 
 #[test]
-fn equal_faces_back_to_back_cancel_even_between_translucent_brushes() {
-    let half = |x: i32| Brush::cuboid([x, 0, 0], [x + 32, 64, 64], "brick").painted(5, "mist");
-    assert_eq!(area(&compile(room().brushes([half(0), half(32)])).bsp, "brick", DVec3::X), 4096.0);
+fn a_wall_is_seen_through_a_translucent_brush_that_has_an_equal_face_against_it() {
+    let half = |x: i32| Brush::cuboid([x, 0, 0], [x + 32, 64, 64], "brick");
+    let bsp = compile(room().brushes([half(0), half(32).painted(5, "mist")])).bsp;
+    assert_eq!([DVec3::X, DVec3::NEG_X].map(|way| area(&bsp, "brick", way)), [2.0 * 4096.0, 4096.0]);
 }
 
 #[test]
