@@ -3,8 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use brushwork_common::files::search::SearchPath;
 use brushwork_common::files::shaders::{Reader, Shaders};
-use brushwork_common::{Error, ErrorKind, Level, Result};
+use brushwork_common::{Error, ErrorKind, Game, Level, Result};
 use brushwork_toolbox::decompile::{Options, Place, decompile};
 
 use super::inspecting::{self, PictureFlags};
@@ -44,25 +45,26 @@ pub(crate) fn run(flags: &Flags, console: &Console) -> Result<ExitCode> {
         ignore_brushes: flags.ignore_brushes,
         hull: flags.hull,
     };
-    save_with(&path, &output, &options, &flags.pictures, console)?;
+    save_with(&path, &output, &options, |game| flags.pictures.search_path(&path, game), console)?;
     Ok(ExitCode::SUCCESS)
 }
 
 /// Decompiles the BSP at `path` to the map `output`, and the files that go beside it.
 pub(crate) fn save(path: &Path, output: &Path, options: &Options, console: &Console) -> Result<()> {
-    save_with(path, output, options, &PictureFlags::default(), console)
+    save_with(path, output, options, |game| PictureFlags::default().search_path(path, game), console)
 }
 
-fn save_with(
+/// The same with the caller's way to find a Quake III game's files.
+pub(crate) fn save_with(
     path: &Path,
     output: &Path,
     options: &Options,
-    pictures: &PictureFlags,
+    search: impl FnOnce(&'static Game) -> Result<SearchPath>,
     console: &Console,
 ) -> Result<()> {
     let bsp = files::read_bsp(path)?;
     let level = Level::new(&bsp).map_err(|error| error.in_file(path))?;
-    let search = bsp.mesh_faces().map(|_| pictures.search_path(path, bsp.game)).transpose()?;
+    let search = bsp.mesh_faces().map(|_| search(bsp.game)).transpose()?;
     let load = |search| Shaders::load(search, Reader::Compiler { custom_parms: false });
     let shaders = search.as_ref().map(load).transpose()?;
     let decompiled = decompile(&level, shaders.as_ref(), &place_of(output), options)

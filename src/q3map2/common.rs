@@ -79,6 +79,12 @@ impl Common {
         }
     }
 
+    /// A note for each `-fs_basepath` and `-fs_pakpath` that leads nowhere.
+    pub(crate) fn missing_paths(&self) -> Vec<String> {
+        let missing = self.fs_basepath.iter().chain(&self.fs_pakpath).filter(|path| !path.exists());
+        missing.map(|path| format!("{} does not exist, so no file is found there", path.display())).collect()
+    }
+
     /// The folders and archives that the game's files are taken from.
     pub(crate) fn search(&self, files: &Files) -> Result<SearchPath> {
         SearchPath::new(&files.map, &self.search_options(), &QUAKE_3)

@@ -9,9 +9,11 @@ use brushwork_common::files::shaders::Shaders;
 use brushwork_common::material::MaterialKind;
 use brushwork_common::text::to_unicode;
 use brushwork_common::{Error, ErrorKind, Level, Result};
+use glam::Vec3;
 
 use super::common::{Common, read_bsp};
 use super::mode::Mode;
+use crate::commands::decompile;
 use crate::console::Console;
 use crate::files::Files;
 use crate::flags::{Foreign, Takes};
@@ -22,7 +24,7 @@ const CURVE_TOLERANCE: f32 = 2.0;
 
 #[derive(clap::Args)]
 pub(crate) struct Flags {
-    /// Write X.ase (ase, the default), or X.obj and X.mtl (obj)
+    /// Write X.ase (ase, the default), X.obj and X.mtl (obj), or X_converted.map as `brushwork decompile` does (map)
     #[arg(long, value_name = "FORMAT", help_heading = "Converting")]
     format: Option<String>,
     /// Give each material its shader's name as its image, and not the path of a picture
@@ -32,7 +34,7 @@ pub(crate) struct Flags {
 
 impl Mode for Flags {
     const NAME: &'static str = "convert";
-    const ABOUT: &'static str = "Saves what a BSP draws as an ASE or OBJ model";
+    const ABOUT: &'static str = "Saves what a BSP draws as an ASE or OBJ model, or decompiles it";
     const FOREIGN: &'static [Foreign] = &[
         Foreign::noted(
             "meta patchmeta readbsp fast",
@@ -49,8 +51,13 @@ impl Mode for Flags {
 
     fn run(&self, files: &Files, common: &Common, console: &Console) -> Result<ExitCode> {
         let format = self.format.as_deref().unwrap_or("ase").to_ascii_lowercase();
+        if matches!(format.as_str(), "map" | "map_bp" | "map_220") {
+            let (output, search) = (files.beside("_converted.map"), |_| common.search(files));
+            decompile::save_with(&files.bsp, &output, &Default::default(), search, console)?;
+            return Ok(ExitCode::SUCCESS);
+        }
         if format != "ase" && format != "obj" {
-            let remedy = "the formats are ase and obj, and `brushwork decompile` writes a map";
+            let remedy = "the formats are ase, obj and map";
             return Err(Error::new(
                 ErrorKind::Unsupported,
                 format!("-format {format} is not supported: {remedy}"),
@@ -60,15 +67,20 @@ impl Mode for Flags {
         let model = model_of(&Level::new(&bsp).map_err(|error| error.in_file(&files.bsp))?);
         let search = common.search(files)?;
         let shaders = common.shaders(&search)?;
-        let images: Result<Vec<_>> = model.meshes.iter().map(|mesh| self.image_of(mesh, &shaders)).collect();
+        let mut images = BTreeMap::new();
+        for shader in model.meshes.iter().map(|mesh| &mesh.shader) {
+            if !images.contains_key(shader) {
+                images.insert(shader.clone(), self.image_of(shader, &shaders)?);
+            }
+        }
 
         let (mut outputs, path) = (Outputs::default(), files.beside(&format!(".{format}")));
         if format == "ase" {
-            outputs.write(&path, model.to_ase(&images?))?;
+            outputs.write(&path, model.to_ase(&images))?;
         } else {
             let library = files.beside(".mtl");
             outputs.write(&path, model.to_obj(&library.file_name().unwrap_or_default().to_string_lossy()))?;
-            outputs.write(&library, model.to_mtl(&images?))?;
+            outputs.write(&library, Model::to_mtl(&images))?;
         }
         outputs.commit(console)?;
         console.status(format_args!("wrote {}", path.display()));
@@ -78,37 +90,40 @@ impl Mode for Flags {
 
 impl Flags {
     /// A path starts from the `maps` folder.
-    fn image_of(&self, mesh: &ModelMesh, shaders: &Shaders) -> Result<String> {
+    fn image_of(&self, shader: &str, shaders: &Shaders) -> Result<String> {
         if !self.shadersasbitmap
-            && let Some(name) = shaders.main_image_name(&shaders.get(mesh.shader.as_bytes()))?
+            && let Some(name) = shaders.main_image_name(&shaders.get(shader.as_bytes()))?
             && let Some(file) = shaders.image_file(&name)?
         {
             return Ok(format!("../{file}"));
         }
-        Ok(mesh.shader.clone())
+        Ok(shader.into())
     }
 }
 
-/// One mesh for each shader of each brush model, where that stands.
+/// One mesh for each drawn surface, where its brush model stands. q3map2 smooths all of a mesh.
 fn model_of(level: &Level) -> Model {
-    let mut meshes = BTreeMap::<_, ModelMesh>::new();
     let origins =
         level.entities.iter().filter_map(|entity| Some((entity.model()?, entity.vector("origin")?)));
     let origins: BTreeMap<_, _> = origins.filter(|&(model, _)| model != 0).collect();
+    let mut meshes = vec![];
     for surface in level.surfaces().filter(|surface| surface.material().kind != MaterialKind::Nodraw) {
         let triangles = surface.mesh_triangles(Fineness::Within(CURVE_TOLERANCE));
-        let Some(model) = surface.model().filter(|_| !triangles.indices.is_empty()) else { continue };
-        let (shader, number) = (&surface.material().name, meshes.len());
-        let mesh = meshes.entry((model, shader)).or_insert_with(|| ModelMesh {
-            name: format!("model{model}_mesh{number}"),
-            shader: to_unicode(shader).into(),
-            ..ModelMesh::default()
+        let has_area = |[a, b, c]: [MeshVertex; 3]| {
+            (b.position - a.position).cross(c.position - a.position) != Vec3::ZERO
+        };
+        let all = triangles.indices.as_chunks::<3>().0.iter().zip(triangles.corners());
+        let indices: Vec<_> =
+            all.filter(|&(_, corners)| has_area(corners)).flat_map(|(indices, _)| *indices).collect();
+        let Some(model) = surface.model().filter(|_| !indices.is_empty()) else { continue };
+        let origin = origins.get(&model).copied().unwrap_or_default().as_vec3();
+        let placed = |vertex: &MeshVertex| MeshVertex { position: vertex.position + origin, ..*vertex };
+        meshes.push(ModelMesh {
+            name: format!("model{model}_surface{}", surface.number),
+            shader: to_unicode(&surface.material().name).into(),
+            vertices: triangles.vertices.iter().map(placed).collect(),
+            indices,
         });
-        let (first, origin) = (mesh.vertices.len() as u32, origins.get(&model).copied().unwrap_or_default());
-        let placed =
-            |vertex: &MeshVertex| MeshVertex { position: vertex.position + origin.as_vec3(), ..*vertex };
-        mesh.vertices.extend(triangles.vertices.iter().map(placed));
-        mesh.indices.extend(triangles.indices.iter().map(|index| first + index));
     }
-    Model { meshes: meshes.into_values().collect() }
+    Model { meshes }
 }

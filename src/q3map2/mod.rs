@@ -125,7 +125,7 @@ fn run<M: Mode>(words: Vec<OsString>) -> Result<ExitCode> {
     let (flags, common) = mode::parsed::<M>(&matches)?;
     let console = Console::new(common.verbosity(), Stream::Output);
     console.status(format_args!("---- q3map2 -{} / brushwork {VERSION} ----", M::NAME));
-    for note in notes {
+    for note in notes.into_iter().chain(common.missing_paths()) {
         console.diagnostics(&[Diagnostic::warning("flag-without-effect", note)]);
     }
     let mut status = ExitCode::SUCCESS;

@@ -112,6 +112,7 @@ fn a_flag_that_is_lacking_is_named_and_one_that_changes_the_format_is_refused() 
     let run = project.succeeds(&format!("{START} -novel 2 -3 wide -meta -strange baseq3/maps/demo"));
     run.says("WARNING: -novel 2 -3 wide has no effect").says("WARNING: -strange has no effect");
     assert!(project.read("baseq3/maps/demo.bsp") == plain);
+    project.succeeds(&format!("{START} -fs_basepath mistyped {DEMO}")).says("mistyped does not exist");
     for (flags, name) in
         [("-game wolf", "-game wolf"), ("-minimap", "-minimap"), ("-convert -format ja", "-format ja")]
     {
@@ -155,6 +156,8 @@ fn a_bsp_is_described_and_gives_up_its_entities_and_its_shape() {
     let project = project();
     run_all(&project, &["-meta -patchmeta", "-exportents", "-convert -format ase", "-convert -format obj"]);
     project.succeeds(&format!("{START} -info {DEMO}")).says("Quake III");
+    project.succeeds(&format!("{START} -convert -format map {DEMO}"));
+    project.succeeds(&format!("{START} -leaktest baseq3/maps/demo_converted.map"));
     assert!(project.text("baseq3/maps/demo.ent").contains("weapon_rocketlauncher"));
     assert!(
         project

@@ -61,14 +61,15 @@ pub fn read(text: &[u8], count: usize) -> Result<Vec<SurfaceExtra>> {
             read_value(key, &mut tokens, &mut extra).ok_or_else(|| corrupt("a value is wrong", key.line))?;
             tokens.skip_arguments();
         }
+        if extra.parent.is_some_and(|parent| parent as usize >= count) {
+            return Err(corrupt("the BSP has no such parent", name.line));
+        }
         if name.is("default") {
             default = SurfaceExtra { shader: String::new(), ..extra };
             continue;
         }
         let slot = name.string().parse().ok().and_then(|number: usize| surfaces.get_mut(number));
-        let is_own = extra.parent.is_none_or(|parent| (parent as usize) < count);
-        *slot.filter(|_| is_own).ok_or_else(|| corrupt("the BSP has no such surface", name.line))? =
-            Some(extra);
+        *slot.ok_or_else(|| corrupt("the BSP has no such surface", name.line))? = Some(extra);
     }
     Ok(surfaces.into_iter().map(|extra| extra.unwrap_or_else(|| default.clone())).collect())
 }
@@ -161,6 +162,7 @@ mod tests {
         let coarse = SurfaceExtra { sample_size: 64, ..SurfaceExtra::default() };
         assert_eq!(read(text, 2).unwrap(), [coarse.clone(), SurfaceExtra { entity: 2, ..coarse }]);
         assert_eq!(read(text, 1).unwrap_err().line, Some(5));
+        assert_eq!(read(b"default { parent 1 }", 1).unwrap_err().line, Some(1));
     }
 
     #[test]

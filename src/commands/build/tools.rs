@@ -115,6 +115,7 @@ impl<M: Mode> FromWords for ModeSettings<M> {
             );
         }
         let (flags, mut common) = mode::parsed::<M>(&matches).map_err(blame)?;
+        notes.extend(common.missing_paths());
         common.machine = machine.clone();
         Ok(Self { flags, common, given, notes })
     }

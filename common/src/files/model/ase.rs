@@ -16,7 +16,7 @@ const MAX_NAME: usize = 1024;
 
 /// Blocks whose keywords would be mistaken for those of the mesh or the diffuse map.
 fn is_passed_over(block: &[u8]) -> bool {
-    matches!(block, b"*MESH_MAPPINGCHANNEL" | b"*MESH_ANIMATION" | b"*MESH_FACEMAPLIST" | b"*NODE_TM")
+    matches!(block, b"*MESH_MAPPINGCHANNEL" | b"*MESH_ANIMATION" | b"*MESH_FACEMAPLIST")
         || (block.starts_with(b"*MAP_") && block != b"*MAP_DIFFUSE")
         || (block.ends_with(b"OBJECT") && block != b"*GEOMOBJECT")
 }
@@ -39,6 +39,7 @@ struct Object {
     faces: Vec<AseFace>,
     place_faces: Vec<[usize; 3]>,
     colour_faces: Vec<[usize; 3]>,
+    written: WrittenNormals,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -48,6 +49,16 @@ struct AseFace {
     groups: u32,
     /// Its place among its material's parts.
     part: usize,
+}
+
+/// Max lists normals face by face, and q3map2 lists them once for each vertex.
+#[derive(Default)]
+struct WrittenNormals {
+    /// Exporters disagree on whether a turned object's normals are turned.
+    is_turned: bool,
+    latest_face: usize,
+    by_corner: FxHashMap<(usize, usize), Vec3>,
+    by_vertex: FxHashMap<usize, Vec3>,
 }
 
 #[derive(Default)]
@@ -124,6 +135,16 @@ impl Object {
             b"*MESH_FACE" => self.faces.push(AseFace { corners: corners(tokens)?, ..AseFace::default() }),
             b"*MESH_TFACE" => self.place_faces.push(corners(tokens)?),
             b"*MESH_CFACE" => self.colour_faces.push(corners(tokens)?),
+            b"*TM_ROW0" => self.written.is_turned |= !is_along(Vec3::X, triple(tokens)?),
+            b"*TM_ROW1" => self.written.is_turned |= !is_along(Vec3::Y, triple(tokens)?),
+            b"*TM_ROW2" => self.written.is_turned |= !is_along(Vec3::Z, triple(tokens)?),
+            b"*MESH_FACENORMAL" => self.written.latest_face = whole(tokens)?,
+            b"*MESH_VERTEXNORMAL" => {
+                // Some exporters write NaN on a face of no area.
+                let (vertex, normal) = (whole(tokens)?, triple(tokens).unwrap_or_default());
+                self.written.by_corner.insert((self.written.latest_face, vertex), normal);
+                self.written.by_vertex.insert(vertex, normal);
+            }
             b"*MESH_MTLID" => self.faces.last_mut()?.part = whole(tokens)?,
             b"*MESH_SMOOTHING" => {
                 while let Some(list) =
@@ -145,7 +166,7 @@ impl Object {
         let material = self.material.and_then(|place| materials.get(place));
         let parts = material.map_or(&[][..], |material| &material.parts);
         let mut by_part = BTreeMap::<_, Vec<_>>::new();
-        for (number, (face, normals)) in self.faces.iter().zip(self.normals()?).enumerate() {
+        for (number, (face, normals)) in self.faces.iter().zip(self.smoothed_normals()?).enumerate() {
             let [first, second, third] = [0, 1, 2].map(|turn| self.corner(number, turn, normals[turn]));
             by_part.entry(face.part % parts.len().max(1)).or_default().push([first?, second?, third?]);
         }
@@ -157,8 +178,14 @@ impl Object {
         Some(by_part.into_iter().map(mesh).collect())
     }
 
-    fn corner(&self, face: usize, turn: usize, normal: Vec3) -> Option<MeshVertex> {
-        let position = self.positions[self.faces[face].corners[turn]];
+    /// The normal that is written counts if it can be trusted, and otherwise the `smoothed` one.
+    fn corner(&self, face: usize, turn: usize, smoothed: Vec3) -> Option<MeshVertex> {
+        let (number, written) = (self.faces[face].corners[turn], &self.written);
+        let [first, second, third] = self.faces[face].corners.map(|corner| self.positions[corner]);
+        let is_sound =
+            |normal: &&Vec3| !written.is_turned && normal.dot((second - first).cross(third - first)) > 0.0;
+        let own = written.by_corner.get(&(face, number)).or(written.by_vertex.get(&number));
+        let (position, normal) = (self.positions[number], *own.filter(is_sound).unwrap_or(&smoothed));
         let mut vertex = MeshVertex { position, normal, colour: WHITE, ..MeshVertex::default() };
         if let Some(corners) = self.place_faces.get(face) {
             let place = self.places.get(corners[turn])?;
@@ -172,8 +199,8 @@ impl Object {
     }
 
     /// At each corner, the sum of the normals of the faces there that share a smoothing group with its face.
-    /// It is zero on a face in no group. Exporters disagree on the axes of the normals that they write.
-    fn normals(&self) -> Option<Vec<[Vec3; 3]>> {
+    /// It is zero on a face in no group.
+    fn smoothed_normals(&self) -> Option<Vec<[Vec3; 3]>> {
         let groups_of = |face: AseFace| (0..32).filter(move |group| face.groups >> group & 1 == 1);
         let mut sums = FxHashMap::<_, Vec3>::default();
         for &face in &self.faces {
@@ -210,6 +237,14 @@ fn corners(tokens: &mut Tokens) -> Option<[usize; 3]> {
 
 fn vector(tokens: &mut Tokens) -> Option<Vec3> {
     whole(tokens)?;
+    triple(tokens)
+}
+
+fn is_along(axis: Vec3, row: Vec3) -> bool {
+    row.abs_diff_eq(axis, 1e-3)
+}
+
+fn triple(tokens: &mut Tokens) -> Option<Vec3> {
     let mut number = || tokens.argument()?.number();
     Some(Vec3::new(number()?, number()?, number()?))
 }

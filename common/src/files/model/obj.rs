@@ -17,6 +17,7 @@ const MAX_LIBRARIES: usize = 16;
 
 pub(super) fn parse(text: &[u8], folder: &str, search: &SearchPath) -> Result<Vec<ModelMesh>> {
     let text = to_unicode(text).replace('\t', " ");
+    check_corners(&text)?;
     let images = material_images(&text, folder, search)?;
     // Mappers often name a shader in `usemtl` and ship no library, and `tobj` drops a name that no library has.
     // So it is given one library, of every name that is used.
@@ -38,6 +39,32 @@ pub(super) fn parse(text: &[u8], folder: &str, search: &SearchPath) -> Result<Ve
         ModelMesh::from_triangles(name, shader, triangles)
     };
     Ok(models.iter().map(convert).collect())
+}
+
+/// `tobj` overflows on an index that is far out of range, and names no line.
+fn check_corners(text: &str) -> Result<()> {
+    let mut counts = [0; 3];
+    for (line, number) in text.lines().zip(1..) {
+        let mut words = line.split_whitespace();
+        match words.next() {
+            Some("v") => counts[0] += 1,
+            Some("vt") => counts[1] += 1,
+            Some("vn") => counts[2] += 1,
+            Some("f" | "l") => {
+                let is_known = |(index, count): (&str, u64)| {
+                    index.is_empty()
+                        || index.parse::<i64>().is_ok_and(|index| (1..=count).contains(&index.unsigned_abs()))
+                };
+                if !words
+                    .all(|corner| !corner.starts_with('/') && corner.split('/').zip(counts).all(is_known))
+                {
+                    return Err(corrupt("a face names a vertex that is not there").at_line(number));
+                }
+            }
+            _ => {}
+        }
+    }
+    Ok(())
 }
 
 fn corner(mesh: &tobj::Mesh, at: usize) -> MeshVertex {

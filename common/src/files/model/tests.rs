@@ -68,6 +68,11 @@ fn an_ase_is_split_by_material_and_smoothed_by_group() {
     assert_eq!([facing(triangles(floor)[0]), facing(triangles(wall)[0])], [Vec3::Z, Vec3::X]);
     assert_eq!(floor.vertices[0].texture, Vec2::new(0.5, 0.75));
     assert!(wall.vertices[0].normal.abs_diff_eq(Vec3::new(1.0, 0.0, 1.0).normalize(), 1e-6));
+    let normals = "*MESH_FACENORMAL 1 1 0 0\n*MESH_VERTEXNORMAL 0 0.8 0.6 0\n*MESH_TVERTLIST";
+    let first_normal = |text: String| parse("b.ase", text.as_bytes()).unwrap().meshes[1].vertices[0].normal;
+    let written = ASE.replace("*MESH_TVERTLIST", normals);
+    assert_eq!(first_normal(written.replace("*MESH {", "*TM_ROW0 0 1 0\n*MESH {")), wall.vertices[0].normal);
+    assert!(first_normal(written).abs_diff_eq(Vec3::new(0.8, 0.6, 0.0), 1e-6));
     let flat = parse("b.ase", ASE.replace("SMOOTHING 3", "SMOOTHING").as_bytes()).unwrap();
     assert!(flat.meshes[1].vertices.iter().all(|vertex| vertex.normal == Vec3::X));
 }
@@ -79,6 +84,13 @@ fn an_obj_is_stood_upright_and_needs_no_library() {
     assert_eq!(triangles(floor).into_iter().map(facing).collect::<Vec<_>>(), [Vec3::Z; 2]);
     assert!(floor.vertices.iter().any(|vertex| vertex.position == Vec3::new(8.0, 8.0, 0.0)));
     assert_eq!((floor.vertices[0].texture, floor.vertices[0].normal), (Vec2::new(0.5, 0.75), Vec3::Z));
+    for corner in ["0/1", "-5/1", "/1", "4/2", "-9223372036854775808"] {
+        assert_eq!(
+            parse("b.obj", OBJ.replace("-1/1", corner).as_bytes()).unwrap_err().line,
+            Some(8),
+            "{corner}"
+        );
+    }
 }
 
 #[test]
@@ -102,7 +114,10 @@ fn what_is_written_is_read() {
             corners.map(|corner| (corner.position, corner.texture)).collect::<Vec<_>>(),
         )
     };
-    for (name, text) in [("a.ase", model.to_ase(&["x.tga".into()])), ("a.obj", model.to_obj("a.mtl"))] {
+    for (name, text) in [
+        ("a.ase", model.to_ase(&[("models/demo/urn".into(), "x.tga".into())].into())),
+        ("a.obj", model.to_obj("a.mtl")),
+    ] {
         assert!(shape(&parse(name, text.as_bytes()).unwrap()) == shape(&model), "{name}");
     }
 }

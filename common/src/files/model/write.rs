@@ -1,22 +1,24 @@
-//! Models as ASE and OBJ text. Each mesh gets a material, whose image the caller names.
+//! Models as ASE and OBJ text. Each shader gets a material, whose image the caller names.
 
 use super::{Model, ModelMesh};
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
 impl Model {
-    /// An ASE file. Faces are smooth wherever they share a vertex.
-    pub fn to_ase(&self, images: &[String]) -> String {
+    /// An ASE file. `images` has an image for each shader.
+    pub fn to_ase(&self, images: &BTreeMap<String, String>) -> String {
         let mut text =
             format!("*3DSMAX_ASCIIEXPORT 200\n*MATERIAL_LIST {{\n\t*MATERIAL_COUNT {}\n", images.len());
-        for (number, (mesh, image)) in self.meshes.iter().zip(images).enumerate() {
-            let (shader, image) = (plain(&mesh.shader), plain(image));
+        let numbers: BTreeMap<_, _> = images.keys().zip(0..).collect();
+        for (number, (shader, image)) in images.iter().enumerate() {
+            let (shader, image) = (plain(shader), plain(image));
             _ = writeln!(text, "\t*MATERIAL {number} {{\n\t\t*MATERIAL_NAME \"{shader}\"");
             _ = writeln!(text, "\t\t*MAP_DIFFUSE {{\n\t\t\t*MAP_CLASS \"Bitmap\"\n\t\t\t*BITMAP \"{image}\"");
             text.push_str("\t\t}\n\t}\n");
         }
         text.push_str("}\n");
-        for (number, mesh) in self.meshes.iter().enumerate() {
+        for mesh in &self.meshes {
+            let number = numbers.get(&mesh.shader).unwrap_or(&0);
             _ = writeln!(text, "*GEOMOBJECT {{\n\t*NODE_NAME \"{}\"\n\t*MESH {{", plain(&mesh.name));
             push_ase_mesh(&mut text, mesh);
             _ = writeln!(text, "\t}}\n\t*MATERIAL_REF {number}\n}}");
@@ -46,12 +48,11 @@ impl Model {
     }
 
     /// That library.
-    pub fn to_mtl(&self, images: &[String]) -> String {
-        let materials: BTreeMap<_, _> = self.meshes.iter().map(|mesh| &mesh.shader).zip(images).collect();
+    pub fn to_mtl(images: &BTreeMap<String, String>) -> String {
         let entry = |(shader, image): (&String, &String)| {
             format!("newmtl {}\nKd 1 1 1\nmap_Kd {}\n", plain(shader), plain(image))
         };
-        materials.into_iter().map(entry).collect()
+        images.iter().map(entry).collect()
     }
 }
 
@@ -76,6 +77,16 @@ fn push_ase_mesh(text: &mut String, mesh: &ModelMesh) {
     _ = writeln!(text, "\t\t}}\n\t\t*MESH_NUMTVFACES {faces}\n\t\t*MESH_TFACELIST {{");
     for (number, [a, b, c]) in counter_clockwise(mesh).enumerate() {
         _ = writeln!(text, "\t\t\t*MESH_TFACE {number} {a} {b} {c}");
+    }
+    text.push_str("\t\t}\n\t\t*MESH_NORMALS {\n");
+    for (number, corners) in counter_clockwise(mesh).enumerate() {
+        let [a, b, c] = corners.map(|corner| mesh.vertices[corner as usize].position);
+        let flat = (b - a).cross(c - a).normalize_or_zero();
+        _ = writeln!(text, "\t\t\t*MESH_FACENORMAL {number} {} {} {}", flat.x, flat.y, flat.z);
+        for corner in corners {
+            let normal = mesh.vertices[corner as usize].normal;
+            _ = writeln!(text, "\t\t\t\t*MESH_VERTEXNORMAL {corner} {} {} {}", normal.x, normal.y, normal.z);
+        }
     }
     text.push_str("\t\t}\n");
 }
