@@ -1,4 +1,4 @@
-# A tag such as v0.1.0 tests and builds the four programs on each system, and drafts a release with them.
+# A tag such as v0.1.0 tests and builds the programs on each system, and drafts a release with them.
 name: release
 
 on:

@@ -65,7 +65,7 @@ pub(crate) fn run(flags: &Flags, console: &Console) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-/// The four programs, in the form that clap's generators describe truly.
+/// The three stages and `brushwork`, in the form that clap's generators describe truly.
 fn programs() -> [Command; 4] {
     fn stage<P: Program>() -> Command {
         let note = "Flags take one dash or two. A switch may be followed by 0 or 1. \

@@ -6,7 +6,7 @@ use crate::project::Project;
 fn every_program_has_a_man_page_and_completions() {
     let project = Project::new();
     project.succeeds("brushwork manual pages man && brushwork manual completions shells");
-    for name in ["qbsp", "vis", "light", "q3map2", "brushwork"] {
+    for name in ["bspinfo", "bsputil", "maputil", "qbsp", "vis", "light", "q3map2", "brushwork"] {
         assert!(project.text(&format!("man/{name}.1")).contains(r"\-\-threads"), "{name}");
         for script in
             [format!("{name}.bash"), format!("{name}.fish"), format!("_{name}"), format!("_{name}.ps1")]

@@ -153,7 +153,7 @@ impl Run {
     }
 }
 
-/// One of the four programs: from the folder `BRUSHWORK_PROGRAMS` if that is set, or else as Cargo built it.
+/// One of the programs: from the folder `BRUSHWORK_PROGRAMS` if that is set, or else as Cargo built it.
 pub fn program(name: &str) -> PathBuf {
     let built = Path::new(env!("CARGO_BIN_EXE_brushwork")).with_file_name("");
     let folder = std::env::var_os("BRUSHWORK_PROGRAMS").map_or(built, PathBuf::from);
