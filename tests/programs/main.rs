@@ -34,5 +34,6 @@ mod systems;
 mod trenchbroom;
 mod utilities;
 mod verification;
+mod verified_quake3;
 mod vis;
 mod walked_games;

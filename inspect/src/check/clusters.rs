@@ -5,6 +5,7 @@ use crate::finding::Finding;
 use crate::survey::{Survey, polygon};
 use brushwork_common::bsp::{AreaPortal, ClusterVisibility, Visibility};
 use brushwork_common::math;
+use glam::DVec3;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
@@ -78,12 +79,18 @@ fn unheard(survey: &Survey, clusters: &ClusterVisibility) -> Option<Finding> {
 /// Open space may pass from one area to another only in an area portal. Elsewhere, nothing opens the way.
 fn borders(survey: &Survey) -> Vec<Finding> {
     let (world, mut findings) = (survey.world(), vec![]);
+    // An antiportal parts areas for good, along all of the split that it makes.
+    let antiportals: Vec<_> = survey.antiportals().into_iter().flat_map(|brush| &brush.planes).collect();
+    let is_antiportal = |polygon: &[DVec3]| {
+        antiportals.iter().any(|plane| polygon.iter().all(|&corner| plane.height(corner).abs() < NARROWEST))
+    };
     for portal in &world.portals {
         let cells = portal.cells.map(|cell| &world.cells[cell]);
         if cells.iter().all(|cell| cell.reached)
             && let [Some(front), Some(back)] = cells.map(|cell| survey.area_of(cell.leaf))
             && front != back
             && polygon::width(&portal.polygon) > NARROWEST
+            && !is_antiportal(&portal.polygon)
         {
             let message = format!("areas {front} and {back} meet here without an area portal");
             findings.push(Finding::error("area", message).at(math::centre(&portal.polygon)));

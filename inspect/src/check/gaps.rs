@@ -15,6 +15,8 @@ use std::collections::BTreeSet;
 /// Vertices are welded and rounded by up to this much, which leaves no gap between neighbours.
 const WELD: f64 = 0.05;
 
+/// Quake III's compilers round them to eighths of a unit, which can move a sharp corner farther still.
+const MESH_WELD: f64 = 0.25;
 /// A face narrower than this covers nothing, and its edges point any way.
 const NO_WIDTH: f64 = 0.01;
 
@@ -45,7 +47,7 @@ pub(super) fn gaps(survey: &Survey, source: Option<&Matched>) -> Vec<Finding> {
         }
         for part in uncovered(survey, model, &boundary) {
             let (point, width) = (math::centre(&part), polygon::width(&part));
-            let faces = survey.faces_at(model, point, normal, WELD);
+            let faces = survey.faces_at(model, point, normal, weld(survey));
             if faces.iter().any(|&face| survey.is_drawn(model, face, point))
                 || !survey.is_exposed(model, point, normal)
                 || has_bare_side(survey, model, point, normal)
@@ -72,6 +74,10 @@ pub(super) fn gaps(survey: &Survey, source: Option<&Matched>) -> Vec<Finding> {
     boundaries.filter_map(gap).collect()
 }
 
+fn weld(survey: &Survey) -> f64 {
+    if survey.is_of_meshes() { MESH_WELD } else { WELD }
+}
+
 /// Whether the BSP keeps a side of a brush at a point, and that side asks for no face.
 fn has_bare_side(survey: &Survey, model: usize, point: DVec3, normal: DVec3) -> bool {
     let mut sides = survey.models[model].brushes.at(point, WELD).flat_map(|brush| &brush.sides);
@@ -90,7 +96,7 @@ fn uncovered(survey: &Survey, model: usize, boundary: &Boundary) -> Vec<Polygon>
                 || survey.level.marked_by(boundary.before.leaf).contains(&(survey.faces[face].surface as u32))
         };
         survey.models[model]
-            .triangles_in(Bounds::of(boundary.polygon.iter().copied()).grown(WELD))
+            .triangles_in(Bounds::of(boundary.polygon.iter().copied()).grown(MESH_WELD))
             .filter(is_marked)
             .collect()
     } else if model == 0 {
@@ -102,13 +108,13 @@ fn uncovered(survey: &Survey, model: usize, boundary: &Boundary) -> Vec<Polygon>
     let mut parts = vec![boundary.polygon.clone()];
     for FaceShape { plane, polygon, .. } in drawn.into_iter().map(|face| &survey.faces[face]) {
         if plane.normal.dot(boundary.plane.normal) > SAME_WAY
-            && plane.height(middle).abs() < WELD
+            && plane.height(middle).abs() < weld(survey)
             && polygon::width(polygon) > NO_WIDTH
         {
             parts = parts.into_iter().flat_map(|part| outside(part, polygon, plane.normal)).collect();
         }
     }
-    parts.retain(|part| polygon::width(part) > WELD);
+    parts.retain(|part| polygon::width(part) > weld(survey));
     parts
 }
 

@@ -13,6 +13,7 @@ mod figure;
 mod grid;
 mod keys;
 mod light;
+mod light_meter;
 mod lines;
 mod meshes;
 mod options;

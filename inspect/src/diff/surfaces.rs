@@ -5,7 +5,7 @@ use super::symptom::{Clue, Outcome, Repaint, Scrap, ScrapRole, Symptom};
 use super::textures::{self, have_same_traits, is_same_texture, texture_name, traits, with_size};
 use crate::finding::Finding;
 use crate::survey::{Survey, polygon, texels_apart, texture_size};
-use brushwork_common::level::Surface;
+use brushwork_common::level::{Surface, is_volume};
 use brushwork_common::math;
 use bstr::{BStr, ByteSlice};
 use glam::DVec3;
@@ -38,7 +38,12 @@ pub(super) fn compare(both: &Comparison) -> Outcome {
         let spots = spots(both.new, models.new).chain(spots(both.reference, models.reference));
         spots.filter_map(move |spot| symptom_at(both, models, spot))
     };
-    let mut symptoms: Vec<_> = both.models.par_iter().flat_map(of_model).collect();
+    let mut symptoms: Vec<_> = both
+        .models
+        .par_iter()
+        .filter(|models| is_compared(both.new, models.new))
+        .flat_map(of_model)
+        .collect();
     symptoms.extend(textures::compare(both));
     symptoms.extend(super::meshes::compare_flares(both));
     let lacks_sizes = |survey: &Survey| {
@@ -52,6 +57,12 @@ pub(super) fn compare(both: &Comparison) -> Outcome {
         notes.push("some textures were not found beside either BSP, so how they lie was not compared".into());
     }
     Outcome { symptoms, notes, ..Outcome::default() }
+}
+
+/// A Quake III trigger gives the game its brushes alone.
+fn is_compared(survey: &Survey, model: usize) -> bool {
+    !survey.is_of_meshes()
+        || !survey.entities.iter().any(|entity| entity.model() == Some(model) && is_volume(entity))
 }
 
 fn spots<'a>(survey: &'a Survey, model: usize) -> impl ParallelIterator<Item = Spot<'a>> + 'a {

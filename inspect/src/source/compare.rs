@@ -217,6 +217,12 @@ impl<'a> Pair<'a> {
                 format!("this face shows {} where its brush has {}", material.name, side.texture.as_bstr());
             return Some(Finding::error("wrong-texture", message).at_line(brush.line));
         };
+        // Compilers differ on how the texture lies on the inside of a fog.
+        if self.survey.is_of_meshes()
+            && sides[0].1.plane.normal.dot(self.survey.faces[face].plane.normal) < 0.0
+        {
+            return None;
+        }
         let mut shift = f64::INFINITY;
         for (_, side) in &sides {
             // Without its size, a shift by whole repeats cannot be told from another.

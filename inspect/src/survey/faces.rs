@@ -11,7 +11,7 @@ use rayon::prelude::*;
 
 /// Meshes may share their vertices, so a small file can stand for vastly many triangles.
 const MOST_TRIANGLES: usize = 8 << 20;
-/// Each 3 x 3 piece of a patch is cut this many times each way.
+/// Each 3 x 3 piece of a patch is cut this many times each way that it curves.
 const PATCH_STEPS: usize = 8;
 /// No control point stands for more triangles than this.
 const TRIANGLES_OF_A_CONTROL_POINT: usize = PATCH_STEPS * PATCH_STEPS / 2;
@@ -58,7 +58,7 @@ pub(crate) fn triangles_of(surface: Surface) -> Vec<FaceShape> {
         let plane = Plane { normal, dist: normal.dot(polygon[0]) };
         Some(FaceShape { plane, polygon, surface: surface.number, vertices: Some(Box::new(vertices)) })
     };
-    let triangles = surface.mesh_triangles(Fineness::Steps(PATCH_STEPS));
+    let triangles = surface.mesh_triangles(Fineness::Curves(PATCH_STEPS));
     triangles.corners().filter_map(shape).collect()
 }
 
