@@ -323,12 +323,12 @@ fn scaled_lightmaps_and_further_styles_are_read() {
             source
                 .point("light", [0, 0, 100])
                 .key("style", style)
-                .key("light", if style == 6 { last } else { 400 })
+                .key("light", if style == 6 { last } else { 200 })
         })
     };
     let room = || Source::room([-128, -128, 0], [128, 128, 192]).point("info_player_start", [-64, 0, 32]);
-    let project = Project::with_map(lamps(room(), 300));
-    project.write("dim.map", lamps(room(), 200).to_string());
+    let project = Project::with_map(lamps(room(), 190));
+    project.write("dim.map", lamps(room(), 140).to_string());
     project.succeeds("qbsp m && qbsp dim && light -facestyles 6 m && light -facestyles 6 dim");
     project.run("brushwork diff dim.bsp m.bsp --only light").exits(1);
     let picture = |name: &str| {
