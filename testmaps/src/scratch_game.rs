@@ -5,6 +5,7 @@ use brushwork_common::files::shaders::{Reader, Shaders};
 use brushwork_common::game::QUAKE_3;
 use brushwork_common::{Result, Silent};
 use brushwork_qbsp::quake3::{self, Compiled, Options, Source};
+use std::path::Path;
 use tempfile::TempDir;
 
 /// Each shader's name under `textures/`, and its `surfaceparm`s.
@@ -78,11 +79,16 @@ impl ScratchGame {
         path
     }
 
-    /// Loads map text.
-    pub fn load(&self, text: impl ToString, options: &Options) -> Result<Source> {
+    /// Saves map text, and gives `then` its path and the game's shaders.
+    pub fn open<T>(&self, text: impl ToString, then: impl FnOnce(&Path, &Shaders) -> Result<T>) -> Result<T> {
         let map = self.write("maps/test.map", text.to_string());
         let search = SearchPath::new(&map, &SearchOptions::default(), &QUAKE_3)?;
-        quake3::load(&map, &Shaders::load(&search, Reader::Compiler { custom_parms: false })?, options)
+        then(&map, &Shaders::load(&search, Reader::Compiler { custom_parms: false })?)
+    }
+
+    /// Loads map text.
+    pub fn load(&self, text: impl ToString, options: &Options) -> Result<Source> {
+        self.open(text, |map, shaders| quake3::load(map, shaders, options))
     }
 
     /// Loads and compiles map text. The diagnostics are those of both steps.

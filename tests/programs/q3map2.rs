@@ -194,3 +194,22 @@ fn a_package_holds_what_players_lack() {
     run_all(&project, &["-onlyents"]);
     project.run(&format!("{START} -pk3 {DEMO}")).exits(1).says("music/lost.wav is used");
 }
+
+#[test]
+fn external_pages_and_their_script_come_and_go_with_the_flags() {
+    const PAGE: &str = "baseq3/maps/demo/lm_0000.tga";
+    const SCRIPT: &str = "baseq3/scripts/q3map2_demo.shader";
+    let project = project();
+    project.succeeds(&format!("q3map2 -meta -samplesize 64 {DEMO}"));
+    project.succeeds(&format!("q3map2 -light -fast -nogrid -extlmhacksize 256 64 {DEMO}"));
+    let page = image::load_from_memory_with_format(&project.read(PAGE), image::ImageFormat::Tga).unwrap();
+    assert_eq!((page.width(), page.height()), (256, 64));
+    assert_ne!(page.into_rgb8().get_pixel(1, 1).0, [0; 3], "the first chart is at the top");
+    assert!(project.text(SCRIPT).contains("map maps/demo/lm_0000.tga"));
+
+    let run = project.succeeds(&format!("q3map2 -light -fast -nogrid -lightmapsize 256 {DEMO}"));
+    assert!(run.mentions("-extlmhacksize") && project.has(PAGE) && !project.has(SCRIPT));
+    project.succeeds(&format!("q3map2 -light -fast -nogrid {DEMO}"));
+    assert!(!project.has(PAGE));
+    assert!(project.run(&format!("q3map2 -light -lightmapsize 100 {DEMO}")).mentions("powers of two"));
+}

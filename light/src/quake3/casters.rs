@@ -42,8 +42,9 @@ struct Filter {
     paint: Arc<Paint>,
     corner: Vec3A,
     texture: Vec2,
-    /// How each texture coordinate grows with a step in the world.
-    gradients: [Vec3A; 2],
+    /// For each other corner: what tells how far a point is towards it, and its texture coordinates less the first's.
+    towards: [Vec3A; 2],
+    texture_steps: [Vec2; 2],
 }
 
 impl Casters {
@@ -178,22 +179,32 @@ impl Filter {
         let (first, second) = (Vec3A::from(b.position - a.position), Vec3A::from(c.position - a.position));
         let area = second.cross(first);
         let normal = area.try_normalize()?;
-        // How far a point is towards each of the other corners.
         let towards = [area.cross(second), first.cross(area)].map(|across| across / area.length_squared());
-        let (along_first, along_second) = (b.texture - a.texture, c.texture - a.texture);
-        let gradients = [0, 1].map(|axis| towards[0] * along_first[axis] + towards[1] * along_second[axis]);
+        let texture_steps = [b.texture - a.texture, c.texture - a.texture];
         Some((
             normal,
-            Self { paint: surface.paint.clone(), corner: a.position.into(), texture: a.texture, gradients },
+            Self {
+                paint: surface.paint.clone(),
+                corner: a.position.into(),
+                texture: a.texture,
+                towards,
+                texture_steps,
+            },
         ))
     }
 }
 
 impl Texels for Casters {
     fn texel(&self, face: usize, at: Vec3A) -> Option<Vec3A> {
-        let Filter { paint, corner, texture, gradients } = &self.filters[face];
+        /// Occluders overlap a little, but a ray on an edge must be tinted once. This moves it to one side.
+        const ASIDE: Vec3A = Vec3A::new(0.0023, 0.0061, 0.0037);
+        let Filter { paint, corner, texture, towards, texture_steps } = &self.filters[face];
+        let [first, second] = towards.map(|towards| towards.dot(at - *corner + ASIDE));
+        if first < 0.0 || second < 0.0 || first + second > 1.0 {
+            return Some(Vec3A::ONE);
+        }
         let image = paint.image.as_ref()?;
-        let place = *texture + Vec2::from(gradients.map(|gradient| gradient.dot(at - *corner)));
+        let place = *texture + texture_steps[0] * first + texture_steps[1] * second;
         let size = glam::UVec2::new(image.width, image.height);
         let texel = ((place - place.floor()) * size.as_vec2()).as_uvec2().min(size - 1);
         let [red, green, blue, alpha] = image.pixels[(texel.y * size.x + texel.x) as usize];

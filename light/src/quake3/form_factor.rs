@@ -2,7 +2,7 @@
 
 use super::arrival::Arrival;
 use super::panels::{Panel, STAND_OFF};
-use crate::lanes::{LaneMask, TINY, Wide, Wide3, bits, pick, splat};
+use crate::lanes::{LANES, LaneMask, Lanes3, TINY, Wide, Wide3, bits, ones, pick, splat};
 use crate::samples::{Bundle, MAX_PACKETS, Packet};
 use crate::shade::LitSides;
 use fearless_simd::prelude::*;
@@ -23,7 +23,36 @@ struct Facing<S: Simd> {
     lanes: LaneMask,
 }
 
+/// The box of each packet of a bundle, side by side, as its middle and its half size.
+pub(super) struct PacketBoxes([Lanes3; 2]);
+
+impl PacketBoxes {
+    #[inline(always)]
+    pub fn of<S: Simd>(simd: S, bundle: &Bundle) -> Self {
+        let mut boxes = [Lanes3::default(); 2];
+        for (number, packet) in bundle.packets.iter().enumerate() {
+            let bounds = packet.at.load(simd).bounds(packet.valid);
+            boxes[0].set(number, bounds.centre());
+            boxes[1].set(number, bounds.half());
+        }
+        Self(boxes)
+    }
+}
+
 impl Panel {
+    /// A bit for each packet that may get more than `faint`.
+    #[inline(always)]
+    fn reached<S: Simd>(&self, simd: S, bundle: &Bundle, boxes: &PacketBoxes, faint: f32) -> LaneMask {
+        let (offset, half) = (
+            boxes.0[0].load(simd) - Wide3::splat(simd, self.centroid - bundle.centre),
+            boxes.0[1].load(simd),
+        );
+        let gaps = (offset.abs() - half).max(Wide3::splat(simd, [0.0; 3]));
+        let far = (self.strength * self.area / (PI * faint)).max(FAR * FAR * self.radius_squared);
+        let is_ahead = (offset.along(self.normal) + half.along(self.normal.abs())).simd_ge(-STAND_OFF);
+        bits(gaps.dot(gaps).simd_le(far) & is_ahead) & LaneMask::MAX >> (LANES - bundle.packets.len())
+    }
+
     #[inline(always)]
     fn facing<S: Simd>(&self, simd: S, bundle: &Bundle, packet: &Packet, sides: LitSides) -> Facing<S> {
         let at = packet.at.load(simd);
@@ -49,14 +78,16 @@ impl Panel {
         &self,
         simd: S,
         bundle: &Bundle,
+        boxes: &PacketBoxes,
         sides: LitSides,
         faint: f32,
         arrival: &mut Arrival,
     ) -> [LaneMask; MAX_PACKETS] {
         let mut near = [0; MAX_PACKETS];
         let centroid = Wide3::splat(simd, self.centroid - bundle.centre);
-        for (number, packet) in bundle.packets.iter().enumerate().take(MAX_PACKETS) {
-            let Facing { at, normal, lanes } = self.facing(simd, bundle, packet, sides);
+        arrival.lanes = [0; MAX_PACKETS];
+        for number in ones(self.reached(simd, bundle, boxes, faint)) {
+            let Facing { at, normal, lanes } = self.facing(simd, bundle, &bundle.packets[number], sides);
             let offset = centroid - at;
             let square = offset.dot(offset).max(TINY);
             let slants = offset.along(self.normal * -(self.area * self.strength)) * normal.dot(offset);
@@ -71,7 +102,7 @@ impl Panel {
         near
     }
 
-    /// Gives the near samples that are still lit their exact light, by Lambert's sum over the edges.
+    /// Gives the near samples their exact light, by Lambert's sum over the edges.
     #[inline(always)]
     pub fn refine<S: Simd>(
         &self,
@@ -83,7 +114,7 @@ impl Panel {
         arrival: &mut Arrival,
     ) {
         for (number, packet) in bundle.packets.iter().enumerate().take(MAX_PACKETS) {
-            let near = near[number] & arrival.lanes[number];
+            let near = near[number];
             if near == 0 {
                 continue;
             }

@@ -1,6 +1,7 @@
 //! Finds the sources that reach a bundle, and what each gives it through the shadows.
 
 use super::arrival::{Arrival, End, Source};
+use super::form_factor::PacketBoxes;
 use super::panels::Panels;
 use super::scene::Scene;
 use super::sight::View;
@@ -114,23 +115,27 @@ impl<'a> Gatherer<'a> {
         let may_be_seen = |emitter: &Emitter| view.sees(panels.list[emitter.polygon as usize].cluster);
         dispatch!(scene.simd, simd => cut.choose(simd, tree, taker.receiver, bundle, may_be_seen));
         let (chosen, faint) = (std::mem::take(&mut self.cut.chosen), tree.emission.gate);
+        if chosen.is_empty() {
+            self.cut.chosen = chosen;
+            return;
+        }
+        let boxes = dispatch!(scene.simd, simd => PacketBoxes::of(simd, bundle));
         for choice in &chosen {
             let cluster = &tree.clusters[choice.cluster as usize];
             let panel = &panels.list[cluster.representative.polygon as usize];
-            let near =
-                dispatch!(scene.simd, simd => panel.estimate(simd, bundle, sides, faint, &mut self.arrival));
+            let near = dispatch!(scene.simd, simd => panel.estimate(simd, bundle, &boxes, sides, faint, &mut self.arrival));
+            // It costs less than the rays that it spares.
+            if near != [0; MAX_PACKETS] {
+                dispatch!(scene.simd, simd => panel.refine(simd, bundle, sides, faint, &near, &mut self.arrival));
+            }
             let colour = panels.colours[choice.cluster as usize] * choice.weight;
             let source =
                 Source { end: End::Point(panel.aim), colour, cluster: choice.cluster, weight: choice.weight };
             // The clusters of a node lie together, and much the same occluders hide them.
             let memory = scene.lamps.len() + scene.suns.len() + cluster.node as usize;
-            if !self.cast_shadows(taker, source, memory) {
-                continue;
+            if self.cast_shadows(taker, source, memory) {
+                take(&self.arrival, source);
             }
-            if near != [0; MAX_PACKETS] {
-                dispatch!(scene.simd, simd => panel.refine(simd, bundle, sides, faint, &near, &mut self.arrival));
-            }
-            take(&self.arrival, source);
         }
         self.cut.chosen = chosen;
     }
@@ -188,8 +193,7 @@ impl<'a> Gatherer<'a> {
         let tracer = &mut self.tracer;
         match end {
             End::Point(point) => {
-                tracer.open = wanted;
-                dispatch!(self.scene.simd, simd => tracer.still_see_point(simd, rays, point));
+                dispatch!(self.scene.simd, simd => tracer.some_see_point(simd, rays, wanted, point));
                 tracer.open
             }
             End::Sky(towards, paint) => {

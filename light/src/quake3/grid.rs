@@ -22,7 +22,7 @@ const LEAST_STEP: f32 = 8.0;
 const MAX_POINTS: f32 = (1 << 20) as f32;
 const GROWTH: f32 = 16.0;
 /// The points of a bundle.
-const BLOCK: UVec3 = UVec3::new(4, 4, 4);
+const BLOCK: UVec3 = UVec3::new(4, 4, 2);
 /// The share of the light that is not directed which is ambient: the mean cosine over a sphere.
 const AMBIENT_SHARE: f32 = 0.25;
 

@@ -2,13 +2,10 @@
 //! blends in beyond a wall is held down to the light there.
 
 use super::charts::Chart;
-use super::luxels::{Luxel, in_blocks};
+use super::luxels::Luxel;
 use super::scene::Scene;
-use crate::box3::Box3;
+use super::walls::{Cut, WallFinder};
 use crate::lanes::ones;
-use crate::shaft::Shaft;
-use crate::trace::casters::Opacity;
-use fearless_simd::dispatch;
 use glam::{Vec2, Vec3A};
 use std::collections::VecDeque;
 
@@ -16,7 +13,7 @@ use std::collections::VecDeque;
 pub(super) const STEPS: [[i32; 2]; 8] =
     [[1, 0], [1, 1], [0, 1], [-1, 1], [-1, 0], [-1, -1], [0, -1], [1, -1]];
 /// The side of the squares of luxels that walls are looked for in.
-const TILE: u32 = 8;
+const TILE: usize = 8;
 /// A luxel may brighten what lies beyond a wall by this share of the light there. So a dark room stays black, and
 /// a wall that is lit from both sides gets no dark foot.
 const LEAK: f32 = 0.5;
@@ -43,23 +40,22 @@ impl Links {
     pub fn new(scene: &Scene, chart: &Chart, luxels: &[Luxel], channel: u32) -> Self {
         let (width, height) = (chart.size.x as usize, chart.size.y as usize);
         let is_open: Vec<_> = luxels.iter().map(|luxel| luxel.is_open).collect();
-        let mut links = Self { width, is_open, ways: vec![0; luxels.len()], guards: vec![] };
-        for (y, x) in (0..height).flat_map(|y| (0..width).map(move |x| (y, x))) {
-            let is_within =
-                [x + 1 < width, x + 1 < width && y + 1 < height, y + 1 < height, x > 0 && y + 1 < height];
-            let at = y * width + x;
-            for way in (0..4).filter(|&way| is_within[way] && luxels[at].is_open) {
-                let other = links.neighbour(at, way);
-                links.ways[at] |= u8::from(links.is_open[other]) << way;
-                links.ways[other] |= u8::from(links.is_open[other]) << (way + 4);
+        let mut links = Self { width, ways: open_ways(&is_open, width), is_open, guards: vec![] };
+        let mut finder = WallFinder {
+            scene,
+            links: &links,
+            luxels,
+            channel,
+            own: chart.surfaces[0],
+            walls: vec![],
+            cuts: vec![],
+        };
+        for top in (0..height).step_by(TILE) {
+            for left in (0..width).step_by(TILE) {
+                finder.search(left..width.min(left + TILE), top..height.min(top + TILE));
             }
         }
-        let (mut cuts, mut walls) = (vec![], vec![]);
-        for top in (0..height).step_by(TILE as usize) {
-            for left in (0..width).step_by(TILE as usize) {
-                links.find_cuts(scene, chart, luxels, channel, [left, top], &mut walls, &mut cuts);
-            }
-        }
+        let cuts = finder.cuts;
         for cut in &cuts {
             let other = links.neighbour(cut.from, cut.way);
             links.ways[cut.from] &= !(1 << cut.way);
@@ -78,59 +74,6 @@ impl Links {
     pub fn neighbour(&self, luxel: usize, way: usize) -> usize {
         let [x, y] = STEPS[way];
         luxel.wrapping_add_signed(y as isize * self.width as isize + x as isize)
-    }
-
-    /// Adds the links from one tile that pass through a wall.
-    #[expect(clippy::too_many_arguments)]
-    fn find_cuts(
-        &self,
-        scene: &Scene,
-        chart: &Chart,
-        luxels: &[Luxel],
-        channel: u32,
-        [left, top]: [usize; 2],
-        walls: &mut Vec<usize>,
-        cuts: &mut Vec<Cut>,
-    ) {
-        let (size, occluders) = (chart.size.to_array(), &scene.casters.all);
-        let mut bounds = Box3::EMPTY;
-        for y in top..(top + TILE as usize + 1).min(size[1] as usize) {
-            let row =
-                &luxels[y * self.width..][left.saturating_sub(1)..(left + TILE as usize + 1).min(self.width)];
-            bounds = bounds.union(Box3::of(row.iter().filter(|luxel| luxel.is_open).map(|luxel| luxel.at)));
-        }
-        walls.clear();
-        dispatch!(scene.simd, simd => for index in occluders.tree.walk(simd, Shaft::within(bounds)) {
-            walls.push(index);
-        });
-        for &index in walls.iter() {
-            let (polygon, caster) = (&occluders.planes[index], &occluders.casters[index]);
-            let normal = Vec3A::from(polygon.normal(0));
-            let misses = polygon.height(0, bounds.centre()).abs() > normal.abs().dot(bounds.half());
-            if misses
-                || caster.opacity != Opacity::Opaque
-                || caster.channels & channel == 0
-                || chart.surfaces[0] == caster.face
-            {
-                continue;
-            }
-            for at in in_blocks([TILE; 2], [left, top], size).map(|[x, y]| y * self.width + x) {
-                let start = polygon.height(0, luxels[at].at);
-                for way in ones(self.ways[at] & 0xf) {
-                    let other = self.neighbour(at, way);
-                    let end = polygon.height(0, luxels[other].at);
-                    if start * end > 0.0 || start == end {
-                        continue;
-                    }
-                    let share = start / (start - end);
-                    if polygon.holds(luxels[at].at + (luxels[other].at - luxels[at].at) * share) {
-                        let place = luxels[at].place + (luxels[other].place - luxels[at].place) * share;
-                        let (from, way) = if start < end { (at, way) } else { (other, way + 4) };
-                        cuts.push(Cut { from, way, place });
-                    }
-                }
-            }
-        }
     }
 
     /// `None` if the luxel behind the wall has no say in front of it, or if there is a way round.
@@ -207,9 +150,27 @@ impl Links {
     }
 }
 
-/// A link that passes through a wall, from behind it, and where on the chart it does.
-struct Cut {
-    from: usize,
-    way: usize,
-    place: Vec2,
+/// For each luxel that is open, a bit for each neighbour that is.
+fn open_ways(is_open: &[bool], width: usize) -> Vec<u8> {
+    // A shut border spares every test of where a luxel is.
+    let stride = width + 2;
+    let mut padded = vec![0_u8; stride * (is_open.len() / width + 2)];
+    for (y, row) in is_open.chunks(width).enumerate() {
+        padded[(y + 1) * stride + 1..]
+            .iter_mut()
+            .zip(row)
+            .for_each(|(all, &is_open)| *all = u8::from(is_open) * u8::MAX);
+    }
+    let mut ways = vec![0; is_open.len()];
+    for (y, row) in ways.chunks_mut(width).enumerate() {
+        let own = (y + 1) * stride + 1;
+        for (way, [across, down]) in STEPS.into_iter().enumerate() {
+            let others =
+                &padded[own.wrapping_add_signed(down as isize * stride as isize + across as isize)..];
+            for ((ways, own), other) in row.iter_mut().zip(&padded[own..]).zip(others) {
+                *ways |= own & other & (1 << way);
+            }
+        }
+    }
+    ways
 }

@@ -95,6 +95,15 @@ impl<'a> Scene<'a> {
         self.cancel.is_some_and(|cancel| cancel.load(Ordering::Relaxed))
     }
 
+    /// Whether a luxel's light can depend on the others of its chart, so that two charts may disagree on it.
+    pub fn depends_on_neighbours(&self) -> bool {
+        let options = self.options;
+        let is_blurred = options.filter || options.dirt.is_some() || self.blurs.len() > 1;
+        let shares_rays = self.glow.iter().any(|panels| panels.tree.emission.tolerance > 0.0)
+            || (options.bounces > 0 && !options.cut_off.bounce);
+        is_blurred || shares_rays || options.samples.max(options.supersample) > 1
+    }
+
     /// The light that a surface has everywhere.
     pub fn ambient_of(&self, surface: &Surface) -> Vec3A {
         let own = Vec3A::from(surface.extra.ambient);

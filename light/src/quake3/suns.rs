@@ -15,6 +15,7 @@ use brushwork_common::material::script::SkyLight;
 use brushwork_common::{Error, Result};
 use fearless_simd::prelude::*;
 use glam::Vec3A;
+use rayon::prelude::*;
 
 const MAX_SUNS: usize = 1 << 14;
 
@@ -168,9 +169,10 @@ fn sky_box_colours(
         [Vec3A::NEG_Z, Vec3A::NEG_Y, Vec3A::NEG_X],
     ];
     let Some(names) = paint.script.sky.as_ref().and_then(|sky| sky.box_images()) else { return Ok(None) };
+    let images: Vec<_> = names.par_iter().map(|name| shaders.image(name)).collect();
     let mut probes = vec![];
-    for (name, [middle, right, down]) in names.iter().zip(SIDES) {
-        let Some(image) = shaders.image(name)? else { return Ok(None) };
+    for (image, [middle, right, down]) in images.into_iter().zip(SIDES) {
+        let Some(image) = image? else { return Ok(None) };
         for cell in 0..STEPS * STEPS {
             let [across, below] = [cell % STEPS, cell / STEPS].map(|step| (step as f32 + 0.5) / STEPS as f32);
             let towards = (middle + right * (2.0 * across - 1.0) + down * (2.0 * below - 1.0)).normalize();

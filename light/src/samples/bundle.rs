@@ -57,8 +57,15 @@ pub(crate) struct TiltedBox {
 }
 
 impl TiltedBox {
-    pub(super) fn upright(half: Vec3A) -> Self {
+    pub fn upright(half: Vec3A) -> Self {
         Self { middle: Vec3A::ZERO, half_axes: Vec3A::AXES.map(|axis| axis * half) }
+    }
+
+    /// An eighth of its volume.
+    #[inline(always)]
+    pub fn volume(&self) -> f32 {
+        let [a, b, c] = self.half_axes;
+        a.cross(b).dot(c).abs()
     }
 
     /// Around the valid samples, along three unit axes at right angles.
@@ -131,6 +138,19 @@ impl Bundle {
     #[inline(always)]
     pub fn bounds(&self) -> Box3 {
         Box3::around(self.centre, self.half)
+    }
+
+    /// The box around some of its samples, measured from its centre.
+    #[inline(always)]
+    pub fn around<S: Simd>(&self, simd: S, lanes: &[LaneMask; MAX_PACKETS]) -> Box3 {
+        let (mut low, mut high) = (Wide3::splat(simd, Box3::EMPTY.min), Wide3::splat(simd, Box3::EMPTY.max));
+        for (packet, &lanes) in self.packets.iter().zip(lanes) {
+            if lanes != 0 {
+                let at = packet.at.load(simd);
+                (low, high) = (low.min(at).or(lanes, low), high.max(at).or(lanes, high));
+            }
+        }
+        Box3 { min: low.least(), max: high.greatest() }.grown(SLACK)
     }
 
     /// Whether it has a sample to light.

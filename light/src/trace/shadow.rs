@@ -5,7 +5,7 @@ use super::occluders::Occluders;
 use super::umbra::{RayEnd, Umbra};
 use crate::box3::Box3;
 use crate::lanes::{LANES, LaneMask, Lanes, bits, ones, pick, splat};
-use crate::samples::{Bundle, MAX_PACKETS};
+use crate::samples::{Bundle, MAX_PACKETS, TiltedBox};
 use crate::shaft::Shaft;
 use crate::styles::Style;
 use fearless_simd::{Level as SimdLevel, dispatch, prelude::*};
@@ -52,6 +52,8 @@ pub(crate) struct ShadowTracer<'a> {
     /// The samples that have an entry in `transmissions`.
     pub filtered: [LaneMask; MAX_PACKETS],
     pub transmissions: [[Transmission; LANES]; MAX_PACKETS],
+    /// Holds the samples that are being traced.
+    within: TiltedBox,
     /// How far each sample is from the sky.
     sky_distances: [Lanes; MAX_PACKETS],
     /// What last hid each source is likely to hide it from the next bundle too.
@@ -70,6 +72,7 @@ impl<'a> ShadowTracer<'a> {
             open: [0; _],
             filtered: [0; _],
             transmissions: [[Transmission::CLEAR; _]; _],
+            within: TiltedBox::upright(Vec3A::ZERO),
             sky_distances: [Lanes::default(); _],
             blockers: vec![[NO_BLOCKER; _]; MEMORY],
             tints: vec![],
@@ -98,15 +101,41 @@ impl<'a> ShadowTracer<'a> {
     /// Finds the samples that see a point, and says whether there are any.
     #[inline(always)]
     pub fn see_point<S: Simd>(&mut self, simd: S, rays: ShadowRays, point: Vec3A) -> bool {
-        self.open = rays.bundle.valid;
-        self.still_see_point(simd, rays, point)
+        (self.open, self.within) = (rays.bundle.valid, rays.bundle.tilted);
+        self.trace_point(simd, rays, rays.bundle.bounds(), point)
     }
 
-    /// The same among the samples that are [`Self::open`].
+    /// The same for some of the samples, through a shaft that holds only those.
     #[inline(always)]
-    pub fn still_see_point<S: Simd>(&mut self, simd: S, rays: ShadowRays, point: Vec3A) -> bool {
+    pub fn some_see_point<S: Simd>(
+        &mut self,
+        simd: S,
+        rays: ShadowRays,
+        wanted: [LaneMask; MAX_PACKETS],
+        point: Vec3A,
+    ) -> bool {
+        let bundle = rays.bundle;
+        let mut from = bundle.bounds();
+        (self.open, self.within) = (wanted, bundle.tilted);
+        if wanted != bundle.valid {
+            let part = bundle.around(simd, &wanted);
+            from = part.plus(Box3::point(bundle.centre));
+            if part.half().element_product() < bundle.tilted.volume() {
+                self.within = TiltedBox { middle: part.centre(), ..TiltedBox::upright(part.half()) };
+            }
+        }
+        self.trace_point(simd, rays, from, point)
+    }
+
+    #[inline(always)]
+    fn trace_point<S: Simd>(&mut self, simd: S, rays: ShadowRays, from: Box3, point: Vec3A) -> bool {
         self.filtered = [0; _];
-        self.trace(simd, rays, RayEnd::point(point - rays.bundle.centre), Box3::point(point))
+        self.trace(
+            simd,
+            rays,
+            RayEnd::point(point - rays.bundle.centre),
+            Shaft::new(from, Box3::point(point)),
+        )
     }
 
     /// Finds the samples from which the first thing in a direction is a sky that `shines` accepts.
@@ -124,7 +153,9 @@ impl<'a> ShadowTracer<'a> {
         let moved = |distance: f32| bundle.bounds().plus(Box3::point(direction * distance));
         let mut reached = [0; MAX_PACKETS];
         for index in sky.tree.walk(simd, Shaft::new(bundle.bounds(), moved(BEYOND_THE_SKY))) {
-            let Some(umbra) = Umbra::new(simd, &sky.planes[index], bundle, end) else { continue };
+            let Some(umbra) = Umbra::new(simd, &sky.planes[index], bundle.centre, &bundle.tilted, end) else {
+                continue;
+            };
             let shining = if shines(&sky.casters[index]) { LaneMask::MAX } else { 0 };
             for (number, packet) in bundle.packets.iter().enumerate().take(MAX_PACKETS) {
                 let at = packet.at.load(simd);
@@ -147,15 +178,15 @@ impl<'a> ShadowTracer<'a> {
         for (&open, distances) in self.open.iter().zip(&self.sky_distances).take(bundle.packets.len()) {
             farthest = pick(open, farthest.max(distances.load(simd)), farthest);
         }
-        self.trace(simd, rays, end, moved(farthest.reduce_max()))
+        self.within = bundle.tilted;
+        self.trace(simd, rays, end, Shaft::new(bundle.bounds(), moved(farthest.reduce_max())))
     }
 
-    /// Casts the shadows of all that lies between the bundle and `end_bounds`, and says whether any
+    /// Casts the shadows of all that lies in a shaft, and says whether any
     /// sample is left in the light.
     #[inline(always)]
-    fn trace<S: Simd>(&mut self, simd: S, rays: ShadowRays, end: RayEnd, end_bounds: Box3) -> bool {
+    fn trace<S: Simd>(&mut self, simd: S, rays: ShadowRays, end: RayEnd, shaft: Shaft) -> bool {
         self.tints.clear();
-        let shaft = Shaft::new(rays.bundle.bounds(), end_bounds);
         let slot = rays.source % MEMORY;
         let remembered = std::mem::replace(&mut self.blockers[slot], [NO_BLOCKER; _]);
         for index in remembered {
@@ -188,7 +219,9 @@ impl<'a> ShadowTracer<'a> {
     /// Casts one occluder's shadow, and says whether no sample is left in the light.
     #[inline(always)]
     fn hides_all<S: Simd>(&mut self, simd: S, rays: ShadowRays, end: RayEnd, index: usize) -> bool {
-        let Some(umbra) = Umbra::new(simd, &self.occluders.planes[index], rays.bundle, end) else {
+        let Some(umbra) =
+            Umbra::new(simd, &self.occluders.planes[index], rays.bundle.centre, &self.within, end)
+        else {
             return false;
         };
         let caster = &self.occluders.casters[index];

@@ -2,7 +2,7 @@
 
 use super::occluders::{OccluderPlanes, PLANES};
 use crate::lanes::{LaneMask, Wide, Wide3, bits, ones, splat};
-use crate::samples::{Bundle, TiltedBox};
+use crate::samples::TiltedBox;
 use fearless_simd::{f32x8, prelude::*};
 use glam::Vec3A;
 
@@ -42,12 +42,18 @@ pub(super) struct Umbra {
 }
 
 impl Umbra {
-    /// `None` if the bundle's box is wholly outside it.
+    /// `None` if the box of the samples, which is measured from `centre`, is wholly outside it.
     #[inline(always)]
-    pub fn new<S: Simd>(simd: S, polygon: &OccluderPlanes, bundle: &Bundle, end: RayEnd) -> Option<Self> {
+    pub fn new<S: Simd>(
+        simd: S,
+        polygon: &OccluderPlanes,
+        centre: Vec3A,
+        within: &TiltedBox,
+        end: RayEnd,
+    ) -> Option<Self> {
         let (x, y) = (f32x8::load_array_ref(simd, &polygon.x), f32x8::load_array_ref(simd, &polygon.y));
         let (z, w) = (f32x8::load_array_ref(simd, &polygon.z), f32x8::load_array_ref(simd, &polygon.w));
-        let (centre, towards) = (bundle.centre, end.towards);
+        let towards = end.towards;
         let w = x * centre.x + y * centre.y + (z * centre.z + w);
         let heights = x * towards.x + y * towards.y + (z * towards.z + w * end.w);
 
@@ -60,7 +66,7 @@ impl Umbra {
         let (x, y) = (x * keep - mix * polygon.x[0], y * keep - mix * polygon.y[0]);
         let (z, w) = (z * keep - mix * polygon.z[0], w * keep - mix * w[0]);
 
-        let TiltedBox { middle, half_axes: [a, b, c] } = bundle.tilted;
+        let TiltedBox { middle, half_axes: [a, b, c] } = *within;
         let (depth, radius) = (
             along([x, y, z], middle) + w,
             along([x, y, z], a).abs() + along([x, y, z], b).abs() + along([x, y, z], c).abs(),

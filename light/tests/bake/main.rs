@@ -12,6 +12,7 @@ mod lumps;
 mod models;
 mod overrides;
 mod quake2;
+mod quake3;
 mod rebake;
 mod rig;
 mod samples;
