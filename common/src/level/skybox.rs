@@ -84,9 +84,9 @@ impl Skybox {
 }
 
 impl Level<'_> {
-    /// The skybox that worldspawn names.
+    /// The skybox that worldspawn names. In Quake III only shaders name any.
     pub fn skybox_name(&self) -> Option<&BStr> {
-        let world = self.entities.first()?;
+        let world = self.entities.first().filter(|_| self.bsp.mesh_faces().is_none())?;
         KEYS.iter().filter_map(|key| world.get(key)).find(|name| !name.is_empty())
     }
 

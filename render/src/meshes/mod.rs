@@ -112,7 +112,7 @@ impl MeshRenderer {
         let passes = if options.mode == RenderMode::Lightmap { &recipe.light_passes } else { &recipe.passes };
         for pass in passes.iter().filter(|pass| fog.is_some() || pass.fogging != Fogging::Veil) {
             let image = motion::frame(pass, moment.time).map(|number| &self.images[number]);
-            let painter = Painter::new(pass, batch, moment, fog, recipe.is_decal);
+            let painter = Painter::new(recipe, pass, batch, moment, fog);
             for triangle in &batch.triangles {
                 let page = triangle.page.filter(|_| pass.stage.map == StageMap::Lightmap);
                 painter.paint(frame, triangle, page.map(|page| &self.pages[page]).or(image));

@@ -6,9 +6,11 @@ use super::triangles::{Batch, Triangle};
 use super::vertices::Moment;
 use crate::framebuffer::Framebuffer;
 use crate::paint::facing_shade;
-use crate::scenery::{Dome, FogVolume, Fogging, Pass};
+use crate::scenery::{Dome, FogVolume, Fogging, Pass, Recipe};
 use crate::spans::TIE;
 use crate::surface_cache::BARE_GREY;
+use crate::viewport::Gradients;
+use brushwork_common::level::Skybox;
 use brushwork_common::material::script::{AlphaTest, BlendFactor, StageMap};
 use glam::{DVec2, DVec3, Vec3A, Vec4, Vec4Swizzles};
 
@@ -28,66 +30,64 @@ const CLOUD_DISTANCE: f64 = 1024.0;
 const FOG_MARGIN: f64 = 1.0;
 
 pub(super) struct Painter<'a> {
+    recipe: &'a Recipe,
     pass: &'a Pass,
     batch: &'a Batch<'a>,
     moment: &'a Moment,
     slides: Vec<Slide>,
     fog: Option<FogVolume>,
-    is_decal: bool,
 }
 
 impl<'a> Painter<'a> {
     pub fn new(
+        recipe: &'a Recipe,
         pass: &'a Pass,
         batch: &'a Batch<'a>,
         moment: &'a Moment,
         fog: Option<FogVolume>,
-        is_decal: bool,
     ) -> Self {
         let slides = pass.stage.tc_mods.iter().map(|change| Slide::new(change, moment.time)).collect();
-        Self { pass, batch, moment, slides, fog: fog.filter(|_| pass.fogging != Fogging::None), is_decal }
+        Self { recipe, pass, batch, moment, slides, fog: fog.filter(|_| pass.fogging != Fogging::None) }
     }
 
     pub fn paint(&self, frame: &mut Framebuffer, triangle: &Triangle, texture: Option<&Texture>) {
-        let (stage, gradients) = (&self.pass.stage, &triangle.gradients);
+        let (stage, view, gradients) = (&self.pass.stage, &self.moment.view, &triangle.gradients);
         let points = triangle.corners.map(|at| &self.batch.points[at]);
         let places = points.map(|point| self.moment.coordinates(point, stage, &self.slides));
         let tints = points.map(|point| self.moment.tint(point, stage));
         let coordinates = |x: u32, y: u32| match self.pass.dome {
-            Some(Dome::Clouds { height }) => self.on_clouds(self.moment.view.ray(x, y), height.into()),
+            Some(Dome::Clouds { height }) => self.on_clouds(view.ray(x, y), height.into()),
             _ => {
                 let at = gradients.at(x, y);
                 places[0] + ((places[1] - places[0]) * at.x + (places[2] - places[0]) * at.y) / at.z
             }
         };
         let is_lightmap = stage.map == StageMap::Lightmap;
-        let slope = gradients.across.z.abs().max(gradients.down.z.abs());
+        let (has_mipmaps, is_clamped) = (self.recipe.has_mipmaps && !is_lightmap, stage.clamp || is_lightmap);
         for span in &self.batch.spans[triangle.spans.clone()] {
             let (y, mut level, mut level_end) = (span.y, None, span.left);
             for x in span.left..span.right {
-                let (at, pixel) = (gradients.at(x, y), (y * frame.view.width + x) as usize);
-                let nearness = if self.is_decal { at.z + at.z * DECAL_LIFT + slope } else { at.z } as f32;
-                let held = frame.nearness[pixel];
+                let (at, pixel) = (gradients.at(x, y), (y * view.width + x) as usize);
+                let (nearness, held) = (self.lifted(at.z, gradients), frame.nearness[pixel]);
                 if nearness * TIE < held || (stage.depth_equal && nearness > held * TIE) {
                     continue;
                 }
-                let (second, third) = ((at.x / at.z) as f32, (at.y / at.z) as f32);
-                let mut colour = tints[0] + (tints[1] - tints[0]) * second + (tints[2] - tints[0]) * third;
-                if let Some(Dome::Box { skybox }) = &self.pass.dome {
-                    colour =
-                        (Vec3A::from(skybox.colour(frame.view.ray(x, y)).map(f32::from)) / 255.0).extend(1.0);
-                } else if self.pass.dome.is_some() && is_below_clouds(frame.view.ray(x, y)) {
-                    continue;
-                } else if let Some(texture) = texture {
-                    let here = coordinates(x, y);
-                    if x >= level_end && !is_lightmap {
-                        level =
-                            Some(texture.level([coordinates(x + 1, y) - here, coordinates(x, y + 1) - here]));
-                        level_end = x + MIP_RUN;
+                let texel = match (&self.pass.dome, texture) {
+                    (Some(Dome::Box { skybox }), _) => on_box(skybox, view.ray(x, y)),
+                    (Some(Dome::Clouds { .. }), _) if is_below_clouds(view.ray(x, y)) => continue,
+                    (_, Some(texture)) => {
+                        let here = coordinates(x, y);
+                        if has_mipmaps && x >= level_end {
+                            let steps = [coordinates(x + 1, y) - here, coordinates(x, y + 1) - here];
+                            (level, level_end) = (Some(texture.level(steps)), x + MIP_RUN);
+                        }
+                        texture::sample(level.unwrap_or(texture.full()), here, is_clamped)
                     }
-                    colour *=
-                        texture::sample(level.unwrap_or(texture.full()), here, stage.clamp || is_lightmap);
-                }
+                    (_, None) => Vec4::ONE,
+                };
+                let (second, third) = ((at.x / at.z) as f32, (at.y / at.z) as f32);
+                let mut colour =
+                    texel * (tints[0] + (tints[1] - tints[0]) * second + (tints[2] - tints[0]) * third);
                 if let Some(fog) = &self.fog {
                     colour *= fading(self.pass.fogging, self.thickness(fog, x, y, 1.0 / at.z));
                 }
@@ -99,6 +99,14 @@ impl<'a> Painter<'a> {
                 }
             }
         }
+    }
+
+    /// The nearness that the z-buffer is held against.
+    fn lifted(&self, nearness: f64, gradients: &Gradients) -> f32 {
+        if !self.recipe.is_decal {
+            return nearness as f32;
+        }
+        (nearness + nearness * DECAL_LIFT + gradients.across.z.abs().max(gradients.down.z.abs())) as f32
     }
 
     fn on_clouds(&self, ray: DVec3, height: f64) -> DVec2 {
@@ -123,6 +131,10 @@ impl<'a> Painter<'a> {
         };
         ((share * depth) as f32 / fog.depth).min(1.0).sqrt()
     }
+}
+
+fn on_box(skybox: &Skybox, ray: DVec3) -> Vec4 {
+    (Vec3A::from(skybox.colour(ray).map(f32::from)) / 255.0).extend(1.0)
 }
 
 /// The engine draws clouds on five sides of a cube.

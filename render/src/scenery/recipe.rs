@@ -13,6 +13,7 @@ use serde::Serialize;
 /// The engine's limits.
 const MOST_STAGES: usize = 8;
 const MOST_DEFORMS: usize = 3;
+const LEAST_FOG_DEPTH: f32 = 1.0;
 
 /// That of a sky whose script or images are missing.
 const PLAIN_SKY: RgbGen = RgbGen::Const { colour: [0.376, 0.565, 0.816] };
@@ -30,6 +31,8 @@ pub struct Recipe {
     pub is_sky: bool,
     /// Whether it is drawn over a face that it lies on.
     pub is_decal: bool,
+    /// Whether its images are blurred with distance.
+    pub has_mipmaps: bool,
     /// The side that is drawn.
     pub cull: Cull,
     /// How its corners move.
@@ -94,6 +97,7 @@ impl Recipe {
             sort: script.sort,
             is_sky: script.sky.is_some() || is_plain_sky,
             is_decal: script.polygon_offset,
+            has_mipmaps: !script.no_mipmaps,
             cull: script.cull,
             deforms: script.deforms.iter().copied().take(MOST_DEFORMS).collect(),
             passes: stages(script, usage.light)
@@ -120,10 +124,9 @@ impl Recipe {
             // In place of the view through it.
             recipe.passes.insert(0, Pass::flat(BLACK));
         }
-        if recipe.is_sky {
-            recipe.light_passes = recipe.passes.clone();
-        } else {
-            recipe.light_passes = light_alone(&recipe.passes);
+        recipe.light_passes = if recipe.is_sky { recipe.passes.clone() } else { light_alone(&recipe.passes) };
+        // The engine lays fog over clouds, but not over a box.
+        if !(recipe.is_sky && script.stages.is_empty()) {
             recipe.add_fog(level, usage.fog, script);
         }
         recipe
@@ -138,7 +141,8 @@ impl Recipe {
     fn add_fog(&mut self, level: &Level, number: i32, script: &ShaderScript) {
         use BlendFactor::{One, OneMinusSrcAlpha, OneMinusSrcColor, SrcAlpha, Zero};
         let Some((volume, colour)) = FogVolume::of(level, number) else { return };
-        self.fog = Some(volume);
+        // Clouds are so far away that any fog hides them.
+        self.fog = Some(if self.is_sky { FogVolume { depth: LEAST_FOG_DEPTH, ..volume } } else { volume });
         if self.passes.first().is_some_and(|first| first.stage.blend.is_some()) {
             for pass in &mut self.passes {
                 pass.fogging = match pass.stage.blend {
@@ -193,6 +197,9 @@ impl FogVolume {
             brushes.planes(level.bsp, brush).nth(usize::try_from(fog.visible_side).ok()?)
         };
         let surface = side().map_or(glam::DVec4::W, |plane| plane.normal.extend(plane.dist));
-        Some((Self { depth: parms.depth.max(1.0), surface: surface.as_vec4().to_array() }, parms.colour))
+        Some((
+            Self { depth: parms.depth.max(LEAST_FOG_DEPTH), surface: surface.as_vec4().to_array() },
+            parms.colour,
+        ))
     }
 }

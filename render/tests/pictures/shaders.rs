@@ -74,6 +74,8 @@ fn coordinates_are_made_and_moved() {
     assert_near(clamped.quarters(), [GREEN, GREEN, PALE, PALE], "clampMap");
     assert_near(card("{animMap 3 four four four grey}").quarters(), [GREY; 4], "animMap");
     assert_near(card("{map fine}").quarters(), [GREY; 4], "a mip level");
+    let sharp = card("noMipMaps {map fine; tcMod transform 1 0 0 1 0.001953125 0.001953125}");
+    assert_near(sharp.quarters(), [[0; 3]; 4], "noMipMaps");
 }
 
 #[test]
@@ -174,6 +176,8 @@ fn fog_thickens_with_the_way_through_it() {
     let mut flame = before_wall("{map grey; blendFunc add}").in_fog(false);
     flame.meshes.list[1].fog = -1;
     assert_near(flame.quarters(), [[150; 3]; 4], "what is added fades");
+    assert_near(card("skyParms - 512 - {map grey}").in_fog(false).quarters(), [[255; 3]; 4], "clouds");
+    assert_near(card("skyParms box 512 -").in_fog(false).quarters(), [[10, 0, 0]; 4], "a box");
 }
 
 #[test]

@@ -27,7 +27,8 @@ export function faceUnderfoot(level, [x, y, z]) {
   const soles = offsets.flatMap((dx) => offsets.map((dy) => [x + dx, y + dy]));
   const floors = [];
   for (const face of level.faces) {
-    if (level.materials[face.material].kind === "liquid") continue;
+    const { kind, properties } = level.materials[face.material];
+    if (kind === "liquid" || (face.triangles && properties.parms.includes("nonsolid"))) continue;
     if (!spans(level, face, 0, x) || !spans(level, face, 1, y)) continue;
     const mostSunk = face.triangles ? MOST_SUNK_IN_MESH : MOST_SUNK;
     for (const outline of polygons(level, face)) {

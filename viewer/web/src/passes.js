@@ -50,6 +50,7 @@
  * @property {number} sort
  * @property {boolean} isSky
  * @property {boolean} isDecal
+ * @property {boolean} hasMipmaps
  * @property {"frontSided" | "backSided" | "twoSided"} cull
  * @property {Deform[]} deforms
  * @property {Pass[]} passes

@@ -86,6 +86,17 @@ function deformCode(deform, index) {
 const tcModCode = ({ tcMods }) =>
   tcMods.map(({ kind }, index) => `{ mat3x2 tcMod = tcMods[${index}]; ${kind === "turb" ? TURBULENCE : AFFINE} }`).join("\n");
 
+/**
+ * At a smoothed edge, a pixel's middle may lie outside its triangle. `centroid` keeps a value inside, but spoils
+ * the choice of a mip level.
+ * @type {(pass: Pass, way: "in" | "out") => string}
+ */
+const varyings = ({ tcGen, dome }, way) => `
+${tcGen.kind === "lightmap" ? "centroid" : ""} ${way} vec2 mapped;
+${dome ? "" : "centroid"} ${way} vec3 ray;
+centroid ${way} vec4 tint;
+flat ${way} vec4 tile;`;
+
 /** @type {(recipe: Recipe, pass: Pass) => string} */
 const vertexCode = (recipe, pass) => `${SHARED}
 layout(location = 0) in vec3 position;
@@ -101,10 +112,7 @@ uniform vec4 deforms[3];
 uniform mat2x3 axes;
 // Passes meet at equal depth, so all programs must round it alike.
 invariant gl_Position;
-centroid out vec2 mapped;
-centroid out vec4 tint;
-out vec3 ray;
-flat out vec4 tile;
+${varyings(pass, "out")}
 
 void main() {
   vec3 place = position, facing = ${recipe.deforms.some(({ kind }) => kind.startsWith("autosprite")) ? "-ahead" : "normal"};
@@ -120,20 +128,20 @@ void main() {
   gl_Position = projection * vec4(place, 1);
 }`;
 
-/** @param {Pass} pass */
-function fragmentCode(pass) {
+/**
+ * @param {Recipe} recipe
+ * @param {Pass} pass
+ */
+function fragmentCode({ hasMipmaps }, pass) {
   const { map, frames, dome, alphaTest, fogging } = pass;
   let texel = frames.length > 0 ? "texture(picture, at)" : "vec4(1)";
   if (map.kind === "lightmap") texel = "textureLod(picture, within(at, tile), 0.0)";
-  else if (dome?.kind === "box") texel = "textureLod(picture, at, 0.0)";
+  else if (dome?.kind === "box" || (frames.length > 0 && !hasMipmaps)) texel = "textureLod(picture, at, 0.0)";
   return `${SHARED}
 uniform sampler2D picture;
 uniform float cloudHeight, fogDepth;
 uniform vec4 fogSurface;
-centroid in vec2 mapped;
-centroid in vec4 tint;
-in vec3 ray;
-flat in vec4 tile;
+${varyings(pass, "in")}
 out vec4 colour;
 
 // A place on one tile of the picture, where the filter takes nothing from the next.
@@ -180,7 +188,7 @@ export class Programs {
   of(recipe, pass) {
     const known = this.#byPass.get(pass);
     if (known) return known;
-    const [vertex, fragment] = [vertexCode(recipe, pass), fragmentCode(pass)];
+    const [vertex, fragment] = [vertexCode(recipe, pass), fragmentCode(recipe, pass)];
     const program = this.#byCode.get(vertex + fragment) ?? link(this.gl, vertex, fragment);
     this.#byCode.set(vertex + fragment, program);
     this.#byPass.set(pass, program);

@@ -83,7 +83,7 @@ vec3 light() {
   for (int slot = 0; slot < 4; slot++) {
     if (weights[slot] > 0.0) sum += weights[slot] * block(slot);
   }
-  // Past the fourth, each follows a block that holds its style. viewer/src/atlas.rs lays them out.
+  // Past the fourth, each follows a block that holds its style. viewer/src/atlas/ lays them out.
   for (int number = 4; luxel.z < 0.0 && number < 28; number += 2) {
     int style = int(block(number).r * 255.0 + 0.5);
     if (style == 255) break;

@@ -17,7 +17,8 @@ const all = (...colour) => Array(4).fill(colour.length === 1 ? Array(3).fill(col
 
 /** @type {[string, number[][]][]} Each card's shader, and its quarters after one second. */
 export const CARDS = [
-  ["{map four}", FOUR],
+  // Turbulence depends on the place, so this one stays first.
+  ["{map four; tcMod transform 0 0 0 0 0.75 0.25; tcMod turb 0 -0.5 0.125 0}", all(...BLUE)],
   ["{map $lightmap} {map four; blendFunc filter}", LIT],
   ["surfaceparm nolightmap {map four; rgbGen vertex}", LIT],
   ["{map four; tcMod scroll 0.5 0}", [GREEN, RED, PALE, BLUE]],
@@ -25,7 +26,6 @@ export const CARDS = [
   ["{map four; tcMod rotate 90}", [BLUE, RED, PALE, GREEN]],
   ["{map four; tcMod transform 0 1 1 0 0 0.5}", [BLUE, RED, PALE, GREEN]],
   ["{map four; tcMod stretch square -1 0 0 0}", [PALE, BLUE, GREEN, RED]],
-  ["{map four; tcMod scale 0 0; tcMod turb 0 0.25 0.25 0}", [GREEN, GREEN, GREEN, GREEN]],
   ["{clampMap four; tcMod transform 1 0 0 1 0.5 0}", [GREEN, GREEN, PALE, PALE]],
   ["{map four; tcGen vector ( 0 0 -0.015625 ) ( 0 0 -0.015625 )}", [RED, RED, PALE, PALE]],
   ["{map four; tcGen environment}", [RED, RED, BLUE, BLUE]],
@@ -45,10 +45,10 @@ export const CARDS = [
   ["deformVertexes move -32 0 0 square 0 1 0 0 {map four}", [GREEN, GREY, PALE, GREY]],
   ["deformVertexes wave 100 square 0 -100 0 0 {map four}", all(100)],
   ["deformVertexes bulge 0 100 -1.57 {map four}", all(100)],
-  ["deformVertexes move 0 32.01 0 square 0 1 0 0; polygonOffset {map four}", FOUR],
+  ["deformVertexes move 0 32 0 square 0 1 0 0; sort 2.5; polygonOffset {map four}", FOUR],
 ];
 
-/** From here, at a yaw of 90, a card fills three quarters of a square window. */
+/** From here, at a yaw of 90, a card more than fills a square window. */
 export const eyeBefore = (/** @type {number} */ card) => [128 * card + 32, 192, 96];
 
 /** @type {(name: string, side: number, pixel: (x: number, y: number) => number[]) => void} */
@@ -64,6 +64,7 @@ export const ODD_NAME = "<script>*<!--#error";
 const SHADERS = {
   ...Object.fromEntries(CARDS.map(([script], card) => [`card${card}`, `surfaceparm nonsolid; ${script}`])),
   wall: "{map grey}",
+  cell: "{map grey} {map four; blendFunc add} {map $lightmap; blendFunc filter}",
   [ODD_NAME]: "{map grey}",
   none: "surfaceparm nodraw; surfaceparm nonsolid; surfaceparm trans",
   sky: "surfaceparm sky; surfaceparm nolightmap; skyParms box 512 - {map grey; blendFunc add}",
@@ -90,6 +91,10 @@ const WORLD = [
   sheet([-416, 128, 64], [-384, 130, 128], "beam"),
   box([512, -512, 0], [768, -256, 64], "mist"),
   box([1024, -512, 0], [1280, -256, 128], "water"),
+  // A closed cell to the south, with a shader of its own.
+  ...[[0, -656, 0, 128, -640, 128], [-16, -640, 0, 0, -528, 128], [128, -640, 0, 144, -528, 128], [0, -640, -16, 128, -528, 0], [0, -640, 128, 128, -528, 144]].map(
+    (corners) => box(corners.slice(0, 3), corners.slice(3), "cell"),
+  ),
   // A hill to the west of the start.
   patch("wall", (column, row) => [-384 + 128 * column, -256 + 128 * row, column === 1 ? 96 : 0]),
 ];
@@ -105,6 +110,7 @@ export function buildArena() {
   const entities = [
     entity({ classname: "worldspawn", ambient: 32, _color: "1 0.5 0.25" }, ...WORLD),
     entity({ classname: "info_player_deathmatch", origin: "0 -128 32", angle: 180 }),
+    entity({ classname: "info_null", origin: "64 -600 64" }),
     entity({ classname: "func_static" }, box([128, -256, 0], [192, 0, 16], "wall")),
     entity({ classname: "trigger_push", target: "apex" }, box([256, -256, 0], [320, 0, 16], "none")),
     entity({ classname: "target_position", targetname: "apex", origin: "400 -128 180" }),

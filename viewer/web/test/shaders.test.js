@@ -2,12 +2,15 @@
 
 /** @import { Vector } from "#vector" */
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { after, test } from "node:test";
 import { CARDS, FOUR, GREY, LIGHT, ODD_NAME, buildArena, eyeBefore } from "./arena.js";
-import { launch, open, sees } from "./harness.js";
-import { assertNear, colourAt, coloursAt, useGammaOne } from "./pixels.js";
+import { faultsOf, launch, levelOf, open, scratch, sees, write } from "./harness.js";
+import { assertNear, colourAt, coloursAt, flyTo, useGammaOne } from "./pixels.js";
 import { hold, randomCommands, seeded } from "./play.js";
 import { playInBoth } from "./replay.js";
+import { builds, saveByRenaming, serve } from "./serving.js";
 
 buildArena();
 const browser = await launch();
@@ -27,7 +30,7 @@ const quarters = async (reach) => (await coloursAt(page, [-reach, reach].flatMap
 for (const [card, [script, expected]] of CARDS.entries()) {
   test(script, async () => {
     await goTo(`${eyeBefore(card).join(" ")} 0 90`);
-    assertNear(await quarters(1 / 3), expected.flat(), 3);
+    assertNear(await quarters(0.3), expected.flat(), 3);
   });
 }
 
@@ -62,19 +65,24 @@ test("fog thickens with the way through it", async () => {
   assertNear(await colourAt(page), [139, 139, 139]);
 });
 
-test("each stage of a shader in the PVS is one draw call", async () => {
-  await goTo("0 0 128 0 0");
-  const calls = await page.evaluate(async () => {
-    const gl = /** @type {WebGL2RenderingContext} */ (document.querySelector("canvas")?.getContext("webgl2"));
-    await new Promise(requestAnimationFrame);
-    let calls = 0;
-    gl.drawElements = () => calls++;
-    await new Promise(requestAnimationFrame);
-    Reflect.deleteProperty(gl, "drawElements");
-    return calls;
-  });
-  const stages = CARDS.flatMap(([script]) => script.match(/{/g) ?? []).length;
-  assert.ok(calls > stages && calls < stages + 20, `${calls} calls for ${stages} stages of cards`);
+test("each stage is one draw call, and only for what the PVS holds", async () => {
+  /** @param {string} view */
+  async function callsFrom(view) {
+    await goTo(view);
+    return page.evaluate(async () => {
+      const gl = /** @type {WebGL2RenderingContext} */ (document.querySelector("canvas")?.getContext("webgl2"));
+      await new Promise(requestAnimationFrame);
+      let calls = 0;
+      gl.drawElements = () => calls++;
+      await new Promise(requestAnimationFrame);
+      Reflect.deleteProperty(gl, "drawElements");
+      return calls;
+    });
+  }
+  const { recipes } = await levelOf("arena.html");
+  assert.equal(await callsFrom("0 0 1000 0 0"), recipes.flatMap(({ passes }) => passes).length);
+  // The cell's shader has three stages, and the wall that it shares with the hall has one.
+  assert.equal(await callsFrom("64 -600 64 0 0"), 4);
 });
 
 test("the lightmap is shown alone, and the whole picture is brightened", async () => {
@@ -86,6 +94,7 @@ test("the lightmap is shown alone, and the whole picture is brightened", async (
   await page.keyboard.press("KeyB");
   assertNear(await colourAt(page), GREY.map((part) => 255 * (part / 255) ** 0.8));
   assert.deepEqual(faults, []);
+  await page.close();
 });
 
 test("the page and Rust agree on patches, brush entities, jump pads and water", async () => {
@@ -102,4 +111,23 @@ test("the page and Rust agree on patches, brush entities, jump pads and water", 
   assert.ok(early(pad, ({ origin, onGround }) => onGround && origin[2] > 40), "it stepped on the brush entity");
   assert.ok(early(pad, ({ origin }) => origin[2] > 150), "it was thrown");
   assert.ok(early(pool, ({ waterLevel }) => waterLevel === 3), "it swam");
+});
+
+test("a served map shows its shaders, and follows its saves", async () => {
+  const map = join(scratch, "baseq3/maps/arena.map");
+  const source = `// Game: Quake 3\n${readFileSync(join(scratch, "arena.map"), "utf8")}`;
+  write("baseq3/maps/arena.map", source);
+  const server = await serve(map);
+  after(server.stop);
+  const page = await browser.newPage({ viewport: { width: 128, height: 128 } });
+  const faults = faultsOf(page, server.address);
+  await page.goto(server.address);
+  await builds(page, () => saveByRenaming(map, `${source}\n`));
+  await useGammaOne(page);
+  await flyTo(page, `${eyeBefore(1).join(" ")} 0 90`);
+  assertNear(await colourAt(page, [0.2, 0.2]), [100, 0, 0]);
+  await builds(page, () => saveByRenaming(map, source.replace('"ambient" "32"', '"ambient" "16"')));
+  assertNear(await colourAt(page, [0.2, 0.2]), [50, 0, 0]);
+  assert.deepEqual(faults, []);
+  await page.close();
 });

@@ -6,7 +6,7 @@ use super::{Hit, HitPart};
 use crate::bsp::{Bsp, Child, Slice};
 use crate::game::{Contents, ContentsMask};
 use crate::math::{Bounds, Plane};
-use glam::DVec3;
+use glam::{DVec3, Vec3Swizzles};
 use smallvec::{SmallVec, smallvec};
 
 /// A box this near to a node's plane may touch what lies beyond it.
@@ -188,10 +188,11 @@ fn leafs_touched(bsp: &Bsp, root: Child, size: &Bounds, [start, end]: [DVec3; 2]
 /// A patch is a sheet with no inside, so nothing starts in it.
 fn hit_patch(bsp: &Bsp, face: u32, size: &Bounds, segment: [DVec3; 2], mask: ContentsMask) -> Option<Hit> {
     let patch = SolidPatch::of(bsp, face as usize, mask)?;
-    let path = Bounds::of(segment);
-    let swept = Bounds { min: path.min + size.min, max: path.max + size.max }.grown(NEAR);
+    let is_on_the_way = |bounds: &Bounds| {
+        crosses(&Bounds { min: bounds.min - size.max, max: bounds.max - size.min }.grown(NEAR), segment)
+    };
     let mut nearest: Option<Hit> = None;
-    patch.each_facet(Some(&swept), |facet| {
+    patch.each_facet(is_on_the_way, |facet| {
         if let Some(Impact { fraction, side: Some((_, plane)) }) =
             facets::enter(facets::planes_around(facet, size).into_iter(), size, segment)
             && nearest.is_none_or(|nearest| fraction < nearest.fraction)
@@ -201,6 +202,13 @@ fn hit_patch(bsp: &Bsp, face: u32, size: &Bounds, segment: [DVec3; 2], mask: Con
         }
     });
     nearest
+}
+
+/// Whether a segment touches a box: it must touch the box's extent on each axis, and its line must not pass it by.
+fn crosses(bounds: &Bounds, [start, end]: [DVec3; 2]) -> bool {
+    let (half, way) = (bounds.size() / 2.0, end - start);
+    let reach = half.yzx() * way.zxy().abs() + half.zxy() * way.yzx().abs();
+    bounds.touches(&Bounds::of([start, end])) && way.cross(start - bounds.centre()).abs().cmple(reach).all()
 }
 
 /// What stops a box though a point would find it empty is clip.

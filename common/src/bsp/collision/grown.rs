@@ -60,12 +60,16 @@ impl GrownSolids {
         for face in 0..bsp.faces.count() {
             let first = self.solids.len();
             if let Some(patch) = SolidPatch::of(bsp, face, mask) {
-                patch.each_facet(None, |facet| {
-                    let start = self.planes.len();
-                    self.planes
-                        .extend(planes_around(facet, size).into_iter().map(|plane| pushed_out(plane, size)));
-                    self.solids.push((start..self.planes.len()).into());
-                });
+                patch.each_facet(
+                    |_| true,
+                    |facet| {
+                        let start = self.planes.len();
+                        self.planes.extend(
+                            planes_around(facet, size).into_iter().map(|plane| pushed_out(plane, size)),
+                        );
+                        self.solids.push((start..self.planes.len()).into());
+                    },
+                );
             }
             if self.planes.len().max(self.solids.len()) > MOST_PLANES {
                 return Err(Error::limit(format!("the brushes and patches have over {MOST_PLANES} sides")));

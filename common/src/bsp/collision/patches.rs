@@ -3,7 +3,7 @@
 use crate::bsp::{Bsp, Faces, MeshKind, MeshVertex, Textures};
 use crate::game::ContentsMask;
 use crate::math::Bounds;
-use glam::{DVec3, Vec3};
+use glam::Vec3;
 
 /// No facet is farther than this from the curve, unless a piece would need more steps than the most.
 const TOLERANCE: f32 = 4.0;
@@ -32,12 +32,12 @@ impl<'a> SolidPatch<'a> {
         })
     }
 
-    /// Visits the facets, always in one order. With `near`, those that lie outside that box may be left out.
-    pub fn each_facet(&self, near: Option<&Bounds>, mut visit: impl FnMut([Vec3; 3])) {
+    /// Visits the facets, always in one order. Those in a box that is not `wanted` are left out.
+    pub fn each_facet(&self, wanted: impl Fn(&Bounds) -> bool, mut visit: impl FnMut([Vec3; 3])) {
         let is_near = |points: &[Vec3]| {
             let (min, max) =
                 points.iter().fold((Vec3::MAX, Vec3::MIN), |(min, max), &at| (min.min(at), max.max(at)));
-            near.is_none_or(|near| near.touches(&Bounds { min: DVec3::from(min), max: DVec3::from(max) }))
+            wanted(&Bounds { min: min.into(), max: max.into() })
         };
         let [width, height] = self.size;
         // Neighbouring pieces share a row of control points, and a piece lies within the box of its own.
