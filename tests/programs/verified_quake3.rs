@@ -278,6 +278,6 @@ fn a_player_stands_on_a_patch_and_is_thrown_to_a_jump_pads_target() {
     };
     assert!((52.0..56.1).contains(&path([0.0, -128.0, 100.0])[99].z));
     let top = path([-416.0, 140.0, 25.0]).into_iter().max_by(|a, b| a.z.total_cmp(&b.z)).unwrap();
-    // It is aimed from the middle of the pad, and the player's origin starts higher.
-    assert!((top.x + 320.0).abs() < 12.0 && (150.0..=168.0).contains(&top.z), "{top}");
+    // It is aimed from the middle of the pad, 21 units under the player's origin. The ceiling cuts the top short.
+    assert!((top.x + 320.0).abs() < 16.0 && (155.0..=160.0).contains(&top.z), "{top}");
 }
