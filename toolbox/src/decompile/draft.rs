@@ -13,6 +13,8 @@ pub struct Brush {
     /// The first of the three numbers that end a face in Quake II and Quake III.
     pub contents: ContentsMask,
     pub class: Class,
+    /// A bit for each hull that holds it, unless all do that would by its texture.
+    pub hulls: Option<u8>,
 }
 
 /// What is written on a side.
@@ -36,8 +38,6 @@ pub enum Class {
     Illusionary {
         mirrored: bool,
     },
-    /// A clip brush that only this hull holds.
-    OneHull(usize),
     /// The `func_areaportal` at this place among the entities.
     AreaPortal(usize),
 }
@@ -49,8 +49,13 @@ impl Coat {
 }
 
 impl Brush {
+    pub fn new(shape: Polyhedron, coats: Vec<Coat>, contents: ContentsMask, class: Class) -> Self {
+        Self { shape, coats, contents, class, hulls: None }
+    }
+
     /// A brush with one texture all over.
-    pub fn uniform(shape: Polyhedron, coat: &Coat, contents: ContentsMask, class: Class) -> Self {
-        Self { coats: vec![coat.clone(); shape.sides.len()], shape, contents, class }
+    pub fn uniform(shape: Polyhedron, name: &str, contents: ContentsMask) -> Self {
+        let coats = vec![Coat::named(name); shape.sides.len()];
+        Self::new(shape, coats, contents, Class::Plain)
     }
 }

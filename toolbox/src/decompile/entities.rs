@@ -1,11 +1,11 @@
 //! Puts each model's brushes back in its entity, and undoes what compilers add to the keys.
 
-use super::draft::{Brush, Class, Coat};
+use super::draft::{Brush, Class};
 use super::geometry::Polyhedron;
 use super::meshes::{self, Triangle};
 use super::text::MapText;
 use super::{Decompiled, Job, Place, Recovered};
-use brushwork_common::game::{ContentsMask, MAX_COORDINATE, QUAKE_2, QUAKE_3};
+use brushwork_common::game::{ContentsMask, MAX_COORDINATE, MaterialRules, QUAKE_2, QUAKE_3};
 use brushwork_common::map::MAX_BRUSHES;
 use brushwork_common::math::Bounds;
 use brushwork_common::text::starts_with;
@@ -45,13 +45,13 @@ pub fn write(job: &Job, place: &Place, models: &BTreeMap<usize, Recovered>) -> R
     let mut diagnostics: Vec<_> = models.values().flat_map(|model| model.diagnostics.clone()).collect();
     let mut classes = BTreeMap::<_, Vec<_>>::new();
     for brush in &models[&0].brushes {
-        classes.entry(brush.class).or_default().push(brush);
+        classes.entry((brush.class, brush.hulls)).or_default().push(brush);
     }
 
     let world = entities.iter().position(|entity| entity.model() == Some(0));
     writer.world(
         world.map(|at| &entities[at]),
-        &classes.remove(&Class::Plain).unwrap_or_default(),
+        &classes.remove(&(Class::Plain, None)).unwrap_or_default(),
         &models[&0],
     );
     for (at, entity) in entities.iter().enumerate().filter(|&(at, _)| Some(at) != world) {
@@ -63,7 +63,7 @@ pub fn write(job: &Job, place: &Place, models: &BTreeMap<usize, Recovered>) -> R
             missing => {
                 writer.plain_entity(
                     &cleaned(entity),
-                    &classes.remove(&Class::AreaPortal(at)).unwrap_or_default(),
+                    &classes.remove(&(Class::AreaPortal(at), None)).unwrap_or_default(),
                 );
                 diagnostics.extend(missing.map(|(number, _)| {
                     let message =
@@ -76,8 +76,12 @@ pub fn write(job: &Job, place: &Place, models: &BTreeMap<usize, Recovered>) -> R
             return Err(Error::limit(format!("the map would be over the limit of {MAX_BRUSHES} brushes")));
         }
     }
-    for (class, brushes) in classes {
-        writer.plain_entity(&group(class), &brushes);
+    for ((class, hulls), brushes) in classes {
+        let mut keys = group(class);
+        if let Some(hulls) = hulls {
+            keys.set("_hulls", hulls.to_string());
+        }
+        writer.plain_entity(&keys, &brushes);
     }
     for prop in std::mem::take(&mut writer.props) {
         writer.plain_entity(&prop, &[]);
@@ -90,7 +94,10 @@ impl Writer<'_> {
     fn world(&mut self, stored: Option<&Entity>, brushes: &[&Brush], model: &Recovered) {
         let mut keys = stored.map(cleaned).unwrap_or_default();
         keys.set("classname", "worldspawn");
-        keys.set("mapversion", "220");
+        // Hammer and J.A.C.K. tell the syntax by this key.
+        if self.job.bsp.game.materials != MaterialRules::Flags {
+            keys.set("mapversion", "220");
+        }
         if let (Some(wad), lacks_some) = self.job.names.wad()
             && !self.job.options.geometry_only
         {
@@ -151,7 +158,7 @@ impl Writer<'_> {
             _ => ("origin", ContentsMask::empty()),
         };
         let cube = Polyhedron::of_box(&Bounds::of([DVec3::ZERO]).grown(ORIGIN_REACH));
-        Brush::uniform(cube, &Coat::named(name), contents, Class::Plain)
+        Brush::uniform(cube, name, contents)
     }
 
     /// A `misc_model` joins the brush entity that it targets.
@@ -193,7 +200,6 @@ fn group(class: Class) -> Entity {
             let mirrored = if mirrored { "1" } else { "0" };
             entity_of("func_detail_illusionary", &[("_mirrorinside", mirrored), ("_noclipfaces", "1")])
         }
-        Class::OneHull(hull) => entity_of("func_group", &[("_hulls", &(1 << hull).to_string())]),
     }
 }
 

@@ -6,7 +6,7 @@ use super::textures::writable;
 use brushwork_common::Level;
 use brushwork_common::bsp::{Mesh, MeshKind, MeshVertex};
 use brushwork_common::map::Projection;
-use brushwork_common::math::{self, Plane};
+use brushwork_common::math::{self, Bounds, Plane};
 use glam::{DVec2, DVec3};
 use std::collections::BTreeMap;
 use std::fmt::Write;
@@ -77,6 +77,12 @@ pub fn patches(level: &Level, model: usize) -> Vec<Patch> {
 fn finite(vertex: MeshVertex) -> MeshVertex {
     let texture = vertex.texture.map(|x| if x.is_finite() { x } else { 0.0 });
     MeshVertex { texture, normal: vertex.normal.normalize_or_zero(), ..vertex }
+}
+
+impl Patch {
+    pub fn bounds(&self) -> Bounds {
+        Bounds::of(self.points.iter().map(|point| point.position.as_dvec3()))
+    }
 }
 
 impl Triangle {

@@ -119,6 +119,10 @@ pub fn decompile(
             format!("{} models belong to no entity, and are left out", bsp.models.len() - used.len());
         diagnostics.push(Diagnostic::note("unused-model", message));
     }
+    if bsp.mesh_faces().is_some() && !level.entities.iter().any(|entity| entity.classname() == "light") {
+        let message = "the BSP holds no lights, since compilers keep them only under _keeplights";
+        diagnostics.push(Diagnostic::note("no-lights", message));
+    }
     // Collected in order first, so that of several errors the same one is always reported.
     let models: Vec<_> = used.into_par_iter().map(|model| Ok((model, job.recover(model)?))).collect();
     let models: BTreeMap<_, _> = models.into_iter().collect::<Result<_>>()?;

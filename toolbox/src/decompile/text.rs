@@ -11,7 +11,7 @@ use bstr::{BStr, ByteSlice, ByteVec};
 use glam::{DAffine3, DVec3};
 
 /// What single precision does to a number, as a share of it.
-const BLUR: f64 = 1e-7;
+const BLUR: f64 = 3e-7;
 
 /// No one sees a texture move by this many texels.
 const UNSEEN_SHIFT: f64 = 1e-3;
@@ -92,7 +92,7 @@ impl MapText {
         };
         let scales = axes.map(|axis| rounded(axis.length_recip(), BLUR / axis.length()));
         for i in 0..2 {
-            let [x, y, z] = (axes[i] * scales[i]).to_array().map(|part| rounded(part, BLUR / 2.0));
+            let [x, y, z] = (axes[i] * scales[i]).to_array().map(|part| rounded(part, BLUR / 4.0));
             self.bytes.push_str(format!(" [ {} ]", exact(&[x, y, z, rounded(offset[i], UNSEEN_SHIFT)])));
         }
         self.bytes.push_str(format!(" 0 {}", exact(&scales)));

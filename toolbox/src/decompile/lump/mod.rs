@@ -3,43 +3,38 @@
 
 mod area_portals;
 mod order;
+mod sides;
 
 pub(super) use area_portals::assign_area_portals;
 
-use super::draft::{Brush, Class, Coat};
+use super::draft::{Brush, Class};
 use super::faces::Faces;
 use super::geometry::{NOISE, ON_PLANE, Polyhedron, Side, polygon};
-use super::textures::NO_TEXTURE;
-use super::{Job, Recovered, meshes};
+use super::meshes::{self, Patch, Triangle};
+use super::{Job, Recovered};
+use brushwork_common::boxes::Boxes;
 use brushwork_common::bsp::{BrushSide, Brushes, Child, StoredBrush};
 use brushwork_common::game::{ContentsMask, MAX_COORDINATE};
-use brushwork_common::material::face_flags::NODRAW;
 use brushwork_common::material::{MaterialKind, Tool};
-use brushwork_common::math::Bounds;
+use brushwork_common::math::{self, Bounds};
 use brushwork_common::{Diagnostic, Error, Result};
 use glam::DVec3;
 use rayon::prelude::*;
+use sides::{DRIFT, Overlap};
 use std::collections::BTreeMap;
 
 /// The most sides and bevels on one brush.
 const MOST_SIDES: u32 = 1024;
 
-/// How far compilers move the corners of a face from its side.
-const DRIFT: f64 = 0.15;
-
 /// In Quake III, the contents of what splits the tree though it is seen through.
 const STRUCTURAL: ContentsMask = ContentsMask::from_bits_retain(0x1000_0000).union(ContentsMask::AREA_PORTAL);
 
-/// A face that lies on a side of a brush.
-struct Overlap {
-    face: usize,
-    area: f64,
-    /// Whether the side shows it.
-    is_shown: bool,
-}
-
 pub(super) fn recover(job: &Job, lump: &Brushes, model: usize, faces: &Faces) -> Result<Recovered> {
-    let listed: Vec<_> = listed(job, lump, model)?.into_iter().collect();
+    let mut listed: Vec<_> = listed(job, lump, model)?.into_iter().collect();
+    // Quake II's hints hold nothing, and compilers forget which of their sides split the tree.
+    listed.retain(|&(number, _)| {
+        job.bsp.mesh_faces().is_some() || !lump.list[number].contents.substance().is_empty()
+    });
     for &(number, _) in &listed {
         let sides = lump.list[number].sides.count;
         if sides > MOST_SIDES {
@@ -62,20 +57,43 @@ pub(super) fn recover(job: &Job, lump: &Brushes, model: usize, faces: &Faces) ->
     if job.bsp.mesh_faces().is_none() {
         return Ok(Recovered { brushes: order::losers_first(brushes, &overlaps, faces), ..recovered });
     }
+    let patches = meshes::patches(job.level, model);
+    Ok(Recovered { brushes, loose: loose(job, model, faces, &overlaps, &patches), patches, ..recovered })
+}
+
+/// The triangles that neither a side nor a patch gives back.
+fn loose(
+    job: &Job,
+    model: usize,
+    faces: &Faces,
+    overlaps: &[Vec<Overlap>],
+    patches: &[Patch],
+) -> Vec<Triangle> {
     let mut shown = vec![0.0; faces.list.len()];
     for overlap in overlaps.iter().flatten().filter(|overlap| overlap.is_shown) {
         shown[overlap.face] += overlap.area;
     }
+    // `-patchmeta` draws a patch as triangles, and keeps it only to collide with.
+    let materials = &job.level.materials;
+    let cut_up: Vec<_> =
+        patches.iter().filter(|patch| materials[patch.material].kind == MaterialKind::Nodraw).collect();
+    let index = Boxes::new(cut_up.iter().map(|patch| patch.bounds().grown(DRIFT)));
+    let mut loose = vec![];
     for ((triangle, face), shown) in
         meshes::triangles(job.level, model).into_iter().zip(&faces.list).zip(shown)
     {
         // The mending of T-junctions leaves slivers along the edges of sides.
-        let least_width = if triangle.is_planar { DRIFT } else { 0.0 };
-        if shown < polygon::area(&face.polygon) / 2.0 && polygon::width(&face.polygon) > least_width {
-            recovered.loose.push(triangle);
+        let is_sliver = triangle.is_planar && polygon::width(&face.polygon) < DRIFT;
+        let is_of_patch =
+            |at: usize| materials[cut_up[at].material].name == materials[triangle.material].name;
+        if shown < polygon::area(&face.polygon) / 2.0
+            && !is_sliver
+            && !index.touching(Bounds::of([math::centre(&face.polygon)])).any(is_of_patch)
+        {
+            loose.push(triangle);
         }
     }
-    Ok(Recovered { brushes, patches: meshes::patches(job.level, model), ..recovered })
+    loose
 }
 
 /// A model's brushes, each with whether a leaf that can be seen into lists it.
@@ -113,7 +131,7 @@ fn brush(
     let mut shape = without_bevels(job, sides)?;
     let material_of = |side: &Side| {
         let own = sides.iter().find(|own| job.planes[own.plane as usize] == side.plane);
-        own.and_then(|own| own.texture).or(stored.texture).map(|texture| texture as usize)
+        sides::material(job, stored, own.and_then(|own| own.texture))
     };
     // The first side says what a brush is made of, unless it is only there to close it.
     let tells = |side: &Side| match (material_of(side), stored.texture) {
@@ -126,10 +144,8 @@ fn brush(
     let (mut coats, mut overlaps) = (vec![], vec![]);
     for side in &shape.sides {
         coats.push(match material_of(side).filter(|&material| job.names.can_write(material)) {
-            Some(material) => coat(job, side, material, stored.contents, faces, &mut overlaps),
-            None if job.bsp.mesh_faces().is_none() => Coat { flags: NODRAW, ..Coat::named(NO_TEXTURE) },
-            None if stored.contents.contains(ContentsMask::SOLID) => Coat::named("common/weapclip"),
-            None => Coat::named("common/clip"),
+            Some(material) => sides::coat(job, side, material, stored.contents, faces, &mut overlaps),
+            None => sides::unseen_coat(job, stored.contents, material_of(&shape.sides[0])),
         });
     }
     let mut contents = stored.contents.difference(ContentsMask::TRANSLUCENT);
@@ -143,7 +159,7 @@ fn brush(
         let is_detail = is_in_open && !is_hint && !stored.contents.intersects(STRUCTURAL);
         contents = if is_detail { ContentsMask::DETAIL } else { ContentsMask::empty() };
     }
-    Some((Brush { shape, coats, contents, class: Class::Plain }, overlaps))
+    Some((Brush::new(shape, coats, contents, Class::Plain), overlaps))
 }
 
 /// A bevel only touches its brush, but rounding can give it a narrow face. So the planes are taken again by the
@@ -161,46 +177,4 @@ fn without_bevels(job: &Job, sides: &[BrushSide]) -> Option<Polyhedron> {
     // A tip so sharp that it left the room needs its bevel.
     let is_closed = shape.planes().all(|plane| rough.planes().any(|own| own == plane));
     Some(if is_closed { shape } else { rough }).filter(Polyhedron::is_sound)
-}
-
-/// What a side shows: its material, lying as the largest face of that on it does.
-fn coat(
-    job: &Job,
-    side: &Side,
-    material: usize,
-    contents: ContentsMask,
-    faces: &Faces,
-    overlaps: &mut Vec<Overlap>,
-) -> Coat {
-    let own = &job.level.materials[material];
-    let mut coat = job.names.coat(material);
-    let found = faces.on(&side.plane, &side.polygon, DRIFT);
-    let looks = || found.iter().map(|&(face, _)| faces.list[face].look);
-    let is_alike = |other: usize| {
-        let other = &job.level.materials[other];
-        other.name.eq_ignore_ascii_case(&own.name)
-            && (job.bsp.mesh_faces().is_some() || other.flags == own.flags)
-    };
-    // In Quake II the side's own texinfo is right if a face has it too.
-    let stored = job.looks.get(material).copied();
-    let shown =
-        looks().find(|&look| Some(look) == stored).or_else(|| looks().find(|look| is_alike(look.material)));
-    for &(face, area) in &found {
-        let look = faces.list[face].look;
-        overlaps.push(Overlap {
-            face,
-            area,
-            is_shown: shown == Some(look) || (stored.is_none() && is_alike(look.material)),
-        });
-    }
-    if job.options.geometry_only {
-        if contents.substance() == ContentsMask::SOLID
-            && own.kind == MaterialKind::Opaque
-            && own.tool.is_none()
-        {
-            coat.name = NO_TEXTURE.into();
-        }
-        return coat;
-    }
-    shown.or(stored).map_or(coat, |look| job.names.coat_of(&look))
 }

@@ -1,6 +1,6 @@
 //! Where the sides of two brushes lie on each other, the later brush shows. A BSP keeps only the outcome.
 
-use super::Overlap;
+use super::sides::Overlap;
 use crate::decompile::draft::Brush;
 use crate::decompile::faces::Faces;
 use std::collections::BTreeSet;

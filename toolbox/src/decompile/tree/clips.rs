@@ -3,13 +3,13 @@
 //! A brush is cast as for the draw tree, but each hull's box is swept over it before it is held against that hull.
 
 use super::cover::{Cast, Mould, Obstacle, cover};
-use super::facets::{Facets, Paint};
+use super::facets::{Facet, Facets, Paint};
 use super::filling::Filling;
 use super::need::{Need, Share};
 use super::partition::Partition;
 use super::solids::Wall;
 use crate::decompile::Job;
-use crate::decompile::draft::{Brush, Class, Coat};
+use crate::decompile::draft::{Brush, Class};
 use crate::decompile::geometry::{ON_PLANE, Polygon, Polyhedron, polygon, pushed, whole_box};
 use brushwork_common::Result;
 use brushwork_common::boxes::Boxes;
@@ -33,58 +33,80 @@ struct ClipHull {
 /// The first hull has the needs. A brush must suit them all.
 struct Clips<'a>(Vec<&'a ClipHull>);
 
-pub fn clip_brush(shape: Polyhedron, class: Class) -> Brush {
-    Brush::uniform(shape, &Coat::named("clip"), ContentsMask::empty(), class)
+fn clip_brush(shape: Polyhedron, hulls: Option<u8>) -> Brush {
+    Brush { hulls, ..Brush::uniform(shape, "clip", ContentsMask::empty()) }
 }
 
-/// The clip brushes that a model needs beside the shapes that `stop` boxes already, and what none was found for.
-pub fn recover(
-    job: &Job,
-    model: usize,
-    room: &Bounds,
-    stop: &[&Polyhedron],
-) -> Result<(Vec<Brush>, Vec<Need>)> {
+/// Adds to the brushes that stop boxes the clip brushes that a model needs. Returns what none was found for.
+pub fn recover(job: &Job, model: usize, room: &Bounds, solids: &mut Vec<Brush>) -> Result<Vec<Need>> {
     let hull = |number: usize| {
         let partition = Partition::new(job, model, number)?;
         let facets = Facets::new(partition.survey(room).borders, None);
-        let hull = ClipHull { number, size: job.bsp.game.hulls[number].bounds, partition, facets };
-        let needs = hull.facets.list.iter().map(|facet| facet.need()).collect();
-        Ok((hull.uncovered(needs, stop), hull))
+        Ok(ClipHull { number, size: job.bsp.game.hulls[number].bounds, partition, facets })
     };
-    let mut hulls = (1..job.bsp.game.hulls.len()).into_par_iter().map(hull).collect::<Result<Vec<_>>>()?;
-    // A small box feels the most of a brush's shape.
-    hulls.sort_by_key(|(_, hull)| hull.size.size().element_product() as u64);
-    let (needs, hulls): (Vec<_>, Vec<_>) = hulls.into_iter().unzip();
+    let hulls: Vec<_> = (1..job.bsp.game.hulls.len()).into_par_iter().map(hull).collect();
+    let mut hulls = hulls.into_iter().collect::<Result<Vec<_>>>()?;
+    // Only the world can have groups, which say what hulls a brush is in.
+    let has_groups = model == 0 && !job.bsp.clipnodes().is_empty();
+    if has_groups {
+        solids.par_iter_mut().for_each(|brush| {
+            // What seals the map stays in a hull that lacks only a part of it.
+            let is_held = |hull: &&ClipHull| {
+                hull.holds(&brush.shape) && (brush.class == Class::Plain || !hull.is_crossed_by(&brush.shape))
+            };
+            let bits = hulls.iter().filter(is_held).fold(1_u8, |bits, hull| bits | 1 << hull.number);
+            brush.hulls = Some(bits).filter(|bits| bits.count_ones() as usize <= hulls.len());
+        });
+    }
+    solids.extend(
+        job.listed_clips.get(model).into_iter().flatten().map(|shape| clip_brush(shape.clone(), None)),
+    );
 
-    let (mut brushes, mut left) = (Vec::<Brush>::new(), vec![]);
+    // A small box feels the most of a brush's shape.
+    hulls.sort_by_key(|hull| hull.size.size().element_product() as u64);
+    let uncovered =
+        |hull: &ClipHull| hull.uncovered(hull.facets.list.iter().map(Facet::need).collect(), solids);
+    let needs: Vec<_> = hulls.par_iter().map(uncovered).collect();
+    let (mut clips, mut left, mut missed) = (vec![], vec![], vec![]);
     for (hull, needs) in hulls.iter().zip(needs) {
-        let found: Vec<_> = brushes.iter().map(|brush| &brush.shape).collect();
         let all = [hull].into_iter().chain(hulls.iter().filter(|other| other.number != hull.number));
-        let cover = cover(&Clips(all.collect()), hull.uncovered(needs, &found));
-        brushes.extend(cover.casts.into_iter().map(|(cast, _)| clip_brush(cast.shape, Class::Plain)));
+        let cover = cover(&Clips(all.collect()), hull.uncovered(needs, &clips));
+        clips.extend(cover.casts.into_iter().map(|(cast, _)| clip_brush(cast.shape, None)));
         left.push(cover.missed);
     }
-    let (mut missed, shared) = (vec![], brushes.len());
     for (hull, needs) in hulls.iter().zip(left) {
-        let found: Vec<_> = brushes[..shared].iter().map(|brush| &brush.shape).collect();
-        let needs = hull.uncovered(needs, &found);
-        // Only the world can have groups.
-        if model != 0 {
-            missed.extend(needs);
-            continue;
+        let mut needs = hull.uncovered(needs, &clips);
+        if has_groups {
+            let cover = cover(&Clips(vec![hull]), needs);
+            clips.extend(
+                cover.casts.into_iter().map(|(cast, _)| clip_brush(cast.shape, Some(1 << hull.number))),
+            );
+            needs = cover.missed;
         }
-        let cover = cover(&Clips(vec![hull]), needs);
-        brushes.extend(
-            cover.casts.into_iter().map(|(cast, _)| clip_brush(cast.shape, Class::OneHull(hull.number))),
-        );
-        missed.extend(cover.missed);
+        missed.extend(needs);
     }
-    Ok((brushes, missed))
+    solids.extend(clips);
+    Ok(missed)
 }
 
 impl ClipHull {
-    /// What is left of some needs beside these shapes.
-    fn uncovered(&self, needs: Vec<Need>, shapes: &[&Polyhedron]) -> Vec<Need> {
+    /// Whether it is solid where its box stands in the middle of a shape.
+    fn holds(&self, shape: &Polyhedron) -> bool {
+        self.partition.filling_at(shape.centre() - self.size.centre()) == Filling::SOLID
+    }
+
+    /// Whether a shape would stop its box well within its open space.
+    fn is_crossed_by(&self, shape: &Polyhedron) -> bool {
+        const DEPTH: f64 = 1.0;
+        let swept = shape.swept(&self.size);
+        let mut near = self.facets.touching(self.swept_bounds(shape).grown(-DEPTH));
+        near.any(|facet| polygon::within(&facet.border.polygon, &swept, DEPTH).is_some())
+    }
+
+    /// What is left of some needs beside these brushes.
+    fn uncovered(&self, needs: Vec<Need>, brushes: &[Brush]) -> Vec<Need> {
+        let own = brushes.iter().filter(|brush| brush.hulls.is_none_or(|bits| bits >> self.number & 1 == 1));
+        let shapes: Vec<_> = own.map(|brush| &brush.shape).collect();
         let sweep =
             |shape: &&Polyhedron| shape.swept(&self.size).iter().map(|plane| pushed(plane, SLACK)).collect();
         let swept: Vec<Vec<Plane>> = shapes.par_iter().map(sweep).collect();
@@ -134,10 +156,7 @@ impl Mould for Clips<'_> {
                 self.clear(&mut shape, share, hull, only_own_planes)?;
             }
         }
-        let is_solid = |hull: &&ClipHull| {
-            hull.partition.filling_at(shape.centre() - hull.size.centre()) == Filling::SOLID
-        };
-        if !self.0.iter().all(is_solid) {
+        if !self.0.iter().all(|hull| hull.holds(&shape)) {
             return Err(Obstacle::new());
         }
         let paints = vec![Paint::Any; shape.sides.len()];

@@ -15,7 +15,7 @@ const GAP: f64 = 64.0;
 const MOST_TRIALS: usize = 256;
 
 /// The most times that a need is cut up because no brush can be cast for all of it.
-const MOST_CUTS: usize = 32;
+const MOST_CUTS: usize = 256;
 
 /// A brush for a share.
 pub struct Cast {

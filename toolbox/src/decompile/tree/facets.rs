@@ -4,7 +4,7 @@ use super::filling::Rank;
 use super::need::Need;
 use super::partition::Border;
 use crate::decompile::faces::{Faces, Look, SEAM};
-use crate::decompile::geometry::{ON_PLANE, Polygon, Split, polygon};
+use crate::decompile::geometry::{Polygon, Split, polygon};
 use brushwork_common::boxes::Boxes;
 use brushwork_common::math::{Bounds, Plane};
 use rayon::prelude::*;
@@ -66,7 +66,9 @@ impl Facets {
 }
 
 fn painted(border: Border, faces: &Faces) -> Vec<Facet> {
-    let found = faces.on(&border.plane, &border.polygon, ON_PLANE);
+    let mut found = faces.on(&border.plane, &border.polygon, LOST_STRIP);
+    // A compiler may put a face on the plane of a neighbour that all but lies in its own.
+    found.sort_by_key(|&(face, _)| faces.list[face].plane != border.plane);
     if let Some(look) = found.first().map(|&(face, _)| faces.list[face].look) {
         let bare = polygon::area(&border.polygon) - found.iter().map(|&(_, area)| area).sum::<f64>();
         if bare < SEAM * polygon::bounds(&border.polygon).size().length()

@@ -3,15 +3,12 @@
 use crate::decompile::Job;
 use crate::decompile::draft::{Brush, Class, Coat};
 use crate::decompile::geometry::Polyhedron;
-use crate::decompile::textures::NO_TEXTURE;
+use crate::decompile::textures::{CLIP_WAL, NO_TEXTURE};
 use brushwork_common::game::{Contents, ContentsMask, HALF_LIFE};
 use brushwork_common::material::face_flags::NODRAW;
 use brushwork_common::{Bsp, Material};
 
 use super::facets::Paint;
-
-/// Quake II's tool for a brush that is not seen.
-const CLIP_WAL: &str = "e1u1/clip";
 
 /// From weakest to strongest. Where two meet, the face belongs to the stronger.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -95,7 +92,7 @@ impl Filling {
         coats.swap(0, first);
         shape.sides.swap(0, first);
         let class = if self == Self::FENCE { Class::Fence } else { Class::Plain };
-        Brush { shape, coats, contents: ContentsMask::from_bits_retain(self.bits), class }
+        Brush::new(shape, coats, ContentsMask::from_bits_retain(self.bits), class)
     }
 
     /// For a brush that shows nothing of its own.

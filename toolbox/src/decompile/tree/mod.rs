@@ -26,7 +26,7 @@ use brushwork_common::math::Bounds;
 use brushwork_common::{Diagnostic, Game, Result};
 use cover::cover;
 use facets::Facets;
-use filling::{Filling, Rank};
+use filling::Filling;
 use glam::DVec3;
 use need::Need;
 use partition::{Partition, Survey};
@@ -73,7 +73,7 @@ pub(super) fn recover(job: &Job, model: usize, faces: &Faces) -> Result<Recovere
                 seems_detail.push(is_detail && filling == Filling::SOLID);
                 brushes.push(brush);
             } else {
-                others.push((filling.rank, brush));
+                others.push(brush);
             }
         }
     }
@@ -84,16 +84,11 @@ pub(super) fn recover(job: &Job, model: usize, faces: &Faces) -> Result<Recovere
             coffins.casts.into_iter().map(|(cast, _)| Filling::SOLID.brush(job, cast.shape, &cast.paints)),
         );
     }
+    brushes.extend(others.extract_if(.., |brush| brush.class == Class::Fence));
     if job.options.hull.is_none() && job.bsp.brushes().is_none() {
-        let listed = job.listed_clips.get(model).map_or(&[][..], Vec::as_slice);
-        let fences = others.iter().filter(|(rank, _)| *rank == Rank::Fence).map(|(_, brush)| brush);
-        let stop: Vec<_> = brushes.iter().chain(fences).map(|brush| &brush.shape).chain(listed).collect();
-        let (clips, unexplained) = clips::recover(job, model, &room, &stop)?;
-        brushes
-            .extend(listed.iter().map(|shape| clips::clip_brush(shape.clone(), Class::Plain)).chain(clips));
-        missed.extend(unexplained);
+        missed.extend(clips::recover(job, model, &room, &mut brushes)?);
     }
-    brushes.extend(others.into_iter().map(|(_, brush)| brush));
+    brushes.extend(others);
     if model == 0 && is_textured && job.bsp.brushes().is_none() {
         brushes.extend(sheets::recover(job, &partition, faces));
     }

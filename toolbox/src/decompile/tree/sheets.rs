@@ -1,5 +1,6 @@
 //! Illusionary detail, from the faces that have the same thing before and behind them.
 
+use super::facets::take;
 use super::filling::{Filling, Rank};
 use super::partition::Partition;
 use crate::decompile::Job;
@@ -26,8 +27,8 @@ struct Sheets<'a> {
 }
 
 pub fn recover(job: &Job, partition: &Partition, faces: &Faces) -> Vec<Brush> {
-    let free = faces.list.iter().filter(|face| stands_free(face, partition));
-    let sheets = Sheets { partition, faces: Faces::new(free.cloned().collect()) };
+    let free = faces.list.iter().flat_map(|face| free_parts(face, faces, partition));
+    let sheets = Sheets { partition, faces: Faces::new(free.collect()) };
     let list = &sheets.faces.list;
     let index = Boxes::new(list.iter().map(|face| polygon::bounds(&face.polygon)));
     let (mut brushes, mut is_done) = (vec![], vec![false; list.len()]);
@@ -39,10 +40,9 @@ pub fn recover(job: &Job, partition: &Partition, faces: &Faces) -> Vec<Brush> {
         // A whole body is tried first, since a part of one seldom makes a brush.
         let body = sheets.convex_group(seed, &is_done, near, |_| true);
         let flat = sheets.convex_group(seed, &is_done, near, |face| face.plane == list[seed].plane);
-        let found = [body, flat].into_iter().find_map(|group| Some((sheets.cast(&group)?, group)));
-        let Some((shape, group)) = found.or_else(|| Some((sheets.cast(&[seed])?, vec![seed]))) else {
-            continue;
-        };
+        let found =
+            [body, flat, vec![seed]].into_iter().find_map(|group| Some((sheets.cast(&group)?, group)));
+        let Some((shape, group)) = found else { continue };
 
         let backs: Option<Vec<_>> = group.iter().map(|&at| sheets.back_of(at, &is_done)).collect();
         for &at in group.iter().chain(backs.iter().flatten().flatten()) {
@@ -53,24 +53,37 @@ pub fn recover(job: &Job, partition: &Partition, faces: &Faces) -> Vec<Brush> {
             None => Coat::named("skip"),
         };
         let class = Class::Illusionary { mirrored: backs.is_some() };
-        brushes.push(Brush {
-            coats: shape.planes().map(coat).collect(),
-            shape,
-            contents: ContentsMask::empty(),
-            class,
-        });
+        let coats = shape.planes().map(coat).collect();
+        brushes.push(Brush::new(shape, coats, ContentsMask::empty(), class));
     }
     brushes
 }
 
-fn stands_free(face: &Face, partition: &Partition) -> bool {
-    let mut is_free = false;
-    partition.share_out(&face.polygon, face.plane.normal, &mut |front, part| {
-        let step = face.plane.normal * LEAST_WIDTH / 2.0;
-        let fillings = [step, -step].map(|step| partition.filling_at(math::centre(&part) + step));
-        is_free |= is_passable(front) && fillings == [front; 2] && polygon::width(&part) > LEAST_WIDTH;
+/// The parts of a face that are no side of what lies behind it, nor a liquid's surface from below. Compilers merge
+/// such parts with those that are.
+fn free_parts(face: &Face, faces: &Faces, partition: &Partition) -> Vec<Face> {
+    let (normal, mut free, mut has_backing) = (face.plane.normal, vec![], false);
+    partition.share_out(&face.polygon, normal, &mut |_, part| {
+        partition.share_out(&part, -normal, &mut |_, polygon| {
+            let step = normal * LEAST_WIDTH / 2.0;
+            let [front, back] = [step, -step].map(|step| partition.filling_at(math::centre(&polygon) + step));
+            if !is_passable(front) || polygon::width(&polygon) < LEAST_WIDTH {
+                return;
+            }
+            if back == front || (back < front && backs(face, faces).next().is_none()) {
+                free.push(Face { polygon, ..*face });
+            } else {
+                has_backing = true;
+            }
+        });
     });
-    is_free
+    if has_backing || free.is_empty() { free } else { vec![face.clone()] }
+}
+
+/// The faces that show the same as one from behind, with the area that each shares with it.
+fn backs<'a>(face: &'a Face, faces: &'a Faces) -> impl Iterator<Item = (usize, f64)> + 'a {
+    let found = faces.on(&face.plane.flipped(), &face.polygon.iter().rev().copied().collect(), ON_PLANE);
+    found.into_iter().filter(|&(back, _)| faces.list[back].look == face.look)
 }
 
 fn is_passable(filling: Filling) -> bool {
@@ -122,28 +135,32 @@ impl Sheets<'_> {
         let room = whole_box(&Bounds::of(corners).grown(2.0 * THICKNESS));
         let shape = Polyhedron::within(&room, &planes, ON_PLANE).filter(Polyhedron::is_sound)?;
         let shows_no_more = shape.sides.iter().all(|side| {
-            let own = faces().filter(|face| face.plane == side.plane);
-            let drawn: f64 = own.map(|face| polygon::area(&face.polygon)).sum();
-            drawn == 0.0 || self.exposed(&side.polygon, side.plane.normal) <= drawn + margin(&side.polygon)
+            let mut own = faces().filter(|face| face.plane == side.plane).peekable();
+            let mut bare = Vec::from_iter(own.peek().map(|_| side.polygon.clone()));
+            for face in own {
+                let fences: Vec<_> = polygon::fences(&face.polygon, face.plane.normal).collect();
+                for part in std::mem::take(&mut bare) {
+                    take(part, &fences, SEAM, &mut bare);
+                }
+            }
+            !bare.iter().any(|part| self.is_exposed(part, side.plane.normal))
         });
-        (shows_no_more && faces().all(|face| shape.planes().any(|plane| *plane == face.plane)))
-            .then_some(shape)
+        let shows_all = faces().all(|face| shape.planes().any(|plane| *plane == face.plane));
+        (shows_all && (shows_no_more || group.len() == 1)).then_some(shape)
     }
 
-    fn exposed(&self, polygon: &Polygon, normal: DVec3) -> f64 {
-        let mut area = 0.0;
+    fn is_exposed(&self, polygon: &Polygon, normal: DVec3) -> bool {
+        let mut is_exposed = false;
         self.partition.share_out(polygon, normal, &mut |filling, part| {
-            area += if is_passable(filling) { polygon::area(&part) } else { 0.0 };
+            is_exposed |= is_passable(filling) && polygon::width(&part) > 2.0 * SEAM;
         });
-        area
+        is_exposed
     }
 
     /// The faces that show one from behind, if they show just that.
     fn back_of(&self, at: usize, is_done: &[bool]) -> Option<Vec<usize>> {
         let face = &self.faces.list[at];
-        let mut backs =
-            self.faces.on(&face.plane.flipped(), &face.polygon.iter().rev().copied().collect(), ON_PLANE);
-        backs.retain(|&(back, _)| !is_done[back] && self.faces.list[back].look == face.look);
+        let backs: Vec<_> = backs(face, &self.faces).filter(|&(back, _)| !is_done[back]).collect();
         let shared: f64 = backs.iter().map(|&(_, area)| area).sum();
         let whole: f64 = backs.iter().map(|&(back, _)| polygon::area(&self.faces.list[back].polygon)).sum();
         let is_same = |area: f64| (area - polygon::area(&face.polygon)).abs() <= margin(&face.polygon);

@@ -217,7 +217,11 @@ impl Blank {
                 }
             }
         }
-        self.cut(best.ok_or(cutters)?.1);
+        let edges = || polygon::fences(wall.polygon, wall.normal);
+        self.cut(
+            best.ok_or_else(|| [wall.plane].into_iter().chain(edges()).chain(cutters).collect::<Obstacle>())?
+                .1,
+        );
         Ok(())
     }
 }
