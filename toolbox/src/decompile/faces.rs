@@ -1,7 +1,7 @@
 //! What a model draws, as convex polygons that can be found by where they lie.
 
 use super::Job;
-use super::geometry::{ON_PLANE, Polygon, heights, lattice, polygon};
+use super::geometry::{Polygon, heights, lattice, polygon};
 use super::meshes::{self, Triangle};
 use brushwork_common::boxes::Boxes;
 use brushwork_common::map::Projection;
@@ -84,9 +84,13 @@ impl Faces {
         let mut list = vec![];
         for face in &level.bsp.edge_faces().list[level.bsp.models[model].faces.range()] {
             job.spend(1 + face.surfedges.count as usize)?;
-            let corners = level.bsp.face_points(face).map(|corner| lattice::corner_on_grid(corner, ON_PLANE));
-            let (polygon, plane) = (polygon::simplified(corners.collect()), planes[face.plane as usize]);
-            let plane = if face.flipped { plane.flipped() } else { plane };
+            let plane = if face.flipped {
+                planes[face.plane as usize].flipped()
+            } else {
+                planes[face.plane as usize]
+            };
+            let corners = level.bsp.face_points(face).map(lattice::corner_on_grid);
+            let polygon = polygon::simplified(corners.collect(), plane.normal);
             if math::area_vector(&polygon).dot(plane.normal) > 0.0 {
                 list.push(Face { plane, polygon, look: looks[face.texinfo as usize] });
             }

@@ -14,8 +14,9 @@ mod tree;
 
 use brushwork_common::bsp::{StoredPlane, Visibility};
 use brushwork_common::files::shaders::{DEFAULT_IMAGE_SIZE, Shaders};
+use brushwork_common::game::QUAKE_2;
 use brushwork_common::math::Plane;
-use brushwork_common::{Bsp, Diagnostic, Error, ErrorKind, Game, Level, Result};
+use brushwork_common::{Bsp, Diagnostic, Error, ErrorKind, Level, Result};
 use draft::Brush;
 use faces::{Faces, Look};
 use geometry::{Polyhedron, lattice};
@@ -199,13 +200,16 @@ fn image_sizes(
 impl Job<'_> {
     fn recover(&self, model: usize) -> Result<Recovered> {
         let faces = Faces::of(self, model)?;
-        let mut recovered = match self.bsp.brushes() {
-            Some(lump) if !self.options.ignore_brushes && self.options.hull != Some(Game::POINT_HULL) => {
-                lump::recover(self, lump, model, &faces)?
-            }
-            _ => tree::recover(self, model, &faces)?,
+        let stored =
+            self.bsp.brushes().filter(|_| !self.options.ignore_brushes && self.options.hull.is_none());
+        let mut recovered = match stored {
+            Some(lump) => lump::recover(self, lump, model, &faces)?,
+            None => tree::recover(self, model, &faces)?,
         };
-        if model == 0 && self.bsp.mesh_faces().is_none() {
+        if model == 0 && *self.bsp.game == QUAKE_2 {
+            if stored.is_some() {
+                tree::complete(self, &faces, &mut recovered.brushes)?;
+            }
             lump::assign_area_portals(self, &mut recovered.brushes);
         }
         Ok(recovered)

@@ -14,8 +14,9 @@ use rustc_hash::FxHashMap;
 /// TrenchBroom's name for no texture.
 pub const NO_TEXTURE: &str = "__TB_empty";
 
-/// Quake II's texture for a brush that is not seen.
+/// Quake II's textures for brushes that are not seen.
 pub const CLIP_WAL: &str = "e1u1/clip";
+pub const TRIGGER_WAL: &str = "e1u1/trigger";
 
 /// The folder that a map leaves out of its shaders' names.
 const SHADER_FOLDER: &str = "textures/";

@@ -46,9 +46,9 @@ pub fn on_grid(plane: Plane) -> Plane {
     }
 }
 
-/// A corner whose coordinates are put on the grid where they miss it by less than `tolerance`.
-pub fn corner_on_grid(corner: DVec3, tolerance: f64) -> DVec3 {
-    corner.map(|x| snapped(x, GRID, tolerance).unwrap_or(x))
+/// The same for each coordinate of a corner.
+pub fn corner_on_grid(corner: DVec3) -> DVec3 {
+    corner.map(|x| snapped(x, GRID, 2.0 * DRIFT).unwrap_or(x))
 }
 
 /// Three points of a plane, clockwise from its front and close to `near`. They are whole if the plane has such.

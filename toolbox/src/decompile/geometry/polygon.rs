@@ -98,17 +98,22 @@ fn behind(polygon: &[DVec3], plane: &Plane) -> Polygon {
     kept
 }
 
-/// Without the corners that lie along its edges.
-pub fn simplified(mut polygon: Polygon) -> Polygon {
-    let mut at = 0;
-    while at < polygon.len() && polygon.len() > 3 {
-        let [before, corner, after] =
-            [polygon.len() - 1, 0, 1].map(|step| polygon[(at + step) % polygon.len()]);
-        if (corner - before).cross(after - before).length() <= STRAIGHT * before.distance(after) {
-            polygon.remove(at);
-        } else {
-            at += 1;
+/// Without the corners that lie along its edges, or that welding has pulled inward.
+pub fn simplified(mut polygon: Polygon, normal: DVec3) -> Polygon {
+    // The second round starts half way, and so tries the corners at which the first began and ended.
+    for _ in 0..2 {
+        let mut kept = Polygon::new();
+        for &after in &polygon {
+            while let [.., before, corner] = kept[..]
+                && (after - before).cross(corner - before).dot(normal) <= STRAIGHT * before.distance(after)
+            {
+                kept.pop();
+            }
+            kept.push(after);
         }
+        let half = kept.len() / 2;
+        kept.rotate_left(half);
+        polygon = kept;
     }
     polygon
 }
@@ -143,6 +148,17 @@ fn fences_along(polygon: &[DVec3], normal: DVec3, axis: usize) -> impl Iterator<
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn only_true_corners_are_kept_wherever_a_polygon_starts() {
+        let ring = [(0, 0), (0, 4), (0, 8), (8, 8), (8, 8), (7, 4), (8, 0), (4, 0)];
+        let mut polygon: Polygon = ring.iter().map(|&(x, y)| DVec3::new(x.into(), y.into(), 0.0)).collect();
+        for _ in ring {
+            let square = simplified(polygon.clone(), DVec3::Z);
+            assert_eq!((square.len(), area(&square)), (4, 64.0));
+            polygon.rotate_left(1);
+        }
+    }
 
     #[test]
     fn fences_face_away_from_the_polygon_whichever_way_it_faces() {

@@ -9,7 +9,7 @@ use glam::DVec3;
 const VERSION: u32 = 1;
 
 /// The most planes on one brush, with its bevels.
-const MOST_PLANES: u16 = 4096;
+const MOST_PLANES: u16 = 1024;
 
 /// By model. All are empty without the lump.
 pub fn listed_clips(bsp: &Bsp) -> Result<Vec<Vec<Polyhedron>>> {
@@ -30,8 +30,7 @@ impl Reader<'_> {
         let [version, model, brushes, _planes] = [(); 4].map(|()| self.bytes().map(u32::from_le_bytes));
         let clips = clips.get_mut(model? as usize).filter(|_| version == Some(VERSION))?;
         for _ in 0..brushes? {
-            let [min, max] =
-                [self.vector()?, self.vector()?].map(|corner| lattice::corner_on_grid(corner, ON_PLANE));
+            let [min, max] = [self.vector()?, self.vector()?].map(lattice::corner_on_grid);
             let contents = Contents(i16::from_le_bytes(self.bytes()?).into());
             let mut planes = vec![];
             for _ in 0..Some(u16::from_le_bytes(self.bytes()?)).filter(|&count| count <= MOST_PLANES)? {

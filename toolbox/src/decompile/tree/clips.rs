@@ -14,7 +14,7 @@ use crate::decompile::geometry::{ON_PLANE, Polygon, Polyhedron, polygon, pushed,
 use brushwork_common::Result;
 use brushwork_common::boxes::Boxes;
 use brushwork_common::game::ContentsMask;
-use brushwork_common::math::{Bounds, Plane};
+use brushwork_common::math::{self, Bounds, Plane};
 use rayon::prelude::*;
 
 /// How far two compilers' hulls of one brush may lie apart.
@@ -41,7 +41,13 @@ fn clip_brush(shape: Polyhedron, hulls: Option<u8>) -> Brush {
 pub fn recover(job: &Job, model: usize, room: &Bounds, solids: &mut Vec<Brush>) -> Result<Vec<Need>> {
     let hull = |number: usize| {
         let partition = Partition::new(job, model, number)?;
-        let facets = Facets::new(partition.survey(room).borders, None);
+        let mut borders = partition.survey(room).borders;
+        // Some compilers leave cracks in a hull, which no box finds.
+        borders.retain(|border| {
+            partition.filling_at(math::centre(&border.polygon) + border.plane.normal * TOLERANCE)
+                == Filling::OPEN
+        });
+        let facets = Facets::new(borders, None);
         Ok(ClipHull { number, size: job.bsp.game.hulls[number].bounds, partition, facets })
     };
     let hulls: Vec<_> = (1..job.bsp.game.hulls.len()).into_par_iter().map(hull).collect();
@@ -50,10 +56,10 @@ pub fn recover(job: &Job, model: usize, room: &Bounds, solids: &mut Vec<Brush>) 
     let has_groups = model == 0 && !job.bsp.clipnodes().is_empty();
     if has_groups {
         solids.par_iter_mut().for_each(|brush| {
-            // What seals the map stays in a hull that lacks only a part of it.
-            let is_held = |hull: &&ClipHull| {
-                hull.holds(&brush.shape) && (brush.class == Class::Plain || !hull.is_crossed_by(&brush.shape))
-            };
+            // What seals the map must stay in the hulls that lack only a part of it.
+            let is_only_drawn =
+                brush.class != Class::Plain && hulls.iter().all(|hull| hull.is_crossed_by(&brush.shape));
+            let is_held = |hull: &&ClipHull| !is_only_drawn && hull.holds(&brush.shape);
             let bits = hulls.iter().filter(is_held).fold(1_u8, |bits, hull| bits | 1 << hull.number);
             brush.hulls = Some(bits).filter(|bits| bits.count_ones() as usize <= hulls.len());
         });

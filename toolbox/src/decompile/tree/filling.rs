@@ -61,6 +61,10 @@ impl Filling {
         self.rank >= Rank::Sky
     }
 
+    pub fn is_area_portal(self) -> bool {
+        self.bits & ContentsMask::AREA_PORTAL.bits() != 0
+    }
+
     /// Whether a brush that starts with this texture is filled so.
     fn comes_from(self, material: &Material) -> bool {
         match material.contents {

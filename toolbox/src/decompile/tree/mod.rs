@@ -6,11 +6,12 @@
 mod brush_list;
 mod clips;
 mod cover;
-mod detail;
+
 mod facets;
 mod filling;
 mod need;
 mod partition;
+mod sealing;
 mod sheets;
 mod solids;
 
@@ -18,12 +19,13 @@ pub(super) use brush_list::listed_clips;
 
 use super::draft::{Brush, Class};
 use super::faces::Faces;
-use super::geometry::{NOISE, ON_PLANE, Polyhedron, polygon, whole_box};
+use super::geometry::{polygon, whole_box};
+use super::textures::TRIGGER_WAL;
 use super::{Job, Recovered};
-use brushwork_common::boxes::Boxes;
-use brushwork_common::game::MAX_COORDINATE;
+
+use brushwork_common::game::{ContentsMask, MAX_COORDINATE};
 use brushwork_common::math::Bounds;
-use brushwork_common::{Diagnostic, Game, Result};
+use brushwork_common::{Diagnostic, Game, Result, handover};
 use cover::cover;
 use facets::Facets;
 use filling::Filling;
@@ -31,14 +33,12 @@ use glam::DVec3;
 use need::Need;
 use partition::{Partition, Survey};
 use rayon::prelude::*;
+use sealing::Void;
 use solids::Solids;
 use std::collections::BTreeMap;
 
 /// The space that is surveyed around a model. It is wider than any hull's box.
 const MARGIN: f64 = 256.0;
-
-/// Half the side of the brush that keeps a buried entity from the void.
-const COFFIN: f64 = 8.0;
 
 /// What is narrower than this is not missed.
 const UNNOTICED: f64 = 0.25;
@@ -78,11 +78,13 @@ pub(super) fn recover(job: &Job, model: usize, faces: &Faces) -> Result<Recovere
         }
     }
     if model == 0 && is_sealed {
-        detail::mark(&mut brushes, &seems_detail, &partition);
-        let coffins = cover(&mould(Filling::SOLID), coffins(job, &partition, &brushes));
-        brushes.extend(
-            coffins.casts.into_iter().map(|(cast, _)| Filling::SOLID.brush(job, cast.shape, &cast.paints)),
-        );
+        let void = Void::new(&partition, brushes.iter());
+        brushes.par_iter_mut().zip(seems_detail).for_each(|(brush, seems_detail)| {
+            if seems_detail && !void.touches(&brush.shape) {
+                brush.class = Class::Detail;
+            }
+        });
+        brushes.extend(void.coffins(job, &facets));
     }
     brushes.extend(others.extract_if(.., |brush| brush.class == Class::Fence));
     if job.options.hull.is_none() && job.bsp.brushes().is_none() {
@@ -99,30 +101,49 @@ pub(super) fn recover(job: &Job, model: usize, faces: &Faces) -> Result<Recovere
     })
 }
 
+/// Adds to the brushes of a Quake II world what its compiler did not store: area portals, and the walls that
+/// other brushes bury.
+pub(super) fn complete(job: &Job, faces: &Faces, brushes: &mut Vec<Brush>) -> Result<()> {
+    let (room, partition) = (room(job, 0, faces), Partition::new(job, 0, Game::POINT_HULL)?);
+    let Survey { borders, cells } = partition.survey(&room);
+    let facets = Facets::new(borders, Some(faces));
+    if !brushes.iter().any(|brush| brush.contents.contains(ContentsMask::AREA_PORTAL)) {
+        let mut needs = BTreeMap::<Filling, Vec<Need>>::new();
+        for (filling, cell) in cells.into_iter().filter(|(filling, _)| filling.is_area_portal()) {
+            needs.entry(filling).or_default().push(Need::Volume(cell));
+        }
+        for (filling, needs) in needs {
+            let casts = cover(&Solids { partition: &partition, facets: &facets, filling }, needs).casts;
+            brushes.extend(
+                casts
+                    .into_iter()
+                    .map(|(cast, _)| Brush::uniform(cast.shape, TRIGGER_WAL, ContentsMask::AREA_PORTAL)),
+            );
+        }
+    }
+    if !partition.filling_at(room.max).is_opaque() {
+        return Ok(());
+    }
+    let is_solid = |brush: &Brush| brush.contents.contains(ContentsMask::SOLID);
+    let void = Void::new(&partition, brushes.iter().filter(|brush| is_solid(brush)));
+    // Our qbsp leaves out a wall that detail covers, so that detail must now seal.
+    if job.bsp.bspx_lump(handover::LUMP).is_some() {
+        brushes.par_iter_mut().filter(|brush| is_solid(brush)).for_each(|brush| {
+            if brush.contents.contains(ContentsMask::DETAIL) && void.touches(&brush.shape) {
+                brush.contents.remove(ContentsMask::DETAIL);
+            }
+        });
+    }
+    brushes.extend(void.coffins(job, &facets));
+    Ok(())
+}
+
 fn room(job: &Job, model: usize, faces: &Faces) -> Bounds {
     let stored = job.bsp.models[model].bounds;
     let own = Bounds::of([stored.min, stored.max]);
     let all = faces.list.iter().fold(own, |all, face| all.union(&polygon::bounds(&face.polygon)));
     let limit = DVec3::splat(MAX_COORDINATE - 2.0 * MARGIN);
     whole_box(&Bounds::of([all.min, all.max].map(|corner| corner.clamp(-limit, limit))).grown(MARGIN))
-}
-
-/// Some solid around each entity that lies in solid behind the brushes, where it would make the map leak.
-fn coffins(job: &Job, partition: &Partition, brushes: &[Brush]) -> Vec<Need> {
-    let index = Boxes::new(brushes.iter().map(|brush| brush.shape.bounds()));
-    let origins = job.level.entities.iter().filter(|entity| entity.model().is_none());
-    let mut needs = vec![];
-    for origin in origins.filter_map(|entity| entity.vector("origin")) {
-        let (point, mut planes) = (Bounds::of([origin]), vec![]);
-        if origin != DVec3::ZERO
-            && origin.abs().max_element() < MAX_COORDINATE - MARGIN
-            && partition.descend(origin, |plane| planes.push(plane)).is_opaque()
-            && !index.touching(point.grown(ON_PLANE)).any(|at| brushes[at].shape.depth_of(origin) > -NOISE)
-        {
-            needs.extend(Polyhedron::within(&point.grown(COFFIN), &planes, NOISE).map(Need::Volume));
-        }
-    }
-    needs
 }
 
 fn warning(model: usize, mut missed: Vec<Need>) -> Option<Diagnostic> {

@@ -18,6 +18,9 @@ const THICKNESS: f64 = 1.0;
 /// A face is a sheet if a strip of it this wide stands free.
 const LEAST_WIDTH: f64 = 0.125;
 
+/// A fence whose normal's dot product with a side's is over this only repeats that side.
+const SAME_SIDE: f64 = 0.9999;
+
 /// The most faces for one brush.
 const MOST_FACES: usize = 64;
 
@@ -42,7 +45,9 @@ pub fn recover(job: &Job, partition: &Partition, faces: &Faces) -> Vec<Brush> {
         let flat = sheets.convex_group(seed, &is_done, near, |face| face.plane == list[seed].plane);
         let found =
             [body, flat, vec![seed]].into_iter().find_map(|group| Some((sheets.cast(&group)?, group)));
-        let Some((shape, group)) = found else { continue };
+        let Some((mut shape, group)) = found else { continue };
+        // The first side says what a brush is made of, and a liquid's texture would fill it.
+        shape.sides.sort_by_key(|side| group.iter().any(|&at| list[at].plane == side.plane));
 
         let backs: Option<Vec<_>> = group.iter().map(|&at| sheets.back_of(at, &is_done)).collect();
         for &at in group.iter().chain(backs.iter().flatten().flatten()) {
@@ -131,7 +136,11 @@ impl Sheets<'_> {
             planes.push(pushed(&planes[0].flipped(), THICKNESS));
         }
         let fences = faces().flat_map(|face| polygon::fences(&face.polygon, face.plane.normal));
-        planes.extend(fences.filter(|fence| corners.iter().all(|&corner| fence.height(corner) <= SEAM)));
+        for fence in fences.filter(|fence| corners.iter().all(|&corner| fence.height(corner) <= SEAM)) {
+            if planes.iter().all(|plane| plane.normal.dot(fence.normal) < SAME_SIDE) {
+                planes.push(fence);
+            }
+        }
         let room = whole_box(&Bounds::of(corners).grown(2.0 * THICKNESS));
         let shape = Polyhedron::within(&room, &planes, ON_PLANE).filter(Polyhedron::is_sound)?;
         let shows_no_more = shape.sides.iter().all(|side| {
