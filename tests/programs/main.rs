@@ -10,6 +10,7 @@ mod build_tools;
 mod changed_brushes;
 mod check;
 mod check_flags;
+mod decompile;
 mod demos;
 mod diff;
 mod every_flag;

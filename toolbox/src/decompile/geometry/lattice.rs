@@ -53,7 +53,8 @@ pub fn corner_on_grid(corner: DVec3) -> DVec3 {
 
 /// Three points of a plane, clockwise from its front and close to `near`. They are whole if the plane has such.
 pub fn points(plane: &Plane, near: DVec3) -> [DVec3; 3] {
-    let [origin, u, v] = match Lattice::near(plane).filter(|_| plane.axis().is_none()) {
+    let [origin, u, v] = match Lattice::near(plane).filter(|lattice| lattice.normal.abs().element_sum() > 1.0)
+    {
         Some(lattice) => lattice.frame(near),
         None => rounded_frame(plane, near),
     };
@@ -152,6 +153,12 @@ mod tests {
             }
             assert!(through(found).normal.abs_diff_eq(meant.normal, 1e-6));
         }
+    }
+
+    #[test]
+    fn a_plane_that_is_all_but_level_is_written_as_level() {
+        let found = points(&Plane { normal: DVec3::new(1e-12, 0.0, 1.0), dist: 8.0 }, DVec3::ZERO);
+        assert_eq!(through(found), Plane { normal: DVec3::Z, dist: 8.0 });
     }
 
     #[test]

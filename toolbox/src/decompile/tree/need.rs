@@ -15,6 +15,7 @@ const ONE_SIDE: f64 = 1.0 - 1e-9;
 const MOST_FENCES: usize = 48;
 
 #[derive(Clone)]
+#[expect(clippy::large_enum_variant, reason = "nearly all needs are surfaces")]
 pub enum Need {
     /// It must lie on a side.
     Surface { plane: Plane, polygon: Polygon, paint: Paint, is_detail: bool },
