@@ -84,7 +84,9 @@ function forgetAllBut({ now, before }) {
  */
 export async function load(shown, withBounce) {
   const wanted = Object.entries(shown.parts).filter(([name]) => withBounce || name !== "bounce");
-  const named = wanted.map(async ([name, digest]) => [name, await part(digest)]);
+  // Several parts are empty in any one game, and so have one digest.
+  const asked = new Map([...new Set(wanted.map(([, digest]) => digest))].map((digest) => [digest, part(digest)]));
+  const named = wanted.map(async ([name, digest]) => [name, await asked.get(digest)]);
   /** @type {Record<string, ArrayBuffer> | undefined} */
   const bytes = await Promise.all(named).then(Object.fromEntries, () => undefined);
   if (!bytes) return undefined;

@@ -18,8 +18,6 @@ import { leafAt } from "#world";
 const WORD_BYTES = 4;
 /** The words of a vertex in `level.shading`: normal, the way to its pivot, its page's part of the lightmap, colour. */
 const SHADING_WORDS = 11;
-/** The page's usual offset keeps lines before faces. A decal lies between the two. */
-const [FACE_OFFSET, DECAL_OFFSET] = [2, 1];
 
 /** @typedef {{ recipe: Recipe, start: number, end: number }} Batch A stretch of the index buffer. */
 
@@ -130,9 +128,10 @@ export class Meshes {
     if (recipe.cull === "twoSided") gl.disable(gl.CULL_FACE);
     // These triangles are clockwise from their front, which GL calls their back.
     gl.cullFace(recipe.cull === "frontSided" ? gl.FRONT : gl.BACK);
-    const offset = recipe.isDecal ? DECAL_OFFSET : FACE_OFFSET;
-    gl.polygonOffset(offset, 2 * offset);
     for (const pass of frame.lightOnly ? recipe.lightPasses : recipe.passes) {
+      // The page pushes faces back, behind its lines. A decal stays, and so does a fog's surface, to reach its walls.
+      const stays = recipe.isDecal || (pass.fogging === "veil" && !pass.depthEqual);
+      gl.polygonOffset(stays ? 0 : 1, stays ? 0 : 2);
       this.#setUniforms(recipe, pass, frame);
       this.#bindSource(pass, frame.time);
       const [own, other] = pass.blend ?? ["ONE", "ZERO"];
