@@ -11,6 +11,9 @@ use serde_json::Value;
 
 use crate::project::Project;
 
+/// What a tool must say, and the change to a BSP that makes it.
+type Change<'a> = (&'a str, &'a dyn Fn(&mut Bsp));
+
 const SCRIPT: &str = "
 textures/t/clip { surfaceparm nodraw surfaceparm nonsolid surfaceparm playerclip }
 textures/t/trigger { surfaceparm nodraw }
@@ -159,7 +162,7 @@ fn a_good_build_passes_and_matches_one_that_is_split_otherwise() {
 #[test]
 fn each_broken_rule_is_named() {
     let (planar, patch) = (first_of(&GOOD, MeshKind::Planar), first_of(&GOOD, MeshKind::Patch));
-    let faults: [(&str, &dyn Fn(&mut Bsp)); 10] = [
+    let faults: [Change; 10] = [
         ("pvs-hole", &blind),
         ("brush", &|bsp| brushes(bsp).sides.swap(0, 2)),
         ("leaf-brushes", &|bsp| brushes(bsp).leaf_brushes.fill(0)),
@@ -238,7 +241,7 @@ fn changes_to_light_and_sight_are_found() {
             .filter(|vertex| is_hidden(vertex.position))
             .for_each(|vertex| vertex.texture.x += 0.25);
     };
-    let changes: [(&str, &dyn Fn(&mut Bsp)); 6] = [
+    let changes: [Change; 6] = [
         ("brightness", &|bsp| dim(&mut bsp.lighting)),
         ("light-patch", &|bsp| {
             meshes(bsp).vertices[model.clone()].iter_mut().for_each(|vertex| vertex.colour = [255; 4])

@@ -62,8 +62,10 @@ fn decode_jpeg(bytes: &[u8]) -> Result<RgbaImage> {
     picture.map(|picture| picture.convert()).ok_or_else(|| corrupt("too few pixels"))
 }
 
+type Jpeg<'a> = JpegDecoder<ZCursor<&'a [u8]>>;
+
 /// `image` runs this decoder leniently, which paints whatever a JPEG lacks grey.
-fn open_jpeg(bytes: &[u8]) -> Result<(JpegDecoder<ZCursor<&[u8]>>, [u32; 2])> {
+fn open_jpeg(bytes: &[u8]) -> Result<(Jpeg<'_>, [u32; 2])> {
     let options = DecoderOptions::default()
         .set_strict_mode(true)
         .set_max_width(usize::MAX)

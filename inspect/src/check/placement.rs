@@ -12,7 +12,6 @@ use glam::DVec3;
 use rustc_hash::FxHashMap;
 
 /// How far the game lifts each before it lets go.
-
 const MONSTER_LIFT: DVec3 = DVec3::Z;
 const ITEM_LIFT: DVec3 = DVec3::new(0.0, 0.0, 6.0);
 

@@ -3,7 +3,7 @@
 use super::facets::{self, Impact};
 use super::patches::SolidPatch;
 use super::{Hit, HitPart};
-use crate::bsp::{Bsp, Child, Slice};
+use crate::bsp::{Bsp, Child, MeshKind, Slice};
 use crate::game::{Contents, ContentsMask};
 use crate::math::{Bounds, Plane};
 use glam::{DVec3, Vec3Swizzles};
@@ -138,11 +138,14 @@ impl Brushes {
         {
             return Candidates { brushes: numbers(brushes), faces: numbers(bsp.models[model].faces) };
         }
+        let is_patch =
+            |face: u32| bsp.mesh_faces().is_some_and(|all| all.list[face as usize].kind == MeshKind::Patch);
         let mut near = Candidates::default();
         for leaf in leafs_touched(bsp, bsp.models[model].root, size, segment) {
             if self.leafs[leaf].contents.is_none_or(|contents| contents.intersects(mask)) {
                 near.brushes.extend(&self.leaf_brushes[self.leafs[leaf].brushes.range()]);
-                near.faces.extend(&bsp.marksurfaces[bsp.leafs[leaf].marksurfaces.range()]);
+                let marked = &bsp.marksurfaces[bsp.leafs[leaf].marksurfaces.range()];
+                near.faces.extend(marked.iter().filter(|&&face| is_patch(face)));
             }
         }
         for list in [&mut near.brushes, &mut near.faces] {
