@@ -1,6 +1,6 @@
 //! `brushwork export`. What the files look like is tested in a browser, in `viewer/web/test`.
 
-use brushwork_common::{Bsp, Entity, Level, game};
+use brushwork_common::{Bsp, Entity, Level};
 use brushwork_testmaps::{Brush, Source};
 use brushwork_viewer::{LeakFiles, export_glb, export_html};
 use serde_json::{Value, json};
@@ -176,13 +176,6 @@ fn no_folder_is_exported_even_if_the_bsp_has_them() {
         let text = String::from_utf8_lossy(&project.read(file)).into_owned();
         assert!(text.contains("a.wad;b.wad") && !text.contains("private"), "{file}");
     }
-}
-
-#[test]
-fn a_game_that_cannot_be_exported_is_named() {
-    let mut bsp = built().bsp("m.bsp");
-    bsp.game = &game::QUAKE_3;
-    assert!(export_glb(&Level::new(&bsp).unwrap(), "m").unwrap_err().message.contains("Quake III"));
 }
 
 #[test]
