@@ -24,6 +24,7 @@ mod noise;
 mod options;
 mod output;
 mod polygon;
+mod portable;
 mod probes;
 pub mod quake3;
 mod rebake;

@@ -1,6 +1,7 @@
 //! Convex polygons, clockwise from their front.
 
 use crate::box3::Box3;
+use crate::portable::Portable;
 use glam::Vec3A;
 use smallvec::{SmallVec, smallvec};
 
@@ -18,7 +19,7 @@ pub(crate) fn area_and_centroid(corners: &[Vec3A]) -> (f32, Vec3A) {
     let first = corners.first().copied().unwrap_or_default();
     let (mut area, mut moment) = (0.0, Vec3A::ZERO);
     for (from, to) in edges(corners) {
-        let triangle = (from - first).cross(to - first).length() * 0.5;
+        let triangle = (from - first).crossed(to - first).length() * 0.5;
         area += triangle;
         moment += ((from - first) + (to - first)) * (triangle / 3.0);
     }
@@ -31,7 +32,7 @@ pub(crate) fn without_straight_corners(corners: &[Vec3A]) -> ConvexPolygon {
     for (corner, next) in edges(corners) {
         let before = kept.last().or(corners.last()).copied().unwrap_or(corner);
         let (arrival, chord) = (corner - before, next - before);
-        let turns = arrival.cross(chord).length_squared() > STRAIGHT_SQUARED * chord.length_squared();
+        let turns = arrival.crossed(chord).length_squared() > STRAIGHT_SQUARED * chord.length_squared();
         let turns_back = arrival.dot(next - corner) < 0.0;
         if turns || turns_back {
             kept.push(corner);
@@ -42,7 +43,7 @@ pub(crate) fn without_straight_corners(corners: &[Vec3A]) -> ConvexPolygon {
 
 /// Twice the area, along the normal.
 pub(crate) fn area_vector(corners: &[Vec3A]) -> Vec3A {
-    edges(corners).map(|(from, to)| (to - corners[0]).cross(from - corners[0])).sum()
+    edges(corners).map(|(from, to)| (to - corners[0]).crossed(from - corners[0])).sum()
 }
 
 /// The least convex polygon around some points of one plane. It sorts them.
@@ -57,7 +58,7 @@ pub(crate) fn hull(points: &mut [Vec3A], normal: Vec3A) -> ConvexPolygon {
         for at in 0..points.len() {
             let point = points[if is_return { points.len() - 1 - at } else { at }];
             while let [.., before, last] = corners[start..]
-                && (point - before).cross(last - before).dot(normal) <= 0.0
+                && (point - before).crossed(last - before).dot(normal) <= 0.0
             {
                 corners.pop();
             }
@@ -89,7 +90,7 @@ pub(crate) fn across(bounds: Box3, normal: Vec3A, dist: f32) -> ConvexPolygon {
     const MARGIN: f32 = 8.0;
     let centre = bounds.centre() - normal * (normal.dot(bounds.centre()) - dist);
     let right = normal.any_orthonormal_vector() * (2.0 * bounds.half().length() + MARGIN);
-    let down = right.cross(normal);
+    let down = right.crossed(normal);
     smallvec![centre + right, centre + down, centre - right, centre - down]
 }
 

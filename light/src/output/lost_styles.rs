@@ -26,7 +26,7 @@ pub(crate) fn warnings(context: &BakeContext, faces: &[EncodedFace]) -> Vec<Diag
             Some(index) => format!("{}, of style {style},", describe(&context.entities[index])),
             None => format!("style {style}"),
         };
-        let [x, y, z] = middle.round().as_ivec3().to_array();
+        let [x, y, z] = middle.to_array().map(|part| part.round() as i32);
         let message = format!(
             "{what} is left off {} faces that are lit by over {} styles; one is at ({x} {y} {z})",
             faces.len(),

@@ -1,5 +1,6 @@
 //! The lump that gives engines the normals which faces were shaded with.
 
+use crate::portable::Portable;
 use crate::scene::LightScene;
 use glam::Vec3A;
 use std::collections::HashMap;
@@ -17,7 +18,7 @@ pub(crate) fn lump(scene: &LightScene) -> Vec<u8> {
             let nearest = face.corners.iter().min_by(|a, b| gap(a.at).total_cmp(&gap(b.at)));
             let normal = nearest.map_or(face.normal, |corner| corner.normal.into());
             let tangent = (across - normal * normal.dot(across)).normalize_or_zero();
-            let bitangent = normal.cross(tangent);
+            let bitangent = normal.crossed(tangent);
             for vector in [normal, tangent, bitangent * bitangent.dot(down).signum()] {
                 // Adding zero turns -0 into 0.
                 let bytes = (vector + 0.0).to_array().map(f32::to_le_bytes);

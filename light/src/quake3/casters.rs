@@ -7,6 +7,7 @@ use super::{Options, shell};
 use crate::box3::Box3;
 use crate::colour::{WHITE, unit_colour};
 use crate::polygon::{self, ConvexPolygon};
+use crate::portable::Portable;
 use crate::shaft::Shaft;
 use crate::trace::casters::{Caster, Opacity, Texels};
 use crate::trace::occluders::{Occluders, add_pieces};
@@ -177,9 +178,10 @@ impl Filter {
     fn new(surface: &Surface, triangle: [u32; 3]) -> Option<(Vec3A, Self)> {
         let [a, b, c] = triangle.map(|point| surface.points()[point as usize]);
         let (first, second) = (Vec3A::from(b.position - a.position), Vec3A::from(c.position - a.position));
-        let area = second.cross(first);
+        let area = second.crossed(first);
         let normal = area.try_normalize()?;
-        let towards = [area.cross(second), first.cross(area)].map(|across| across / area.length_squared());
+        let towards =
+            [area.crossed(second), first.crossed(area)].map(|across| across / area.length_squared());
         let texture_steps = [b.texture - a.texture, c.texture - a.texture];
         Some((
             normal,

@@ -7,6 +7,7 @@ use super::surfaces::Surface;
 use super::target::Target;
 use crate::colour::WHITE;
 use crate::polygon;
+use crate::portable::Portable;
 use brushwork_common::bsp::MeshVertex;
 use brushwork_common::material::script::CompileFlags;
 use glam::{Vec2, Vec3A};
@@ -159,7 +160,7 @@ impl Cutter<'_> {
     fn patch_place(&self, point: Vec3A) -> Vec2 {
         let within = |corners: [u32; 3]| {
             let [a, b, c] = corners.map(|corner| self.surface.place(corner) - point);
-            let shares = [b.cross(c), c.cross(a), a.cross(b)];
+            let shares = [b.crossed(c), c.crossed(a), a.crossed(b)];
             let whole = shares[0] + shares[1] + shares[2];
             let shares = shares.map(|share| share.dot(whole) / whole.length_squared().max(f32::MIN_POSITIVE));
             let places = corners

@@ -8,6 +8,7 @@ use super::{Options, tone};
 use crate::angles;
 use crate::colour::unit_colour;
 use crate::lanes::{bits, splat};
+use crate::portable::Portable;
 use crate::samples::Bundle;
 use crate::shade::LitSides;
 use brushwork_common::files::shaders::Shaders;
@@ -175,7 +176,7 @@ fn sky_box_colours(
         let Some(image) = image? else { return Ok(None) };
         for cell in 0..STEPS * STEPS {
             let [across, below] = [cell % STEPS, cell / STEPS].map(|step| (step as f32 + 0.5) / STEPS as f32);
-            let towards = (middle + right * (2.0 * across - 1.0) + down * (2.0 * below - 1.0)).normalize();
+            let towards = (middle + right * (2.0 * across - 1.0) + down * (2.0 * below - 1.0)).unit();
             let (x, y) = ((across * image.width as f32) as u32, (below * image.height as f32) as u32);
             let [red, green, blue, _] = image.pixels[(y * image.width + x) as usize];
             let is_past_horizon =

@@ -5,6 +5,7 @@ use super::world::Keys;
 use super::{Input, Options, smoothing};
 use crate::box3::Box3;
 use crate::polygon::{self, ConvexPolygon};
+use crate::portable::Portable;
 use brushwork_common::bsp::{Fineness, Mesh, MeshFaces, MeshKind, MeshVertex, PatchGrid};
 use brushwork_common::files::srf::SurfaceExtra;
 use brushwork_common::{Entity, Error, Result};
@@ -150,9 +151,9 @@ impl<'a> Surface<'a> {
             for column in columns.windows(2) {
                 let quad = [[0, 0], [0, 1], [1, 1], [1, 0]].map(|[x, y]| (row[y] * width + column[x]) as u32);
                 let [a, b, c, d] = quad.map(|point| self.place(point));
-                let is_convex = (c - a).cross(b - a).dot((d - a).cross(c - a)) > 0.0
-                    && (d - b).cross(c - b).dot((a - b).cross(d - b)) > 0.0;
-                if is_convex && (c - a).cross(b - a).normalize().dot(d - a).abs() < FLAT {
+                let is_convex = (c - a).crossed(b - a).dot((d - a).crossed(c - a)) > 0.0
+                    && (d - b).crossed(c - b).dot((a - b).crossed(d - b)) > 0.0;
+                if is_convex && (c - a).crossed(b - a).unit().dot(d - a).abs() < FLAT {
                     pieces.push(Piece::from_slice(&quad));
                 } else {
                     pieces.push(smallvec![quad[0], quad[1], quad[3]]);

@@ -2,6 +2,7 @@
 
 use crate::box3::Box3;
 use crate::lanes::{LANES, LaneMask, Lanes, Lanes3, Wide3};
+use crate::portable::Portable;
 use crate::scene::LightScene;
 use crate::scene::pvs::Zones;
 use fearless_simd::{Level as SimdLevel, dispatch, prelude::*};
@@ -65,7 +66,7 @@ impl TiltedBox {
     #[inline(always)]
     pub fn volume(&self) -> f32 {
         let [a, b, c] = self.half_axes;
-        a.cross(b).dot(c).abs()
+        a.crossed(b).dot(c).abs()
     }
 
     /// Around the valid samples, along three unit axes at right angles.
@@ -128,8 +129,8 @@ impl Bundle {
         let tilted = if normal.abs().max_element() > AXIAL {
             TiltedBox::upright(half)
         } else {
-            let level_axis = normal.cross(Vec3A::Z).normalize();
-            let axes = [level_axis, level_axis.cross(normal), normal];
+            let level_axis = normal.crossed(Vec3A::Z).unit();
+            let axes = [level_axis, level_axis.crossed(normal), normal];
             dispatch!(level, simd => TiltedBox::around(simd, &packets, axes))
         };
         Self { packets, first: 0, centre, half, tilted, valid, zones: Zones::new() }

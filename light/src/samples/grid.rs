@@ -5,6 +5,7 @@ use super::place::SampleLattice;
 use crate::lanes::{LANES, LaneMask};
 use crate::luxels::LuxelGrid;
 use crate::noise::Fingerprint;
+use crate::portable::Portable;
 use crate::scene::LightScene;
 use crate::scene::mesh::MeshFace;
 use crate::settings::Density;
@@ -121,12 +122,12 @@ impl SampleGrid {
 fn tight_axes(face: &MeshFace, luxels: &LuxelGrid, is_large: bool) -> Option<[Vec3A; 3]> {
     let longest = face.corners.iter().max_by(|a, b| a.length.total_cmp(&b.length))?;
     let along = if is_large { luxels.steps[0] } else { longest.along.into() };
-    let across = face.normal.cross(along).try_normalize()?;
+    let across = face.normal.crossed(along).try_normalize()?;
     let is_axial = |axis: Vec3A| axis.abs().max_element() == 1.0;
     if is_axial(face.normal) && is_axial(across) {
         return None;
     }
-    Some([across.cross(face.normal), across, face.normal])
+    Some([across.crossed(face.normal), across, face.normal])
 }
 
 /// Whether another face continues this one on the side that a direction points to.

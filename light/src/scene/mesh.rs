@@ -3,6 +3,7 @@
 use super::models::PlacedModel;
 use crate::angles::sin_cos;
 use crate::polygon::{self, ConvexPolygon};
+use crate::portable::Portable;
 use brushwork_common::Level;
 use brushwork_common::light_keys::DEFAULT_PHONG_ANGLE;
 use glam::{Vec3, Vec3A};
@@ -165,7 +166,7 @@ impl MeshBuilder<'_> {
                     at: (self.point(vertex) + offset).into(),
                     normal: self.vertex_normal(vertex, &smooth).unwrap_or(normal).into(),
                     along: along.into(),
-                    inward: along.cross(normal).into(),
+                    inward: along.crossed(normal).into(),
                     length,
                     beyond: beyond.map(|other| other.face),
                 });
@@ -242,7 +243,7 @@ impl MeshBuilder<'_> {
                 continue;
             };
             let [back, on] = [corner.before, corner.after].map(|end| self.point(end) - self.point(vertex));
-            let angle = libm::atan2f(back.cross(on).length(), back.dot(on));
+            let angle = libm::atan2f(back.crossed(on).length(), back.dot(on));
             sum += self.plane(corner.face as usize).0 * neighbour.area * angle;
         }
         sum.try_normalize()

@@ -8,6 +8,7 @@ use crate::angles::{aim, sin_cos};
 use crate::box3::Box3;
 use crate::lanes::Wide;
 use crate::noise::Fingerprint;
+use crate::portable::Portable;
 use crate::scene::LightScene;
 use crate::scene::models::DEFAULT_CHANNEL;
 use crate::scene::pvs::{ANYWHERE, Zone};
@@ -59,7 +60,7 @@ impl SpotCone {
     #[inline(always)]
     fn may_touch(&self, offset: Vec3A, radius: f32) -> bool {
         let along = offset.dot(self.axis);
-        let aside = offset.cross(self.axis).length();
+        let aside = offset.crossed(self.axis).length();
         aside * self.cosine - along * self.sine <= radius
     }
 }

@@ -2,6 +2,7 @@
 
 use crate::angles::{aim, direction, sin_cos};
 use crate::noise::Fingerprint;
+use crate::portable::Portable;
 use brushwork_common::Level;
 use brushwork_common::light_keys::LampKeys;
 use glam::{UVec2, Vec2, Vec3A};
@@ -33,12 +34,12 @@ impl Projector {
         let forward = aim(mangle);
         let unrolled_right = direction(mangle.x - 90.0, 0.0);
         let (sin, cos) = sin_cos(mangle.z);
-        let right = unrolled_right * cos + forward.cross(unrolled_right) * sin;
+        let right = unrolled_right * cos + forward.crossed(unrolled_right) * sin;
 
         // The field of view spans the picture's longer side.
         let (sin, cos) = sin_cos(keys.projection_fov / 2.0);
         let scale = size.as_vec2().max_element() / size.as_vec2() * (cos / sin);
-        let axes = [forward, right * scale.x, forward.cross(right) * scale.y];
+        let axes = [forward, right * scale.x, forward.crossed(right) * scale.y];
         let identity =
             axes.into_iter().fold(Fingerprint::START.text(&material.name), Fingerprint::vector).finish();
         Some(Self { identity, material: number, size, texels, axes })

@@ -6,6 +6,7 @@ use super::dirt::{DirtQuery, DirtRays, MAX_RAYS, PARALLEL, RINGS, occlusion, on_
 use super::occluders::{MAX_EDGES, PLANES};
 use crate::box3::Box3;
 use crate::lanes::{LANES, Lanes, Lanes3, Wide3, bits, ones, pick, splat};
+use crate::portable::Portable;
 use crate::samples::Packet;
 use crate::shaft::Shaft;
 use fearless_simd::{f32x8, prelude::*};
@@ -27,8 +28,8 @@ pub(crate) struct FlatDirtRays {
 impl FlatDirtRays {
     #[inline(always)]
     pub fn new<S: Simd>(simd: S, dirt: &DirtRays, normal: Vec3A, tangent: Vec3A) -> Self {
-        let across = normal.cross(tangent).normalize();
-        let axes = [across.cross(normal), across, normal];
+        let across = normal.crossed(tangent).unit();
+        let axes = [across.crossed(normal), across, normal];
         let (mut rays, mut bounds) = ([Lanes3::default(); RINGS], Box3::point(Vec3A::ZERO));
         for (turned, upright) in rays.iter_mut().zip(&dirt.rays) {
             let Wide3 { x, y, z } = upright.load(simd);

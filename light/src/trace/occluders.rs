@@ -6,6 +6,7 @@ use crate::box3::Box3;
 use crate::bvh::Bvh;
 use crate::entities::{describe, warning};
 use crate::polygon::{self, ConvexPolygon};
+use crate::portable::Portable;
 use crate::scene::LightScene;
 use crate::scene::texels::require_pixels;
 use brushwork_common::light_keys::shadow_keys;
@@ -39,7 +40,7 @@ impl OccluderPlanes {
         planes.set(0, normal, -normal.dot(corners[0]));
         for (edge, (from, to)) in polygon::edges(corners).enumerate() {
             // A short edge's direction is unreliable, so its plane rests on whichever corner is outermost.
-            let inward = (to - from).cross(normal).normalize_or_zero();
+            let inward = (to - from).crossed(normal).normalize_or_zero();
             let outermost = corners.iter().map(|&corner| inward.dot(corner)).fold(f32::INFINITY, f32::min);
             planes.set(edge + 1, inward, OVERLAP - outermost);
         }

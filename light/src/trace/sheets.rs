@@ -5,6 +5,7 @@ use super::casters::{Caster, Opacity};
 use super::occluders::MAX_EDGES;
 use crate::noise::Fingerprint;
 use crate::polygon::{self, ConvexPolygon};
+use crate::portable::Portable;
 use crate::scene::LightScene;
 use crate::scene::mesh::MeshFace;
 use glam::Vec3A;
@@ -118,7 +119,7 @@ pub(crate) fn joined(a: &[Vec3A], b: &[Vec3A], normal: Vec3A) -> Option<ConvexPo
     let is_convex = |at: usize| {
         let corner = corners[next(at, count)];
         let (arrival, departure) = (corner - corners[at], corners[next(next(at, count), count)] - corner);
-        departure.cross(arrival).dot(normal) >= -STRAIGHT * arrival.length() * departure.length()
+        departure.crossed(arrival).dot(normal) >= -STRAIGHT * arrival.length() * departure.length()
     };
     if (3..=MAX_EDGES).contains(&count) && (0..count).all(is_convex) { Some(corners) } else { None }
 }
