@@ -189,6 +189,8 @@ fn a_package_holds_what_players_lack() {
         assert!(package.has(name.as_bytes()), "{name}");
     }
     assert!(!package.has(stone.as_bytes()) && !package.has(b"models/demo/urn.md3"));
+    // Windows replaces no file that is open.
+    drop(package);
 
     edit(&project, DEMO, "\"ambient\"", "\"music\" \"music/lost\"\n\"ambient\"");
     run_all(&project, &["-onlyents"]);
